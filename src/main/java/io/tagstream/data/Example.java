@@ -1,0 +1,33 @@
+package io.tagstream.data;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A labelled input. A null label is unknown. With {@code covers}, only those span types were looked
+ * for, so an item marked outside may still lie in a span of another type.
+ */
+public record Example(
+    Input input, List<@Nullable String> labels, @Nullable List<String> covers, double weight) {
+
+  public Example {
+    input.requireOnePerItem(labels.size(), "labels");
+    for (int i = 0; i < labels.size(); i++) {
+      String label = labels.get(i);
+      if (label != null) {
+        if (label.isBlank()) {
+          throw new Refusal("the label of item " + i + " is empty; null means unknown");
+        }
+        Limits.check(label.length(), Limits.LABEL_CHARS, "characters in a label");
+      }
+    }
+    if (!(weight >= 0 && weight <= Limits.WEIGHT)) {
+      throw new Refusal(
+          "weight must be a number from 0 to " + (long) Limits.WEIGHT + ", not " + weight);
+    }
+  }
+
+  public Example(Input input, List<@Nullable String> labels) {
+    this(input, labels, null, 1);
+  }
+}

@@ -1,0 +1,29 @@
+package io.tagstream.data;
+
+/**
+ * The 64-bit hashes behind features and seeded draws. Stored models depend on every bit of them.
+ */
+public final class Hashing {
+  private static final long GOLDEN = 0x9E3779B97F4A7C15L;
+
+  private Hashing() {}
+
+  public static long of(String text) {
+    long hash = text.length();
+    for (int i = 0; i < text.length(); i++) {
+      hash = (Long.rotateLeft(hash, 23) ^ text.charAt(i)) * GOLDEN;
+    }
+    return mix(hash, 0);
+  }
+
+  /** Folds a value into a hash; the order of successive values matters. */
+  public static long mix(long hash, long value) {
+    long mixed = (hash + Long.rotateLeft(value, 29)) * GOLDEN;
+    return mixed ^ (mixed >>> 32);
+  }
+
+  /** The {@code index}th number of the seed's sequence, from 0 up to the bound. */
+  public static long draw(long seed, long index, long bound) {
+    return Long.remainderUnsigned(mix(mix(mix(seed, GOLDEN), index), GOLDEN), bound);
+  }
+}

@@ -1,0 +1,35 @@
+package io.tagstream.data;
+
+import java.util.Locale;
+
+/** The stated limits on input. */
+public final class Limits {
+  public static final int RECORD_BYTES = 8 << 20;
+  public static final int ITEMS = 100_000;
+  public static final int COLUMNS = 100;
+  public static final int LABELS = 1_000;
+  public static final int LABEL_CHARS = 200;
+  public static final int ID_CHARS = 1_000;
+
+  /** Items times labels: the size of the lattice. */
+  public static final int CELLS = 10_000_000;
+
+  /** Feature occurrences in one sequence. */
+  public static final int FEATURES = 5_000_000;
+
+  /** Labels and probabilities in one prediction's marginals, n-best list or samples. */
+  public static final int REPLY_ENTRIES = 1_000_000;
+
+  public static final int ALTERNATIVES = 1_000;
+  public static final double WEIGHT = 1e6;
+
+  private Limits() {}
+
+  /** Refuses a count above its limit. */
+  public static void check(long count, long limit, String what) {
+    if (count > limit) {
+      throw new Refusal(
+          String.format(Locale.ROOT, "too many %s: %,d, and the limit is %,d", what, count, limit));
+    }
+  }
+}

@@ -1,0 +1,29 @@
+package io.tagstream.data;
+
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A model's answer. The last four parts are null unless they were asked for. */
+public record Prediction(
+    Input input,
+    List<String> labels,
+    double score,
+    List<Span> spans,
+    @Nullable List<Alternative> alternatives,
+    @Nullable List<Alternative> samples,
+    @Nullable List<Map<String, Double>> marginals,
+    @Nullable List<Explanation> explanations) {
+
+  /** A chunk, and the probability that it is exactly right. */
+  public record Span(Chunk chunk, double confidence) {}
+
+  /** A whole labelling. */
+  public record Alternative(List<String> labels, double score) {}
+
+  /** Why an item got its label and not the next most probable one. */
+  public record Explanation(String label, @Nullable String rival, List<Reason> reasons) {}
+
+  /** What one feature adds to the label's score, less what it adds to the rival's. */
+  public record Reason(String feature, double contribution) {}
+}

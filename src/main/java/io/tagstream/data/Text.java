@@ -1,0 +1,78 @@
+package io.tagstream.data;
+
+import java.util.Arrays;
+import java.util.List;
+
+/** Raw text with the place of each token in it. Its offsets are in code points. */
+public final class Text {
+  private final String value;
+  private final int[] charBounds;
+  private final int[] bounds;
+
+  private Text(String value, int[] charBounds) {
+    this.value = value;
+    this.charBounds = charBounds;
+    this.bounds = new int[charBounds.length];
+    for (int i = 0; i < bounds.length; i++) {
+      int before = i == 0 ? 0 : bounds[i - 1];
+      bounds[i] = before + value.codePointCount(i == 0 ? 0 : charBounds[i - 1], charBounds[i]);
+    }
+  }
+
+  public static Text tokenise(String value) {
+    return new Text(value, Tokeniser.bounds(value));
+  }
+
+  /** Finds the user's own tokens in the text, in order. */
+  public static Text align(String value, List<String> tokens) {
+    int[] charBounds = new int[2 * tokens.size()];
+    int end = 0;
+    for (int i = 0; i < tokens.size(); i++) {
+      int start = value.indexOf(tokens.get(i), end);
+      if (start < 0) {
+        throw new Refusal(
+            "tokens["
+                + i
+                + "], "
+                + Refusal.quote(tokens.get(i))
+                + ", is not in the text after the tokens before it; send text or tokens alone, or make them agree");
+      }
+      end = start + tokens.get(i).length();
+      charBounds[2 * i] = start;
+      charBounds[2 * i + 1] = end;
+    }
+    return new Text(value, charBounds);
+  }
+
+  public String value() {
+    return value;
+  }
+
+  public int size() {
+    return bounds.length / 2;
+  }
+
+  public List<String> tokens() {
+    String[] tokens = new String[size()];
+    Arrays.setAll(tokens, i -> slice(i, i + 1));
+    return List.of(tokens);
+  }
+
+  public int start(int token) {
+    return bounds[2 * token];
+  }
+
+  public int end(int token) {
+    return bounds[2 * token + 1];
+  }
+
+  /** Whether the token follows the one before it with nothing between. */
+  public boolean isAttached(int token) {
+    return token > 0 && start(token) == end(token - 1);
+  }
+
+  /** The text from one token up to another, exclusive. */
+  public String slice(int from, int to) {
+    return value.substring(charBounds[2 * from], charBounds[2 * to - 1]);
+  }
+}

@@ -1,0 +1,26 @@
+package io.tagstream.features;
+
+import io.tagstream.data.Hashing;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** What holds for the whole sequence: shared by all items, and paired with each word. */
+final class ContextFeatures implements FeatureSet {
+  @Override
+  public void addTo(Features features, Sheet sheet) {
+    if (sheet.input().context().isEmpty()) {
+      return;
+    }
+    for (Map.Entry<String, String> entry : new TreeMap<>(sheet.input().context()).entrySet()) {
+      String name = "context." + entry.getKey() + "=" + entry.getValue();
+      long key = Hashing.mix(Hashing.of("context." + entry.getKey()), Hashing.of(entry.getValue()));
+      features.add(key, sheet.size(), 1, () -> name);
+      if (!sheet.input().tokens().isEmpty()) {
+        features.add(
+            new Rule(name + "/word[0]", key, List.of(new Rule.Cell(WordView.WORD, 0)), false),
+            sheet);
+      }
+    }
+  }
+}

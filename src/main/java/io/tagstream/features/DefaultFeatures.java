@@ -1,0 +1,140 @@
+package io.tagstream.features;
+
+import static io.tagstream.features.WordView.CASED;
+import static io.tagstream.features.WordView.LENGTH;
+import static io.tagstream.features.WordView.PREFIX1;
+import static io.tagstream.features.WordView.PREFIX2;
+import static io.tagstream.features.WordView.PREFIX3;
+import static io.tagstream.features.WordView.PREFIX4;
+import static io.tagstream.features.WordView.SHAPE;
+import static io.tagstream.features.WordView.SUFFIX1;
+import static io.tagstream.features.WordView.SUFFIX2;
+import static io.tagstream.features.WordView.SUFFIX3;
+import static io.tagstream.features.WordView.SUFFIX4;
+import static io.tagstream.features.WordView.WORD;
+
+import io.tagstream.data.Hashing;
+import io.tagstream.data.Input;
+import io.tagstream.data.Text;
+import io.tagstream.features.Rule.Cell;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** The features used without a template: the textbook window alone, or enriched. */
+final class DefaultFeatures implements FeatureSet {
+  private static final Column SPACING = new Column.Spacing();
+  private static final long NEARBY = Hashing.of("nearby");
+  private static final long CONTAINS = Hashing.of("contains");
+
+  private static final List<Rule> BASIC =
+      List.of(
+          Rule.of(WORD, -2),
+          Rule.of(WORD, -1),
+          Rule.of(WORD, 0),
+          Rule.of(WORD, 1),
+          Rule.of(WORD, 2),
+          Rule.of(WORD, -1, 0),
+          Rule.of(WORD, 0, 1),
+          Rule.of(PREFIX1, 0),
+          Rule.of(PREFIX2, 0),
+          Rule.of(PREFIX3, 0),
+          Rule.of(SUFFIX1, 0),
+          Rule.of(SUFFIX2, 0),
+          Rule.of(SUFFIX3, 0),
+          Rule.of(SHAPE, -1),
+          Rule.of(SHAPE, 0),
+          Rule.of(SHAPE, 1));
+
+  private static final List<Rule> RICH =
+      List.of(
+          Rule.of(PREFIX4, 0),
+          Rule.of(SUFFIX4, 0),
+          Rule.of(CASED, 0),
+          Rule.of(LENGTH, 0),
+          Rule.of(SHAPE, -1, 0, 1));
+
+  private static final List<Rule> RICH_TEXT =
+      List.of(Rule.of(new Cell(SPACING, 0), new Cell(SHAPE, 0), new Cell(SPACING, 1)));
+
+  private final boolean rich;
+  private final Map<Column, List<Rule>> columnRules = new ConcurrentHashMap<>();
+
+  DefaultFeatures(boolean rich) {
+    this.rich = rich;
+  }
+
+  @Override
+  public void addTo(Features features, Sheet sheet) {
+    features.add(Rule.BIAS, sheet);
+    features.add(Rule.TRANSITION, sheet);
+    Input input = sheet.input();
+    if (input.tokens().isEmpty()) {
+      return;
+    }
+    for (int column = 1; column <= input.columns().size(); column++) {
+      features.add(columnRules.computeIfAbsent(new Column.Given(column), this::rulesFor), sheet);
+    }
+    if (input.size() == 1) {
+      addWordsOfPhrase(features, input.tokens().get(0));
+      if (input.tokens().get(0).contains(" ")) {
+        return;
+      }
+    }
+    features.add(BASIC, sheet);
+    if (input.text() != null) {
+      features.add(columnRules.computeIfAbsent(SPACING, DefaultFeatures::window), sheet);
+      features.add(rich ? RICH_TEXT : List.of(), sheet);
+    }
+    if (rich) {
+      features.add(RICH, sheet);
+      addNearbyWords(features, sheet);
+    }
+  }
+
+  private static List<Rule> window(Column column) {
+    return List.of(Rule.of(column, -1), Rule.of(column, 0), Rule.of(column, 1));
+  }
+
+  private List<Rule> rulesFor(Column column) {
+    List<Rule> rules = new ArrayList<>(window(column));
+    if (rich) {
+      rules.addAll(
+          List.of(
+              Rule.of(column, -1, 0),
+              Rule.of(column, 0, 1),
+              Rule.of(new Cell(column, 0), new Cell(WORD, 0))));
+    }
+    return rules;
+  }
+
+  /** The whole sequence's words, shared by all items, tell what it is about. */
+  private static void addNearbyWords(Features features, Sheet sheet) {
+    long[] words = sheet.hashes(WORD);
+    float value = Math.min(1, 2f / words.length);
+    for (int i = 0; i < words.length; i++) {
+      int item = i;
+      features.add(
+          Hashing.mix(NEARBY, words[i]),
+          words.length,
+          value,
+          () -> "nearby=" + WORD.value(sheet, item));
+    }
+  }
+
+  /** A lone item may be a whole text to classify. */
+  private void addWordsOfPhrase(Features features, String phrase) {
+    List<String> words = Text.tokenise(WordView.lower(phrase)).tokens();
+    for (int i = 0; i < words.size(); i++) {
+      addContained(features, words.get(i));
+      if (rich && i > 0) {
+        addContained(features, words.get(i - 1) + " " + words.get(i));
+      }
+    }
+  }
+
+  private static void addContained(Features features, String words) {
+    features.add(Hashing.mix(CONTAINS, Hashing.of(words)), 0, 1, () -> "contains=" + words);
+  }
+}

@@ -1,0 +1,44 @@
+package io.tagstream.features;
+
+import io.tagstream.data.Input;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SortedMap;
+
+/** Turns inputs into features. Threads may share one while its scales stand still. */
+public final class Extractor {
+  private final List<FeatureSet> sets = new ArrayList<>();
+
+  /**
+   * What to extract.
+   *
+   * @param template CRF++ source that replaces the default features, or empty
+   * @param rich whether the default features go beyond the textbook window
+   * @param lexicons word lists by name, one entry a line
+   * @param scaling whether numeric features are scaled
+   */
+  public record Recipe(
+      String template, boolean rich, SortedMap<String, String> lexicons, boolean scaling) {}
+
+  public Extractor(Recipe recipe, Scales scales) {
+    sets.add(
+        recipe.template.isEmpty()
+            ? new DefaultFeatures(recipe.rich)
+            : new Template(recipe.template));
+    recipe.lexicons.forEach((name, entries) -> sets.add(new WordList(name, entries)));
+    sets.add(new ContextFeatures());
+    sets.add(new NumericFeatures(scales, recipe.scaling));
+  }
+
+  /** Fills the buffer with the features of an input, and returns it. */
+  public Features extract(Input input, Features features) {
+    features.reset(input.size());
+    if (input.size() > 0) {
+      Sheet sheet = new Sheet(input);
+      for (FeatureSet set : sets) {
+        set.addTo(features, sheet);
+      }
+    }
+    return features;
+  }
+}

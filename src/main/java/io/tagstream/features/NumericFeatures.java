@@ -1,0 +1,51 @@
+package io.tagstream.features;
+
+import io.tagstream.data.Hashing;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** The input's own name-to-number features, scaled. */
+final class NumericFeatures implements FeatureSet {
+  private static final long SEED = Hashing.of("numeric");
+  private static final long CENTRED = Hashing.of("centred");
+
+  /** Keeps scores finite when there is no scale to go by. */
+  private final double limit;
+
+  private final Scales scales;
+
+  NumericFeatures(Scales scales, boolean scaling) {
+    this.scales = scales;
+    this.limit = scaling ? 4 : 1e9;
+  }
+
+  static long key(String name) {
+    return Hashing.mix(SEED, Hashing.of(name));
+  }
+
+  @Override
+  public void addTo(Features features, Sheet sheet) {
+    List<Map<String, Double>> items = sheet.input().features();
+    for (int item = 0; item < items.size(); item++) {
+      // Sorted, as the order of a float sum must not depend on the kind of map.
+      for (Map.Entry<String, Double> feature : new TreeMap<>(items.get(item)).entrySet()) {
+        if (feature.getValue() != 0) {
+          add(features, item, feature.getKey(), feature.getValue());
+        }
+      }
+    }
+  }
+
+  private void add(Features features, int item, String name, double value) {
+    long key = key(name);
+    Scale scale = scales.get(key);
+    float scaled =
+        scale == null ? (float) Math.max(-limit, Math.min(limit, value)) : scale.relative(value);
+    features.add(key, item, scaled, () -> name);
+    if (scale != null && scale.isNarrow()) {
+      features.add(
+          Hashing.mix(key, CENTRED), item, scale.centred(value), () -> name + " (centred)");
+    }
+  }
+}

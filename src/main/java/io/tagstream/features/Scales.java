@@ -1,0 +1,73 @@
+package io.tagstream.features;
+
+import io.tagstream.data.Extent;
+import io.tagstream.data.Hashing;
+import io.tagstream.data.Input;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.avro.io.Decoder;
+import org.apache.avro.io.Encoder;
+import org.jspecify.annotations.Nullable;
+
+/** The scales of a model's numeric features. One that has only ever been 0 or 1 needs none. */
+public final class Scales {
+  private final Map<Long, Scale> scales = new HashMap<>();
+  private final Map<Long, Scale> changed = new HashMap<>();
+
+  /** Learns from an input's values. */
+  public void observe(Input input) {
+    for (Map<String, Double> item : input.features()) {
+      item.forEach(this::observe);
+    }
+  }
+
+  private void observe(String name, double value) {
+    long key = NumericFeatures.key(name);
+    if (value != 0 && (value != 1 || scales.containsKey(key))) {
+      Scale scale = scales.computeIfAbsent(key, unused -> new Scale());
+      if (scale.observe(key, value)) {
+        changed.put(key, scale);
+      }
+    }
+  }
+
+  @Nullable Scale get(long key) {
+    return scales.get(key);
+  }
+
+  /** A hash of all that scaling reads, whatever the order of the entries. */
+  public long fingerprint() {
+    long sum = 0;
+    for (Map.Entry<Long, Scale> entry : scales.entrySet()) {
+      sum += Hashing.mix(entry.getKey(), entry.getValue().fingerprint());
+    }
+    return sum;
+  }
+
+  public void write(Encoder out, Extent extent) throws IOException {
+    Map<Long, Scale> chosen = extent == Extent.CHANGES ? changed : scales;
+    out.writeInt(chosen.size());
+    for (Map.Entry<Long, Scale> entry : chosen.entrySet()) {
+      out.writeLong(entry.getKey());
+      entry.getValue().write(out, extent == Extent.LEARNER);
+    }
+  }
+
+  public static Scales read(Decoder in) throws IOException {
+    Scales read = new Scales();
+    for (int left = in.readInt(); left > 0; left--) {
+      read.scales.put(in.readLong(), Scale.read(in));
+    }
+    return read;
+  }
+
+  public void putAll(Scales others) {
+    scales.putAll(others.scales);
+  }
+
+  /** Starts the next set of {@link Extent#CHANGES}. */
+  public void markPublished() {
+    changed.clear();
+  }
+}

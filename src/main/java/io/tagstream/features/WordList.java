@@ -1,0 +1,101 @@
+package io.tagstream.features;
+
+import io.tagstream.data.Hashing;
+import io.tagstream.data.Text;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** A gazetteer: marks where its entries occur, longest match first, in any letter case. */
+final class WordList implements FeatureSet, Column {
+  private final String title;
+  private final List<Rule> rules;
+
+  /** The hash of every run of pieces that starts an entry, and whether it is a whole entry. */
+  private final Map<Long, Boolean> prefixes = new HashMap<>();
+
+  WordList(String name, String entries) {
+    this.title = "lexicon." + name;
+    this.rules = List.of(Rule.of(this, -1), Rule.of(this, 0), Rule.of(this, 1));
+    for (String entry : entries.lines().toList()) {
+      long hash = 0;
+      for (long piece : pieces(entry)) {
+        hash = Hashing.mix(hash, piece);
+        prefixes.putIfAbsent(hash, false);
+      }
+      prefixes.replace(hash, true);
+    }
+  }
+
+  /** Cutting entries and tokens alike lets "St. Louis" match however the input was tokenised. */
+  private static long[] pieces(String text) {
+    return Text.tokenise(WordView.lower(text)).tokens().stream().mapToLong(Hashing::of).toArray();
+  }
+
+  @Override
+  public void addTo(Features features, Sheet sheet) {
+    if (!sheet.input().tokens().isEmpty()) {
+      features.add(rules, sheet);
+    }
+  }
+
+  @Override
+  public String title() {
+    return title;
+  }
+
+  @Override
+  public String value(Sheet sheet, int item) {
+    return Mark.of(sheet.hashes(this)[item]).name();
+  }
+
+  @Override
+  public long[] hashes(Sheet sheet) {
+    long[][] tokens = sheet.input().tokens().stream().map(WordList::pieces).toArray(long[][]::new);
+    long[] marks = new long[tokens.length];
+    int start = 0;
+    while (start < tokens.length) {
+      int end = longestMatch(tokens, start);
+      if (end == start) {
+        marks[start++] = Mark.OUTSIDE.hash;
+      } else {
+        Arrays.fill(marks, start, end, Mark.INSIDE.hash);
+        marks[start] = Mark.BEGIN.hash;
+        marks[end - 1] = (end - start == 1 ? Mark.WHOLE : Mark.END).hash;
+        start = end;
+      }
+    }
+    return marks;
+  }
+
+  private int longestMatch(long[][] tokens, int start) {
+    int end = start;
+    long hash = 0;
+    for (int item = start; item < tokens.length && tokens[item].length > 0; item++) {
+      for (long piece : tokens[item]) {
+        hash = Hashing.mix(hash, piece);
+      }
+      Boolean whole = prefixes.get(hash);
+      if (whole == null) {
+        break;
+      }
+      end = whole ? item + 1 : end;
+    }
+    return end;
+  }
+
+  private enum Mark {
+    OUTSIDE,
+    BEGIN,
+    INSIDE,
+    END,
+    WHOLE;
+
+    private final long hash = Hashing.of(name());
+
+    static Mark of(long hash) {
+      return Arrays.stream(values()).filter(mark -> mark.hash == hash).findFirst().orElseThrow();
+    }
+  }
+}

@@ -1,0 +1,63 @@
+package io.tagstream.inference;
+
+import io.tagstream.kernels.Kernels;
+import io.tagstream.kernels.Scratch;
+import org.jspecify.annotations.Nullable;
+
+/** Label-to-label scores: a padded row for each previous label. */
+final class Matrix {
+  private final float[] scores;
+  private final int labels;
+  private final int stride;
+  private final Scratch scratch;
+  private @Nullable Exponentials exponentials;
+
+  /** {@code exp(score - shift)} by previous label, and its transpose. */
+  record Exponentials(float[] forward, float[] backward, float shift) {}
+
+  Matrix(float[] scores, int labels, Scratch scratch) {
+    this.scores = scores;
+    this.labels = labels;
+    this.stride = Kernels.pad(labels);
+    this.scratch = scratch;
+  }
+
+  float[] scores() {
+    return scores;
+  }
+
+  float score(int previous, int label) {
+    return scores[previous * stride + label];
+  }
+
+  Matrix times(float factor, Scratch into) {
+    float[] scaled = into.copy(scores, labels * stride);
+    Kernels.scale(scaled, 0, factor, labels * stride);
+    return new Matrix(scaled, labels, into);
+  }
+
+  /** Zero where a step is possible. */
+  Matrix possibilities(Scratch into) {
+    float[] possible = into.floats(labels * stride);
+    for (int i = 0; i < labels * stride; i++) {
+      possible[i] = scores[i] == Float.NEGATIVE_INFINITY ? scores[i] : 0;
+    }
+    return new Matrix(possible, labels, into);
+  }
+
+  synchronized Exponentials exponentials() {
+    if (exponentials == null) {
+      float shift = Kernels.max(scores, 0, labels * stride);
+      float[] forward = scratch.floats(labels * stride);
+      Kernels.exp(forward, 0, scores, 0, shift, labels * stride);
+      float[] backward = scratch.zeros(labels * stride);
+      for (int previous = 0; previous < labels; previous++) {
+        for (int label = 0; label < labels; label++) {
+          backward[label * stride + previous] = forward[previous * stride + label];
+        }
+      }
+      exponentials = new Exponentials(forward, backward, shift);
+    }
+    return exponentials;
+  }
+}

@@ -1,0 +1,65 @@
+package io.tagstream.io;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.avro.io.Decoder;
+import org.apache.avro.io.Encoder;
+import org.apache.avro.io.EncoderFactory;
+
+/** Avro's binary primitives, for data that has no schema. */
+public final class Binary {
+  /** Writes something to an encoder. */
+  public interface Writing {
+    void to(Encoder out) throws IOException;
+  }
+
+  private Binary() {}
+
+  public static byte[] bytes(Writing writing) {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream(0);
+    try {
+      Encoder out = EncoderFactory.get().binaryEncoder(bytes, null);
+      writing.to(out);
+      out.flush();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return bytes.toByteArray();
+  }
+
+  public static void writeStrings(Encoder out, List<String> strings) throws IOException {
+    out.writeInt(strings.size());
+    for (String string : strings) {
+      out.writeString(string);
+    }
+  }
+
+  public static List<String> readStrings(Decoder in) throws IOException {
+    List<String> strings = new ArrayList<>();
+    for (int left = in.readInt(); left > 0; left--) {
+      strings.add(in.readString());
+    }
+    return strings;
+  }
+
+  public static void writeMap(Encoder out, Map<String, String> map) throws IOException {
+    out.writeInt(map.size());
+    for (Map.Entry<String, String> entry : new TreeMap<>(map).entrySet()) {
+      out.writeString(entry.getKey());
+      out.writeString(entry.getValue());
+    }
+  }
+
+  public static Map<String, String> readMap(Decoder in) throws IOException {
+    Map<String, String> map = new TreeMap<>();
+    for (int left = in.readInt(); left > 0; left--) {
+      map.put(in.readString(), in.readString());
+    }
+    return map;
+  }
+}

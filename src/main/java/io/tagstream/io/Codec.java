@@ -1,0 +1,109 @@
+package io.tagstream.io;
+
+import io.tagstream.data.Refusal;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.apache.avro.Schema;
+import org.apache.avro.SchemaNormalization;
+import org.apache.avro.io.BinaryDecoder;
+import org.apache.avro.io.DatumReader;
+import org.apache.avro.io.DatumWriter;
+import org.apache.avro.io.DecoderFactory;
+import org.apache.avro.specific.SpecificDatumReader;
+import org.apache.avro.specific.SpecificDatumWriter;
+import org.apache.avro.specific.SpecificRecordBase;
+import org.apache.avro.util.ClassSecurityValidator;
+
+/** One kind of record as bytes: Avro single-object encoding or plain JSON. Threads may share it. */
+public final class Codec<T extends SpecificRecordBase> {
+  private static final byte AVRO_MARKER = (byte) 0xC3;
+  private static final int HEADER_BYTES = 10;
+
+  static {
+    // Avro instantiates only the classes that it has been told to trust.
+    ClassSecurityValidator.setGlobal(
+        ClassSecurityValidator.composite(
+            ClassSecurityValidator.getGlobal(),
+            type -> type.getName().startsWith("io.tagstream.avro.")));
+  }
+
+  private final Supplier<T> blank;
+  private final Schema schema;
+  private final byte[] header;
+  private final DatumReader<T> reader;
+  private final DatumWriter<T> writer;
+
+  public Codec(Supplier<T> blank) {
+    this.blank = blank;
+    T sample = blank.get();
+    sample.getSpecificData().setCustomCoders(true);
+    this.schema = sample.getSchema();
+    this.header =
+        ByteBuffer.allocate(HEADER_BYTES)
+            .order(ByteOrder.LITTLE_ENDIAN)
+            .put(AVRO_MARKER)
+            .put((byte) 1)
+            .putLong(SchemaNormalization.parsingFingerprint64(schema))
+            .array();
+    this.reader = new SpecificDatumReader<>(schema, schema, sample.getSpecificData());
+    this.writer = new SpecificDatumWriter<>(schema, sample.getSpecificData());
+  }
+
+  public byte[] encode(T record, Format format) {
+    return format == Format.JSON ? JsonWriter.write(record) : encode(record);
+  }
+
+  /** As Avro. The schema's fingerprint in the header is the format's version. */
+  public byte[] encode(T record) {
+    return Binary.bytes(
+        out -> {
+          out.writeFixed(header);
+          writer.write(record, out);
+        });
+  }
+
+  /** From either encoding, told apart by the first byte. */
+  public T decode(byte[] bytes) {
+    return decode(bytes, field -> true);
+  }
+
+  /** The same, but may leave fields that fail the test unread and unchecked. */
+  public T decode(byte[] bytes, Predicate<String> wanted) {
+    T record = blank.get();
+    if (bytes.length > 0 && bytes[0] == AVRO_MARKER) {
+      return decodeAvro(bytes, record);
+    }
+    if (bytes.length > 0 && bytes[0] == 0) {
+      throw new Refusal(
+          "not a record: schema-registry framing is not supported; send JSON or Avro single-object encoding");
+    }
+    JsonReader.read(bytes, record, wanted);
+    return record;
+  }
+
+  private T decodeAvro(byte[] bytes, T record) {
+    if (bytes.length < HEADER_BYTES
+        || !Arrays.equals(bytes, 0, HEADER_BYTES, header, 0, HEADER_BYTES)) {
+      throw new Refusal(
+          "not a record: the Avro header is not that of "
+              + schema.getName()
+              + " in this release's schemas");
+    }
+    try {
+      BinaryDecoder in =
+          DecoderFactory.get()
+              .binaryDecoder(bytes, HEADER_BYTES, bytes.length - HEADER_BYTES, null);
+      T read = reader.read(record, in);
+      if (!in.isEnd()) {
+        throw new IOException("bytes follow it");
+      }
+      return read;
+    } catch (IOException | RuntimeException e) {
+      throw new Refusal("not a record: the Avro " + schema.getName() + " is damaged or cut short");
+    }
+  }
+}

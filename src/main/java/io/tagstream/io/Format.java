@@ -1,0 +1,7 @@
+package io.tagstream.io;
+
+/** How output records are written. */
+public enum Format {
+  JSON,
+  AVRO
+}

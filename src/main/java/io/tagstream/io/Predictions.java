@@ -1,0 +1,86 @@
+package io.tagstream.io;
+
+import io.tagstream.avro.FeatureContribution;
+import io.tagstream.avro.ItemExplanation;
+import io.tagstream.avro.PredictedSpan;
+import io.tagstream.avro.PredictionRecord;
+import io.tagstream.avro.ScoredLabels;
+import io.tagstream.data.Input;
+import io.tagstream.data.Prediction;
+import io.tagstream.data.Text;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Builds the replies to requests. */
+public final class Predictions {
+  public static final Codec<PredictionRecord> CODEC = new Codec<>(PredictionRecord::new);
+  public static final String OK = "ok";
+  public static final String NO_MODEL = "no_model";
+  public static final String ERROR = "error";
+
+  private Predictions() {}
+
+  /** A reply with a cause in place of labels. */
+  public static PredictionRecord failed(String status, String cause) {
+    PredictionRecord record = new PredictionRecord();
+    record.setStatus(status);
+    record.setError(cause);
+    return record;
+  }
+
+  public static PredictionRecord of(Prediction prediction) {
+    PredictionRecord record = new PredictionRecord();
+    record.setStatus(OK);
+    record.setTokens(prediction.input().tokens());
+    record.setLabels(prediction.labels());
+    record.setScore(prediction.score());
+    record.setSpans(map(prediction.spans(), span -> span(prediction.input(), span)));
+    record.setAlternatives(map(prediction.alternatives(), Predictions::scored));
+    record.setSamples(map(prediction.samples(), Predictions::scored));
+    record.setMarginals(prediction.marginals());
+    record.setExplanations(map(prediction.explanations(), Predictions::explanation));
+    return record;
+  }
+
+  private static PredictedSpan span(Input input, Prediction.Span span) {
+    int from = span.chunk().start();
+    int to = span.chunk().end();
+    PredictedSpan record =
+        new PredictedSpan(span.chunk().type(), "", from, to, null, null, span.confidence());
+    Text text = input.text();
+    if (text != null) {
+      record.setText(text.slice(from, to));
+      record.setStart(text.start(from));
+      record.setEnd(text.end(to - 1));
+    } else if (!input.tokens().isEmpty()) {
+      record.setText(String.join(" ", input.tokens().subList(from, to)));
+    }
+    return record;
+  }
+
+  private static ScoredLabels scored(Prediction.Alternative alternative) {
+    return new ScoredLabels(alternative.labels(), alternative.score());
+  }
+
+  private static ItemExplanation explanation(Prediction.Explanation explanation) {
+    return new ItemExplanation(
+        explanation.label(),
+        explanation.rival(),
+        map(
+            explanation.reasons(),
+            reason -> new FeatureContribution(reason.feature(), reason.contribution())));
+  }
+
+  private static <A, B> @Nullable List<B> map(@Nullable List<A> list, Function<A, B> convert) {
+    if (list == null) {
+      return null;
+    }
+    List<B> converted = new ArrayList<>(list.size());
+    for (A element : list) {
+      converted.add(convert.apply(element));
+    }
+    return converted;
+  }
+}

@@ -1,0 +1,110 @@
+package io.tagstream.io;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.tagstream.avro.ExampleRecord;
+import io.tagstream.avro.RequestRecord;
+import io.tagstream.data.Example;
+import io.tagstream.data.Input;
+import io.tagstream.data.Refusal;
+import io.tagstream.data.Request;
+import io.tagstream.data.Text;
+import io.tagstream.data.TextSpan;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Between the records on the wire and the checked values that models work on. */
+public final class Records {
+  public static final Codec<ExampleRecord> EXAMPLES = new Codec<>(ExampleRecord::new);
+  public static final Codec<RequestRecord> REQUESTS = new Codec<>(RequestRecord::new);
+
+  private Records() {}
+
+  public static Example example(ExampleRecord record) {
+    Input input =
+        Input.of(
+            record.getText(),
+            record.getTokens(),
+            record.getColumns(),
+            record.getFeatures(),
+            record.getContext());
+    return new Example(
+        input,
+        labels(record, input),
+        record.getCovers(),
+        requireNonNullElse(record.getWeight(), 1.0));
+  }
+
+  private static List<@Nullable String> labels(ExampleRecord record, Input input) {
+    if ((record.getLabels() == null) == (record.getSpans() == null)) {
+      throw new Refusal(
+          "an example needs either labels or spans, and this has "
+              + (record.getLabels() == null ? "neither" : "both"));
+    }
+    if (record.getLabels() != null) {
+      return record.getLabels();
+    }
+    Text text = input.text();
+    if (text == null) {
+      throw new Refusal("spans need text; give labels for tokens or features");
+    }
+    return TextSpan.toLabels(
+        text,
+        record.getSpans().stream()
+            .map(
+                span ->
+                    new TextSpan(span.getStart(), span.getEnd(), span.getLabel(), span.getText()))
+            .toList());
+  }
+
+  public static Request request(RequestRecord record) {
+    String decoding = requireNonNullElse(record.getDecoding(), "viterbi");
+    if (!decoding.equals("viterbi") && !decoding.equals("posterior")) {
+      throw new Refusal(
+          "decoding must be 'viterbi' or 'posterior', not " + Refusal.quote(decoding));
+    }
+    return new Request(
+        Input.of(
+            record.getText(),
+            record.getTokens(),
+            record.getColumns(),
+            record.getFeatures(),
+            record.getContext()),
+        requireNonNullElse(record.getPinned(), List.of()),
+        requireNonNullElse(record.getNbest(), 0),
+        Boolean.TRUE.equals(record.getMarginals()),
+        Boolean.TRUE.equals(record.getExplain()),
+        decoding.equals("posterior"),
+        requireNonNullElse(record.getSamples(), 0),
+        requireNonNullElse(record.getSeed(), 0L));
+  }
+
+  /** A record that reads back as the same example. */
+  public static ExampleRecord record(Example example) {
+    RequestRecord input = record(example.input());
+    return new ExampleRecord(
+        null,
+        null,
+        input.getText(),
+        input.getTokens(),
+        input.getColumns(),
+        input.getFeatures(),
+        input.getContext(),
+        example.labels(),
+        null,
+        example.covers(),
+        example.weight() == 1 ? null : example.weight());
+  }
+
+  /** A plain request for the input. */
+  public static RequestRecord record(Input input) {
+    RequestRecord record = new RequestRecord();
+    Text text = input.text();
+    record.setText(text == null ? null : text.value());
+    record.setTokens(input.tokens().size() == input.size() ? input.tokens() : null);
+    record.setColumns(input.columns().isEmpty() ? null : input.columns());
+    record.setFeatures(input.features().isEmpty() ? null : input.features());
+    record.setContext(input.context().isEmpty() ? null : input.context());
+    return record;
+  }
+}

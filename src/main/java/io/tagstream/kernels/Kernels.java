@@ -1,0 +1,101 @@
+package io.tagstream.kernels;
+
+/**
+ * Arithmetic on rows of floats. Every row is padded to a multiple of {@link #BLOCK}; a kernel may
+ * read and overwrite that padding, so callers never rely on what it holds.
+ */
+public final class Kernels {
+  /** Floats in the widest vector used. */
+  public static final int BLOCK = 16;
+
+  /** {@link #exp} gives zero below this, which keeps slow subnormal numbers rare. */
+  public static final float EXP_FLOOR = -60f;
+
+  private static final boolean HAS_MODULE =
+      ModuleLayer.boot().findModule("jdk.incubator.vector").isPresent();
+  private static final boolean VECTOR = HAS_MODULE && !Boolean.getBoolean("tagstream.scalar");
+  private static final Arithmetic ARITHMETIC =
+      VECTOR ? new VectorArithmetic() : new ScalarArithmetic();
+
+  private Kernels() {}
+
+  /** Which path is in use and, for the slow one, why. */
+  public static String describe() {
+    if (VECTOR) {
+      return "vector, " + VectorArithmetic.LANES * Float.SIZE + " bits";
+    }
+    return HAS_MODULE
+        ? "scalar, as -Dtagstream.scalar asks"
+        : "scalar; --add-modules jdk.incubator.vector is faster";
+  }
+
+  /** The length of a row that holds this many floats. */
+  public static int pad(int width) {
+    return (width + BLOCK - 1) & -BLOCK;
+  }
+
+  /** {@code to += from * factor}. */
+  public static void add(float[] to, int at, float[] from, int start, float factor, int width) {
+    ARITHMETIC.add(to, at, from, start, factor, width);
+  }
+
+  /** {@code to += (from[start..] - from[second..] * decay) * factor}. */
+  public static void addDifference(
+      float[] to,
+      int at,
+      float[] from,
+      int start,
+      int second,
+      float decay,
+      float factor,
+      int width) {
+    ARITHMETIC.addDifference(to, at, from, start, second, decay, factor, width);
+  }
+
+  /** {@code values *= factor}. */
+  public static void scale(float[] values, int at, float factor, int width) {
+    ARITHMETIC.scale(values, at, factor, width);
+  }
+
+  /** {@code to *= from}. */
+  public static void multiply(float[] to, int at, float[] from, int start, int width) {
+    ARITHMETIC.multiply(to, at, from, start, width);
+  }
+
+  /** {@code to = exp(from - shift)}, for a shift that is at least every value. */
+  public static void exp(float[] to, int at, float[] from, int start, float shift, int width) {
+    ARITHMETIC.exp(to, at, from, start, shift, width);
+  }
+
+  /** {@code to[j] = max over i of vector[i] + matrix[i][j]}, for a square matrix of padded rows. */
+  public static void maxPlus(
+      float[] to, int at, float[] vector, int start, float[] matrix, int size) {
+    ARITHMETIC.maxPlus(to, at, vector, start, matrix, size);
+  }
+
+  /** {@code to[j] = sum over i of vector[i] * matrix[i][j]}, for a square matrix of padded rows. */
+  public static void sumProduct(
+      float[] to, int at, float[] vector, int start, float[] matrix, int size) {
+    ARITHMETIC.sumProduct(to, at, vector, start, matrix, size);
+  }
+
+  /** The greatest value. */
+  public static float max(float[] values, int at, int width) {
+    float max = Float.NEGATIVE_INFINITY;
+    for (int i = at; i < at + width; i++) {
+      if (values[i] > max) {
+        max = values[i];
+      }
+    }
+    return max;
+  }
+
+  /** The sum, left to right. */
+  public static float sum(float[] values, int at, int width) {
+    float sum = 0;
+    for (int i = at; i < at + width; i++) {
+      sum += values[i];
+    }
+    return sum;
+  }
+}

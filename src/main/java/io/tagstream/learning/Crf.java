@@ -1,0 +1,12 @@
+package io.tagstream.learning;
+
+/**
+ * A gradient step on a conditional random field's log loss. With a margin it is softmax-margin
+ * (Gimpel and Smith, 2010): costly labellings are made to look more probable while training.
+ */
+record Crf(float margin) implements Learner {
+  @Override
+  public void learn(Lesson lesson) {
+    lesson.move(lesson.difference(lesson.expectedGold(), lesson.withCost(margin).posterior()));
+  }
+}

@@ -1,0 +1,30 @@
+package io.tagstream.learning;
+
+import io.tagstream.inference.Labellings;
+import io.tagstream.weights.Weights;
+
+/** An update rule. It keeps no state: all that it learns goes into the weights. */
+public interface Learner {
+  /** Moves the weights for one example. */
+  void learn(Lesson lesson);
+
+  /** Whether it can learn from {@code null} labels and {@code covers}. */
+  default boolean takesPartialLabels() {
+    return true;
+  }
+
+  /** Whether it can learn from numeric features below zero. */
+  default boolean takesNegativeValues() {
+    return true;
+  }
+
+  /** What to score with, given the stored weights, how many rows they have and how many labels. */
+  default Weights interpret(Weights stored, int rows, int labels) {
+    return stored;
+  }
+
+  /** What to predict from, given the summed weights. */
+  default Labellings interpret(Labellings summed) {
+    return summed;
+  }
+}

@@ -1,0 +1,78 @@
+package io.tagstream.learning;
+
+import io.tagstream.features.Features;
+import io.tagstream.inference.Expectation;
+import io.tagstream.inference.Labellings;
+import java.util.Arrays;
+
+/** One example as a learner meets it: scored by the current weights, with a way to move them. */
+public final class Lesson {
+  private final Features features;
+  private final Labellings labellings;
+  private final Target target;
+  private final Gradients gradients;
+  private final Gradient.Sink weights;
+
+  /** The sink receives every move. */
+  public Lesson(
+      Features features,
+      Labellings labellings,
+      Target target,
+      Gradients gradients,
+      Gradient.Sink weights) {
+    this.features = features;
+    this.labellings = labellings;
+    this.target = target;
+    this.gradients = gradients;
+    this.weights = weights;
+  }
+
+  Features features() {
+    return features;
+  }
+
+  Labellings labellings() {
+    return labellings;
+  }
+
+  Target target() {
+    return target;
+  }
+
+  /** The scores with {@code margin} times each label's cost added. */
+  Labellings withCost(float margin) {
+    return margin == 0 ? labellings : labellings.plus(target::costs, margin);
+  }
+
+  /** The given labels, with any gaps filled as the model thinks best. */
+  int[] gold() {
+    return target.isComplete() ? target.labels() : target.restrict(labellings).best();
+  }
+
+  /** The given labels, with any gaps filled by the model's probabilities. */
+  Expectation expectedGold() {
+    return target.isComplete()
+        ? Expectation.of(target.labels())
+        : target.restrict(labellings).posterior();
+  }
+
+  /** The expected features of one side less those of the other. */
+  Gradient difference(Expectation toward, Expectation away) {
+    return gradients.between(features, toward, away);
+  }
+
+  Gradient difference(int[] toward, int[] away) {
+    return Arrays.equals(toward, away)
+        ? Gradient.ZERO
+        : difference(Expectation.of(toward), Expectation.of(away));
+  }
+
+  /** Takes a step along a direction, scaled by the example's weight. */
+  void move(Gradient direction) {
+    move(direction, target.weight());
+  }
+
+  void move(Gradient direction, float factor) {
+    direction.forEach(factor, weights);
+  }
+}

@@ -1,0 +1,29 @@
+package io.tagstream.learning;
+
+import io.tagstream.inference.Chain;
+import io.tagstream.inference.Expectation;
+import io.tagstream.inference.Labellings;
+import io.tagstream.inference.LocalSoftmax;
+
+/**
+ * The maximum-entropy Markov model (McCallum, Freitag and Pereira, 2000): a logistic regression for
+ * each label given the one before. A baseline, and defined on chains only.
+ */
+final class Memm implements Learner {
+  @Override
+  public void learn(Lesson lesson) {
+    int[] gold = lesson.gold();
+    Expectation choices = new LocalSoftmax((Chain) lesson.labellings()).after(gold);
+    lesson.move(lesson.difference(Expectation.of(gold), choices));
+  }
+
+  @Override
+  public boolean takesPartialLabels() {
+    return false;
+  }
+
+  @Override
+  public Labellings interpret(Labellings summed) {
+    return new LocalSoftmax((Chain) summed).normalised();
+  }
+}

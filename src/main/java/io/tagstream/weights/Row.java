@@ -1,0 +1,198 @@
+package io.tagstream.weights;
+
+import io.tagstream.kernels.Kernels;
+import java.util.Arrays;
+
+/**
+ * The layout of one feature's weights in a single float array, so that reading a rare feature
+ * touches one cache line.
+ *
+ * <p>After a header come planes of {@code capacity} floats. A dense row has a cell for every label
+ * up to its capacity. A sparse row has only the labels that it was updated for, and lists them
+ * between the header and the planes. Integers are stored as raw bits.
+ */
+final class Row {
+  /** The current weight. */
+  static final int WEIGHT = 0;
+
+  /** The weight less its average, as of the step when the row was last touched. */
+  static final int DISTANCE = 1;
+
+  /** The first plane that belongs to the optimiser. */
+  static final int STATE = 2;
+
+  private static final int SHAPE = 0;
+  private static final int TOUCHED_HIGH = 1;
+  private static final int TOUCHED_LOW = 2;
+  private static final int HEADER = 3;
+  private static final int DENSE = 0xFFFF;
+  private static final int HALF_BITS = 30;
+
+  private Row() {}
+
+  /** An empty row with room for some entries, none with a label above {@code lastLabel}. */
+  static float[] allocate(int entries, int lastLabel, int planes) {
+    int width = Kernels.pad(lastLabel + 1);
+    boolean dense = entries > 4 && entries * 8 > width;
+    int capacity = dense ? width : entries;
+    float[] row = new float[HEADER + capacity * (dense ? planes : planes + 1)];
+    setInt(row, SHAPE, capacity << 16 | (dense ? DENSE : 0));
+    return row;
+  }
+
+  static int capacity(float[] row) {
+    return intAt(row, SHAPE) >>> 16;
+  }
+
+  static boolean isDense(float[] row) {
+    return (intAt(row, SHAPE) & DENSE) == DENSE;
+  }
+
+  /** How many cells are in use. */
+  static int cells(float[] row) {
+    return isDense(row) ? capacity(row) : intAt(row, SHAPE) & DENSE;
+  }
+
+  static int label(float[] row, int cell) {
+    return isDense(row) ? cell : intAt(row, HEADER + cell);
+  }
+
+  /** Where a plane starts. */
+  static int plane(float[] row, int plane) {
+    return HEADER + capacity(row) * (isDense(row) ? plane : plane + 1);
+  }
+
+  static int planes(float[] row) {
+    return (row.length - plane(row, 0)) / capacity(row);
+  }
+
+  static long touched(float[] row) {
+    return (long) intAt(row, TOUCHED_HIGH) << HALF_BITS | intAt(row, TOUCHED_LOW);
+  }
+
+  static void setTouched(float[] row, long step) {
+    setInt(row, TOUCHED_HIGH, (int) (step >>> HALF_BITS));
+    setInt(row, TOUCHED_LOW, (int) step & (1 << HALF_BITS) - 1);
+  }
+
+  /** The label's cell, claimed if it is new, or -1 if there is no room. */
+  static int claim(float[] row, int label) {
+    if (isDense(row)) {
+      return label < capacity(row) ? label : -1;
+    }
+    int cells = cells(row);
+    for (int cell = 0; cell < cells; cell++) {
+      if (intAt(row, HEADER + cell) == label) {
+        return cell;
+      }
+    }
+    if (cells == capacity(row)) {
+      return -1;
+    }
+    setInt(row, HEADER + cells, label);
+    setInt(row, SHAPE, intAt(row, SHAPE) + 1);
+    return cells;
+  }
+
+  /** A copy with room for this label and some more. */
+  static float[] grow(float[] row, int label) {
+    int planes = planes(row);
+    int[] used = usedCells(row, planes);
+    int room = used.length + Math.max(2, used.length / 2);
+    float[] grown = allocate(room, Math.max(label, lastLabel(row, used)), planes);
+    setTouched(grown, touched(row));
+    for (int cell : used) {
+      int moved = claim(grown, label(row, cell));
+      for (int plane = 0; plane < planes; plane++) {
+        grown[plane(grown, plane) + moved] = row[plane(row, plane) + cell];
+      }
+    }
+    return grown;
+  }
+
+  /** A row whose only plane is this one's average. */
+  static float[] averaged(float[] row, float decay) {
+    int[] used = usedCells(row, decay == 0 ? 1 : 2);
+    float[] copy = allocate(Math.max(used.length, 1), lastLabel(row, used), 1);
+    for (int cell : used) {
+      copy[plane(copy, WEIGHT) + claim(copy, label(row, cell))] = average(row, cell, decay);
+    }
+    return copy;
+  }
+
+  /** The cells that hold something in the first planes. */
+  static int[] usedCells(float[] row, int planes) {
+    int[] used = new int[cells(row)];
+    int count = 0;
+    int capacity = capacity(row);
+    int first = plane(row, WEIGHT);
+    for (int cell = 0; cell < used.length; cell++) {
+      for (int plane = 0; plane < planes; plane++) {
+        if (row[first + plane * capacity + cell] != 0) {
+          used[count++] = cell;
+          break;
+        }
+      }
+    }
+    return count == used.length ? used : Arrays.copyOf(used, count);
+  }
+
+  private static int lastLabel(float[] row, int[] cells) {
+    int last = 0;
+    for (int cell : cells) {
+      last = Math.max(last, label(row, cell));
+    }
+    return last;
+  }
+
+  /** A cell's weight less its decayed distance. */
+  static float average(float[] row, int cell, float decay) {
+    float weight = row[plane(row, WEIGHT) + cell];
+    return decay == 0 ? weight : weight - row[plane(row, DISTANCE) + cell] * decay;
+  }
+
+  /** {@code scores += weight * value}. */
+  static void addTo(float[] row, float value, float[] scores, int at) {
+    int shape = intAt(row, SHAPE);
+    int capacity = shape >>> 16;
+    int cells = shape & DENSE;
+    if (cells == DENSE) {
+      Kernels.add(scores, at, row, HEADER, value, capacity);
+      return;
+    }
+    for (int i = HEADER; i < HEADER + cells; i++) {
+      scores[at + intAt(row, i)] += row[i + capacity] * value;
+    }
+  }
+
+  /** {@code scores += (weight - distance * decay) * value}. */
+  static void addTo(float[] row, float decay, float value, float[] scores, int at) {
+    int capacity = capacity(row);
+    if (isDense(row)) {
+      Kernels.addDifference(scores, at, row, HEADER, HEADER + capacity, decay, value, capacity);
+      return;
+    }
+    for (int i = HEADER, end = HEADER + cells(row); i < end; i++) {
+      scores[at + intAt(row, i)] += (row[i + capacity] - row[i + 2 * capacity] * decay) * value;
+    }
+  }
+
+  static void decayDistance(float[] row, float decay) {
+    int start = plane(row, DISTANCE);
+    if (isDense(row)) {
+      Kernels.scale(row, start, decay, capacity(row));
+      return;
+    }
+    for (int i = start, end = start + cells(row); i < end; i++) {
+      row[i] *= decay;
+    }
+  }
+
+  private static int intAt(float[] row, int index) {
+    return Float.floatToRawIntBits(row[index]);
+  }
+
+  private static void setInt(float[] row, int index, int value) {
+    row[index] = Float.intBitsToFloat(value);
+  }
+}

@@ -1,0 +1,52 @@
+package io.tagstream.weights;
+
+import java.io.IOException;
+import java.util.Objects;
+import org.apache.avro.io.Decoder;
+import org.apache.avro.io.Encoder;
+
+/** The stored form of a row: its non-zero cells, whatever its layout in memory. */
+final class RowCodec {
+  private static final int MAX_PLANES = 8;
+
+  private final int[] labels;
+
+  RowCodec(int labelCount) {
+    labels = new int[labelCount];
+  }
+
+  static void write(Encoder out, float[] row, int planes, long steps) throws IOException {
+    int[] cells = Row.usedCells(row, planes);
+    out.writeLong(steps - Row.touched(row));
+    out.writeInt(planes);
+    out.writeInt(cells.length);
+    for (int cell : cells) {
+      out.writeInt(Row.label(row, cell));
+    }
+    for (int cell : cells) {
+      for (int plane = 0; plane < planes; plane++) {
+        out.writeFloat(row[Row.plane(row, plane) + cell]);
+      }
+    }
+  }
+
+  float[] read(Decoder in, long steps) throws IOException {
+    long age = in.readLong();
+    int planes = Objects.checkIndex(in.readInt(), MAX_PLANES + 1);
+    int count = Objects.checkIndex(in.readInt(), labels.length + 1);
+    int lastLabel = 0;
+    for (int i = 0; i < count; i++) {
+      labels[i] = Objects.checkIndex(in.readInt(), labels.length);
+      lastLabel = Math.max(lastLabel, labels[i]);
+    }
+    float[] row = Row.allocate(Math.max(count, 1), lastLabel, planes);
+    Row.setTouched(row, steps - age);
+    for (int i = 0; i < count; i++) {
+      int cell = Row.claim(row, labels[i]);
+      for (int plane = 0; plane < planes; plane++) {
+        row[Row.plane(row, plane) + cell] = in.readFloat();
+      }
+    }
+    return row;
+  }
+}

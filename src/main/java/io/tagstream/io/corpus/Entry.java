@@ -9,10 +9,10 @@ import org.jspecify.annotations.Nullable;
  * its {@code Refusal} then and the rest of the file is still read. Such a refusal names no place.
  */
 public interface Entry {
-  /** The line to blame for this entry, from 1. */
+  /** The entry's first line, from 1, or the line at fault once it has been refused. */
   long line();
 
-  /** The entry as the file has it, for the dead-letter topic. */
+  /** The entry's text in the file, for the dead-letter topic; only its start if past a limit. */
   byte[] source();
 
   /** The entry with its labels. */

@@ -1,0 +1,95 @@
+package io.tagstream.io.corpus;
+
+import com.fasterxml.jackson.core.json.JsonReadFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import java.io.IOException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Cuts JSON into this project's records, or into the tasks of an annotation tool. */
+final class JsonCutter implements Cutter {
+  private static final ObjectMapper MAPPER =
+      JsonMapper.builder().enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS).build();
+
+  private final JsonValues values;
+  private final boolean labelled;
+  private final List<String> textFields;
+  private FileFormat format;
+  private long skipped;
+
+  JsonCutter(Cursor cursor, FileFormat format, Layout layout, boolean labelled) {
+    this.values = new JsonValues(cursor);
+    this.format = format;
+    this.labelled = labelled;
+    this.textFields = layout.columns();
+  }
+
+  @Override
+  public @Nullable Entry next() throws IOException {
+    for (Line value = values.next(); value != null; value = values.next()) {
+      Entry entry = entry(value);
+      if (entry != null) {
+        return entry;
+      }
+      skipped++;
+    }
+    return null;
+  }
+
+  @Override
+  public long skipped() {
+    return skipped;
+  }
+
+  /** Null for a task to skip. Telling that takes parsing it here. */
+  private @Nullable Entry entry(Line value) {
+    if (value.isTooLong()) {
+      return RefusedEntry.tooLong(value);
+    }
+    if (!value.isUtf8()) {
+      return new RefusedEntry(value.numberOfFirstNotUtf8(), value.bytes(), Line.NOT_UTF8);
+    }
+    JsonNode json = format == FileFormat.JSONL ? MissingNode.getInstance() : parse(value);
+    if (format == FileFormat.JSON && json.isObject()) {
+      format = recognise(json);
+    }
+    // What is no JSON object is no task either, and as a record it is refused with the cause.
+    Task task = json.isObject() ? task(json) : null;
+    if (task == null) {
+      return new RecordEntry(value.number(), value.bytes());
+    }
+    boolean wanted = !task.isDiscarded() && (task.isAnnotated() || !labelled);
+    return wanted ? new TaskEntry(value.number(), value.bytes(), task) : null;
+  }
+
+  private static JsonNode parse(Line value) {
+    try {
+      return MAPPER.readTree(value.text());
+    } catch (IOException e) {
+      return MissingNode.getInstance();
+    }
+  }
+
+  private static FileFormat recognise(JsonNode json) {
+    if (LabelStudioTask.matches(json)) {
+      return FileFormat.LABEL_STUDIO;
+    }
+    if (ProdigyTask.matches(json)) {
+      return FileFormat.PRODIGY;
+    }
+    return DoccanoTask.matches(json) ? FileFormat.DOCCANO : FileFormat.JSONL;
+  }
+
+  private @Nullable Task task(JsonNode json) {
+    return switch (format) {
+      case DOCCANO -> new DoccanoTask(json);
+      case LABEL_STUDIO ->
+          new LabelStudioTask(json, textFields.isEmpty() ? null : textFields.get(0));
+      case PRODIGY -> new ProdigyTask(json);
+      default -> null;
+    };
+  }
+}

@@ -1,0 +1,82 @@
+package io.tagstream.io.corpus;
+
+import io.tagstream.data.Tag;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Stream;
+
+/** What people call the columns of a corpus. Each list has the likeliest name first. */
+final class Names {
+  static final List<String> TOKEN = words("token tokens word words form");
+  static final List<String> TEXT = words("text utterance message review tweet");
+  static final List<String> LABEL =
+      words("label labels tag tags ner nertag nertags bio iob class category intent sentiment");
+  static final List<String> SENTENCE =
+      words(
+          "sentenceid sentid sentenceidx sentenceno sentencenumber sentence sent sequenceid seqid"
+              + " sequence docid documentid doc document");
+  static final List<String> CONLLU = words("id form lemma upos xpos feats head deprel deps misc");
+
+  /** Columns that count rows; pandas leaves its own unnamed. */
+  private static final List<String> INDEX = words(" unnamed0 id index idx tokenid wordid");
+
+  private static final List<String> OTHER = words("pos lemma chunk gold predicted");
+
+  private Names() {}
+
+  private static List<String> words(String text) {
+    return List.of(text.split(" "));
+  }
+
+  /** A name without its case, spaces and punctuation. */
+  static String plain(String name) {
+    StringBuilder plain = new StringBuilder();
+    for (char letter : name.toLowerCase(Locale.ROOT).toCharArray()) {
+      if (Character.isLetterOrDigit(letter)) {
+        plain.append(letter);
+      }
+    }
+    return plain.toString();
+  }
+
+  /** Whether a column numbers rows or sentences, and so says nothing of an item. */
+  static boolean isBookkeeping(String name) {
+    return INDEX.contains(plain(name)) || SENTENCE.contains(plain(name));
+  }
+
+  /** How many of a row's cells are the usual names of columns. */
+  static long countIn(List<String> cells) {
+    return cells.stream().map(Names::plain).distinct().filter(Names::isUsual).count();
+  }
+
+  private static boolean isUsual(String name) {
+    return TOKEN.contains(name)
+        || TEXT.contains(name)
+        || LABEL.contains(name)
+        || SENTENCE.contains(name)
+        || OTHER.contains(name);
+  }
+
+  /** The columns that the user chose, by name or number. */
+  static List<String> chosen(Layout layout) {
+    return Stream.concat(
+            layout.columns().stream(), Stream.of(layout.labelColumn(), layout.sentenceColumn()))
+        .filter(column -> column != null && !column.isEmpty())
+        .map(String::trim)
+        .toList();
+  }
+
+  static boolean areChosen(Layout layout) {
+    return !chosen(layout).isEmpty();
+  }
+
+  static boolean isNumber(String cell) {
+    return !cell.isEmpty()
+        && cell.length() < 10
+        && cell.chars().allMatch(c -> c >= '0' && c <= '9');
+  }
+
+  static boolean isSpanLabel(String cell) {
+    return cell.equals(Tag.OUTSIDE_LABEL) || !Tag.of(cell).type().isEmpty();
+  }
+}

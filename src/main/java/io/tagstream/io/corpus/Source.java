@@ -1,0 +1,80 @@
+package io.tagstream.io.corpus;
+
+import io.tagstream.data.Refusal;
+import java.io.EOFException;
+import java.io.File;
+import java.io.FileInputStream;
+import java.io.FileNotFoundException;
+import java.io.FilterInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.PushbackInputStream;
+import java.util.Arrays;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.ZipException;
+
+/** The stored bytes of a corpus, counted as they are read. */
+final class Source extends FilterInputStream {
+  private static final byte[] GZIP_MAGIC = {0x1F, (byte) 0x8B};
+  private static final int GZIP_BUFFER_BYTES = 1 << 16;
+  private static final long UNKNOWN_SIZE = -1;
+
+  private final long size;
+  private volatile long consumed;
+
+  private Source(InputStream in, long size) {
+    super(in);
+    this.size = size;
+  }
+
+  static Source of(InputStream in) {
+    return new Source(in, UNKNOWN_SIZE);
+  }
+
+  static Source of(File file) {
+    try {
+      return new Source(new FileInputStream(file), file.isFile() ? file.length() : UNKNOWN_SIZE);
+    } catch (FileNotFoundException e) {
+      String cause = file.exists() ? "no permission to read it" : "no such file";
+      throw new Refusal(file.isDirectory() ? "a directory, not a file" : cause).at(file.getPath());
+    }
+  }
+
+  static Refusal unreadable(IOException e) {
+    return new Refusal(
+        e instanceof ZipException || e instanceof EOFException
+            ? "the gzip data is damaged or cut short"
+            : "cannot be read: " + e.getMessage());
+  }
+
+  /** The bytes, unpacked if they are gzip. */
+  InputStream content() throws IOException {
+    PushbackInputStream stored = new PushbackInputStream(this, GZIP_MAGIC.length);
+    byte[] magic = stored.readNBytes(GZIP_MAGIC.length);
+    stored.unread(magic);
+    return Arrays.equals(magic, GZIP_MAGIC)
+        ? new GZIPInputStream(stored, GZIP_BUFFER_BYTES)
+        : stored;
+  }
+
+  double progress() {
+    if (size == UNKNOWN_SIZE) {
+      return Double.NaN;
+    }
+    return consumed >= size ? 1 : (double) consumed / size;
+  }
+
+  @Override
+  public int read() throws IOException {
+    int value = super.read();
+    consumed += value < 0 ? 0 : 1;
+    return value;
+  }
+
+  @Override
+  public int read(byte[] bytes, int start, int length) throws IOException {
+    int count = super.read(bytes, start, length);
+    consumed += Math.max(count, 0);
+    return count;
+  }
+}

@@ -1,0 +1,87 @@
+package io.tagstream.io.corpus;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tagstream.avro.RequestRecord;
+import io.tagstream.data.Example;
+import io.tagstream.data.Input;
+import io.tagstream.data.Refusal;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * Reads small corpora, and shows each entry as {@code token|column/label ...} or as its refusal.
+ */
+final class Fixtures {
+  private Fixtures() {}
+
+  static Layout format(String format) {
+    return new Layout(format, null, List.of(), null, null);
+  }
+
+  static Layout columns(String label, String... inputs) {
+    return new Layout(null, null, List.of(inputs), label, null);
+  }
+
+  static Corpus open(String name, String content, Layout layout, boolean labelled)
+      throws IOException {
+    return Corpus.open(name, new ByteArrayInputStream(content.getBytes(UTF_8)), layout, labelled);
+  }
+
+  static List<Entry> entries(Corpus corpus) throws IOException {
+    List<Entry> entries = new ArrayList<>();
+    try (corpus) {
+      for (Entry entry = corpus.next(); entry != null; entry = corpus.next()) {
+        entries.add(entry);
+      }
+    }
+    return entries;
+  }
+
+  static List<RequestRecord> requests(String name, String content) throws IOException {
+    return entries(open(name, content, Layout.AUTOMATIC, false)).stream()
+        .map(Entry::request)
+        .toList();
+  }
+
+  static List<String> read(String name, String content) throws IOException {
+    return read(name, content, Layout.AUTOMATIC);
+  }
+
+  static List<String> read(String name, String content, Layout layout) throws IOException {
+    return readAll(open(name, content, layout, true));
+  }
+
+  static List<String> read(String name, byte[] content) throws IOException {
+    return readAll(Corpus.open(name, new ByteArrayInputStream(content), Layout.AUTOMATIC, true));
+  }
+
+  static List<String> readAll(Corpus corpus) throws IOException {
+    return entries(corpus).stream().map(Fixtures::show).toList();
+  }
+
+  private static String show(Entry entry) {
+    try {
+      Example example = entry.example();
+      return IntStream.range(0, example.input().size())
+          .mapToObj(i -> item(example.input(), i) + "/" + example.labels().get(i))
+          .collect(Collectors.joining(" "));
+    } catch (Refusal e) {
+      return "line " + entry.line() + ": " + e.reason();
+    }
+  }
+
+  private static String item(Input input, int item) {
+    if (input.tokens().isEmpty()) {
+      return input.features().get(item).toString();
+    }
+    return input.tokens().get(item)
+        + input.columns().stream()
+            .map(column -> "|" + column.get(item))
+            .collect(Collectors.joining());
+  }
+}

@@ -43,7 +43,7 @@ record Header(long line, String text, List<String> names) {
         sample,
         row ->
             row.size() <= maxWidth
-                && Names.countIn(row) > 1
+                && Names.kindsIn(row) > 1
                 && row.stream().noneMatch(Names::isSpanLabel));
   }
 
@@ -58,7 +58,7 @@ record Header(long line, String text, List<String> names) {
     if (Names.isSpanLabel(last) || Collections.frequency(sample.column(width - 1), last) > 1) {
       return null;
     }
-    if (Names.countIn(top.names) > 0) {
+    if (Names.kindsIn(top.names) > 0) {
       return top;
     }
     if (mustKnow && width > 1) {

@@ -1,10 +1,12 @@
 package io.tagstream.io.corpus;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.json.JsonMapper;
-import com.fasterxml.jackson.databind.node.MissingNode;
+import io.tagstream.data.Refusal;
+import io.tagstream.io.Records;
 import java.io.IOException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -45,19 +47,24 @@ final class JsonCutter implements Cutter {
   }
 
   /** Null for a task to skip. Telling that takes parsing it here. */
-  private @Nullable Entry entry(Line value) {
+  private @Nullable Entry entry(Line value) throws IOException {
     if (value.isTooLong()) {
       return RefusedEntry.tooLong(value);
     }
     if (!value.isUtf8()) {
       return new RefusedEntry(value.numberOfFirstNotUtf8(), value.bytes(), Line.NOT_UTF8);
     }
-    JsonNode json = format == FileFormat.JSONL ? MissingNode.getInstance() : parse(value);
-    if (format == FileFormat.JSON && json.isObject()) {
-      format = recognise(json);
+    if (format == FileFormat.JSONL) {
+      return new RecordEntry(value.number(), value.bytes());
     }
-    // What is no JSON object is no task either, and as a record it is refused with the cause.
-    Task task = json.isObject() ? task(json) : null;
+    JsonNode json;
+    try {
+      json = parse(value);
+    } catch (Refusal e) {
+      return new RefusedEntry(value.number(), value.bytes(), e.reason());
+    }
+    format = format == FileFormat.JSON ? recognise(json) : format;
+    Task task = task(json);
     if (task == null) {
       return new RecordEntry(value.number(), value.bytes());
     }
@@ -65,11 +72,13 @@ final class JsonCutter implements Cutter {
     return wanted ? new TaskEntry(value.number(), value.bytes(), task) : null;
   }
 
-  private static JsonNode parse(Line value) {
+  private static JsonNode parse(Line value) throws IOException {
+    // Reading no field checks for one well-formed object, and words a fault as for any record.
+    Records.REQUESTS.decode(value.bytes(), field -> false);
     try {
-      return MAPPER.readTree(value.text());
-    } catch (IOException e) {
-      return MissingNode.getInstance();
+      return MAPPER.readTree(value.bytes());
+    } catch (JsonProcessingException e) {
+      throw new Refusal("not valid JSON: " + Refusal.printable(e.getOriginalMessage()));
     }
   }
 

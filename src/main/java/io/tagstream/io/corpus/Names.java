@@ -1,6 +1,7 @@
 package io.tagstream.io.corpus;
 
 import io.tagstream.data.Tag;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
@@ -44,17 +45,12 @@ final class Names {
     return INDEX.contains(plain(name)) || SENTENCE.contains(plain(name));
   }
 
-  /** How many of a row's cells are the usual names of columns. */
-  static long countIn(List<String> cells) {
-    return cells.stream().map(Names::plain).distinct().filter(Names::isUsual).count();
-  }
-
-  private static boolean isUsual(String name) {
-    return TOKEN.contains(name)
-        || TEXT.contains(name)
-        || LABEL.contains(name)
-        || SENTENCE.contains(name)
-        || OTHER.contains(name);
+  /** How many kinds of column a row's cells name. A word and its lemma make only one. */
+  static long kindsIn(List<String> cells) {
+    List<String> names = cells.stream().map(Names::plain).toList();
+    return Stream.of(TOKEN, TEXT, LABEL, SENTENCE, OTHER)
+        .filter(kind -> !Collections.disjoint(kind, names))
+        .count();
   }
 
   /** The columns that the user chose, by name or number. */

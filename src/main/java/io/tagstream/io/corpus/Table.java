@@ -76,19 +76,25 @@ record Table(Separator separator, Header header, Columns columns, boolean conllu
             ? cells.size()
             : Math.max(Separator.filledWidth(cells), columns.width());
     if (count != columns.width()) {
-      throw new Refusal(
-          "the row "
-              + Refusal.quote(row.replace('\t', ' '))
-              + " has "
-              + count
-              + (count == 1 ? " column" : " columns")
-              + ", but the file has "
-              + columns.width());
+      throw ragged(row, count);
     }
     if (cells.get(columns.inputs().get(0)).isEmpty()) {
       throw new Refusal(columns.wholeTexts() ? "the row has no text" : "the row has no token");
     }
     return cells;
+  }
+
+  private Refusal ragged(String row, int count) {
+    boolean unpaired = separator.quotes() && row.chars().filter(c -> c == '"').count() % 2 == 1;
+    return new Refusal(
+        "the row "
+            + Refusal.quote(row.replace('\t', ' '))
+            + " has "
+            + count
+            + (count == 1 ? " column" : " columns")
+            + ", but the file has "
+            + columns.width()
+            + (unpaired ? "; look for a stray quote, or a line end inside a cell" : ""));
   }
 
   /** The label among a row's cells, or null for an unknown one. */

@@ -77,6 +77,12 @@ class ConllTest {
   }
 
   @Test
+  void aWordAndItsLemmaAreNoHeader() throws IOException {
+    assertThat(read("a", "Big big JJ\nwords word NNS\n"))
+        .containsExactly("Big|big/JJ words|word/NNS");
+  }
+
+  @Test
   void raggedRowIsBlamed() throws IOException {
     assertThat(read("a", "a DT O\nb O\n\nc NN O\n"))
         .containsExactly("line 2: the row 'b O' has 2 columns, but the file has 3", "c|NN/O");

@@ -57,6 +57,16 @@ class ExportTest {
   }
 
   @Test
+  void malformedTasksAreRefusedForTheirSyntax() throws IOException {
+    String task = "{'id':1,'text':'a','label':[[0,1,'X']]";
+    assertThat(readAll(export(task + ",}\n" + task + "}" + task + "}\n" + task + "}", true)))
+        .satisfiesExactly(
+            entry -> assertThat(entry).startsWith("line 1: not valid JSON"),
+            entry -> assertThat(entry).startsWith("line 2: more JSON follows"),
+            entry -> assertThat(entry).isEqualTo("a/B-X"));
+  }
+
+  @Test
   void prodigyKeepsWhatWasAccepted() throws IOException {
     Corpus corpus =
         export(

@@ -53,6 +53,15 @@ class SpreadsheetTest {
   }
 
   @Test
+  void aLineEndInATokenIsNamedAsTheCause() throws IOException {
+    assertThat(read("a.csv", "word,tag\n\"a\nb\",O\n"))
+        .singleElement()
+        .asString()
+        .startsWith("line 2: ")
+        .endsWith("a line end inside a cell");
+  }
+
+  @Test
   void unusualNamesMustBeGiven() throws IOException {
     String file = "Satz;Wort;Etikett\na;Hi;O\nb;Go;O\n";
     assertThatThrownBy(() -> read("a.csv", file))

@@ -1,6 +1,7 @@
 package io.tagstream.data;
 
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,5 +30,19 @@ public record Example(
 
   public Example(Input input, List<@Nullable String> labels) {
     this(input, labels, null, 1);
+  }
+
+  /** Whether there is anything to learn from it. */
+  public boolean teaches() {
+    for (String label : labels) {
+      if (label != null) {
+        return weight > 0;
+      }
+    }
+    return false;
+  }
+
+  public boolean isPartial() {
+    return covers != null || labels.stream().anyMatch(Objects::isNull);
   }
 }

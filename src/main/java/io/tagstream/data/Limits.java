@@ -11,6 +11,9 @@ public final class Limits {
   public static final int LABEL_CHARS = 200;
   public static final int ID_CHARS = 1_000;
 
+  /** A template, a word list or a configuration file. */
+  public static final int SETTING_BYTES = 64 << 20;
+
   /** Items times labels: the size of the lattice. */
   public static final int CELLS = 10_000_000;
 

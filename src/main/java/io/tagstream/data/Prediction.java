@@ -15,6 +15,19 @@ public record Prediction(
     @Nullable List<Map<String, Double>> marginals,
     @Nullable List<Explanation> explanations) {
 
+  /** The answer to a request without items. */
+  public static Prediction empty(Request request) {
+    return new Prediction(
+        request.input(),
+        List.of(),
+        0,
+        List.of(),
+        request.nbest() > 0 ? List.of() : null,
+        request.samples() > 0 ? List.of() : null,
+        request.marginals() ? List.of() : null,
+        request.explain() ? List.of() : null);
+  }
+
   /** A chunk, and the probability that it is exactly right. */
   public record Span(Chunk chunk, double confidence) {}
 

@@ -2,9 +2,9 @@ package io.tagstream.eval;
 
 /** How many things are in the gold, how many were found, and how many of those are right. */
 public record Counts(long gold, long found, long correct) {
-  static final Counts NONE = new Counts(0, 0, 0);
+  public static final Counts NONE = new Counts(0, 0, 0);
 
-  Counts plus(Counts other) {
+  public Counts plus(Counts other) {
     return new Counts(gold + other.gold, found + other.found, correct + other.correct);
   }
 

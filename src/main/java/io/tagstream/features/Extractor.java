@@ -41,4 +41,9 @@ public final class Extractor {
     }
     return features;
   }
+
+  /** Refuses a template that cannot be parsed. */
+  public static void checkTemplate(String template) {
+    new Template(template);
+  }
 }

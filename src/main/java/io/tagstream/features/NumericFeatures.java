@@ -10,14 +10,15 @@ final class NumericFeatures implements FeatureSet {
   private static final long SEED = Hashing.of("numeric");
   private static final long CENTRED = Hashing.of("centred");
 
-  /** Keeps scores finite when there is no scale to go by. */
-  private final double limit;
+  /** Keeps scores finite without scaling. */
+  private static final double MAX_RAW = 1e9;
 
   private final Scales scales;
+  private final boolean scaling;
 
   NumericFeatures(Scales scales, boolean scaling) {
     this.scales = scales;
-    this.limit = scaling ? 4 : 1e9;
+    this.scaling = scaling;
   }
 
   static long key(String name) {
@@ -40,12 +41,14 @@ final class NumericFeatures implements FeatureSet {
   private void add(Features features, int item, String name, double value) {
     long key = key(name);
     Scale scale = scales.get(key);
+    double limit = scaling ? Scale.CLIP : MAX_RAW;
     float scaled =
         scale == null ? (float) Math.max(-limit, Math.min(limit, value)) : scale.relative(value);
     features.add(key, item, scaled, () -> name);
-    if (scale != null && scale.isNarrow()) {
-      features.add(
-          Hashing.mix(key, CENTRED), item, scale.centred(value), () -> name + " (centred)");
+    // Added at zero too, so that learning from an input never changes how many features it has.
+    if (scaling && value != 1) {
+      float centred = scale != null && scale.isNarrow() ? scale.centred(value) : 0;
+      features.add(Hashing.mix(key, CENTRED), item, centred, () -> name + " (centred)");
     }
   }
 }

@@ -8,7 +8,7 @@ import java.util.StringJoiner;
 /** Gives every item one feature: the conjunction of some cells at fixed offsets from it. */
 record Rule(String name, long seed, List<Cell> cells, boolean isEdge) {
   static final Rule BIAS = new Rule("bias", List.of(), false);
-  static final Rule TRANSITION = new Rule("B", List.of(), true);
+  static final Rule TRANSITION = new Rule("transition", List.of(), true);
 
   /** A column's value some items away. */
   record Cell(Column column, int offset) {}

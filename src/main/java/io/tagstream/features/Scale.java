@@ -12,7 +12,7 @@ import org.apache.avro.io.Encoder;
  */
 final class Scale {
   private static final int SAMPLE = 64;
-  private static final double CLIP = 4;
+  static final double CLIP = 4;
 
   private double[] sample = new double[0];
   private long seen;

@@ -15,21 +15,27 @@ public final class Scales {
   private final Map<Long, Scale> scales = new HashMap<>();
   private final Map<Long, Scale> changed = new HashMap<>();
 
-  /** Learns from an input's values. */
-  public void observe(Input input) {
+  /** Learns from an input's values, and tells whether any scale changed. */
+  public boolean observe(Input input) {
+    boolean any = false;
     for (Map<String, Double> item : input.features()) {
-      item.forEach(this::observe);
-    }
-  }
-
-  private void observe(String name, double value) {
-    long key = NumericFeatures.key(name);
-    if (value != 0 && (value != 1 || scales.containsKey(key))) {
-      Scale scale = scales.computeIfAbsent(key, unused -> new Scale());
-      if (scale.observe(key, value)) {
-        changed.put(key, scale);
+      for (Map.Entry<String, Double> feature : item.entrySet()) {
+        any |= observe(NumericFeatures.key(feature.getKey()), feature.getValue());
       }
     }
+    return any;
+  }
+
+  private boolean observe(long key, double value) {
+    if (value == 0 || (value == 1 && !scales.containsKey(key))) {
+      return false;
+    }
+    Scale scale = scales.computeIfAbsent(key, unused -> new Scale());
+    boolean moved = scale.observe(key, value);
+    if (moved) {
+      changed.put(key, scale);
+    }
+    return moved;
   }
 
   @Nullable Scale get(long key) {

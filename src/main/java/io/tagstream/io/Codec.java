@@ -73,19 +73,19 @@ public final class Codec<T extends SpecificRecordBase> {
 
   /** The same, but may leave fields that fail the test unread and unchecked. */
   public T decode(byte[] bytes, Predicate<String> wanted) {
-    T record = blank.get();
     if (bytes.length > 0 && bytes[0] == AVRO_MARKER) {
-      return decodeAvro(bytes, record);
+      return decodeAvro(bytes);
     }
     if (bytes.length > 0 && bytes[0] == 0) {
       throw new Refusal(
           "not a record: schema-registry framing is not supported; send JSON or Avro single-object encoding");
     }
+    T record = blank.get();
     JsonReader.read(bytes, record, wanted);
     return record;
   }
 
-  private T decodeAvro(byte[] bytes, T record) {
+  public T decodeAvro(byte[] bytes) {
     if (bytes.length < HEADER_BYTES
         || !Arrays.equals(bytes, 0, HEADER_BYTES, header, 0, HEADER_BYTES)) {
       throw new Refusal(
@@ -97,7 +97,7 @@ public final class Codec<T extends SpecificRecordBase> {
       BinaryDecoder in =
           DecoderFactory.get()
               .binaryDecoder(bytes, HEADER_BYTES, bytes.length - HEADER_BYTES, null);
-      T read = reader.read(record, in);
+      T read = reader.read(blank.get(), in);
       if (!in.isEnd()) {
         throw new IOException("bytes follow it");
       }

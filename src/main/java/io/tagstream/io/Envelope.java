@@ -15,7 +15,6 @@ import java.util.Objects;
 import java.util.zip.CRC32C;
 import org.apache.avro.AvroRuntimeException;
 import org.apache.avro.io.BinaryDecoder;
-import org.apache.avro.io.Decoder;
 import org.apache.avro.io.DecoderFactory;
 import org.apache.avro.io.Encoder;
 import org.apache.avro.io.EncoderFactory;
@@ -29,7 +28,7 @@ public record Envelope(String what, String magic, int version) {
 
   /** Reads something from a decoder. */
   public interface Reading<T> {
-    T from(Decoder in) throws IOException;
+    T from(BinaryDecoder in) throws IOException;
   }
 
   public void write(OutputStream stream, Binary.Writing content) throws IOException {
@@ -74,6 +73,11 @@ public record Envelope(String what, String magic, int version) {
     } catch (AvroRuntimeException | IndexOutOfBoundsException e) {
       throw damaged("its content is malformed");
     }
+  }
+
+  /** Checks the bytes without parsing them. */
+  public void verify(InputStream stream) throws IOException {
+    read(stream, in -> in.inputStream().transferTo(OutputStream.nullOutputStream()));
   }
 
   private Refusal damaged(String how) {

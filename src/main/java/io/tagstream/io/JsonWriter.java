@@ -25,10 +25,22 @@ public final class JsonWriter {
 
   private JsonWriter() {}
 
-  public static byte[] write(Object value) {
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream(1024);
-    try (JsonGenerator json = FACTORY.createGenerator(bytes)) {
-      write(json, value);
+  static byte[] write(Object value) {
+    return write(List.of(value), "");
+  }
+
+  /** JSON Lines. */
+  public static byte[] writeLines(List<?> values) {
+    return write(values, "\n");
+  }
+
+  private static byte[] write(List<?> values, String ending) {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream(0);
+    try (JsonGenerator json = FACTORY.createGenerator(bytes).setRootValueSeparator(null)) {
+      for (Object value : values) {
+        write(json, value);
+        json.writeRaw(ending);
+      }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

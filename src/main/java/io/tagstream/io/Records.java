@@ -11,6 +11,7 @@ import io.tagstream.data.Request;
 import io.tagstream.data.Text;
 import io.tagstream.data.TextSpan;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Between the records on the wire and the checked values that models work on. */
@@ -105,6 +106,22 @@ public final class Records {
     record.setColumns(input.columns().isEmpty() ? null : input.columns());
     record.setFeatures(input.features().isEmpty() ? null : input.features());
     record.setContext(input.context().isEmpty() ? null : input.context());
+    return record;
+  }
+
+  /** One field of a request that was refused, if that much can be read. */
+  public static @Nullable String salvage(
+      byte[] request, String field, Function<RequestRecord, String> getter) {
+    try {
+      return getter.apply(REQUESTS.decode(request, field::equals));
+    } catch (Refusal unreadable) {
+      return null;
+    }
+  }
+
+  public static RequestRecord textRequest(String text) {
+    RequestRecord record = new RequestRecord();
+    record.setText(text);
     return record;
   }
 }

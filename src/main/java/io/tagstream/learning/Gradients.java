@@ -38,8 +38,9 @@ public final class Gradients {
     return new Gradients(labels, CUTOFF, TOLERANCE);
   }
 
-  public static Gradients exact(int labels) {
-    return new Gradients(labels, 0, 0);
+  /** For batch solvers, which need the gradient to match the loss. */
+  public static Gradients fine(int labels) {
+    return new Gradients(labels, 1e-5f, 0);
   }
 
   Gradient between(Features features, Expectation toward, Expectation away) {
@@ -58,7 +59,7 @@ public final class Gradients {
     return (factor, sink) -> {
       for (int i = 0; i < features.count(); i++) {
         Gains gains = items[features.item(i)];
-        if (gains != Gains.NONE) {
+        if (gains != Gains.NONE && features.value(i) != 0) {
           sink.accept(features.key(i), factor * features.value(i), gains);
         }
       }

@@ -75,4 +75,9 @@ public final class Lesson {
   void move(Gradient direction, float factor) {
     direction.forEach(factor, weights);
   }
+
+  /** The loss whose gradient a CRF with this margin follows. */
+  public double logLoss(float margin) {
+    return target.logLoss(withCost(margin));
+  }
 }

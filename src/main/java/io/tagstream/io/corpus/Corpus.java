@@ -11,15 +11,17 @@ import org.jspecify.annotations.Nullable;
 public final class Corpus implements Closeable {
   /** The names that {@link Layout#format} takes. */
   public static final String FORMATS =
-      "jsonl, conll, conllu, crfsuite, csv, tsv, doccano, label-studio, prodigy";
+      "jsonl, text, conll, conllu, crfsuite, csv, tsv, doccano, label-studio, prodigy";
 
   private final String name;
   private final Source source;
+  private final Cursor cursor;
   private final Cutter cutter;
 
-  private Corpus(String name, Source source, Cutter cutter) {
+  private Corpus(String name, Source source, Cursor cursor, Cutter cutter) {
     this.name = name;
     this.source = source;
+    this.cursor = cursor;
     this.cutter = cutter;
   }
 
@@ -46,7 +48,7 @@ public final class Corpus implements Closeable {
     try {
       Cursor cursor = new Cursor(source.content());
       FileFormat format = Recogniser.format(name, cursor, layout);
-      return new Corpus(name, source, format.cutter(cursor, layout, labelled));
+      return new Corpus(name, source, cursor, format.cutter(cursor, layout, labelled));
     } catch (IOException e) {
       source.close();
       throw Source.unreadable(e).at(name);
@@ -69,6 +71,16 @@ public final class Corpus implements Closeable {
   /** How many tasks of an annotation tool were passed over: rejected, cancelled or not done. */
   public long skipped() {
     return cutter.skipped();
+  }
+
+  /** How many bytes of text have been cut into entries. */
+  public long bytesRead() {
+    return cursor.offset();
+  }
+
+  /** Whether more is at hand, which a pipe may not have for a long while. */
+  public boolean isReady() throws IOException {
+    return cursor.isReady();
   }
 
   /** The next entry, or null at the end. A file that cannot be read on is refused by name. */

@@ -22,6 +22,7 @@ final class Cursor {
   private int limit;
   private boolean ended;
   private long line = 1;
+  private long beforeWindow;
 
   Cursor(InputStream in) throws IOException {
     this.in = in;
@@ -33,6 +34,20 @@ final class Cursor {
   /** The number of the line that the next byte is on. */
   long line() {
     return line;
+  }
+
+  long offset() {
+    return beforeWindow + position;
+  }
+
+  /** Whether anything but white space can be read without waiting. */
+  boolean isReady() throws IOException {
+    for (int i = position; i < limit; i++) {
+      if ((window[i] & 0xFF) > ' ') {
+        return true;
+      }
+    }
+    return in.available() > 0;
   }
 
   /** A byte yet to be read, or {@link #END} beyond the stream or the window. */
@@ -99,6 +114,7 @@ final class Cursor {
 
   private boolean fill() throws IOException {
     System.arraycopy(window, position, window, 0, limit - position);
+    beforeWindow += position;
     limit -= position;
     position = 0;
     if (ended || limit == window.length) {

@@ -29,10 +29,10 @@ record DoccanoTask(JsonNode json) implements Task {
     return false;
   }
 
-  /** The export does not tell a text without entities from one that nobody opened. */
+  /** The export does not tell a text that nobody opened from one without entities. */
   @Override
   public boolean isAnnotated() {
-    return !marks().isMissingNode();
+    return true;
   }
 
   @Override

@@ -8,6 +8,7 @@ enum FileFormat {
   /** Any JSON, where the first record tells whose it is. */
   JSON,
   JSONL,
+  TEXT,
   CONLL,
   CONLLU,
   CRFSUITE,
@@ -36,6 +37,7 @@ enum FileFormat {
       case JSON, JSONL, DOCCANO, LABEL_STUDIO, PRODIGY ->
           new JsonCutter(cursor, this, layout, labelled);
       case CONLL, CONLLU, CSV, TSV -> TableCutter.open(cursor, this, layout, labelled);
+      case TEXT -> TextEntry.cutter(cursor);
       case CRFSUITE -> new CrfsuiteCutter(cursor);
     };
   }

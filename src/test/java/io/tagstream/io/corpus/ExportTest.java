@@ -45,14 +45,15 @@ class ExportTest {
   }
 
   @Test
-  void doccanoTextsWithoutSpansAreOnlyTagged() throws IOException {
+  void doccanoTextsWithoutSpansAreAllOutside() throws IOException {
     String file = "{'id':1,'text':'a','label':[]}\n{'id':2,'text':'b','label':[[0,2,'X']]}\n{'id':";
     Corpus corpus = export(file, true);
     assertThat(readAll(corpus))
         .satisfiesExactly(
+            entry -> assertThat(entry).isEqualTo("a/O"),
             entry -> assertThat(entry).startsWith("line 2: span 'X' at 0..2 does not fit"),
             entry -> assertThat(entry).startsWith("line 3: not valid JSON"));
-    assertThat(corpus.skipped()).isEqualTo(1);
+    assertThat(corpus.skipped()).isZero();
     assertThat(entries(export(file, false))).hasSize(3);
   }
 

@@ -1,0 +1,98 @@
+package io.tagstream.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tagstream.data.Refusal;
+import io.tagstream.eval.Report;
+import io.tagstream.eval.Scores;
+import io.tagstream.io.JsonWriter;
+import io.tagstream.io.corpus.Corpus;
+import io.tagstream.io.corpus.Entry;
+import io.tagstream.model.ModelFile;
+import io.tagstream.model.Predictor;
+import io.tagstream.service.Attempt;
+import io.tagstream.service.Batches;
+import io.tagstream.service.Judged;
+import io.tagstream.service.Tagger;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Function;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(description = "Scores a model on a labelled corpus, by conlleval's rules.")
+final class EvalCommand implements Action {
+  @Parameters(
+      paramLabel = "FILE",
+      description = "A labelled corpus, gzipped or not; - is standard input.")
+  private String file;
+
+  @Mixin private ModelChoice model;
+
+  @Option(
+      names = "--conlleval",
+      description = "Use no model: the last two columns are the gold and predicted labels.")
+  private boolean conlleval;
+
+  @Option(names = "--json", description = "Write the report as JSON.")
+  private boolean json;
+
+  @Mixin private FileOptions reader;
+  @Mixin private ClusterOptions cluster;
+  @Mixin private SettingOptions settings;
+
+  private final Scores scores = new Scores();
+
+  @Override
+  public void run(Terminal terminal) throws IOException {
+    Path modelFile = model.file();
+    String name = model.name();
+    FileOptions.requireAll(List.of(file));
+    if (conlleval && (modelFile != null || name != null)) {
+      throw new WrongUsage("--conlleval takes its predictions from the file, not from a model");
+    } else if (conlleval) {
+      score(Judged::fromColumns, terminal);
+    } else if (modelFile != null) {
+      Predictor predictor = ModelFile.load(modelFile).predictor();
+      score(entries -> Judged.by(predictor, entries), terminal);
+    } else {
+      try (Tagger tagger = model.tagger(settings.config(cluster))) {
+        score(entries -> Judged.by(tagger, name, entries), terminal);
+      }
+    }
+    if (scores.sequences() == 0) {
+      throw new Refusal(file + ": no example could be scored");
+    }
+    terminal.write(
+        json
+            ? JsonWriter.writeLines(List.of(Report.fields(scores)))
+            : Report.table(scores).getBytes(UTF_8));
+  }
+
+  private void score(Function<List<Entry>, List<Attempt<Judged>>> judge, Terminal terminal)
+      throws IOException {
+    reader.read(
+        file,
+        true,
+        terminal,
+        corpus ->
+            Batches.run(
+                corpus, judge, (entries, judged) -> add(corpus, entries, judged, terminal)));
+  }
+
+  private void add(
+      Corpus corpus, List<Entry> entries, List<Attempt<Judged>> results, Terminal terminal) {
+    for (int i = 0; i < entries.size(); i++) {
+      try {
+        Judged judged = results.get(i).get();
+        scores.add(judged.gold(), judged.predicted());
+      } catch (Refusal refusal) {
+        terminal.fail(refusal.at(corpus.place(entries.get(i))));
+      }
+    }
+    terminal.progress("scoring", scores.sequences(), corpus.progress());
+  }
+}

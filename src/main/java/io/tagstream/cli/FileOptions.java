@@ -1,0 +1,66 @@
+package io.tagstream.cli;
+
+import io.tagstream.io.corpus.Corpus;
+import io.tagstream.io.corpus.Layout;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** How to read corpus files that do not speak for themselves. */
+final class FileOptions {
+  @Option(
+      names = "--input-format",
+      paramLabel = "NAME",
+      description = "One of " + Corpus.FORMATS + ". Recognised by default.")
+  private @Nullable String format;
+
+  @Option(names = "--separator", paramLabel = "CHAR", description = "What stands between columns.")
+  private @Nullable String separator;
+
+  @Option(
+      names = "--columns",
+      paramLabel = "COLUMN",
+      split = ",",
+      description = "The input columns, tokens first, by name or by number from 0.")
+  private final List<String> columns = new ArrayList<>();
+
+  @Option(names = "--label-column", paramLabel = "COLUMN", description = "The column of labels.")
+  private @Nullable String labelColumn;
+
+  @Option(
+      names = "--sentence-column",
+      paramLabel = "COLUMN",
+      description = "The column that changes where a sequence starts.")
+  private @Nullable String sentenceColumn;
+
+  /** Does something with an open corpus. */
+  interface Reading {
+    void from(Corpus corpus) throws IOException;
+  }
+
+  void read(String file, boolean labelled, Terminal terminal, Reading reading) throws IOException {
+    try (Corpus corpus =
+        Corpus.open(
+            file, new Layout(format, separator, columns, labelColumn, sentenceColumn), labelled)) {
+      reading.from(corpus);
+      if (corpus.skipped() > 0) {
+        terminal.note(
+            file + ": skipped " + corpus.skipped() + " rejected, cancelled or unfinished tasks");
+      }
+    }
+  }
+
+  /** Refuses a missing file before any work is done on the others. */
+  static void requireAll(List<String> files) throws IOException {
+    for (String file : files) {
+      if (!file.equals("-") && !Files.exists(Path.of(file))) {
+        throw new NoSuchFileException(file);
+      }
+    }
+  }
+}

@@ -1,0 +1,138 @@
+package io.tagstream.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import io.tagstream.kernels.Kernels;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.io.PrintWriter;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** The {@code tagstream} command. */
+@Command(
+    name = "tagstream",
+    description =
+        "Learns to tag sequences from one Kafka topic, and serves predictions on another.",
+    mixinStandardHelpOptions = true,
+    versionProvider = Main.Version.class,
+    sortOptions = false,
+    scope = ScopeType.INHERIT)
+public final class Main {
+  private static final Map<String, Class<?>> COMMANDS = new LinkedHashMap<>();
+
+  static {
+    COMMANDS.put("demo", DemoCommand.class);
+    COMMANDS.put("run", RunCommand.class);
+    COMMANDS.put("broker", BrokerCommand.class);
+    COMMANDS.put("send", SendCommand.class);
+    COMMANDS.put("tag", TagCommand.class);
+    COMMANDS.put("train", TrainCommand.class);
+    COMMANDS.put("eval", EvalCommand.class);
+    COMMANDS.put("model", ModelCommand.class);
+  }
+
+  private Main() {}
+
+  public static void main(String[] arguments) {
+    PrintStream err = new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8);
+    System.setErr(err);
+    configureLogging();
+    Lifetime.exit(
+        run(
+            new Terminal(
+                new FileOutputStream(FileDescriptor.out),
+                err,
+                Boolean.getBoolean("tagstream.terminal")),
+            arguments));
+  }
+
+  /** Runs a command and returns its exit status. */
+  static int run(Terminal terminal, String... arguments) {
+    CommandLine line = new CommandLine(new Main());
+    // Describing a command takes reflection, so only the one that is called for is added.
+    boolean named = arguments.length > 0 && COMMANDS.containsKey(arguments[0]);
+    COMMANDS.forEach(
+        (name, command) -> {
+          if (!named || name.equals(arguments[0])) {
+            line.addSubcommand(name, command);
+          }
+        });
+    return line.setExpandAtFiles(false)
+        .setOut(terminal.resultWriter())
+        .setErr(terminal.messageWriter())
+        .setParameterExceptionHandler((mistake, unused) -> wrongUsage(mistake))
+        .setExecutionStrategy(parsed -> execute(parsed, terminal))
+        .execute(arguments);
+  }
+
+  private static int execute(CommandLine.ParseResult parsed, Terminal terminal) {
+    Integer helped = CommandLine.executeHelpRequest(parsed);
+    if (helped != null) {
+      return helped;
+    }
+    List<CommandLine> chain = parsed.asCommandLineList();
+    CommandLine last = chain.get(chain.size() - 1);
+    if (!(last.getCommand() instanceof Action action)) {
+      last.usage(last.getErr());
+      return CommandLine.ExitCode.USAGE;
+    }
+    try {
+      action.run(terminal);
+      terminal.flush();
+      return terminal.hasFailed() ? 1 : 0;
+    } catch (WrongUsage mistake) {
+      return wrongUsage(new ParameterException(last, mistake.getMessage()));
+    } catch (IOException | RuntimeException | OutOfMemoryError failure) {
+      terminal.fail(failure);
+      return 1;
+    }
+  }
+
+  private static int wrongUsage(ParameterException mistake) {
+    PrintWriter err = mistake.getCommandLine().getErr();
+    err.println("tagstream: " + mistake.getMessage());
+    UnmatchedArgumentException.printSuggestions(mistake, err);
+    err.println("Try '" + mistake.getCommandLine().getCommandSpec().qualifiedName() + " --help'.");
+    return CommandLine.ExitCode.USAGE;
+  }
+
+  private static void configureLogging() {
+    String level = System.getenv("TAGSTREAM_LOG");
+    Map.of(
+            "defaultLogLevel",
+            requireNonNullElse(level, "error"),
+            "log.io.tagstream",
+            "debug".equals(level) ? "debug" : "info",
+            "showThreadName",
+            Boolean.toString(level != null),
+            "showLogName",
+            Boolean.toString(level != null),
+            "showDateTime",
+            "true",
+            "dateTimeFormat",
+            "yyyy-MM-dd HH:mm:ss.SSS")
+        .forEach(
+            (name, value) ->
+                System.getProperties().putIfAbsent("org.slf4j.simpleLogger." + name, value));
+  }
+
+  /** The jar's version and the arithmetic in use. */
+  static final class Version implements CommandLine.IVersionProvider {
+    @Override
+    public String[] getVersion() {
+      String version =
+          requireNonNullElse(Main.class.getPackage().getImplementationVersion(), "unpackaged");
+      return new String[] {"tagstream " + version + " (arithmetic: " + Kernels.describe() + ")"};
+    }
+  }
+}

@@ -1,0 +1,52 @@
+package io.tagstream.cli;
+
+import io.tagstream.data.ModelName;
+import io.tagstream.data.Refusal;
+import io.tagstream.model.ModelFile;
+import io.tagstream.service.Config;
+import io.tagstream.service.Connection;
+import io.tagstream.service.Tagger;
+import io.tagstream.service.TopicTagger;
+import java.io.IOException;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** A model: live by its name, or in a file. */
+final class ModelChoice {
+  @Option(
+      names = "--model",
+      paramLabel = "NAME",
+      description = "A model of the running service (default).")
+  private @Nullable String name;
+
+  @Option(names = "--model-file", paramLabel = "FILE", description = "A model file, used offline.")
+  private @Nullable Path file;
+
+  /** Null unless one was given. */
+  @Nullable String name() {
+    return name == null ? null : checked(name);
+  }
+
+  @Nullable Path file() {
+    if (name != null && file != null) {
+      throw new WrongUsage("give --model or --model-file, not both");
+    }
+    return file;
+  }
+
+  Tagger tagger(Config config) throws IOException {
+    Path chosen = file();
+    return chosen == null
+        ? new TopicTagger(new Connection(config))
+        : Tagger.offline(ModelFile.load(chosen).predictor());
+  }
+
+  static String checked(@Nullable String name) {
+    try {
+      return ModelName.of(name);
+    } catch (Refusal refusal) {
+      throw new WrongUsage(refusal.reason());
+    }
+  }
+}

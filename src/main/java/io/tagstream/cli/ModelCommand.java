@@ -1,0 +1,203 @@
+package io.tagstream.cli;
+
+import io.tagstream.avro.internal.ModelDescription;
+import io.tagstream.data.ModelName;
+import io.tagstream.data.Refusal;
+import io.tagstream.io.JsonWriter;
+import io.tagstream.model.ModelFile;
+import io.tagstream.service.Config;
+import io.tagstream.service.Connection;
+import io.tagstream.service.Control;
+import io.tagstream.streams.Protocol;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    description = "Lists, shows, moves and configures models.",
+    subcommands = {
+      ModelCommand.ListModels.class,
+      ModelCommand.Show.class,
+      ModelCommand.Export.class,
+      ModelCommand.Import.class,
+      ModelCommand.Configure.class
+    })
+final class ModelCommand {
+
+  /** A command to the running service. */
+  abstract static class Online implements Action {
+    @Mixin private ClusterOptions cluster;
+    @Mixin private SettingOptions settings;
+
+    /** Does something with the service. */
+    interface Use {
+      void of(Control control) throws IOException;
+    }
+
+    Config config() throws IOException {
+      return settings.config(cluster);
+    }
+
+    void connect(Use use) throws IOException {
+      try (Connection connection = new Connection(config());
+          Control control = new Control(connection)) {
+        use.of(control);
+      }
+    }
+  }
+
+  @Command(name = "list", description = "Lists the served models.")
+  static final class ListModels extends Online {
+    @Option(names = "--json", description = "Write a JSON array.")
+    private boolean json;
+
+    @Override
+    public void run(Terminal terminal) throws IOException {
+      connect(control -> print(control.list(), terminal));
+    }
+
+    private void print(List<ModelDescription> models, Terminal terminal) throws IOException {
+      if (json) {
+        terminal.write(
+            JsonWriter.writeLines(List.of(models.stream().map(ModelCommand::fields).toList())));
+        return;
+      }
+      String row =
+          "%-"
+              + models.stream().mapToInt(model -> model.getName().length()).reduce(4, Math::max)
+              + "s  %-18s  %7s  %10s  %6s  %9s";
+      terminal.print(row, "name", "learner", "version", "examples", "labels", "features");
+      for (ModelDescription model : models) {
+        terminal.print(
+            row,
+            model.getName(),
+            model.getLearner(),
+            model.getVersion(),
+            model.getExamples(),
+            model.getLabels().size(),
+            model.getFeatures());
+      }
+    }
+  }
+
+  @Command(name = "show", description = "Describes a served model or a model file.")
+  static final class Show extends Online {
+    @Mixin private ModelChoice model;
+
+    @Option(names = "--json", description = "Write a JSON object.")
+    private boolean json;
+
+    @Override
+    public void run(Terminal terminal) throws IOException {
+      Path file = model.file();
+      String name = ModelName.of(model.name());
+      if (file == null) {
+        connect(control -> print(fields(control.show(name)), terminal));
+      } else {
+        print(
+            fields(
+                Protocol.describe(
+                    String.valueOf(file.getFileName()), 0, ModelFile.load(file).summary())),
+            terminal);
+      }
+    }
+
+    private void print(Map<String, Object> fields, Terminal terminal) throws IOException {
+      if (json) {
+        terminal.write(JsonWriter.writeLines(List.of(fields)));
+        return;
+      }
+      for (Map.Entry<String, Object> field : fields.entrySet()) {
+        String value = field.getValue().toString();
+        boolean bracketed = field.getValue() instanceof List || field.getValue() instanceof Map;
+        terminal.print(
+            "%-9s %s",
+            field.getKey(),
+            Refusal.printable(bracketed ? value.substring(1, value.length() - 1) : value));
+      }
+    }
+  }
+
+  @Command(name = "export", description = "Saves a live model's whole learner as a model file.")
+  static final class Export extends Online {
+    @Option(names = "--model", paramLabel = "NAME", description = "The model to save (default).")
+    private @Nullable String model;
+
+    @Option(
+        names = "--out",
+        required = true,
+        paramLabel = "FILE",
+        description = "The model file to write.")
+    private Path out;
+
+    @Override
+    public void run(Terminal terminal) throws IOException {
+      String name = ModelChoice.checked(model);
+      connect(control -> control.export(name, out));
+      terminal.print("exported %s to %s", name, out);
+    }
+  }
+
+  @Command(
+      name = "import",
+      description = "Makes a model file a live model, in place of any of that name.")
+  static final class Import extends Online {
+    @Parameters(paramLabel = "FILE", description = "A model file.")
+    private Path file;
+
+    @Option(
+        names = "--model",
+        paramLabel = "NAME",
+        description = "Its name in the service (default).")
+    private @Nullable String model;
+
+    @Override
+    public void run(Terminal terminal) throws IOException {
+      String name = ModelChoice.checked(model);
+      connect(
+          control ->
+              terminal.print("%s is served at version %d", name, control.importModel(file, name)));
+    }
+  }
+
+  @Command(
+      name = "configure",
+      description = "Changes a live model's settings, given with --set, and keeps its weights.")
+  static final class Configure extends Online {
+    @Option(names = "--model", paramLabel = "NAME", description = "The model to change (default).")
+    private @Nullable String model;
+
+    @Override
+    public void run(Terminal terminal) throws IOException {
+      String name = ModelChoice.checked(model);
+      Map<String, String> changes = config().given(name);
+      if (changes.isEmpty()) {
+        throw new WrongUsage("give a model setting, such as --set step=0.1");
+      }
+      connect(
+          control ->
+              terminal.print("%s is served at version %d", name, control.configure(name, changes)));
+    }
+  }
+
+  /** A file has no version, and a list no checksums. */
+  private static Map<String, Object> fields(ModelDescription model) {
+    Map<String, Object> fields = new LinkedHashMap<>();
+    model
+        .getSchema()
+        .getFields()
+        .forEach(field -> fields.put(field.name(), model.get(field.pos())));
+    fields.put("settings", new TreeMap<>(model.getSettings()));
+    fields.remove("version", 0L);
+    fields.remove("checksum", "");
+    return fields;
+  }
+}

@@ -1,0 +1,78 @@
+package io.tagstream.cli;
+
+import io.tagstream.data.Refusal;
+import io.tagstream.io.corpus.Corpus;
+import io.tagstream.io.corpus.Entry;
+import io.tagstream.service.Connection;
+import io.tagstream.service.Sender;
+import java.io.IOException;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(description = "Sends examples to the running service, in file order.")
+final class SendCommand implements Action {
+  @Parameters(
+      arity = "1..*",
+      paramLabel = "FILE",
+      description = "A labelled corpus, gzipped or not; - is standard input.")
+  private List<String> files;
+
+  @Option(
+      names = "--model",
+      paramLabel = "NAME",
+      description = "The model to teach (each record's own, or default).")
+  private @Nullable String model;
+
+  @Option(names = "--wait", description = "Return once all are learned and served, or refused.")
+  private boolean await;
+
+  @Mixin private FileOptions reader;
+  @Mixin private ClusterOptions cluster;
+  @Mixin private SettingOptions settings;
+
+  private long read;
+  private long refused;
+
+  @Override
+  public void run(Terminal terminal) throws IOException {
+    ModelChoice.checked(model);
+    FileOptions.requireAll(files);
+    Consumer<Refusal> report =
+        refusal -> {
+          refused++;
+          terminal.note("refused: " + Refusal.printable(refusal.reason()));
+        };
+    try (Connection connection = new Connection(settings.config(cluster));
+        Sender sender = new Sender(connection)) {
+      try {
+        for (String file : files) {
+          reader.read(file, true, terminal, corpus -> send(corpus, sender, report, terminal));
+        }
+      } finally {
+        sender.flush();
+      }
+      if (await) {
+        terminal.progress("waiting for the learner to take", read, Double.NaN);
+        sender.await(report);
+      }
+      terminal.print("%d %s, %d refused", read - refused, await ? "learned" : "sent", refused);
+    }
+  }
+
+  private void send(Corpus corpus, Sender sender, Consumer<Refusal> report, Terminal terminal)
+      throws IOException {
+    for (Entry entry = corpus.next(); entry != null; entry = corpus.next()) {
+      try {
+        sender.send(entry, model, corpus.place(entry));
+      } catch (Refusal refusal) {
+        report.accept(refusal.at(corpus.place(entry)));
+      }
+      terminal.progress("sending", ++read, corpus.progress());
+    }
+  }
+}

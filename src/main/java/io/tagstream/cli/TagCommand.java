@@ -1,0 +1,127 @@
+package io.tagstream.cli;
+
+import io.tagstream.avro.PredictionRecord;
+import io.tagstream.avro.RequestRecord;
+import io.tagstream.data.Limits;
+import io.tagstream.data.Refusal;
+import io.tagstream.io.JsonWriter;
+import io.tagstream.io.Predictions;
+import io.tagstream.io.Records;
+import io.tagstream.io.corpus.Corpus;
+import io.tagstream.io.corpus.Entry;
+import io.tagstream.service.Batches;
+import io.tagstream.service.Tagger;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(description = "Writes one prediction for each input, as JSON Lines in input order.")
+final class TagCommand implements Action {
+  @Parameters(
+      arity = "0..1",
+      paramLabel = "FILE",
+      description = "A corpus, whose labels are ignored; - is standard input.")
+  private @Nullable String file;
+
+  @Option(names = "--text", paramLabel = "TEXT", description = "Tag this text, in place of a file.")
+  private @Nullable String text;
+
+  @Mixin private ModelChoice model;
+
+  @Option(names = "--nbest", paramLabel = "K", description = "List the K best labellings.")
+  private @Nullable Integer nbest;
+
+  @Option(names = "--marginals", description = "Give each label's probability at each item.")
+  private boolean marginals;
+
+  @Option(names = "--explain", description = "Name the features that decided each label.")
+  private boolean explain;
+
+  @Option(
+      names = "--posterior",
+      description = "Choose the most correct items in expectation, not the best path.")
+  private boolean posterior;
+
+  @Option(names = "--samples", paramLabel = "K", description = "Draw K labellings at random.")
+  private @Nullable Integer samples;
+
+  @Mixin private FileOptions reader;
+  @Mixin private ClusterOptions cluster;
+  @Mixin private SettingOptions settings;
+
+  private long tagged;
+
+  /** A batch's replies, and those as lines. */
+  private record Replies(List<PredictionRecord> records, byte[] lines) {
+    Replies(List<PredictionRecord> records) {
+      this(records, JsonWriter.writeLines(records));
+    }
+  }
+
+  @Override
+  public void run(Terminal terminal) throws IOException {
+    if ((file == null) == (text == null)) {
+      throw new WrongUsage("give either FILE or --text");
+    }
+    for (Integer count : Arrays.asList(nbest, samples)) {
+      if (count != null && (count < 0 || count > Limits.ALTERNATIVES)) {
+        throw new WrongUsage("K must be from 0 to " + Limits.ALTERNATIVES + ", not " + count);
+      }
+    }
+    String name = model.name();
+    FileOptions.requireAll(file == null ? List.of() : List.of(file));
+    try (Tagger tagger = model.tagger(settings.config(cluster))) {
+      if (file != null) {
+        reader.read(file, false, terminal, corpus -> tag(corpus, tagger, name, terminal));
+      } else if (text != null) {
+        Replies replies =
+            new Replies(tagger.tag(List.of(complete(Records.textRequest(text), name))));
+        terminal.write(replies.lines);
+        report(replies.records.get(0), () -> "--text", terminal);
+      }
+    }
+  }
+
+  private void tag(Corpus corpus, Tagger tagger, @Nullable String name, Terminal terminal)
+      throws IOException {
+    Batches.run(
+        corpus,
+        entries -> new Replies(tagger.tagAll(entries, entry -> complete(entry.request(), name))),
+        (entries, replies) -> {
+          terminal.write(replies.lines);
+          terminal.flush();
+          for (int i = 0; i < entries.size(); i++) {
+            Entry entry = entries.get(i);
+            report(replies.records.get(i), () -> corpus.place(entry), terminal);
+          }
+          tagged += entries.size();
+          terminal.progress("tagging", tagged, corpus.progress());
+        });
+  }
+
+  /** A missing model is the same news for every input, so it is told once. */
+  private static void report(PredictionRecord reply, Supplier<String> place, Terminal terminal) {
+    if (reply.getStatus().equals(Predictions.ERROR)) {
+      terminal.fail(new Refusal(reply.getError()).at(place.get()));
+    } else if (reply.getStatus().equals(Predictions.NO_MODEL) && !terminal.hasFailed()) {
+      terminal.fail(new Refusal(reply.getError()));
+    }
+  }
+
+  /** The options override what a record asks for. */
+  private RequestRecord complete(RequestRecord request, @Nullable String name) {
+    request.setModel(name == null ? request.getModel() : name);
+    request.setNbest(nbest == null ? request.getNbest() : nbest);
+    request.setSamples(samples == null ? request.getSamples() : samples);
+    request.setMarginals(marginals ? Boolean.TRUE : request.getMarginals());
+    request.setExplain(explain ? Boolean.TRUE : request.getExplain());
+    request.setDecoding(posterior ? "posterior" : request.getDecoding());
+    return request;
+  }
+}

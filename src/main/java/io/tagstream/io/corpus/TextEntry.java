@@ -1,0 +1,45 @@
+package io.tagstream.io.corpus;
+
+import io.tagstream.avro.RequestRecord;
+import io.tagstream.data.Example;
+import io.tagstream.data.Refusal;
+import io.tagstream.io.Records;
+
+/** A line of plain text: something to tag, with nothing to learn from. */
+record TextEntry(Line text) implements Entry {
+
+  /** Cuts a file into its lines that are not blank. */
+  static Cutter cutter(Cursor cursor) {
+    return () -> {
+      for (Line line = cursor.readLine(); line != null; line = cursor.readLine()) {
+        if (!line.text().isBlank()) {
+          return line.isTooLong() ? RefusedEntry.tooLong(line) : new TextEntry(line);
+        }
+      }
+      return null;
+    };
+  }
+
+  @Override
+  public long line() {
+    return text.number();
+  }
+
+  @Override
+  public byte[] source() {
+    return text.bytes();
+  }
+
+  @Override
+  public Example example() {
+    throw new Refusal("plain text has no labels");
+  }
+
+  @Override
+  public RequestRecord request() {
+    if (!text.isUtf8()) {
+      throw new Refusal(Line.NOT_UTF8);
+    }
+    return Records.textRequest(text.text());
+  }
+}

@@ -1,0 +1,257 @@
+package io.tagstream.model;
+
+import io.tagstream.data.Example;
+import io.tagstream.data.Extent;
+import io.tagstream.data.Hashing;
+import io.tagstream.data.Input;
+import io.tagstream.data.Labels;
+import io.tagstream.data.Refusal;
+import io.tagstream.features.Features;
+import io.tagstream.inference.Constraints;
+import io.tagstream.inference.Labellings;
+import io.tagstream.inference.Scorer;
+import io.tagstream.io.ExampleBytes;
+import io.tagstream.kernels.Scratch;
+import io.tagstream.learning.Calibration;
+import io.tagstream.learning.Costs;
+import io.tagstream.learning.Gradient;
+import io.tagstream.learning.Gradients;
+import io.tagstream.learning.Learner;
+import io.tagstream.learning.Lesson;
+import io.tagstream.learning.Target;
+import io.tagstream.weights.Optimiser;
+import io.tagstream.weights.WeightTable;
+import io.tagstream.weights.Weights;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import org.jspecify.annotations.Nullable;
+
+/** A model that learns. For one thread at a time. */
+public final class Model {
+  private final Parameters parameters;
+  private final Reservoir reservoir;
+  private final Optimiser optimiser;
+  private final Costs costs;
+  private final boolean scaling;
+  private final int replays;
+  private final long seed;
+  private float[][] costRows = new float[0][];
+  private Gradients gradients = Gradients.sparse(0);
+
+  public Model(ModelSettings settings) {
+    this(new Parameters(settings), new Reservoir((int) settings.whole("reservoir")));
+  }
+
+  Model(Parameters parameters, Reservoir reservoir) {
+    this.parameters = parameters;
+    this.reservoir = reservoir;
+    ModelSettings settings = parameters.settings;
+    this.optimiser = settings.optimiser();
+    this.costs = settings.costs();
+    this.scaling = settings.recipe().scaling();
+    this.replays = (int) settings.whole("replay");
+    this.seed = settings.whole("seed");
+    useLabels(parameters.labels);
+  }
+
+  /** Learns an example, or refuses it and changes nothing. */
+  public void learn(Example example) {
+    learn(example, false);
+  }
+
+  /** The same, and returns the labels that it predicted before: none if it knew no labels yet. */
+  public List<String> predictAndLearn(Example example) {
+    return learn(example, true);
+  }
+
+  private List<String> learn(Example example, boolean predictFirst) {
+    Input input = example.input();
+    Labels labels = admit(example);
+    Workspace workspace = Workspace.fresh();
+    Features features = parameters.extractor.extract(input, workspace.features());
+    List<String> predicted = List.of();
+    if (predictFirst && input.size() > 0 && parameters.labels.size() > 0) {
+      predicted = servedNow(workspace).labels(features, workspace.scratch());
+    }
+    // Nothing is refused from here on.
+    long number = parameters.examples++;
+    if (!example.teaches()) {
+      return predicted;
+    }
+    boolean familiar = labels == parameters.labels;
+    useLabels(labels);
+    Target target = target(example);
+    if (familiar && Calibration.wants(number)) {
+      calibrate(features, target, workspace);
+    }
+    parameters.scheme.observe(target.labels(), labels);
+    parameters.updateConstraints();
+    if (scaling && parameters.scales.observe(input)) {
+      parameters.extractor.extract(input, features);
+    }
+    step(features, target, workspace.scratch().reset());
+    if (replays > 0) {
+      replay();
+      reservoir.offer(() -> ExampleBytes.pack(example, labels), seed);
+    }
+    return predicted;
+  }
+
+  /** Another epoch over examples that this model has already learned, in a seeded order. */
+  public void revise(List<Example> examples) {
+    List<Example> shuffled = new ArrayList<>(examples);
+    Collections.shuffle(shuffled, new Random(Hashing.mix(seed, parameters.examples)));
+    for (Example example : shuffled) {
+      parameters.examples++;
+      repeat(example);
+      replay();
+    }
+  }
+
+  /** The model's labels with the example's, if the example can be learned. */
+  private Labels admit(Example example) {
+    Learner learner = parameters.learner;
+    if (!learner.takesPartialLabels() && example.isPartial()) {
+      throw cannotLearn("partial labels (null or covers)");
+    }
+    if (!learner.takesNegativeValues()
+        && example.input().features().stream()
+            .flatMap(item -> item.values().stream())
+            .anyMatch(value -> value < 0)) {
+      throw cannotLearn("negative feature values");
+    }
+    Labels labels = parameters.labels.with(example.labels());
+    Workspace.checkLattice(example.input(), labels);
+    return labels;
+  }
+
+  private Refusal cannotLearn(String what) {
+    return new Refusal(
+        "the " + parameters.settings.algorithm().title() + " learner cannot take " + what);
+  }
+
+  private void useLabels(Labels labels) {
+    parameters.labels = labels;
+    if (costRows.length != labels.size()) {
+      costRows = costs.among(labels);
+      gradients = Gradients.sparse(labels.size());
+    }
+  }
+
+  private void calibrate(Features features, Target target, Workspace workspace) {
+    Labellings served = servedNow(workspace).labellings(features, workspace.scratch());
+    if (target.isPossibleIn(served)) {
+      parameters.calibration.update(served, target);
+    }
+  }
+
+  private Predictor servedNow(Workspace workspace) {
+    return new Predictor(parameters, parameters.table.averaged(), workspace.scratch().reset());
+  }
+
+  private void replay() {
+    for (int i = 0; i < replays && !reservoir.isEmpty(); i++) {
+      repeat(
+          ExampleBytes.unpack(reservoir.draw(seed, parameters.table.steps()), parameters.labels));
+    }
+  }
+
+  private void repeat(Example example) {
+    Workspace workspace = Workspace.fresh();
+    Features features = featuresAgain(example, workspace);
+    if (features != null) {
+      step(features, target(example), workspace.scratch());
+    }
+  }
+
+  /**
+   * Null if the example teaches nothing, or has outgrown a limit as the model gained labels or
+   * lists.
+   */
+  @Nullable Features featuresAgain(Example example, Workspace workspace) {
+    if (!example.teaches()) {
+      return null;
+    }
+    try {
+      Workspace.checkLattice(example.input(), parameters.labels);
+      return parameters.extractor.extract(example.input(), workspace.features());
+    } catch (Refusal outgrown) {
+      return null;
+    }
+  }
+
+  private void step(Features features, Target target, Scratch scratch) {
+    WeightTable table = parameters.table;
+    parameters.learner.learn(
+        lesson(
+            features,
+            target,
+            scratch,
+            gradients,
+            (key, factor, gains) -> table.update(key, factor, gains, optimiser)));
+    table.completeStep();
+  }
+
+  Target target(Example example) {
+    return new Target(example, parameters.labels, costRows);
+  }
+
+  /** An example that breaks the scheme's rules is learned without them. */
+  Lesson lesson(
+      Features features, Target target, Scratch scratch, Gradients by, Gradient.Sink sink) {
+    Weights weights = parameters.table.current();
+    Constraints constraints = parameters.constraints();
+    Labellings scores = new Scorer(weights, constraints, scratch).score(features, scratch);
+    if (!constraints.rules().isEmpty() && !target.isPossibleIn(scores)) {
+      scores = new Scorer(weights, constraints.lifted(), scratch).score(features, scratch);
+    }
+    return new Lesson(features, scores, target, by, sink);
+  }
+
+  /** This model under changed settings; this object must not be used again. */
+  public Model configured(Map<String, String> changes) {
+    Model configured = new Model(parameters.with(parameters.settings.with(changes)), reservoir);
+    if (configured.replays == 0) {
+      reservoir.clear();
+    }
+    return configured;
+  }
+
+  /** A predictor of the weights as they stand, valid until the model next learns. */
+  public Predictor predictor() {
+    return new Predictor(parameters, parameters.table.frozen(), new Scratch());
+  }
+
+  public ModelSettings settings() {
+    return parameters.settings;
+  }
+
+  public long examples() {
+    return parameters.examples;
+  }
+
+  public Summary summary() {
+    return parameters.summary(true);
+  }
+
+  /** Writes a version for a {@link Replica}: a base, or the changes since the last version. */
+  public void publish(OutputStream out, boolean base) throws IOException {
+    Replica.FORMAT.write(
+        out, encoder -> parameters.write(encoder, base ? Extent.SERVING : Extent.CHANGES));
+    parameters.table.markPublished();
+    parameters.scales.markPublished();
+  }
+
+  Parameters parameters() {
+    return parameters;
+  }
+
+  Reservoir reservoir() {
+    return reservoir;
+  }
+}

@@ -1,0 +1,54 @@
+package io.tagstream.model;
+
+import io.tagstream.data.Extent;
+import io.tagstream.data.Refusal;
+import io.tagstream.io.Envelope;
+import java.io.BufferedInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** The whole learner as bytes: the format of model files, exports and snapshots. */
+public final class ModelFile {
+  private static final Envelope FORMAT = new Envelope("model file", "tagstream model\n", 1);
+
+  private ModelFile() {}
+
+  public static void write(Model model, OutputStream stream) throws IOException {
+    FORMAT.write(
+        stream,
+        out -> {
+          model.parameters().write(out, Extent.LEARNER);
+          model.reservoir().write(out);
+        });
+  }
+
+  public static Model read(InputStream stream) throws IOException {
+    return FORMAT.read(
+        stream,
+        in -> {
+          Parameters parameters = Parameters.read(in);
+          return new Model(
+              parameters, Reservoir.read(in, (int) parameters.settings.whole("reservoir")));
+        });
+  }
+
+  public static Model load(Path file) throws IOException {
+    try (InputStream in = new BufferedInputStream(Files.newInputStream(file))) {
+      return read(in);
+    } catch (Refusal refusal) {
+      throw refusal.at(file.toString());
+    }
+  }
+
+  /** Checks a file's every byte without building the model. */
+  public static void verify(Path file) throws IOException {
+    try (InputStream in = new BufferedInputStream(Files.newInputStream(file))) {
+      FORMAT.verify(in);
+    } catch (Refusal refusal) {
+      throw refusal.at(file.toString());
+    }
+  }
+}

@@ -1,0 +1,209 @@
+package io.tagstream.model;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tagstream.data.Refusal;
+import io.tagstream.features.Extractor;
+import io.tagstream.learning.Algorithm;
+import io.tagstream.learning.Costs;
+import io.tagstream.learning.Learner;
+import io.tagstream.weights.Averaging;
+import io.tagstream.weights.Optimiser;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Every setting of one model, resolved. A model stores them all, so new defaults never alter it.
+ */
+public final class ModelSettings {
+  private static final String LEXICONS = "lexicons.";
+
+  private static final Map<String, Setting> ALL =
+      Stream.of(
+              Setting.choice("learner", Algorithm.titles()),
+              Setting.choice("averaging", List.of("recent", "uniform", "none")),
+              Setting.whole("horizon", 100, 2, 100_000),
+              Setting.choice("optimiser", List.of("adagrad", "plain")),
+              Setting.number("step", "0.3", "0.000001", "1000"),
+              Setting.number("margin", "1", "0", "1000"),
+              Setting.number("l1", "0", "0", "1"),
+              Setting.number("l2", "0", "0", "1"),
+              Setting.whole("replay", 0, 0, 100),
+              Setting.whole("reservoir", 10_000, 1, 10_000_000),
+              Setting.whole("seed", 0, 0, Long.MAX_VALUE),
+              Setting.choice("features", List.of("rich", "basic")),
+              Setting.choice("scaling", List.of("online", "none")),
+              Setting.choice("constraints", List.of("auto", "none")),
+              Setting.lines("template"),
+              Setting.lines("costs"))
+          .collect(Collectors.toMap(Setting::name, setting -> setting));
+
+  /** What can change under weights that are already learned, besides word lists. */
+  private static final Set<String> CHANGEABLE =
+      Set.of("step", "margin", "replay", "seed", "constraints", "costs");
+
+  private final SortedMap<String, String> values;
+
+  private ModelSettings(SortedMap<String, String> values) {
+    this.values = values;
+  }
+
+  /**
+   * The given settings over the defaults of their learner. A file setting holds the file's text.
+   */
+  public static ModelSettings of(Map<String, String> given) {
+    SortedMap<String, String> values = new TreeMap<>();
+    ALL.forEach((name, setting) -> values.put(name, setting.fallback()));
+    Map<String, String> checked = checked(given);
+    Algorithm algorithm =
+        Algorithm.titled(checked.getOrDefault("learner", Algorithm.titles().get(0)));
+    values.putAll(algorithm.defaults());
+    values.putAll(algorithm.fixed());
+    values.putAll(checked);
+    algorithm
+        .fixed()
+        .forEach(
+            (name, value) -> {
+              if (!value.equals(values.get(name))) {
+                throw new Refusal(
+                    "the " + algorithm.title() + " learner works only with " + name + "=" + value);
+              }
+            });
+    return new ModelSettings(values);
+  }
+
+  private static Map<String, String> checked(Map<String, String> given) {
+    Map<String, String> checked = new TreeMap<>();
+    given.forEach((name, value) -> checked.put(name, check(name, value)));
+    return checked;
+  }
+
+  /** One setting's value in its one spelling; a file's text is parsed to be sure of it. */
+  public static String check(String name, String value) {
+    Setting setting = name.startsWith(LEXICONS) ? Setting.lines(name) : ALL.get(name);
+    if (setting == null) {
+      throw Setting.unknown(name, names());
+    }
+    String checked = setting.check(value);
+    if (name.equals("costs")) {
+      new Costs(checked);
+    } else if (name.equals("template") && !value.isEmpty()) {
+      Extractor.checkTemplate(checked);
+    }
+    return checked;
+  }
+
+  public static Set<String> names() {
+    Set<String> names = new TreeSet<>(ALL.keySet());
+    names.add(LEXICONS + "NAME");
+    return names;
+  }
+
+  public static boolean isSetting(String name) {
+    return ALL.containsKey(name) || isFile(name);
+  }
+
+  /** Whether users give this setting as the path of a file. */
+  public static boolean isFile(String name) {
+    return name.equals("template") || name.equals("costs") || name.startsWith(LEXICONS);
+  }
+
+  /** These settings with deliberate changes; one that the weights cannot survive is refused. */
+  public ModelSettings with(Map<String, String> changes) {
+    SortedMap<String, String> changed = new TreeMap<>(values);
+    checked(changes)
+        .forEach(
+            (name, value) -> {
+              if (!value.equals(changed.put(name, value)) && !canChange(name)) {
+                throw new Refusal(
+                    "setting "
+                        + name
+                        + " cannot change, as the model's weights were learned with "
+                        + (isFile(name) ? "another" : name + "=" + text(name))
+                        + "; train a new model");
+              }
+            });
+    return of(changed);
+  }
+
+  private boolean canChange(String name) {
+    // With a penalty the optimiser's state is in units of the step.
+    boolean tied = name.equals("step") && (number("l1") > 0 || number("l2") > 0);
+    return (CHANGEABLE.contains(name) && !tied) || name.startsWith(LEXICONS);
+  }
+
+  public SortedMap<String, String> values() {
+    return Collections.unmodifiableSortedMap(values);
+  }
+
+  /** The values, with a count of lines for each file. */
+  public SortedMap<String, String> abridged() {
+    SortedMap<String, String> abridged = new TreeMap<>(values);
+    abridged.replaceAll((name, value) -> isFile(name) ? value.lines().count() + " lines" : value);
+    abridged.keySet().removeIf(name -> text(name).isEmpty());
+    return abridged;
+  }
+
+  public Algorithm algorithm() {
+    return Algorithm.titled(text("learner"));
+  }
+
+  Learner learner() {
+    return algorithm().create(number("margin"), number("step"));
+  }
+
+  Averaging averaging() {
+    return switch (text("averaging")) {
+      case "recent" -> Averaging.recent((int) whole("horizon"));
+      case "uniform" -> Averaging.UNIFORM;
+      default -> Averaging.NONE;
+    };
+  }
+
+  Optimiser optimiser() {
+    return new Optimiser(
+        text("optimiser").equals("adagrad"), number("step"), number("l1"), number("l2"));
+  }
+
+  Extractor.Recipe recipe() {
+    SortedMap<String, String> lexicons = new TreeMap<>();
+    values.forEach(
+        (name, entries) -> {
+          if (name.startsWith(LEXICONS)) {
+            lexicons.put(name.substring(LEXICONS.length()), entries);
+          }
+        });
+    return new Extractor.Recipe(
+        text("template"),
+        text("features").equals("rich"),
+        lexicons,
+        text("scaling").equals("online"));
+  }
+
+  Costs costs() {
+    return new Costs(text("costs"));
+  }
+
+  boolean constrained() {
+    return text("constraints").equals("auto");
+  }
+
+  float number(String name) {
+    return Float.parseFloat(text(name));
+  }
+
+  long whole(String name) {
+    return Long.parseLong(text(name));
+  }
+
+  private String text(String name) {
+    return requireNonNull(values.get(name));
+  }
+}

@@ -1,0 +1,70 @@
+package io.tagstream.model;
+
+import io.tagstream.data.Prediction;
+import io.tagstream.data.Request;
+import io.tagstream.io.Envelope;
+import io.tagstream.kernels.Scratch;
+import io.tagstream.weights.Averaging;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.Supplier;
+
+/**
+ * A tagger's copy of a model. Many threads predict while one applies changes, a version at a time.
+ */
+public final class Replica {
+  static final Envelope FORMAT = new Envelope("published version", "tagstream weights\n", 1);
+
+  private final ReadWriteLock lock = new ReentrantReadWriteLock();
+  private final Parameters parameters;
+  private final Averaging averaging;
+  private Predictor predictor;
+  private long version;
+
+  /** An answer, and the version that gave it. */
+  public record Versioned<T>(T value, long version) {}
+
+  /** Reads a base that {@link Model#publish} wrote. */
+  public Replica(InputStream base, long version) throws IOException {
+    this.parameters = FORMAT.read(base, Parameters::read);
+    this.averaging = parameters.settings.averaging();
+    this.predictor = new Predictor(parameters, parameters.table.averaged(), new Scratch());
+    this.version = version;
+  }
+
+  /** Moves to the next version. Damaged bytes are refused and change nothing. */
+  public void apply(InputStream changes) throws IOException {
+    Parameters.Changes read = FORMAT.read(changes, in -> Parameters.Changes.read(in, averaging));
+    lock.writeLock().lock();
+    try {
+      parameters.apply(read);
+      predictor = new Predictor(parameters, parameters.table.averaged(), new Scratch());
+      version++;
+    } finally {
+      lock.writeLock().unlock();
+    }
+  }
+
+  public long version() {
+    return read(() -> version).version;
+  }
+
+  public Versioned<Prediction> predict(Request request) {
+    return read(() -> predictor.predict(request));
+  }
+
+  public Versioned<Summary> summary(boolean withChecksum) {
+    return read(() -> parameters.summary(withChecksum));
+  }
+
+  private <T> Versioned<T> read(Supplier<T> reading) {
+    lock.readLock().lock();
+    try {
+      return new Versioned<>(reading.get(), version);
+    } finally {
+      lock.readLock().unlock();
+    }
+  }
+}

@@ -1,0 +1,105 @@
+package io.tagstream.model;
+
+import io.tagstream.data.Refusal;
+import java.math.BigDecimal;
+import java.math.MathContext;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.TreeSet;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import org.apache.commons.text.similarity.LevenshteinDistance;
+
+/**
+ * A named value that users can set.
+ *
+ * @param expected what it takes, in words
+ * @param canonical gives one spelling for each value, or throws {@code IllegalArgumentException}
+ */
+public record Setting(
+    String name, String fallback, String expected, UnaryOperator<String> canonical) {
+
+  public static Setting choice(String name, List<String> choices) {
+    return new Setting(
+        name,
+        choices.get(0),
+        "one of " + String.join(", ", choices),
+        value -> {
+          String choice = value.strip().toLowerCase(Locale.ROOT);
+          return require(choices.contains(choice), choice);
+        });
+  }
+
+  public static Setting whole(String name, long fallback, long min, long max) {
+    return new Setting(
+        name,
+        Long.toString(fallback),
+        "a whole number from " + min + " to " + max,
+        value -> {
+          long number = Long.parseLong(value.strip());
+          return require(number >= min && number <= max, Long.toString(number));
+        });
+  }
+
+  public static Setting number(String name, String fallback, String min, String max) {
+    return new Setting(
+        name,
+        fallback,
+        "a number from " + min + " to " + max,
+        value -> {
+          float number = Float.parseFloat(value);
+          require(number >= Float.parseFloat(min) && number <= Float.parseFloat(max), value);
+          return new BigDecimal(number)
+              .round(new MathContext(6))
+              .stripTrailingZeros()
+              .toPlainString();
+        });
+  }
+
+  public static Setting matching(String name, String fallback, String expected, String pattern) {
+    return new Setting(name, fallback, expected, value -> require(value.matches(pattern), value));
+  }
+
+  /** The content of a file, whatever its line ends. */
+  public static Setting lines(String name) {
+    return new Setting(
+        name,
+        "",
+        "text",
+        value ->
+            value.replace("\uFEFF", "").lines().collect(Collectors.joining("\n")).stripTrailing());
+  }
+
+  private static String require(boolean valid, String value) {
+    if (!valid) {
+      throw new IllegalArgumentException(value);
+    }
+    return value;
+  }
+
+  /** The value in its one spelling. */
+  public String check(String value) {
+    try {
+      return canonical.apply(value);
+    } catch (IllegalArgumentException e) {
+      throw new Refusal(
+          "setting " + name + " must be " + expected + ", not " + Refusal.quote(value));
+    }
+  }
+
+  /** The refusal of a name that is no setting, with the nearest that is. */
+  public static Refusal unknown(String name, Collection<String> known) {
+    String nearest =
+        Collections.min(
+            new TreeSet<>(known), Comparator.comparingInt(other -> distance(name, other)));
+    return new Refusal(
+        "unknown setting " + Refusal.quote(name) + "; the nearest is '" + nearest + "'");
+  }
+
+  private static int distance(String one, String other) {
+    return LevenshteinDistance.getDefaultInstance().apply(one, other);
+  }
+}

@@ -1,0 +1,28 @@
+package io.tagstream.model;
+
+import io.tagstream.data.Input;
+import io.tagstream.data.Labels;
+import io.tagstream.data.Limits;
+import io.tagstream.features.Features;
+import io.tagstream.kernels.Scratch;
+
+/**
+ * A thread's reusable buffers, shared by all models. One learn or predict call uses them at a time.
+ */
+record Workspace(Features features, Scratch scratch) {
+  private static final ThreadLocal<Workspace> LOCAL =
+      ThreadLocal.withInitial(() -> new Workspace(new Features(), new Scratch()));
+
+  static Workspace fresh() {
+    Workspace workspace = LOCAL.get();
+    workspace.scratch.reset();
+    return workspace;
+  }
+
+  static void checkLattice(Input input, Labels labels) {
+    Limits.check(
+        (long) input.size() * labels.size(),
+        Limits.CELLS,
+        "cells in the lattice (items times the model's labels)");
+  }
+}

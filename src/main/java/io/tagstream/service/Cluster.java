@@ -1,0 +1,168 @@
+package io.tagstream.service;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tagstream.data.Refusal;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.DescribeClusterOptions;
+import org.apache.kafka.clients.admin.DescribeConsumerGroupsOptions;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.GroupIdNotFoundException;
+import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.errors.TopicExistsException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+
+/** A Kafka cluster that has been reached, and what tagstream asks of its administration. */
+final class Cluster implements AutoCloseable {
+  private static final int REACH_MILLIS = 5_000;
+  private static final int PROPAGATION_TRIES = 400;
+
+  private final String servers;
+  private final Admin admin;
+  private final String id;
+
+  Cluster(String servers) {
+    this.servers = servers;
+    try {
+      admin = Admin.create(Map.of("bootstrap.servers", servers, "retry.backoff.ms", 20));
+    } catch (KafkaException e) {
+      throw unreachable();
+    }
+    try {
+      id =
+          await(
+              admin
+                  .describeCluster(new DescribeClusterOptions().timeoutMs(REACH_MILLIS))
+                  .clusterId());
+    } catch (KafkaException e) {
+      close();
+      throw unreachable();
+    }
+  }
+
+  private Refusal unreachable() {
+    return new Refusal(
+        "no Kafka broker answers at "
+            + servers
+            + "; start one with 'tagstream run', or check --bootstrap-servers");
+  }
+
+  String servers() {
+    return servers;
+  }
+
+  String id() {
+    return id;
+  }
+
+  /** The topic's count of partitions; 0 if it does not exist. */
+  int partitions(String topic) {
+    try {
+      return await(
+              requireNonNull(admin.describeTopics(List.of(topic)).topicNameValues().get(topic)))
+          .partitions()
+          .size();
+    } catch (UnknownTopicOrPartitionException e) {
+      return 0;
+    }
+  }
+
+  Set<String> topics() {
+    return await(admin.listTopics().names());
+  }
+
+  /** Creates topics; it is no matter if another instance was quicker. */
+  void create(List<NewTopic> topics) {
+    for (Map.Entry<String, KafkaFuture<Void>> creation :
+        admin.createTopics(topics).values().entrySet()) {
+      try {
+        await(creation.getValue());
+      } catch (KafkaException e) {
+        if (!(e instanceof TopicExistsException)) {
+          throw new Refusal("cannot create topic " + creation.getKey() + ": " + e.getMessage());
+        }
+      }
+    }
+  }
+
+  /** The configuration of a topic, which may be so new that brokers do not know it yet. */
+  Map<String, String> configuration(String topic) {
+    ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
+    for (int tries = 1; ; tries++) {
+      try {
+        return await(
+                requireNonNull(admin.describeConfigs(List.of(resource)).values().get(resource)))
+            .entries()
+            .stream()
+            .filter(entry -> entry.value() != null)
+            .collect(Collectors.toMap(ConfigEntry::name, ConfigEntry::value));
+      } catch (UnknownTopicOrPartitionException e) {
+        if (tries == PROPAGATION_TRIES) {
+          throw e;
+        }
+        pause();
+      }
+    }
+  }
+
+  /** Whether an application is running, as far as its group's coordinator can tell. */
+  boolean hasMembers(String group) {
+    try {
+      DescribeConsumerGroupsOptions options =
+          new DescribeConsumerGroupsOptions().timeoutMs(REACH_MILLIS);
+      return !await(
+              requireNonNull(
+                  admin
+                      .describeConsumerGroups(List.of(group), options)
+                      .describedGroups()
+                      .get(group)))
+          .members()
+          .isEmpty();
+    } catch (RetriableException | GroupIdNotFoundException e) {
+      return false;
+    }
+  }
+
+  /** Each partition's end, open transactions included. */
+  Map<TopicPartition, Long> endOffsets(Set<TopicPartition> partitions) {
+    Map<TopicPartition, OffsetSpec> wanted = new HashMap<>();
+    partitions.forEach(partition -> wanted.put(partition, OffsetSpec.latest()));
+    Map<TopicPartition, Long> ends = new HashMap<>();
+    await(admin.listOffsets(wanted).all())
+        .forEach((partition, end) -> ends.put(partition, end.offset()));
+    return ends;
+  }
+
+  /** Waits a moment before asking the cluster again. */
+  static void pause() {
+    LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(25));
+  }
+
+  private static <T> T await(KafkaFuture<T> future) {
+    try {
+      return future.toCompletionStage().toCompletableFuture().join();
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof KafkaException cause ? cause : e;
+    }
+  }
+
+  @Override
+  public void close() {
+    admin.close(Duration.ZERO);
+  }
+}

@@ -1,0 +1,178 @@
+package io.tagstream.service;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tagstream.data.Limits;
+import io.tagstream.data.ModelName;
+import io.tagstream.data.Refusal;
+import io.tagstream.model.ModelSettings;
+import io.tagstream.model.Setting;
+import io.tagstream.streams.Topic;
+import java.io.IOException;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The checked settings of a process: its own, and those that it gives to new models. */
+public final class Config {
+  private static final String MODELS = "models.";
+  private static final String TOPIC_NAME = "[A-Za-z0-9._-]{1,200}";
+  private static final String NAME_RULE = "1 to 200 ASCII letters, digits, '.', '_' or '-'";
+  private static final Map<String, Setting> OWN = ownSettings();
+
+  private final Map<String, String> own = new HashMap<>();
+  private final Map<String, String> allModels = new TreeMap<>();
+  private final Map<String, Map<String, String>> byModel = new TreeMap<>();
+
+  private static Map<String, Setting> ownSettings() {
+    Stream<Setting> general =
+        Stream.of(
+            Setting.matching(
+                "bootstrap-servers",
+                "",
+                "a list of host:port",
+                "[^\\s,]+:\\d{1,5}(, *[^\\s,]+:\\d{1,5})*"),
+            Setting.matching("prefix", "tagstream", NAME_RULE, TOPIC_NAME),
+            Setting.choice("role", List.of("all", "learner", "tagger")),
+            Setting.choice("format", List.of("json", "avro")),
+            Setting.choice("tagger-guarantee", List.of("at-least-once", "exactly-once")),
+            Setting.matching("data-dir", "tagstream-data", "a directory", ".+"),
+            Setting.whole("kafka-port", 9092, 0, 65_535),
+            Setting.matching("listen", "127.0.0.1", "a host name or address", "\\S+"),
+            Setting.matching("advertise", "", "a host name or address", "\\S+"),
+            Setting.whole("partitions", 0, 1, 10_000),
+            Setting.whole("threads", 1, 1, 1_000),
+            Setting.whole("max-models", 2_000, 1, 1_000_000));
+    Stream<Setting> topics =
+        Arrays.stream(Topic.values())
+            .map(topic -> Setting.matching("topics." + topic.title(), "", NAME_RULE, TOPIC_NAME));
+    return Stream.concat(general, topics)
+        .collect(Collectors.toMap(Setting::name, setting -> setting));
+  }
+
+  /** Takes a YAML file's settings. Paths in it are relative to the file. */
+  public Config load(Path file) throws IOException {
+    try {
+      for (Map.Entry<String, String> entry : YamlFile.flatten(readText(file)).entrySet()) {
+        set(entry.getKey(), entry.getValue(), file::resolveSibling);
+      }
+    } catch (Refusal refusal) {
+      throw refusal.at(file.toString());
+    }
+    return this;
+  }
+
+  /** Takes one setting, over any earlier value. */
+  public Config set(String name, String value) throws IOException {
+    set(name, value, Path::of);
+    return this;
+  }
+
+  private void set(String name, String value, Function<String, Path> paths) throws IOException {
+    Setting setting = OWN.get(name);
+    if (setting != null) {
+      String checked = setting.check(value);
+      own.put(name, name.equals("data-dir") ? paths.apply(checked).toString() : checked);
+      return;
+    }
+    // A model's name may hold dots, so the setting is the longest tail that is one.
+    for (int dot = name.indexOf('.', MODELS.length());
+        name.startsWith(MODELS) && dot > 0;
+        dot = name.indexOf('.', dot + 1)) {
+      String tail = name.substring(dot + 1);
+      if (ModelSettings.isSetting(tail) || tail.indexOf('.') < 0) {
+        String model = ModelName.of(name.substring(MODELS.length(), dot));
+        setForModel(byModel.computeIfAbsent(model, unused -> new TreeMap<>()), tail, value, paths);
+        return;
+      }
+    }
+    setForModel(allModels, name, value, paths);
+  }
+
+  private void setForModel(
+      Map<String, String> settings, String name, String value, Function<String, Path> paths)
+      throws IOException {
+    if (!ModelSettings.isSetting(name)) {
+      Set<String> known = new TreeSet<>(ModelSettings.names());
+      known.addAll(settings == allModels ? OWN.keySet() : Set.of());
+      throw Setting.unknown(name, known);
+    }
+    if (!ModelSettings.isFile(name) || value.isEmpty()) {
+      settings.put(name, ModelSettings.check(name, value));
+      return;
+    }
+    Path file = paths.apply(value);
+    try {
+      settings.put(name, ModelSettings.check(name, readText(file)));
+    } catch (Refusal refusal) {
+      throw refusal.at(file.toString());
+    }
+  }
+
+  private static String readText(Path file) throws IOException {
+    Limits.check(Files.size(file), Limits.SETTING_BYTES, "bytes in the file");
+    try {
+      return Files.readString(file);
+    } catch (CharacterCodingException e) {
+      throw new Refusal("it is not UTF-8 text; save it as UTF-8");
+    } catch (IOException e) {
+      throw new Refusal("cannot be read: " + e.getMessage());
+    }
+  }
+
+  /** The model settings that were given for a model, without defaults. */
+  public Map<String, String> given(String model) {
+    Map<String, String> given = new TreeMap<>(allModels);
+    given.putAll(byModel.getOrDefault(model, Map.of()));
+    return given;
+  }
+
+  /** The settings of a new model by its name, all checked now. */
+  public Function<String, ModelSettings> modelSettings() {
+    ModelSettings common = ModelSettings.of(allModels);
+    Map<String, ModelSettings> named = new HashMap<>();
+    byModel.keySet().forEach(model -> named.put(model, ModelSettings.of(given(model))));
+    return model -> named.getOrDefault(model, common);
+  }
+
+  public boolean has(String name) {
+    return own.containsKey(name);
+  }
+
+  public String text(String name) {
+    return own.getOrDefault(name, requireNonNull(OWN.get(name)).fallback());
+  }
+
+  int number(String name) {
+    return Integer.parseInt(text(name));
+  }
+
+  public String topic(Topic topic) {
+    String name = "topics." + topic.title();
+    return has(name) ? text(name) : text("prefix") + "." + topic.title();
+  }
+
+  /** Also the consumer group, and the start of transactional ids and internal topics' names. */
+  String applicationId(Role role) {
+    return text("prefix") + "." + role.title();
+  }
+
+  boolean runs(Role role) {
+    return text("role").equals("all") || text("role").equals(role.title());
+  }
+
+  /** Where a command looks for the cluster. */
+  String clientServers() {
+    return has("bootstrap-servers") ? text("bootstrap-servers") : "localhost:" + text("kafka-port");
+  }
+}

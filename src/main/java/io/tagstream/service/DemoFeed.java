@@ -1,0 +1,73 @@
+package io.tagstream.service;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tagstream.avro.MetricRecord;
+import io.tagstream.data.ModelName;
+import io.tagstream.eval.Counts;
+import io.tagstream.io.corpus.Corpus;
+import io.tagstream.io.corpus.Entry;
+import io.tagstream.io.corpus.Layout;
+import io.tagstream.streams.Protocol;
+import io.tagstream.streams.Topic;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Feeds the bundled corpus to the default model in stages, and reads each stage's score off the
+ * metrics topic.
+ */
+public final class DemoFeed implements Closeable {
+  private static final String CORPUS = "snips-sample.jsonl";
+
+  private final Corpus corpus;
+  private final Sender sender;
+  private final Inbox metrics;
+
+  public DemoFeed(Connection connection) throws IOException {
+    corpus =
+        Corpus.open(
+            CORPUS,
+            requireNonNull(DemoFeed.class.getResourceAsStream("demo/" + CORPUS)),
+            Layout.AUTOMATIC,
+            true);
+    sender = new Sender(connection);
+    metrics = connection.open(Topic.METRICS);
+  }
+
+  /** Sends up to so many examples, waits until they are served, and returns the score on them. */
+  public Counts next(int size) throws IOException {
+    for (int i = 0; i < size; i++) {
+      Entry entry = corpus.next();
+      if (entry != null) {
+        sender.send(entry, ModelName.DEFAULT, corpus.place(entry));
+      }
+    }
+    sender.await(
+        refusal -> {
+          throw refusal;
+        });
+    List<Counts> windows = new ArrayList<>();
+    metrics.drain(
+        record -> {
+          MetricRecord window = Protocol.METRICS.decode(record.value());
+          if (window.getModel().equals(ModelName.DEFAULT)) {
+            windows.add(new Counts(window.getGold(), window.getFound(), window.getCorrect()));
+          }
+        });
+    return windows.stream().reduce(Counts.NONE, Counts::plus);
+  }
+
+  public long sent() {
+    return sender.flush();
+  }
+
+  @Override
+  public void close() throws IOException {
+    metrics.close();
+    sender.close();
+    corpus.close();
+  }
+}

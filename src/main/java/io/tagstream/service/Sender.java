@@ -1,0 +1,95 @@
+package io.tagstream.service;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.tagstream.avro.ExampleRecord;
+import io.tagstream.data.Limits;
+import io.tagstream.data.ModelName;
+import io.tagstream.data.Refusal;
+import io.tagstream.io.Format;
+import io.tagstream.io.Records;
+import io.tagstream.io.corpus.Entry;
+import io.tagstream.streams.Protocol;
+import io.tagstream.streams.Topic;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Produces examples in order, keyed by their model. */
+public final class Sender implements AutoCloseable {
+  private static final String PLACE_HEADER = "tagstream.place";
+
+  private final Connection connection;
+  private final String id = UUID.randomUUID().toString();
+  private final Set<String> models = new LinkedHashSet<>();
+  private final Inbox deadLetters;
+  private long sent;
+
+  public Sender(Connection connection) {
+    this.connection = connection;
+    connection.partitions(Topic.EXAMPLES);
+    this.deadLetters = connection.open(Topic.DEAD_LETTERS);
+  }
+
+  /**
+   * Sends an entry to the given model, or else its own. A bad one goes on to the dead letters, and
+   * is refused.
+   */
+  public void send(Entry entry, @Nullable String model, String place) {
+    String name = requireNonNullElse(model, ModelName.DEFAULT);
+    try {
+      ExampleRecord record = Records.record(entry.example());
+      name = ModelName.of(model == null ? entry.model() : model);
+      record.setId(entry.id());
+      record.setModel(name);
+      byte[] value = Records.EXAMPLES.encode(record, Format.JSON);
+      Limits.check(value.length, Limits.RECORD_BYTES, "bytes in the record");
+      send(name, value, Map.of(Connection.SENDER_HEADER, id, PLACE_HEADER, place));
+    } catch (Refusal refusal) {
+      send(
+          name,
+          entry.source(),
+          Map.of(PLACE_HEADER, place, Protocol.REFUSED_HEADER, refusal.reason()));
+      throw refusal;
+    }
+    sent++;
+  }
+
+  private void send(String model, byte[] value, Map<String, String> headers) {
+    models.add(model);
+    connection.send(Topic.EXAMPLES, null, model, value, headers);
+  }
+
+  /**
+   * Waits for the brokers to hold everything, and returns the count of examples sent without fault.
+   */
+  public long flush() {
+    connection.flush();
+    return sent;
+  }
+
+  /** Waits for everything to be served, and tells of each example that the service refused. */
+  public void await(Consumer<Refusal> refusals) {
+    try (Control control = new Control(connection)) {
+      control.catchUp(models);
+    }
+    deadLetters.drain(
+        record -> {
+          if (id.equals(Protocol.header(record.headers(), Connection.SENDER_HEADER))) {
+            Refusal refusal =
+                new Refusal(
+                    String.valueOf(Protocol.header(record.headers(), Protocol.CAUSE_HEADER)));
+            refusals.accept(
+                refusal.at(String.valueOf(Protocol.header(record.headers(), PLACE_HEADER))));
+          }
+        });
+  }
+
+  @Override
+  public void close() {
+    deadLetters.close();
+  }
+}

@@ -1,0 +1,112 @@
+package io.tagstream.service;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tagstream.data.Limits;
+import io.tagstream.data.Refusal;
+import io.tagstream.io.Format;
+import io.tagstream.model.ModelSettings;
+import io.tagstream.streams.Topic;
+import io.tagstream.streams.Topologies;
+import io.tagstream.streams.Wiring;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import org.apache.kafka.clients.admin.NewTopic;
+
+/** Creates the missing topics, checks the others, and describes them to the topologies. */
+final class TopicSetup {
+  /** A record at the limit still fits, with what is wrapped around it. */
+  static final int MAX_MESSAGE_BYTES = 2 * Limits.RECORD_BYTES;
+
+  private static final int CLUSTER_PARTITIONS = 4;
+  private static final String MAX_BYTES = "max.message.bytes";
+
+  private TopicSetup() {}
+
+  static Wiring prepare(Cluster cluster, Config config, Function<String, ModelSettings> settings) {
+    Map<Topic, String> names = new EnumMap<>(Topic.class);
+    for (Topic topic : Topic.values()) {
+      if (names.containsValue(config.topic(topic))) {
+        throw new Refusal("topic " + config.topic(topic) + " is set for two purposes");
+      }
+      names.put(topic, config.topic(topic));
+    }
+    int usual = config.has("bootstrap-servers") ? CLUSTER_PARTITIONS : 1;
+    int partitions = config.has("partitions") ? config.number("partitions") : usual;
+    create(cluster, config, partitions);
+    String policy = cluster.configuration(config.topic(Topic.WEIGHTS)).get("cleanup.policy");
+    if (!"compact".equals(policy)) {
+      throw new Refusal(
+          "topic "
+              + config.topic(Topic.WEIGHTS)
+              + " must have cleanup.policy=compact, not "
+              + policy);
+    }
+    Map<Topic, Integer> maxBytes = new EnumMap<>(Topic.class);
+    for (Topic topic : List.of(Topic.PREDICTIONS, Topic.DEAD_LETTERS)) {
+      int limit =
+          Integer.parseInt(
+              requireNonNull(cluster.configuration(config.topic(topic)).get(MAX_BYTES)));
+      maxBytes.put(topic, Math.min(limit, MAX_MESSAGE_BYTES));
+    }
+    // A model lives in the partition that its name hashes to, so the first count stays for good.
+    int existing =
+        cluster.partitions(config.applicationId(Role.LEARNER) + Topologies.REPARTITION_SUFFIX);
+    Format format = Format.valueOf(config.text("format").toUpperCase(Locale.ROOT));
+    return new Wiring(
+        names,
+        maxBytes,
+        format,
+        existing > 0 ? existing : partitions,
+        config.number("max-models"),
+        settings);
+  }
+
+  private static void create(Cluster cluster, Config config, int partitions) {
+    Set<String> existing = cluster.topics();
+    int givenRequests = cluster.partitions(config.topic(Topic.REQUESTS));
+    List<NewTopic> missing = new ArrayList<>();
+    for (Topic topic : Topic.values()) {
+      int count =
+          switch (topic) {
+            case REQUESTS, PREDICTIONS -> partitions;
+            // A command on every partition then reaches every tagger.
+            case COMMANDS -> givenRequests > 0 ? givenRequests : partitions;
+            default -> 1;
+          };
+      if (!existing.contains(config.topic(topic))) {
+        missing.add(
+            new NewTopic(config.topic(topic), Optional.of(count), Optional.empty())
+                .configs(configuration(topic)));
+      }
+    }
+    cluster.create(missing);
+  }
+
+  private static Map<String, String> configuration(Topic topic) {
+    String large = Integer.toString(MAX_MESSAGE_BYTES);
+    String hour = Long.toString(Duration.ofHours(1).toMillis());
+    return switch (topic) {
+      case EXAMPLES, REQUESTS, PREDICTIONS -> Map.of(MAX_BYTES, large);
+      case DEAD_LETTERS -> Map.of(MAX_BYTES, large, "retention.ms", "-1");
+      case WEIGHTS ->
+          Map.of(
+              "cleanup.policy",
+              "compact",
+              "segment.bytes",
+              Integer.toString(32 << 20),
+              "segment.ms",
+              hour);
+      case COMMANDS -> Map.of(MAX_BYTES, large, "retention.ms", hour, "segment.ms", hour);
+      case REPLIES -> Map.of("retention.ms", hour, "segment.ms", hour);
+      case METRICS -> Map.of();
+    };
+  }
+}

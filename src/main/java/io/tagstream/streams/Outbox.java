@@ -1,0 +1,114 @@
+package io.tagstream.streams;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.tagstream.avro.internal.Reply;
+import java.util.function.BiConsumer;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.apache.kafka.streams.processor.api.ProcessorContext;
+import org.apache.kafka.streams.processor.api.Record;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A processor's way out. It keeps records within their topic's limit, as one beyond it would be
+ * fatal.
+ */
+final class Outbox {
+  /** Room for a batch's own header, and for compression that makes bytes longer. */
+  private static final int BATCH_OVERHEAD = 200;
+
+  private static final int HEADER_OVERHEAD = 10;
+  private static final int MAX_CAUSE_CHARS = 2_000;
+
+  private final ProcessorContext<byte[], Output> context;
+  private final Wiring wiring;
+
+  Outbox(ProcessorContext<byte[], Output> context, Wiring wiring) {
+    this.context = context;
+    this.wiring = wiring;
+  }
+
+  static long size(byte @Nullable [] key, byte @Nullable [] value, Headers headers) {
+    long size = length(key) + length(value);
+    for (Header header : headers) {
+      size += HEADER_OVERHEAD + header.key().getBytes(UTF_8).length + length(header.value());
+    }
+    return size;
+  }
+
+  private static long length(byte @Nullable [] bytes) {
+    return bytes == null ? 0 : bytes.length;
+  }
+
+  long now() {
+    return context.currentSystemTimeMs();
+  }
+
+  void send(Topic topic, String key, byte @Nullable [] value) {
+    forward(topic, key.getBytes(UTF_8), value, new RecordHeaders());
+  }
+
+  void reply(Reply reply) {
+    send(Topic.REPLIES, reply.getId(), Protocol.REPLIES.encode(reply));
+  }
+
+  /** Sends a record to the task that owns a model. */
+  void route(String model, Origin origin, boolean command) {
+    forward(
+        null,
+        model.getBytes(UTF_8),
+        Protocol.ROUTED.encode(origin.routed(command)),
+        origin.headers());
+  }
+
+  /** Sends a record if its topic takes one so large. */
+  boolean offer(Topic topic, byte @Nullable [] key, byte @Nullable [] value, Headers headers) {
+    long size = size(key, value, headers);
+    boolean fits =
+        size + size / 1000 + BATCH_OVERHEAD <= requireNonNull(wiring.maxBytes().get(topic));
+    if (fits) {
+      forward(topic, key, value, headers);
+    }
+    return fits;
+  }
+
+  /** Sends the record whole, with the headers of Kafka Streams' own dead letters. */
+  void deadLetter(Origin origin, RuntimeException failure) {
+    String cause = String.valueOf(failure.getMessage());
+    cause = cause.substring(0, Math.min(cause.length(), MAX_CAUSE_CHARS));
+    Headers headers =
+        errorHeaders(new RecordHeaders(origin.headers().toArray()), origin, failure, cause);
+    if (!offer(Topic.DEAD_LETTERS, origin.key(), origin.value(), headers)) {
+      String note =
+          cause + " (too large for this topic; read it at its topic, partition and offset)";
+      forward(
+          Topic.DEAD_LETTERS,
+          null,
+          new byte[0],
+          errorHeaders(new RecordHeaders(), origin, failure, note));
+    }
+  }
+
+  private static Headers errorHeaders(
+      Headers headers, Origin origin, RuntimeException failure, String cause) {
+    // Or a mended dead letter would be refused again when it is sent back with its headers.
+    headers.remove(Protocol.REFUSED_HEADER);
+    BiConsumer<String, Object> set =
+        (name, value) -> headers.remove(name).add(name, value.toString().getBytes(UTF_8));
+    set.accept("__streams.errors.exception", failure.getClass().getName());
+    set.accept(Protocol.CAUSE_HEADER, cause);
+    set.accept("__streams.errors.stacktrace", failure.getClass().getName() + ": " + cause);
+    set.accept("__streams.errors.topic", origin.topic());
+    set.accept("__streams.errors.partition", origin.partition());
+    set.accept("__streams.errors.offset", origin.offset());
+    return headers;
+  }
+
+  private void forward(
+      @Nullable Topic topic, byte @Nullable [] key, byte @Nullable [] value, Headers headers) {
+    context.forward(new Record<>(key, new Output(topic, value), now(), headers));
+  }
+}

@@ -1,0 +1,99 @@
+package io.tagstream.streams;
+
+import io.tagstream.data.Refusal;
+import io.tagstream.io.AtomicFile;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.SequenceInputStream;
+import java.io.UncheckedIOException;
+import java.util.Enumeration;
+import java.util.function.IntFunction;
+import org.jspecify.annotations.Nullable;
+
+/** A long stream of bytes as parts that any broker accepts. */
+public final class Parts {
+  public static final int PART_BYTES = 256 << 10;
+
+  /** Receives the parts in order. */
+  interface Receiver {
+    void accept(int index, byte[] part, boolean last);
+  }
+
+  /** How much was written. */
+  record Written(int parts, long bytes) {}
+
+  private Parts() {}
+
+  static Written write(AtomicFile.Content content, Receiver receiver) {
+    Splitter splitter = new Splitter(receiver);
+    try {
+      content.writeTo(splitter);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    splitter.emit(true);
+    return new Written(splitter.parts, splitter.bytes);
+  }
+
+  /** Fetches each part as it is reached. A missing one is refused. */
+  static InputStream read(int count, IntFunction<byte @Nullable []> parts) {
+    return new SequenceInputStream(
+        new Enumeration<InputStream>() {
+          private int next;
+
+          @Override
+          public boolean hasMoreElements() {
+            return next < count;
+          }
+
+          @Override
+          public InputStream nextElement() {
+            byte[] part = parts.apply(next++);
+            if (part == null) {
+              int missing = next;
+              // Closing the stream would otherwise go on to the later parts.
+              next = count;
+              throw new Refusal("part " + missing + " of " + count + " is missing");
+            }
+            return new ByteArrayInputStream(part);
+          }
+        });
+  }
+
+  private static final class Splitter extends OutputStream {
+    private final ByteArrayOutputStream part = new ByteArrayOutputStream();
+    private final Receiver receiver;
+    private int parts;
+    private long bytes;
+
+    Splitter(Receiver receiver) {
+      this.receiver = receiver;
+    }
+
+    @Override
+    public void write(int value) {
+      write(new byte[] {(byte) value}, 0, 1);
+    }
+
+    @Override
+    public void write(byte[] more, int start, int length) {
+      for (int done = 0; done < length; ) {
+        if (part.size() == PART_BYTES) {
+          emit(false);
+        }
+        int taken = Math.min(length - done, PART_BYTES - part.size());
+        part.write(more, start + done, taken);
+        done += taken;
+      }
+    }
+
+    void emit(boolean last) {
+      bytes += part.size();
+      receiver.accept(parts++, part.toByteArray(), last);
+      part.reset();
+    }
+  }
+}

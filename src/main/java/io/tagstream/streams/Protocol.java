@@ -1,0 +1,97 @@
+package io.tagstream.streams;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tagstream.avro.MetricRecord;
+import io.tagstream.avro.internal.Command;
+import io.tagstream.avro.internal.CommandKind;
+import io.tagstream.avro.internal.Ledger;
+import io.tagstream.avro.internal.ModelDescription;
+import io.tagstream.avro.internal.Reply;
+import io.tagstream.avro.internal.Routed;
+import io.tagstream.avro.internal.WeightsPart;
+import io.tagstream.data.Limits;
+import io.tagstream.data.Refusal;
+import io.tagstream.io.Codec;
+import io.tagstream.model.Summary;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.Map;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.Headers;
+import org.jspecify.annotations.Nullable;
+
+/** The private records and headers that the commands, the learner and the taggers exchange. */
+public final class Protocol {
+  public static final Codec<Command> COMMANDS = new Codec<>(Command::new);
+  public static final Codec<Reply> REPLIES = new Codec<>(Reply::new);
+  public static final Codec<MetricRecord> METRICS = new Codec<>(MetricRecord::new);
+  static final Codec<Routed> ROUTED = new Codec<>(Routed::new);
+  static final Codec<WeightsPart> WEIGHTS = new Codec<>(WeightsPart::new);
+  static final Codec<Ledger> LEDGERS = new Codec<>(Ledger::new);
+
+  /**
+   * On a null example keyed by a model: asks for a reply, by this id, once all before it is
+   * published.
+   */
+  public static final String BARRIER_HEADER = "tagstream.barrier";
+
+  /** On an example that its sender could not parse: the cause to dead-letter it with. */
+  public static final String REFUSED_HEADER = "tagstream.refused";
+
+  /** Where Kafka Streams' own dead letters carry their cause. */
+  public static final String CAUSE_HEADER = "__streams.errors.message";
+
+  private Protocol() {}
+
+  public static Command command(String id, CommandKind kind, String model) {
+    return new Command(id, kind, model, 0L, ByteBuffer.allocate(0), Map.of());
+  }
+
+  static Command readCommand(byte[] value) {
+    Command command = COMMANDS.decodeAvro(value);
+    Limits.check(command.getId().length(), Limits.ID_CHARS, "characters in a command's id");
+    return command;
+  }
+
+  public static String noModel(String name) {
+    return "there is no model "
+        + Refusal.quote(name)
+        + "; it comes into being with its first example";
+  }
+
+  static Reply reply(Command command, long version) {
+    return new Reply(command.getId(), null, version, null, null);
+  }
+
+  static boolean isForTaggers(Command command) {
+    return command.getKind() == CommandKind.DESCRIBE || command.getKind() == CommandKind.LIST;
+  }
+
+  /** The last header of this name as text, or null. */
+  public static @Nullable String header(Headers headers, String name) {
+    Header header = headers.lastHeader(name);
+    return header == null || header.value() == null ? null : new String(header.value(), UTF_8);
+  }
+
+  /** The content of a buffer that Avro has read. */
+  public static byte[] bytes(ByteBuffer buffer) {
+    byte[] array = buffer.array();
+    return buffer.remaining() == array.length
+        ? array
+        : Arrays.copyOfRange(array, buffer.position(), buffer.limit());
+  }
+
+  /** A model as the commands show it. */
+  public static ModelDescription describe(String name, long version, Summary summary) {
+    return new ModelDescription(
+        name,
+        version,
+        summary.settings().algorithm().title(),
+        summary.examples(),
+        summary.labels(),
+        (long) summary.features(),
+        summary.checksum(),
+        summary.settings().abridged());
+  }
+}

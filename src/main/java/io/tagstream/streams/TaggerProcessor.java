@@ -1,0 +1,122 @@
+package io.tagstream.streams;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.tagstream.avro.PredictionRecord;
+import io.tagstream.avro.RequestRecord;
+import io.tagstream.avro.internal.Command;
+import io.tagstream.avro.internal.Reply;
+import io.tagstream.data.ModelName;
+import io.tagstream.data.Prediction;
+import io.tagstream.data.Refusal;
+import io.tagstream.data.Request;
+import io.tagstream.io.Predictions;
+import io.tagstream.io.Records;
+import io.tagstream.model.Replica;
+import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.apache.kafka.common.metrics.Sensor;
+import org.apache.kafka.streams.processor.api.Processor;
+import org.apache.kafka.streams.processor.api.ProcessorContext;
+import org.apache.kafka.streams.processor.api.Record;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Answers every request, a bad one too, and the commands that ask what is served. */
+final class TaggerProcessor implements Processor<byte[], byte[], byte[], Output> {
+  private static final Logger LOG = LoggerFactory.getLogger(TaggerProcessor.class);
+
+  private final Wiring wiring;
+  private final ServedModels models;
+  private ProcessorContext<byte[], Output> context;
+  private Outbox outbox;
+  private Sensor tombstones;
+
+  TaggerProcessor(Wiring wiring, ServedModels models) {
+    this.wiring = wiring;
+    this.models = models;
+  }
+
+  @Override
+  public void init(ProcessorContext<byte[], Output> given) {
+    context = given;
+    outbox = new Outbox(given, wiring);
+    tombstones = Intake.tombstones(given, Topic.REQUESTS);
+  }
+
+  @Override
+  public void process(Record<byte[], byte[]> record) {
+    if (record.value() == null) {
+      tombstones.record();
+      return;
+    }
+    Origin origin = Origin.of(record, context);
+    if (Intake.isCommand(origin, wiring)) {
+      describe(origin);
+      return;
+    }
+    byte[] reply;
+    try {
+      origin.checkSize();
+      reply = encode(predict(Records.REQUESTS.decode(origin.value())));
+    } catch (Refusal refusal) {
+      refuse(origin, refusal);
+      return;
+    }
+    if (!outbox.offer(Topic.PREDICTIONS, origin.key(), reply, origin.headers())) {
+      refuse(
+          origin,
+          new Refusal(
+              "the reply, of " + reply.length + " bytes, is too large for the predictions topic"));
+    }
+  }
+
+  private PredictionRecord predict(RequestRecord record) {
+    String name = ModelName.of(record.getModel());
+    Request request = Records.request(record);
+    Replica replica = models.get(name);
+    PredictionRecord reply;
+    if (replica == null) {
+      reply = Predictions.failed(Predictions.NO_MODEL, Protocol.noModel(name));
+    } else {
+      Replica.Versioned<Prediction> prediction = replica.predict(request);
+      reply = Predictions.of(prediction.value());
+      reply.setVersion(prediction.version());
+    }
+    reply.setId(record.getId());
+    reply.setModel(name);
+    return reply;
+  }
+
+  private void refuse(Origin origin, Refusal refusal) {
+    outbox.deadLetter(origin, refusal);
+    PredictionRecord reply = Predictions.failed(Predictions.ERROR, refusal.reason());
+    byte[] bare = encode(reply);
+    reply.setId(Records.salvage(origin.value(), "id", RequestRecord::getId));
+    reply.setModel(
+        requireNonNullElse(
+            Records.salvage(origin.value(), "model", RequestRecord::getModel), ModelName.DEFAULT));
+    if (!outbox.offer(Topic.PREDICTIONS, origin.key(), encode(reply), origin.headers())
+        && !outbox.offer(Topic.PREDICTIONS, origin.key(), bare, origin.headers())) {
+      outbox.offer(Topic.PREDICTIONS, null, bare, new RecordHeaders());
+    }
+  }
+
+  private byte[] encode(PredictionRecord reply) {
+    return Predictions.CODEC.encode(reply, wiring.format());
+  }
+
+  private void describe(Origin origin) {
+    try {
+      Command command = Protocol.readCommand(origin.value());
+      if (Protocol.isForTaggers(command)) {
+        // One model a reply keeps a long list within the broker's limit.
+        models
+            .describe(command)
+            .forEach(model -> outbox.reply(new Reply(command.getId(), null, 0L, null, model)));
+        outbox.reply(Protocol.reply(command, 0));
+      }
+    } catch (Refusal refusal) {
+      LOG.debug("The learner dead-letters this record on the commands topic: {}", refusal.reason());
+    }
+  }
+}

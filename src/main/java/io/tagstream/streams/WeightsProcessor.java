@@ -1,0 +1,94 @@
+package io.tagstream.streams;
+
+import io.tagstream.avro.internal.WeightsPart;
+import io.tagstream.data.Refusal;
+import io.tagstream.model.Replica;
+import java.io.IOException;
+import java.util.HexFormat;
+import java.util.function.IntFunction;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.apache.kafka.streams.processor.api.Processor;
+import org.apache.kafka.streams.processor.api.ProcessorContext;
+import org.apache.kafka.streams.processor.api.Record;
+import org.apache.kafka.streams.state.KeyValueIterator;
+import org.apache.kafka.streams.state.KeyValueStore;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Stages the weights topic in the global store, and serves each version once its last part is in.
+ */
+final class WeightsProcessor implements Processor<String, byte[], Void, Void> {
+  static final String STORE = "published";
+
+  private static final Logger LOG = LoggerFactory.getLogger(WeightsProcessor.class);
+  private static final Pattern KEY = Pattern.compile("(.+)/([0-9a-f]{16})");
+
+  private final ServedModels models;
+  private KeyValueStore<String, byte[]> store;
+
+  WeightsProcessor(ServedModels models) {
+    this.models = models;
+  }
+
+  /**
+   * A store that outlived a restart is not replayed, so the models are rebuilt from what it holds.
+   */
+  @Override
+  public void init(ProcessorContext<Void, Void> context) {
+    store = context.getStateStore(STORE);
+    try (KeyValueIterator<String, byte[]> staged = store.all()) {
+      staged.forEachRemaining(part -> serveIfLast(part.key, part.value));
+    }
+  }
+
+  @Override
+  public void process(Record<String, byte[]> record) {
+    if (record.key() != null) {
+      store.put(record.key(), record.value());
+      if (record.value() != null) {
+        serveIfLast(record.key(), record.value());
+      }
+    }
+  }
+
+  private void serveIfLast(String key, byte[] value) {
+    try {
+      Matcher place = KEY.matcher(key);
+      if (!place.matches()) {
+        throw new Refusal("the key names no model");
+      }
+      WeightsPart part = Protocol.WEIGHTS.decodeAvro(value);
+      if (part.getLast()) {
+        serve(
+            place.group(1), HexFormat.fromHexDigitsToLong(place.group(2)) - part.getIndex(), part);
+      }
+    } catch (Refusal | IOException e) {
+      LOG.warn(
+          "Record {} on the weights topic is not served: {}", Refusal.quote(key), e.getMessage());
+    }
+  }
+
+  private void serve(String name, long firstPart, WeightsPart last) throws IOException {
+    Replica replica = models.get(name);
+    long served = replica == null ? 0 : replica.version();
+    if (last.getVersion() <= served) {
+      return;
+    }
+    IntFunction<byte @Nullable []> parts = index -> data(Publisher.key(name, firstPart + index));
+    if (last.getBase()) {
+      models.put(name, new Replica(Parts.read(last.getIndex() + 1, parts), last.getVersion()));
+    } else if (replica != null && last.getVersion() == served + 1) {
+      replica.apply(Parts.read(last.getIndex() + 1, parts));
+    }
+    // Any other changes follow a base that compaction has removed; the base that replaced it comes
+    // later.
+  }
+
+  private byte @Nullable [] data(String key) {
+    byte[] value = store.get(key);
+    return value == null ? null : Protocol.bytes(Protocol.WEIGHTS.decodeAvro(value).getData());
+  }
+}

@@ -45,4 +45,20 @@ interface Column {
       return text != null && text.isAttached(item) ? "attached" : "spaced";
     }
   }
+
+  /** How many items lie between this one and an end of the sequence, up to a few. */
+  record Distance(boolean fromEnd) implements Column {
+    private static final int FAR = 4;
+
+    @Override
+    public String title() {
+      return fromEnd ? "to-end" : "from-start";
+    }
+
+    @Override
+    public String value(Sheet sheet, int item) {
+      int distance = fromEnd ? sheet.size() - 1 - item : item;
+      return distance < FAR ? Integer.toString(distance) : "far";
+    }
+  }
 }

@@ -53,10 +53,20 @@ final class DefaultFeatures implements FeatureSet {
           Rule.of(SUFFIX4, 0),
           Rule.of(CASED, 0),
           Rule.of(LENGTH, 0),
-          Rule.of(SHAPE, -1, 0, 1));
+          Rule.of(SHAPE, -1, 0, 1),
+          Rule.of(new Cell(SUFFIX2, -1), new Cell(WORD, 0)),
+          Rule.of(new Cell(WORD, 0), new Cell(SUFFIX2, 1)));
 
   private static final List<Rule> RICH_TEXT =
-      List.of(Rule.of(new Cell(SPACING, 0), new Cell(SHAPE, 0), new Cell(SPACING, 1)));
+      List.of(
+          Rule.of(new Cell(SPACING, 0), new Cell(SHAPE, 0), new Cell(SPACING, 1)),
+          Rule.of(new Cell(SpacedWord.KINDS, 0), new Cell(SPACING, 0)),
+          Rule.of(new Cell(SpacedWord.KINDS, 0), new Cell(SHAPE, 0)),
+          Rule.of(new Cell(SpacedWord.BEFORE, 0), new Cell(SPACING, 0)));
+
+  /** Words tell of the ends through their window; bare numbers need this. */
+  private static final List<Rule> PLACE =
+      List.of(Rule.of(new Column.Distance(false), 0), Rule.of(new Column.Distance(true), 0));
 
   private final boolean rich;
   private final Map<Column, List<Rule>> columnRules = new ConcurrentHashMap<>();
@@ -71,6 +81,7 @@ final class DefaultFeatures implements FeatureSet {
     features.add(Rule.TRANSITION, sheet);
     Input input = sheet.input();
     if (input.tokens().isEmpty()) {
+      features.add(rich ? PLACE : List.of(), sheet);
       return;
     }
     for (int column = 1; column <= input.columns().size(); column++) {

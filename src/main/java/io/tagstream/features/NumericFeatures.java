@@ -47,7 +47,7 @@ final class NumericFeatures implements FeatureSet {
     features.add(key, item, scaled, () -> name);
     // Added at zero too, so that learning from an input never changes how many features it has.
     if (scaling && value != 1) {
-      float centred = scale != null && scale.isNarrow() ? scale.centred(value) : 0;
+      float centred = scale == null ? 0 : scale.centred(value);
       features.add(Hashing.mix(key, CENTRED), item, centred, () -> name + " (centred)");
     }
   }

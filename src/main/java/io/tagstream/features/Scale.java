@@ -12,6 +12,12 @@ import org.apache.avro.io.Encoder;
  */
 final class Scale {
   private static final int SAMPLE = 64;
+  private static final double NARROW = 0.25;
+  private static final double VERY_NARROW = 0.001;
+  private static final double FAINT = 0.035;
+  private static final double CENTRED_CLIP = 1.5;
+
+  /** No scaled value is larger. */
   static final double CLIP = 4;
 
   private double[] sample = new double[0];
@@ -44,22 +50,22 @@ final class Scale {
 
   /** The value in units of the feature's usual size; zero stays zero. */
   float relative(double value) {
-    return clip(value / magnitude);
+    return (float) Math.max(-CLIP, Math.min(CLIP, value / magnitude));
   }
 
-  /** Whether values lie so close together, far from zero, that {@link #relative} blurs them. */
-  boolean isNarrow() {
-    return spread > 0
-        && spread < Double.parseDouble(System.getProperty("narrow", "0.05")) * Math.abs(centre);
-  }
-
-  /** The value's distance from the usual one, in units of the usual distance. */
+  /**
+   * The value's distance from the usual one, for a feature whose values lie so close together that
+   * {@link #relative} blurs them; zero for any other. It is kept faint, since a sensor's baseline
+   * drifts: only steady mistakes give it weight, unless the band is so narrow that it is all there
+   * is.
+   */
   float centred(double value) {
-    return clip((value - centre) / spread);
-  }
-
-  private static float clip(double value) {
-    return (float) Math.max(-CLIP, Math.min(CLIP, value));
+    double width = spread / Math.abs(centre);
+    if (!(width > 0 && width < NARROW)) {
+      return 0;
+    }
+    double distance = Math.max(-CENTRED_CLIP, Math.min(CENTRED_CLIP, (value - centre) / spread));
+    return (float) (distance * Math.max(FAINT, Math.min(1, VERY_NARROW / width)));
   }
 
   /** A hash of all that scaling reads. */

@@ -1,8 +1,12 @@
 package io.tagstream.features;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tagstream.data.Input;
+import io.tagstream.data.Text;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** An input seen as columns of hashes, each computed at most once. */
@@ -11,6 +15,8 @@ final class Sheet {
   private final List<Column> columns = new ArrayList<>();
   private final List<long[]> hashes = new ArrayList<>();
   private long @Nullable [][] words;
+
+  private int @Nullable [] spacedWordStarts;
 
   Sheet(Input input) {
     this.input = input;
@@ -44,5 +50,17 @@ final class Sheet {
       }
     }
     return words;
+  }
+
+  /** The tokens of raw text that follow a space, and then the count of tokens. */
+  int[] spacedWordStarts() {
+    if (spacedWordStarts == null) {
+      Text text = requireNonNull(input.text());
+      spacedWordStarts =
+          IntStream.rangeClosed(0, size())
+              .filter(token -> token == size() || !text.isAttached(token))
+              .toArray();
+    }
+    return spacedWordStarts;
   }
 }

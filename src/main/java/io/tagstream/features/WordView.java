@@ -86,7 +86,7 @@ enum WordView implements Column {
     return shape.toString();
   }
 
-  private static int kind(int c) {
+  static int kind(int c) {
     if (Character.isLetter(c)) {
       return Character.isUpperCase(c) ? 'X' : 'x';
     }

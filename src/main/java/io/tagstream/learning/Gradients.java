@@ -12,10 +12,10 @@ import java.util.function.IntFunction;
 /** Turns two expectations into the difference of their features. For one thread at a time. */
 public final class Gradients {
   /** Probabilities up to this are left out, which keeps rows sparse. */
-  private static final float CUTOFF = Float.parseFloat(System.getProperty("cutoff", "0.01"));
+  private static final float CUTOFF = 0.01f;
 
   /** An item whose labels are all this close to their targets is left alone. */
-  private static final float TOLERANCE = Float.parseFloat(System.getProperty("tolerance", "0.05"));
+  private static final float TOLERANCE = 0.05f;
 
   private final int labels;
   private final float cutoff;

@@ -1,0 +1,81 @@
+package io.tagstream.features;
+
+import io.tagstream.data.Hashing;
+import java.util.Arrays;
+import java.util.List;
+
+/**
+ * Columns about the run of raw text between spaces that a token is part of. A path or an address is
+ * many tokens and one such word.
+ */
+enum SpacedWord implements Column {
+  /** The kinds of character in the word: {@code db-7.example} is {@code -.dx}. */
+  KINDS {
+    @Override
+    String of(Sheet sheet, int word) {
+      int[] kinds = new int[MAX_TOKENS];
+      int count = 0;
+      for (String token : tokens(sheet, word)) {
+        kinds[count++] = kind(token);
+      }
+      Arrays.sort(kinds, 0, count);
+      StringBuilder distinct = new StringBuilder();
+      for (int i = 0; i < count; i++) {
+        if (i == 0 || kinds[i] != kinds[i - 1]) {
+          distinct.appendCodePoint(kinds[i]);
+        }
+      }
+      return distinct.toString();
+    }
+  },
+
+  /** The word before, in lower case and with each number as 0. */
+  BEFORE {
+    @Override
+    String of(Sheet sheet, int word) {
+      StringBuilder masked = new StringBuilder();
+      for (String token : word == 0 ? List.<String>of() : tokens(sheet, word - 1)) {
+        masked.append(kind(token) == 'd' ? "0" : WordView.lower(token));
+      }
+      return masked.toString();
+    }
+  };
+
+  /** Text without spaces is one long word, of which the start is enough. */
+  private static final int MAX_TOKENS = 40;
+
+  abstract String of(Sheet sheet, int word);
+
+  @Override
+  public String title() {
+    return "spaced-word-" + WordView.lower(name());
+  }
+
+  @Override
+  public String value(Sheet sheet, int item) {
+    int found = Arrays.binarySearch(sheet.spacedWordStarts(), item);
+    return of(sheet, found >= 0 ? found : -found - 2);
+  }
+
+  @Override
+  public long[] hashes(Sheet sheet) {
+    int[] starts = sheet.spacedWordStarts();
+    long[] hashes = new long[sheet.size()];
+    for (int word = 0; word < starts.length - 1; word++) {
+      Arrays.fill(hashes, starts[word], starts[word + 1], Hashing.of(of(sheet, word)));
+    }
+    return hashes;
+  }
+
+  private static List<String> tokens(Sheet sheet, int word) {
+    int[] starts = sheet.spacedWordStarts();
+    return sheet
+        .input()
+        .tokens()
+        .subList(starts[word], Math.min(starts[word + 1], starts[word] + MAX_TOKENS));
+  }
+
+  private static int kind(String token) {
+    return token.isEmpty() ? ' ' : WordView.kind(token.codePointAt(0));
+  }
+}

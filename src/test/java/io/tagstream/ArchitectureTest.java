@@ -1,0 +1,76 @@
+package io.tagstream;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class ArchitectureTest {
+  /** A package may use those before it. The records in {@code avro} are generated. */
+  private static final List<String> LAYERS =
+      List.of(
+          "kernels",
+          "data",
+          "features",
+          "weights",
+          "inference",
+          "learning",
+          "eval",
+          "avro",
+          "io",
+          "model",
+          "streams",
+          "service",
+          "http",
+          "cli");
+
+  private static final JavaClasses MAIN =
+      new ClassFileImporter()
+          .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+          .importPackages("io.tagstream");
+
+  private static String[] packages(int from, int to) {
+    return LAYERS.subList(from, to).stream()
+        .map(name -> "io.tagstream." + name + "..")
+        .toArray(String[]::new);
+  }
+
+  @Test
+  void everyClassIsInALayer() {
+    classes()
+        .that()
+        .doNotHaveSimpleName("package-info")
+        .should()
+        .resideInAnyPackage(packages(0, LAYERS.size()))
+        .check(MAIN);
+  }
+
+  @Test
+  void noLayerUsesALaterOne() {
+    for (int end = 1; end < LAYERS.size(); end++) {
+      noClasses()
+          .that()
+          .resideInAnyPackage(packages(0, end))
+          .should()
+          .dependOnClassesThat()
+          .resideInAnyPackage(packages(end, LAYERS.size()))
+          .check(MAIN);
+    }
+  }
+
+  @Test
+  void theCoreKnowsNothingOfKafkaOrHttp() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(packages(0, LAYERS.indexOf("model") + 1))
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(
+            "org.apache.kafka..", "kafka..", "java.net.http..", "com.sun.net..", "io.javalin..")
+        .check(MAIN);
+  }
+}

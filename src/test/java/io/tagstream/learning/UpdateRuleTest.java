@@ -1,0 +1,194 @@
+package io.tagstream.learning;
+
+import static io.tagstream.data.Samples.words;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
+
+import io.tagstream.data.Example;
+import io.tagstream.inference.Problem;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.Supplier;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** One step of each learner against its definition, worked out by enumeration. */
+class UpdateRuleTest {
+  private static final String GOLD = "B-x I-x O";
+  private static final float WEIGHT = 1.5f;
+
+  /** A random problem with given labels, under a cost matrix in which missing a span is dear. */
+  private record Case(Problem problem, List<String> given, List<String> covers) {
+    static List<Case> all(Problem.Grammar grammar, String given, String covers, int count) {
+      Random random = new Random(1);
+      return IntStream.range(0, count)
+          .mapToObj(
+              i ->
+                  new Case(
+                      new Problem(grammar, 3, i % 2 == 1, 0.5, random),
+                      words(given),
+                      covers == null ? null : words(covers)))
+          .toList();
+    }
+
+    double cost(int[] path) {
+      double cost = 0;
+      for (int item = 0; item < path.length; item++) {
+        String gold = given.get(item);
+        String found = problem.labels.name(path[item]);
+        boolean uncovered =
+            "O".equals(gold)
+                && covers != null
+                && !covers.contains(found.substring(found.length() - 1));
+        if (gold != null && !gold.equals(found) && !uncovered) {
+          cost += found.equals("O") ? 3 : 1;
+        }
+      }
+      return cost;
+    }
+
+    List<int[]> agreeing() {
+      return problem.paths.stream().filter(path -> cost(path) == 0).toList();
+    }
+
+    int[] gold() {
+      return Problem.best(agreeing(), problem::score);
+    }
+
+    ToDoubleFunction<int[]> withCost(double margin) {
+      return path -> problem.score(path) + margin * cost(path);
+    }
+
+    int[] best(double margin) {
+      return Problem.best(problem.paths, withCost(margin));
+    }
+
+    double logLoss(double margin) {
+      return Problem.logSum(problem.paths, withCost(margin))
+          - Problem.logSum(agreeing(), problem::score);
+    }
+
+    Lesson lesson(Gradient.Sink sink) {
+      Target target =
+          new Target(
+              new Example(problem.input, given, covers, WEIGHT),
+              problem.labels,
+              new Costs("* O 3").among(problem.labels));
+      return new Lesson(
+          problem.features, problem.chain(), target, Gradients.fine(problem.labels.size()), sink);
+    }
+
+    void assertMove(Learner learner, ToDoubleFunction<Problem.Cell> expected) {
+      Map<Problem.Cell, Double> moved = new HashMap<>();
+      learner.learn(
+          lesson(
+              (key, factor, gains) -> {
+                for (int i = 0; i < gains.size(); i++) {
+                  moved.merge(
+                      new Problem.Cell(key, gains.labels()[i]),
+                      (double) factor * gains.amounts()[i],
+                      Double::sum);
+                }
+              }));
+      assertThat(problem.weights.keySet()).containsAll(moved.keySet());
+      for (Problem.Cell cell : List.copyOf(problem.weights.keySet())) {
+        assertThat(moved.getOrDefault(cell, 0.0))
+            .isCloseTo(expected.applyAsDouble(cell), within(1e-3));
+      }
+    }
+
+    ToDoubleFunction<Problem.Cell> difference(int[] toward, int[] away, double factor) {
+      Map<Problem.Cell, Double> more = problem.counts(toward);
+      Map<Problem.Cell, Double> less = problem.counts(away);
+      return cell -> factor * (more.getOrDefault(cell, 0.0) - less.getOrDefault(cell, 0.0));
+    }
+
+    /** The weighted negative gradient, by central differences. */
+    ToDoubleFunction<Problem.Cell> descent(Supplier<Double> loss) {
+      return cell -> {
+        double nudge = 1e-5;
+        double weight = problem.weights.get(cell);
+        problem.weights.put(cell, weight - nudge);
+        double below = loss.get();
+        problem.weights.put(cell, weight + nudge);
+        double above = loss.get();
+        problem.weights.put(cell, weight);
+        return WEIGHT * (below - above) / (2 * nudge);
+      };
+    }
+  }
+
+  static Stream<Arguments> labellings() {
+    return Stream.of(Problem.Grammar.FREE, Problem.Grammar.IOB2)
+        .flatMap(
+            grammar ->
+                Stream.of(
+                    arguments(grammar, GOLD, null),
+                    arguments(grammar, "? I-x ?", null),
+                    arguments(grammar, "O O B-x", "x"),
+                    arguments(grammar, "O ? O", "y")));
+  }
+
+  @ParameterizedTest
+  @MethodSource("labellings")
+  void theCrfDescendsItsLoss(Problem.Grammar grammar, String given, String covers) {
+    for (Case it : Case.all(grammar, given, covers, 2)) {
+      for (float margin : new float[] {0, 0.75f}) {
+        assertThat(it.lesson((key, factor, gains) -> {}).logLoss(margin))
+            .isCloseTo(it.logLoss(margin), within(1e-4));
+        it.assertMove(Algorithm.CRF.create(margin, 1), it.descent(() -> it.logLoss(margin)));
+      }
+    }
+  }
+
+  @Test
+  void theMemmDescendsItsLoss() {
+    for (Case it : Case.all(Problem.Grammar.FREE, GOLD, null, 4)) {
+      int[] gold = it.gold();
+      it.assertMove(Algorithm.MEMM.create(0, 1), it.descent(() -> -it.problem.localScore(gold)));
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("labellings")
+  void marginLearnersMoveBetweenTwoPaths(Problem.Grammar grammar, String given, String covers) {
+    for (Case it : Case.all(grammar, given, covers, 10)) {
+      it.assertMove(
+          Algorithm.PERCEPTRON.create(0, 1), it.difference(it.gold(), it.best(0), WEIGHT));
+      it.assertMove(
+          Algorithm.SUBGRADIENT.create(2, 1), it.difference(it.gold(), it.best(2), WEIGHT));
+      it.assertMove(
+          Algorithm.DIRECT_LOSS.create(2, 1), it.difference(it.best(-2), it.best(0), WEIGHT));
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("labellings")
+  void passiveAggressiveJustReachesItsMarginOrItsCap(
+      Problem.Grammar grammar, String given, String covers) {
+    for (Case it : Case.all(grammar, given, covers, 10)) {
+      int[] rival = it.best(2);
+      double loss = it.withCost(2).applyAsDouble(rival) - it.problem.score(it.gold());
+      double length =
+          it.problem.weights.keySet().stream()
+              .mapToDouble(it.difference(it.gold(), rival, 1))
+              .map(x -> x * x)
+              .sum();
+      for (float step : new float[] {0.01f, 4}) {
+        double distance = loss == 0 ? 0 : Math.min(step * WEIGHT, loss / length);
+        // The optimiser multiplies by the step size.
+        it.assertMove(
+            Algorithm.PASSIVE_AGGRESSIVE.create(2, step),
+            it.difference(it.gold(), rival, distance / step));
+      }
+    }
+  }
+}

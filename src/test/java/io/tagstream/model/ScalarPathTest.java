@@ -1,0 +1,42 @@
+package io.tagstream.model;
+
+import static io.tagstream.model.Models.checksum;
+import static io.tagstream.model.Models.flights;
+import static io.tagstream.model.Models.trained;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tagstream.kernels.Kernels;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** A JVM picks its arithmetic once, so the scalar path needs one of its own. */
+class ScalarPathTest {
+  public static void main(String[] arguments) {
+    System.out.println(Kernels.describe());
+    checksums().forEach(System.out::println);
+  }
+
+  private static List<String> checksums() {
+    return EveryLearnerTest.learners()
+        .map(learner -> checksum(trained(learner, flights(160))))
+        .toList();
+  }
+
+  @Test
+  void withoutTheVectorModuleEveryLearnerGivesTheSameChecksum() throws IOException {
+    Process scalar =
+        new ProcessBuilder(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-cp",
+                System.getProperty("java.class.path"),
+                ScalarPathTest.class.getName())
+            .redirectError(ProcessBuilder.Redirect.DISCARD)
+            .start();
+    List<String> lines = scalar.inputReader().lines().toList();
+    assertThat(Kernels.describe()).startsWith("vector");
+    assertThat(lines).first().asString().startsWith("scalar");
+    assertThat(lines.subList(1, lines.size())).isEqualTo(checksums());
+  }
+}

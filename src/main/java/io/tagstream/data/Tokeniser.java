@@ -79,13 +79,20 @@ final class Tokeniser {
 
   private static Kind kind(int c) {
     if (Character.isLetter(c)) {
-      return c >= 0x0E00 && UNSPACED.contains(UnicodeScript.of(c)) ? Kind.SINGLE : Kind.LETTER;
+      return c >= 0x0E00 && isUnspaced(c) ? Kind.SINGLE : Kind.LETTER;
     }
     if (Character.isDigit(c)) {
       return Kind.DIGIT;
     }
     boolean unseen = Character.isISOControl(c) || Character.getType(c) == Character.FORMAT;
     return unseen || Character.isSpaceChar(c) ? Kind.SPACE : Kind.SINGLE;
+  }
+
+  /** The two kana share some letters, such as the long vowel mark, so those have no script. */
+  private static boolean isUnspaced(int letter) {
+    UnicodeScript script = UnicodeScript.of(letter);
+    return UNSPACED.contains(script)
+        || (script == UnicodeScript.COMMON && letter >= 0x3000 && letter <= 0xFFFF);
   }
 
   /** Accents, vowel signs, joiners and skin tones stay with the character before them. */

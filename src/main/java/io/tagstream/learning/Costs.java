@@ -22,8 +22,9 @@ public final class Costs {
     List<String> texts = source.lines().map(String::strip).toList();
     for (int i = 0; i < texts.size(); i++) {
       String[] fields = texts.get(i).split("\\s*[,;\\t]\\s*| +");
-      if (fields.length > 0 && !fields[0].isEmpty() && !fields[0].startsWith("#")) {
+      if (fields.length > 0 && !texts.get(i).isEmpty() && !fields[0].startsWith("#")) {
         if (fields.length != 3
+            || List.of(fields).contains("")
             || !fields[2].matches("\\d+\\.?\\d*|\\.\\d+")
             || Float.parseFloat(fields[2]) > MAX) {
           throw new Refusal(

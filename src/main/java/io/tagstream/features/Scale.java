@@ -20,6 +20,9 @@ final class Scale {
   private double centre;
   private double spread;
 
+  /** Whether the sample is large enough to outvote a wild value. */
+  private boolean robust;
+
   /** Takes note of a value, and tells whether that changed the scale. */
   boolean observe(long key, double value) {
     long slot = seen < SAMPLE ? seen : Hashing.draw(key, seen, seen + 1);
@@ -39,12 +42,14 @@ final class Scale {
     magnitude = Math.max(Math.abs(low), Math.abs(high));
     centre = low / 2 + high / 2;
     spread = high / 2 - low / 2;
+    robust = sorted.length > 2;
     return true;
   }
 
   /** The value in units of the feature's usual size; zero stays zero. */
   float relative(double value) {
-    return clip(value / magnitude);
+    // A flag has no scale until some other value comes, and that one may be wild.
+    return value == 1 && !robust ? 1 : clip(value / magnitude);
   }
 
   /** Whether values lie so close together, far from zero, that {@link #relative} blurs them. */
@@ -65,13 +70,14 @@ final class Scale {
   /** A hash of all that scaling reads. */
   long fingerprint() {
     long hash = Hashing.mix(Double.doubleToLongBits(magnitude), Double.doubleToLongBits(centre));
-    return Hashing.mix(hash, Double.doubleToLongBits(spread));
+    return Hashing.mix(Hashing.mix(hash, Double.doubleToLongBits(spread)), robust ? 1 : 0);
   }
 
   void write(Encoder out, boolean withSample) throws IOException {
     out.writeDouble(magnitude);
     out.writeDouble(centre);
     out.writeDouble(spread);
+    out.writeBoolean(robust);
     out.writeLong(withSample ? seen : 0);
     for (int i = 0; withSample && i < sample.length; i++) {
       out.writeDouble(sample[i]);
@@ -83,6 +89,7 @@ final class Scale {
     scale.magnitude = in.readDouble();
     scale.centre = in.readDouble();
     scale.spread = in.readDouble();
+    scale.robust = in.readBoolean();
     scale.seen = in.readLong();
     scale.sample = new double[(int) Math.min(scale.seen, SAMPLE)];
     for (int i = 0; i < scale.sample.length; i++) {

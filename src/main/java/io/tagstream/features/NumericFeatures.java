@@ -43,7 +43,7 @@ final class NumericFeatures implements FeatureSet {
     Scale scale = scales.get(key);
     double limit = scaling ? Scale.CLIP : MAX_RAW;
     float scaled =
-        scale == null ? (float) Math.max(-limit, Math.min(limit, value)) : scale.relative(value);
+        scale == null ? (float) Scale.clip(value, limit) : scale.relative(value);
     features.add(key, item, scaled, () -> name);
     // Added at zero too, so that learning from an input never changes how many features it has.
     if (scaling && value != 1) {

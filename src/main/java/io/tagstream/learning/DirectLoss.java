@@ -1,12 +1,21 @@
 package io.tagstream.learning;
 
+import java.util.Arrays;
 /**
  * Direct loss minimisation (McAllester, Hazan and Keshet, 2010): from the best guess toward a
- * nearby labelling that costs less. Mistakes far out of reach, often label noise, are left alone.
+ * nearby labelling that costs less. The search widens until it finds one, or it would stall.
  */
 record DirectLoss(float margin) implements Learner {
+  private static final int MAX_WIDENINGS = 16;
+
   @Override
   public void learn(Lesson lesson) {
-    lesson.move(lesson.difference(lesson.withCost(-margin).best(), lesson.labellings().best()));
+    int[] guess = lesson.labellings().best();
+    int[] better = guess;
+    boolean wrong = lesson.target().cost(guess) > 0;
+    for (int i = 0; wrong && i < MAX_WIDENINGS && Arrays.equals(better, guess); i++) {
+      better = lesson.withCost(-Math.scalb(margin, i)).best();
+    }
+    lesson.move(lesson.difference(better, guess));
   }
 }

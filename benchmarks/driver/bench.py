@@ -1,0 +1,139 @@
+"""The options of a run, its scratch files, and the processes that it starts."""
+import json
+import os
+import platform
+import re
+import subprocess
+import tempfile
+import threading
+from contextlib import contextmanager
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parents[1]
+ROOT = HERE.parent
+PATIENCE_SECONDS = 600
+
+
+class Failure(Exception):
+    """A process that did not do its job, with the end of what it said."""
+
+
+class Bench:
+    def __init__(self, options, scratch):
+        self.data = options.data.resolve()
+        self.jdks = options.jdk
+        self.quick = options.quick
+        self.peers = not options.no_peers
+        self.scratch = scratch
+        self.results = HERE / ("target/quick" if self.quick else "results")
+
+    def size(self, full, quick):
+        return quick if self.quick else full
+
+    def directory(self):
+        return Path(tempfile.mkdtemp(dir=self.scratch))
+
+    def write(self, records):
+        """A new JSON Lines file."""
+        path = self.directory() / "records.jsonl"
+        with path.open("w") as out:
+            out.writelines(json.dumps(record) + "\n" for record in records)
+        return path
+
+    def platform(self):
+        info = Path("/proc/cpuinfo")
+        model = re.search(r"model name\s*: (.*)", info.read_text() if info.exists() else "")
+        jdk = subprocess.run([java_binary(), "--version"], capture_output=True, text=True, check=True).stdout
+        arithmetic = re.search(r"\((.*)\)", self.tagstream("--version"))[1]
+        processor = model[1] if model else platform.machine()
+        return f"{processor}, {os.cpu_count()} cores; JDK {jdk.split()[1]}; {arithmetic}."
+
+    def tagstream(self, *arguments, heap=None, out=subprocess.PIPE):
+        """Runs a command to its end, and gives its output."""
+        done = subprocess.run(launcher(*arguments), stdout=out, stderr=subprocess.PIPE, encoding="utf-8",
+                              env=environment(heap), timeout=PATIENCE_SECONDS)
+        if done.returncode:
+            raise Failure(f"tagstream {arguments[0]}: {done.stderr[-2000:]}")
+        return done.stdout
+
+    def train(self, file, settings):
+        model = self.directory() / "model"
+        self.tagstream("train", file, "--out", model, *set_options(settings))
+        return model
+
+    @contextmanager
+    def server(self, command, heap=None):
+        """Gives a server's address once it is ready."""
+        with self._process(command, heap) as (_, read_line):
+            yield re.fullmatch(r"ready: .* at (\S+)\n", read_line())[1]
+
+    @contextmanager
+    def worker(self, command):
+        """Gives a function that runs one of a Java worker's commands."""
+        with self._process(command) as (process, read_line):
+            def call(name, **arguments):
+                print(json.dumps({"command": name, **arguments}), file=process.stdin, flush=True)
+                return json.loads(read_line())
+            yield call
+
+    @contextmanager
+    def _process(self, command, heap=None):
+        log = self.directory() / "log"
+        with log.open("w") as errors:
+            process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=errors,
+                                       encoding="utf-8", env=environment(heap))
+
+        def read_line():
+            watchdog = threading.Timer(PATIENCE_SECONDS, process.kill)
+            watchdog.start()
+            try:
+                line = process.stdout.readline()
+            finally:
+                watchdog.cancel()
+            if not line:
+                raise Failure(f"{' '.join(command)} has ended")
+            return line
+
+        try:
+            yield process, read_line
+        except Exception as failure:
+            failure.add_note(f"{' '.join(command)} said:\n{log.read_text()[-2000:]}")
+            raise
+        finally:
+            process.terminate()
+            try:
+                process.wait(30)
+            except subprocess.TimeoutExpired:
+                process.kill()
+                process.wait()
+
+
+def environment(heap):
+    options = os.environ.get("JAVA_OPTS", "") + (f" -Xmx{heap}" if heap else "")
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("TAGSTREAM_")}
+    return {**inherited, "JAVA_OPTS": options}
+
+
+def assignments(settings):
+    return [f"{name}={value}" for name, value in settings.items()]
+
+
+def set_options(settings):
+    return [f"--set={assignment}" for assignment in assignments(settings)]
+
+
+def launcher(*arguments):
+    return [str(ROOT / "tagstream"), *map(str, arguments)]
+
+
+def java_binary(home=None):
+    home = home or os.environ.get("JAVA_HOME")
+    return f"{home}/bin/java" if home else "java"
+
+
+def java(main, *arguments, options=(), home=None, peers=False):
+    """The command for one of the benchmarks' classes."""
+    path = [HERE / "target/classes", ROOT / "target/tagstream.jar", *([HERE / "target/peers/*"] if peers else [])]
+    return [java_binary(home), "--add-modules=jdk.incubator.vector", "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
+            *os.environ.get("JAVA_OPTS", "").split(), *options,
+            "-cp", os.pathsep.join(map(str, path)), f"io.tagstream.{main}", *map(str, arguments)]

@@ -1,0 +1,76 @@
+"""Measures tagstream beside its peers, prints the tables, and writes them into docs/."""
+import argparse
+import signal
+import sys
+import tempfile
+from pathlib import Path
+from time import perf_counter
+
+import accuracy
+import commands
+import core
+import report
+import scaling
+import stream
+from bench import ROOT, Bench
+
+PARTS = {
+    "core": core.run,
+    "train-time": commands.train_time,
+    "cold-start": commands.cold_start,
+    "large-file": commands.large_file,
+    "throughput": stream.throughput,
+    "latency": stream.latency,
+    "scaling": scaling.run,
+    accuracy.PEER_PART: accuracy.run_peer,
+    "accuracy": accuracy.run,
+}
+GROUPS = {"train": ["train-time", "cold-start", "large-file"], "stream": ["throughput", "latency"]}
+GROUPS["speed"] = ["core", *GROUPS["train"], *GROUPS["stream"], "scaling"]
+
+
+def parse():
+    groups = "; ".join(f"{name} = {' '.join(parts)}" for name, parts in GROUPS.items())
+    parser = argparse.ArgumentParser("benchmarks/run", description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART",
+                        help=f"any of {', '.join(PARTS)} (all of them), or a group: {groups}")
+    parser.add_argument("--data", type=Path, default=ROOT.parent / "shared/data", metavar="DIR",
+                        help="the corpora (../shared/data beside the checkout)")
+    parser.add_argument("--jdk", type=Path, action="append", default=[], metavar="HOME",
+                        help="a further JDK for the core tables; may be repeated")
+    parser.add_argument("--quick", action="store_true", help="a smoke test at a tiny scale; leaves docs/ alone")
+    parser.add_argument("--no-peers", action="store_true", help="tagstream alone, for tuning; leaves docs/ alone")
+    options = parser.parse_intermixed_args()
+    options.parts = [part for name in options.parts or PARTS for part in GROUPS.get(name, [name])]
+    for unknown in set(options.parts) - set(PARTS):
+        parser.error(f"no part is called {unknown}")
+    if not (options.data / "conll2000").is_dir():
+        parser.error(f"{options.data} holds no conll2000; give --data")
+    return options
+
+
+def main():
+    options = parse()
+    # Unwinds, and so stops the servers.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
+    for part in options.parts:
+        if part == accuracy.PEER_PART and options.no_peers:
+            continue
+        start = perf_counter()
+        with tempfile.TemporaryDirectory() as scratch:
+            bench = Bench(options, Path(scratch))
+            result = report.Result(bench.platform())
+            PARTS[part](bench, result)
+        for name, table in result.tables.items():
+            print(f"### {name}\n\n{table}\n", flush=True)
+        if bench.peers:
+            result.save(bench.results, part)
+            docs = bench.results if bench.quick else ROOT / "docs"
+            report.rewrite(docs, result.tables)
+            if result.ratios:
+                report.plot([report.load(bench.results, name) for name in PARTS], docs / "performance.png")
+        print(f"{part} took {perf_counter() - start:.0f} s", file=sys.stderr)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,40 @@
+"""One scorer for every side. An answer has labels, or for raw text spans with offsets."""
+from collections import defaultdict
+
+
+def chunks(labels):
+    """(start, end, type) by conlleval's rules: an I- that continues nothing starts a chunk."""
+    found = []
+    for i, label in enumerate(labels):
+        if label.startswith("I-") and found and found[-1][1:] == (i, label[2:]):
+            found[-1] = (found[-1][0], i + 1, label[2:])
+        elif label.startswith(("B-", "I-")):
+            found.append((i, i + 1, label[2:]))
+    return found
+
+
+def score(gold, answers):
+    """Span F1 in percent, or accuracy where there are no spans."""
+    def spans(records):
+        if "spans" in gold[0]:
+            return {(i, s["start"], s["end"], s["label"]) for i, record in enumerate(records) for s in record["spans"]}
+        return {(i, *chunk) for i, record in enumerate(records) for chunk in chunks(record["labels"])}
+
+    wanted = spans(gold)
+    if wanted:
+        found = spans(answers)
+        return 200 * len(wanted & found) / (len(wanted) + len(found))
+    hits = [a == b for record, answer in zip(gold, answers, strict=True)
+            for a, b in zip(record["labels"], answer["labels"], strict=True)]
+    return 100 * sum(hits) / len(hits)
+
+
+def calibration_error(gold, answers, bins=10):
+    """The expected gap between the confidence of spans and the share that is right."""
+    gaps = defaultdict(list)
+    for record, answer in zip(gold, answers, strict=True):
+        wanted = chunks(record["labels"])
+        for span in answer["spans"]:
+            right = (span["tokenStart"], span["tokenEnd"], span["label"]) in wanted
+            gaps[min(int(span["confidence"] * bins), bins - 1)].append(span["confidence"] - right)
+    return sum(abs(sum(gap)) for gap in gaps.values()) / sum(map(len, gaps.values()))

@@ -42,8 +42,7 @@ final class NumericFeatures implements FeatureSet {
     long key = key(name);
     Scale scale = scales.get(key);
     double limit = scaling ? Scale.CLIP : MAX_RAW;
-    float scaled =
-        scale == null ? (float) Scale.clip(value, limit) : scale.relative(value);
+    float scaled = scale == null ? (float) Scale.clip(value, limit) : scale.relative(value);
     features.add(key, item, scaled, () -> name);
     // Added at zero too, so that learning from an input never changes how many features it has.
     if (scaling && value != 1) {

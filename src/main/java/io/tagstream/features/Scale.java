@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.util.Arrays;
 import org.apache.avro.io.Decoder;
 import org.apache.avro.io.Encoder;
+
 /**
  * The size of one numeric feature, from quantiles of a uniform sample of its non-zero values. A few
  * wild values move no quantile, whenever they come.

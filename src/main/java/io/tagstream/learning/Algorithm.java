@@ -8,7 +8,10 @@ import java.util.function.BiFunction;
 
 /** The learners by name. A new one needs a class and a line here, and nothing else. */
 public enum Algorithm {
-  CRF((margin, step) -> new Crf(margin), Map.of("margin", "2", "replay", "1"), Map.of()),
+  CRF(
+      (margin, step) -> new Crf(margin),
+      Map.of("step", "0.35", "margin", "3", "replay", "1"),
+      Map.of()),
   PERCEPTRON(
       (margin, step) -> new Perceptron(),
       Map.of("optimiser", "plain", "step", "1", "horizon", "2000"),

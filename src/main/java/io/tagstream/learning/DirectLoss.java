@@ -1,6 +1,7 @@
 package io.tagstream.learning;
 
 import java.util.Arrays;
+
 /**
  * Direct loss minimisation (McAllester, Hazan and Keshet, 2010): from the best guess toward a
  * nearby labelling that costs less. The search widens until it finds one, or it would stall.

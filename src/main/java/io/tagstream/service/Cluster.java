@@ -120,6 +120,12 @@ final class Cluster implements AutoCloseable {
     }
   }
 
+  /** The size of the largest record that tagstream may write to a topic. */
+  int maxMessageBytes(String topic) {
+    int limit = Integer.parseInt(requireNonNull(configuration(topic).get(TopicSetup.MAX_BYTES)));
+    return Math.min(limit, TopicSetup.MAX_MESSAGE_BYTES);
+  }
+
   /** Whether an application is running, as far as its group's coordinator can tell. */
   boolean hasMembers(String group) {
     try {

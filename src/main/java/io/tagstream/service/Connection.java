@@ -2,10 +2,12 @@ package io.tagstream.service;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tagstream.data.Limits;
 import io.tagstream.data.Refusal;
 import io.tagstream.streams.Topic;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.EnumMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -20,6 +22,10 @@ public final class Connection implements AutoCloseable {
 
   private static final Duration STARTING_UP = Duration.ofSeconds(10);
 
+  /** Room in a message for its key and headers. */
+  private static final int WRAPPING_BYTES = 8 << 10;
+
+  private final Map<Topic, Integer> room = new EnumMap<>(Topic.class);
   private final Config config;
   private final Cluster cluster;
   private final KafkaProducer<byte[], byte[]> producer;
@@ -89,6 +95,21 @@ public final class Connection implements AutoCloseable {
 
   String applicationId(Role role) {
     return config.applicationId(role);
+  }
+
+  /** The longest value that can go to a topic. A longer one would fail the whole connection. */
+  int room(Topic topic) {
+    return room.computeIfAbsent(
+        topic, unused -> cluster.maxMessageBytes(config.topic(topic)) - WRAPPING_BYTES);
+  }
+
+  /** The value, unless it is too long for the topic or for the service. */
+  byte[] checked(Topic topic, byte[] value) {
+    Limits.check(
+        value.length,
+        Math.min(room(topic), Limits.RECORD_BYTES),
+        "bytes in a record for topic " + config.topic(topic));
+    return value;
   }
 
   void send(

@@ -3,7 +3,6 @@ package io.tagstream.service;
 import static java.util.Objects.requireNonNullElse;
 
 import io.tagstream.avro.ExampleRecord;
-import io.tagstream.data.Limits;
 import io.tagstream.data.ModelName;
 import io.tagstream.data.Refusal;
 import io.tagstream.io.Format;
@@ -11,6 +10,7 @@ import io.tagstream.io.Records;
 import io.tagstream.io.corpus.Entry;
 import io.tagstream.streams.Protocol;
 import io.tagstream.streams.Topic;
+import java.util.Arrays;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
@@ -35,8 +35,8 @@ public final class Sender implements AutoCloseable {
   }
 
   /**
-   * Sends an entry to the given model, or else its own. A bad one goes on to the dead letters, and
-   * is refused.
+   * Sends an entry to the given model, or else its own. A bad one goes on to the dead letters, as
+   * much of it as the topic takes, and is refused.
    */
   public void send(Entry entry, @Nullable String model, String place) {
     String name = requireNonNullElse(model, ModelName.DEFAULT);
@@ -45,13 +45,14 @@ public final class Sender implements AutoCloseable {
       name = ModelName.of(model == null ? entry.model() : model);
       record.setId(entry.id());
       record.setModel(name);
-      byte[] value = Records.EXAMPLES.encode(record, Format.JSON);
-      Limits.check(value.length, Limits.RECORD_BYTES, "bytes in the record");
+      byte[] value =
+          connection.checked(Topic.EXAMPLES, Records.EXAMPLES.encode(record, Format.JSON));
       send(name, value, Map.of(Connection.SENDER_HEADER, id, PLACE_HEADER, place));
     } catch (Refusal refusal) {
+      byte[] source = entry.source();
       send(
           name,
-          entry.source(),
+          Arrays.copyOf(source, Math.min(source.length, connection.room(Topic.EXAMPLES))),
           Map.of(PLACE_HEADER, place, Protocol.REFUSED_HEADER, refusal.reason()));
       throw refusal;
     }

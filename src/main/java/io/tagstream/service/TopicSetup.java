@@ -1,7 +1,5 @@
 package io.tagstream.service;
 
-import static java.util.Objects.requireNonNull;
-
 import io.tagstream.data.Limits;
 import io.tagstream.data.Refusal;
 import io.tagstream.io.Format;
@@ -25,8 +23,9 @@ final class TopicSetup {
   /** A record at the limit still fits, with what is wrapped around it. */
   static final int MAX_MESSAGE_BYTES = 2 * Limits.RECORD_BYTES;
 
+  static final String MAX_BYTES = "max.message.bytes";
+
   private static final int CLUSTER_PARTITIONS = 4;
-  private static final String MAX_BYTES = "max.message.bytes";
 
   private TopicSetup() {}
 
@@ -51,10 +50,7 @@ final class TopicSetup {
     }
     Map<Topic, Integer> maxBytes = new EnumMap<>(Topic.class);
     for (Topic topic : List.of(Topic.PREDICTIONS, Topic.DEAD_LETTERS)) {
-      int limit =
-          Integer.parseInt(
-              requireNonNull(cluster.configuration(config.topic(topic)).get(MAX_BYTES)));
-      maxBytes.put(topic, Math.min(limit, MAX_MESSAGE_BYTES));
+      maxBytes.put(topic, cluster.maxMessageBytes(config.topic(topic)));
     }
     // A model lives in the partition that its name hashes to, so the first count stays for good.
     int existing =

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.tagstream.avro.PredictionRecord;
 import io.tagstream.avro.RequestRecord;
+import io.tagstream.data.Refusal;
 import io.tagstream.io.Predictions;
 import io.tagstream.io.Records;
 import io.tagstream.streams.Protocol;
@@ -29,14 +30,27 @@ public final class TopicTagger implements Tagger {
   public synchronized List<PredictionRecord> tag(List<RequestRecord> requests) {
     String batch = UUID.randomUUID() + "/";
     PredictionRecord[] replies = new PredictionRecord[requests.size()];
+    List<Attempt<byte[]>> values =
+        Attempt.each(
+            requests,
+            request -> connection.checked(Topic.REQUESTS, Records.REQUESTS.encode(request)));
     for (int i = 0; i < replies.length; i++) {
-      byte[] value = Records.REQUESTS.encode(requests.get(i));
-      connection.send(
-          Topic.REQUESTS, null, null, value, Map.of(Connection.SENDER_HEADER, batch + i));
+      Refusal refusal = values.get(i).refusal();
+      if (refusal == null) {
+        connection.send(
+            Topic.REQUESTS,
+            null,
+            null,
+            values.get(i).get(),
+            Map.of(Connection.SENDER_HEADER, batch + i));
+      } else {
+        replies[i] = Predictions.failed(Predictions.ERROR, refusal.reason());
+        replies[i].setId(requests.get(i).getId());
+      }
     }
     connection.flush();
     // Replies come in any order, and a crash may repeat one.
-    for (int missing = replies.length; missing > 0; ) {
+    for (int missing = Attempt.values(values).size(); missing > 0; ) {
       ConsumerRecord<byte[], byte[]> record =
           predictions.next(
               connection.applicationId(Role.TAGGER),

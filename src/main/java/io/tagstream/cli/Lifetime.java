@@ -12,25 +12,29 @@ import java.util.concurrent.TimeoutException;
 final class Lifetime {
   private static final long GRACE_MILLIS = 20_000;
 
-  private static volatile int status;
+  private static volatile boolean exiting;
 
   private Lifetime() {}
 
   /** Closes a server however the process comes to end, short of {@code kill -9}. */
   static <T extends Closeable> T closeAtExit(T server) {
-    Runtime.getRuntime().addShutdownHook(new Thread(() -> closeAndHalt(server), "shutdown"));
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(server), "shutdown"));
     return server;
   }
 
-  private static void closeAndHalt(Closeable server) {
+  private static void stop(Closeable server) {
+    boolean signalled = !exiting;
     try {
       CompletableFuture.runAsync(() -> close(server), task -> new Thread(task).start())
           .get(GRACE_MILLIS, TimeUnit.MILLISECONDS);
     } catch (InterruptedException | ExecutionException | TimeoutException e) {
       System.err.println("tagstream: did not stop cleanly, which loses nothing: " + e);
-      status = 1;
+      Runtime.getRuntime().halt(1);
     }
-    Runtime.getRuntime().halt(status);
+    // Halting is the only way to set the status now, but it skips deleting temporary files.
+    if (signalled) {
+      Runtime.getRuntime().halt(0);
+    }
   }
 
   private static void close(Closeable server) {
@@ -41,8 +45,8 @@ final class Lifetime {
     }
   }
 
-  static void exit(int result) {
-    status = result;
-    System.exit(result);
+  static void exit(int status) {
+    exiting = true;
+    System.exit(status);
   }
 }

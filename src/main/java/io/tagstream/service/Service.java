@@ -65,10 +65,11 @@ public final class Service implements Closeable {
           servers,
           config.text("data-dir"));
     }
-    LOG.info("Arithmetic: {}", Kernels.describe());
     List<CompletableFuture<Void>> running = new ArrayList<>();
     try (Cluster cluster = new Cluster(servers)) {
       Wiring wiring = TopicSetup.prepare(cluster, config, settings);
+      RocksLibrary.load();
+      LOG.info("Arithmetic: {}", Kernels.describe());
       for (Role role : roles) {
         Topology topology =
             role == Role.LEARNER ? Topologies.learner(wiring) : Topologies.tagger(wiring);

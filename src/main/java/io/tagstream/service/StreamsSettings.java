@@ -38,6 +38,9 @@ final class StreamsSettings {
     if (role == Role.LEARNER || config.text("tagger-guarantee").equals("exactly-once")) {
       properties.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2);
       properties.put("producer.transaction.timeout.ms", 60_000);
+      // A transaction's first batch is retried while the last transaction closes, and the broker
+      // logs an error for each batch that overtakes it.
+      properties.put("producer.max.in.flight.requests.per.connection", 1);
     }
     if (role == Role.LEARNER) {
       // Without this a crash wipes the store, and it is read back from the changelog.

@@ -1,7 +1,6 @@
 package io.tagstream.cli;
 
 import io.tagstream.data.Refusal;
-import io.tagstream.model.ModelSettings;
 import io.tagstream.service.Config;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -46,7 +45,7 @@ final class SettingOptions {
       try {
         config.set(setting.getKey(), setting.getValue());
       } catch (Refusal refusal) {
-        throw ModelSettings.isFile(setting.getKey()) ? refusal : new WrongUsage(refusal.reason());
+        throw Config.isFile(setting.getKey()) ? refusal : new WrongUsage(refusal.reason());
       }
     }
     return config;

@@ -13,7 +13,9 @@ import io.tagstream.service.Batches;
 import io.tagstream.service.Tagger;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -55,6 +57,7 @@ final class TagCommand implements Action {
   @Mixin private ClusterOptions cluster;
   @Mixin private SettingOptions settings;
 
+  private final Set<String> missingModels = new HashSet<>();
   private long tagged;
 
   /** A batch's replies, and those as lines. */
@@ -106,10 +109,11 @@ final class TagCommand implements Action {
   }
 
   /** A missing model is the same news for every input, so it is told once. */
-  private static void report(PredictionRecord reply, Supplier<String> place, Terminal terminal) {
+  private void report(PredictionRecord reply, Supplier<String> place, Terminal terminal) {
     if (reply.getStatus().equals(Predictions.ERROR)) {
       terminal.fail(new Refusal(reply.getError()).at(place.get()));
-    } else if (reply.getStatus().equals(Predictions.NO_MODEL) && !terminal.hasFailed()) {
+    } else if (reply.getStatus().equals(Predictions.NO_MODEL)
+        && missingModels.add(reply.getModel())) {
       terminal.fail(new Refusal(reply.getError()));
     }
   }

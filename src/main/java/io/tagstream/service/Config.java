@@ -11,6 +11,7 @@ import io.tagstream.streams.Topic;
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -60,11 +61,16 @@ public final class Config {
         .collect(Collectors.toMap(Setting::name, setting -> setting));
   }
 
+  /** The names of the process's own settings. */
+  static Set<String> names() {
+    return OWN.keySet();
+  }
+
   /** Takes a YAML file's settings. Paths in it are relative to the file. */
   public Config load(Path file) throws IOException {
     try {
       for (Map.Entry<String, String> entry : YamlFile.flatten(readText(file)).entrySet()) {
-        set(entry.getKey(), entry.getValue(), file::resolveSibling);
+        set(entry.getKey(), entry.getValue(), value -> file.resolveSibling(path(value)));
       }
     } catch (Refusal refusal) {
       throw refusal.at(file.toString());
@@ -74,7 +80,7 @@ public final class Config {
 
   /** Takes one setting, over any earlier value. */
   public Config set(String name, String value) throws IOException {
-    set(name, value, Path::of);
+    set(name, value, Config::path);
     return this;
   }
 
@@ -85,18 +91,33 @@ public final class Config {
       own.put(name, name.equals("data-dir") ? paths.apply(checked).toString() : checked);
       return;
     }
+    int start = settingStart(name);
+    Map<String, String> settings =
+        start == 0
+            ? allModels
+            : byModel.computeIfAbsent(
+                ModelName.of(name.substring(MODELS.length(), start - 1)),
+                unused -> new TreeMap<>());
+    setForModel(settings, name.substring(start), value, paths);
+  }
+
+  /** Where the setting starts in {@code models.NAME.SETTING}; 0 in any other name. */
+  private static int settingStart(String name) {
     // A model's name may hold dots, so the setting is the longest tail that is one.
     for (int dot = name.indexOf('.', MODELS.length());
         name.startsWith(MODELS) && dot > 0;
         dot = name.indexOf('.', dot + 1)) {
       String tail = name.substring(dot + 1);
       if (ModelSettings.isSetting(tail) || tail.indexOf('.') < 0) {
-        String model = ModelName.of(name.substring(MODELS.length(), dot));
-        setForModel(byModel.computeIfAbsent(model, unused -> new TreeMap<>()), tail, value, paths);
-        return;
+        return dot + 1;
       }
     }
-    setForModel(allModels, name, value, paths);
+    return 0;
+  }
+
+  /** Whether a setting's value is the path of a file to read. */
+  public static boolean isFile(String name) {
+    return ModelSettings.isFile(name.substring(settingStart(name)));
   }
 
   private void setForModel(
@@ -104,7 +125,7 @@ public final class Config {
       throws IOException {
     if (!ModelSettings.isSetting(name)) {
       Set<String> known = new TreeSet<>(ModelSettings.names());
-      known.addAll(settings == allModels ? OWN.keySet() : Set.of());
+      known.addAll(settings == allModels ? names() : Set.of());
       throw Setting.unknown(name, known);
     }
     if (!ModelSettings.isFile(name) || value.isEmpty()) {
@@ -116,6 +137,14 @@ public final class Config {
       settings.put(name, ModelSettings.check(name, readText(file)));
     } catch (Refusal refusal) {
       throw refusal.at(file.toString());
+    }
+  }
+
+  private static Path path(String value) {
+    try {
+      return Path.of(value);
+    } catch (InvalidPathException e) {
+      throw new Refusal(Refusal.quote(value) + " is no valid path");
     }
   }
 
@@ -141,7 +170,13 @@ public final class Config {
   public Function<String, ModelSettings> modelSettings() {
     ModelSettings common = ModelSettings.of(allModels);
     Map<String, ModelSettings> named = new HashMap<>();
-    byModel.keySet().forEach(model -> named.put(model, ModelSettings.of(given(model))));
+    for (String model : byModel.keySet()) {
+      try {
+        named.put(model, ModelSettings.of(given(model)));
+      } catch (Refusal refusal) {
+        throw refusal.at("model " + model);
+      }
+    }
     return model -> named.getOrDefault(model, common);
   }
 

@@ -1,0 +1,33 @@
+package io.tagstream.streams;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.apache.kafka.streams.Topology;
+import org.junit.jupiter.api.Test;
+
+/** Keeps the descriptions in {@code topology/} current. Topics appear without their prefix. */
+class DescriptionTest {
+  private static void assertCurrent(String name, Topology topology) throws IOException {
+    Path file = Path.of("topology", name);
+    String description = topology.describe().toString().replaceAll(" +\n", "\n").strip() + "\n";
+    if (Boolean.getBoolean("regenerate")) {
+      Files.writeString(file, description);
+    }
+    assertThat(file)
+        .as("to regenerate it, run: mvn test -Dtest=DescriptionTest -Dregenerate=true")
+        .hasContent(description);
+  }
+
+  @Test
+  void describesTheLearner() throws IOException {
+    assertCurrent("learner.txt", Topologies.learner(PipelineCase.WIRING));
+  }
+
+  @Test
+  void describesTheTagger() throws IOException {
+    assertCurrent("tagger.txt", Topologies.tagger(PipelineCase.WIRING));
+  }
+}

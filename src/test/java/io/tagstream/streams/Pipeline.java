@@ -1,0 +1,186 @@
+package io.tagstream.streams;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toMap;
+
+import io.tagstream.avro.MetricRecord;
+import io.tagstream.avro.PredictionRecord;
+import io.tagstream.avro.internal.Command;
+import io.tagstream.avro.internal.CommandKind;
+import io.tagstream.avro.internal.ModelDescription;
+import io.tagstream.avro.internal.Reply;
+import io.tagstream.io.Format;
+import io.tagstream.io.Predictions;
+import io.tagstream.model.ModelSettings;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.UUID;
+import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.processor.TaskId;
+import org.apache.kafka.streams.processor.api.MockProcessorContext;
+import org.apache.kafka.streams.state.KeyValueStore;
+import org.apache.kafka.streams.state.Stores;
+import org.apache.kafka.streams.test.TestRecord;
+
+/** A learner and a tagger without a broker. The test decides when weights pass between them. */
+final class Pipeline implements AutoCloseable {
+  static final int MAX_MODELS = 20;
+  static final int MAX_BYTES = 1 << 20;
+
+  private final Path dir;
+  private final Wiring wiring;
+  private Application learner;
+  private Application tagger;
+  private int delivered;
+
+  Pipeline(Path dir, Wiring wiring) {
+    this.dir = dir;
+    this.wiring = wiring;
+    learner = new Application(Topologies.learner(wiring), newStateDir());
+    tagger = new Application(Topologies.tagger(wiring), newStateDir());
+  }
+
+  /** Topics under their bare titles, and the same settings for every model. */
+  static Wiring wiring(Format format, Map<String, String> settings) {
+    return new Wiring(
+        Arrays.stream(Topic.values()).collect(toMap(topic -> topic, Topic::title)),
+        Map.of(Topic.PREDICTIONS, MAX_BYTES, Topic.DEAD_LETTERS, MAX_BYTES),
+        format,
+        1,
+        MAX_MODELS,
+        model -> ModelSettings.of(settings));
+  }
+
+  static TestRecord<byte[], byte[]> record(String value) {
+    return new TestRecord<>(null, value.getBytes(UTF_8));
+  }
+
+  static <T> T last(List<T> list) {
+    return list.get(list.size() - 1);
+  }
+
+  Application learner() {
+    return learner;
+  }
+
+  Application tagger() {
+    return tagger;
+  }
+
+  void send(List<String> examples) {
+    examples.forEach(example -> learner.pipe(Topic.EXAMPLES, record(example)));
+  }
+
+  /** Lets the learner publish, and returns the weights that the tagger has yet to get. */
+  List<TestRecord<byte[], byte[]>> publish() {
+    learner.advance(LearnerProcessor.PUBLISH_AFTER);
+    List<TestRecord<byte[], byte[]>> all = learner.written(Topic.WEIGHTS);
+    List<TestRecord<byte[], byte[]>> fresh = all.subList(delivered, all.size());
+    delivered = all.size();
+    return fresh;
+  }
+
+  void deliver(List<TestRecord<byte[], byte[]>> weights) {
+    weights.forEach(part -> tagger.pipe(Topic.WEIGHTS, part));
+  }
+
+  /** Brings the tagger up to date. */
+  void settle() {
+    deliver(publish());
+  }
+
+  void teach(List<String> examples) {
+    send(examples);
+    settle();
+  }
+
+  TestRecord<byte[], byte[]> ask(TestRecord<byte[], byte[]> request) {
+    tagger.pipe(Topic.REQUESTS, request);
+    return last(tagger.written(Topic.PREDICTIONS));
+  }
+
+  PredictionRecord ask(String request) {
+    return Predictions.CODEC.decode(ask(record(request)).value());
+  }
+
+  static Command command(CommandKind kind, String model) {
+    return Protocol.command(UUID.randomUUID().toString(), kind, model);
+  }
+
+  /** Gives a command to both applications, as its topic does, and returns their replies. */
+  List<Reply> run(Command command) {
+    List<Application> both = List.of(learner, tagger);
+    byte[] value = Protocol.COMMANDS.encode(command);
+    both.forEach(application -> application.pipe(Topic.COMMANDS, new TestRecord<>(null, value)));
+    return both.stream()
+        .flatMap(application -> application.written(Topic.REPLIES).stream())
+        .map(reply -> Protocol.REPLIES.decode(reply.value()))
+        .filter(reply -> reply.getId().equals(command.getId()))
+        .toList();
+  }
+
+  /** The model that the tagger serves, or null. */
+  ModelDescription served(String model) {
+    Command describe = command(CommandKind.DESCRIBE, model);
+    describe.setNumber(1);
+    return run(describe).get(0).getModel();
+  }
+
+  List<MetricRecord> metrics() {
+    return learner.written(Topic.METRICS).stream()
+        .map(metric -> Protocol.METRICS.decode(metric.value()))
+        .toList();
+  }
+
+  /** Drops the learner's heap without warning, and starts another on what its store holds. */
+  void restartLearner(Wiring now) {
+    Path state = stateWith(learner, "0_0", ModelStore.NAME);
+    learner.close();
+    learner = new Application(Topologies.learner(now), state);
+    delivered = 0;
+  }
+
+  /** Starts another tagger, on the last one's store or on none. */
+  void restartTagger(boolean warm) {
+    Path state = warm ? stateWith(tagger, "global", WeightsProcessor.STORE) : newStateDir();
+    tagger.close();
+    tagger = new Application(Topologies.tagger(wiring), state);
+  }
+
+  /** The driver wipes its directory as it closes, so the store is copied to a new one. */
+  private Path stateWith(Application application, String task, String name) {
+    Path state = newStateDir();
+    KeyValueStore<Bytes, byte[]> copy = Stores.persistentKeyValueStore(name).get();
+    MockProcessorContext<Void, Void> context =
+        new MockProcessorContext<>(
+            new Properties(),
+            new TaskId(0, 0),
+            state.resolve(Application.ID).resolve(task).toFile());
+    copy.init(context.getStateStoreContext(), copy);
+    application
+        .store(name)
+        .forEach((key, value) -> copy.put(Bytes.wrap(key.getBytes(UTF_8)), value));
+    copy.close();
+    return state;
+  }
+
+  private Path newStateDir() {
+    try {
+      return Files.createTempDirectory(dir, "state");
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
+  public void close() {
+    learner.close();
+    tagger.close();
+  }
+}

@@ -1,0 +1,102 @@
+# Every setting, at its default. Copy it, keep what you change, and use it with
+#
+#   tagstream run --config FILE
+#
+# Later sources win: this file, TAGSTREAM_PREFIX and TAGSTREAM_BOOTSTRAP_SERVERS, --set KEY=VALUE,
+# then options such as --learner. Paths are relative to the file. A setting that is commented out
+# has no fixed default; its line shows an example.
+
+# --- The process ---
+
+# A Kafka cluster. Without one, 'run' starts an embedded broker.
+# bootstrap-servers: kafka-1:9092,kafka-2:9092
+
+# Starts the names of topics, consumer groups and transactions, so that deployments can share a
+# cluster.
+prefix: tagstream
+
+# all, learner or tagger.
+role: all
+
+# Predictions and metrics: json or avro. Inputs may be either, whatever this says.
+format: json
+
+# at-least-once answers sooner, and may repeat a reply after a crash; exactly-once never does.
+# The learner is always exactly once.
+tagger-guarantee: at-least-once
+
+# Local state, and the embedded broker's data. By default tagstream-data in the working directory.
+# data-dir: /var/lib/tagstream
+
+# Stream threads for each role.
+threads: 1
+
+# Partitions of new request and prediction topics, and learner tasks that share the models. The
+# first start fixes it. By default 1 on the embedded broker, and 4 on a cluster.
+# partitions: 8
+
+# Models in one learner task.
+max-models: 2000
+
+# Any topic can have a name of its own in place of PREFIX.TITLE. The titles are examples, requests,
+# predictions, dead-letters, metrics, weights, commands and replies.
+# topics:
+#   examples: labelled-sentences
+
+# --- The embedded broker ---
+
+# 0 takes a free port.
+kafka-port: 9092
+
+# The broker has no authentication, so it listens on loopback.
+listen: 127.0.0.1
+
+# The host name that clients are told to use, where that differs from 'listen'.
+# advertise: tagger.example.org
+
+# --- New models ---
+#
+# A model keeps the settings that it was made with. 'tagstream model configure' changes step,
+# margin, replay, seed, constraints, costs and lexicons on a live one.
+
+# crf, perceptron, subgradient, passive-aggressive, direct-loss, memm or hmm.
+learner: crf
+
+# Each learner has its own defaults for the rest, which 'tagstream model show' prints. Setting one
+# here overrides it for every learner.
+
+# The weights that are served: recent (an exponential average over 'horizon' steps), uniform or none.
+# averaging: recent
+# horizon: 100
+
+# adagrad or plain; the step size; the cost of a wrong label in training; penalties.
+# optimiser: adagrad
+# step: 0.4
+# margin: 2
+# l1: 0
+# l2: 0
+
+# Old examples learned again after each new one, drawn by 'seed' from a sample of 'reservoir'.
+# replay: 1
+# reservoir: 10000
+# seed: 0
+
+# The built-in word features: rich or basic. A CRF++ template replaces them.
+# features: rich
+# template: chunking.template
+
+# Numeric features: online scales them as they come; none takes them as they are.
+# scaling: online
+
+# auto keeps predictions within the labelling scheme that the examples follow; none does not.
+# constraints: auto
+
+# A file of costs for particular confusions, and word lists with one entry on each line.
+# costs: costs.txt
+# lexicons:
+#   cities: cities.txt
+
+# Any of these settings for one model, over those above.
+# models:
+#   logs:
+#     learner: perceptron

@@ -227,6 +227,9 @@
         <version>3.6.1</version>
         <configuration>
           <argLine>${test.jvm}</argLine>
+          <systemPropertyVariables>
+            <kafka.version>${kafka.version}</kafka.version>
+          </systemPropertyVariables>
         </configuration>
         <executions>
           <execution>

@@ -1,0 +1,24 @@
+package io.tagstream.cli;
+
+import static org.assertj.core.api.Assertions.fail;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.concurrent.Callable;
+
+/** Waits on a condition, for long enough that a busy machine fails no test. */
+final class Await {
+  static final Duration PATIENCE = Duration.ofMinutes(3);
+
+  private Await() {}
+
+  static void until(String what, Callable<Boolean> condition) throws Exception {
+    Instant deadline = Instant.now().plus(PATIENCE);
+    while (!condition.call()) {
+      if (Instant.now().isAfter(deadline)) {
+        fail("gave up waiting until " + what);
+      }
+      Thread.sleep(20);
+    }
+  }
+}

@@ -1,0 +1,44 @@
+package io.tagstream.cli;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+
+/** Reads a topic as an outside program would. */
+final class TopicLog {
+  private TopicLog() {}
+
+  /** Every value committed so far. */
+  static List<byte[]> values(String servers, String topic) throws Exception {
+    Map<String, Object> settings =
+        Map.of(
+            "bootstrap.servers",
+            servers,
+            "isolation.level",
+            "read_committed",
+            "auto.offset.reset",
+            "earliest",
+            "fetch.max.wait.ms",
+            10);
+    try (KafkaConsumer<byte[], byte[]> consumer =
+        new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer())) {
+      consumer.assign(
+          consumer.partitionsFor(topic).stream()
+              .map(partition -> new TopicPartition(topic, partition.partition()))
+              .toList());
+      Map<TopicPartition, Long> ends = consumer.endOffsets(consumer.assignment());
+      List<byte[]> values = new ArrayList<>();
+      Await.until(
+          topic + " is read",
+          () -> {
+            consumer.poll(Duration.ofMillis(20)).forEach(record -> values.add(record.value()));
+            return ends.keySet().stream().allMatch(at -> consumer.position(at) >= ends.get(at));
+          });
+      return values;
+    }
+  }
+}

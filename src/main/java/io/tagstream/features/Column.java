@@ -1,25 +1,46 @@
 package io.tagstream.features;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tagstream.data.Hashing;
 import io.tagstream.data.Input;
-import io.tagstream.data.Text;
+import io.tagstream.data.Limits;
+import java.util.List;
 
-/** One string for each item of an input. */
+/** One string for each item of an input. There is one object for each column. */
 interface Column {
   String title();
 
   String value(Sheet sheet, int item);
 
-  default long[] hashes(Sheet sheet) {
-    long[] hashes = new long[sheet.size()];
-    for (int item = 0; item < hashes.length; item++) {
-      hashes[item] = Hashing.of(value(sheet, item));
+  /** Writes the hash of each item's value. */
+  default void hash(Sheet sheet, long[] hashes, int at) {
+    for (int item = 0; item < sheet.size(); item++) {
+      hashes[at + item] = Hashing.of(value(sheet, item));
     }
-    return hashes;
   }
 
   /** A column that the user gave; 0 is the tokens. */
-  record Given(int index) implements Column {
+  final class Given implements Column {
+    private static final Given[] ALL = new Given[Limits.COLUMNS + 1];
+
+    static {
+      for (int index = 0; index < ALL.length; index++) {
+        ALL[index] = new Given(index);
+      }
+    }
+
+    private final int index;
+
+    private Given(int index) {
+      this.index = index;
+    }
+
+    static Given number(int index) {
+      Limits.check(index, Limits.COLUMNS, "columns");
+      return ALL[index];
+    }
+
     @Override
     public String title() {
       return index == 0 ? "token" : "column" + index;
@@ -27,38 +48,45 @@ interface Column {
 
     @Override
     public String value(Sheet sheet, int item) {
-      Input input = sheet.input();
-      return (index == 0 ? input.tokens() : input.columns().get(index - 1)).get(item);
+      return values(sheet.input()).get(item);
+    }
+
+    @Override
+    public void hash(Sheet sheet, long[] hashes, int at) {
+      List<String> values = values(sheet.input());
+      for (int item = 0; item < values.size(); item++) {
+        hashes[at + item] = Hashing.of(values.get(item));
+      }
+    }
+
+    private List<String> values(Input input) {
+      return index == 0 ? input.tokens() : input.columns().get(index - 1);
     }
   }
 
-  /** Whether raw text had a space before the token. */
-  record Spacing() implements Column {
+  /** Where an item stands. */
+  enum Place implements Column {
+    /** Whether raw text had a space before it. */
+    SPACING,
+    /** How many items come before it, up to a few. */
+    FROM_START,
+    /** How many come after it. */
+    TO_END;
+
+    private static final List<String> DISTANCES = List.of("0", "1", "2", "3", "far");
+
     @Override
     public String title() {
-      return "spacing";
+      return WordView.lower(name()).replace('_', '-');
     }
 
     @Override
     public String value(Sheet sheet, int item) {
-      Text text = sheet.input().text();
-      return text != null && text.isAttached(item) ? "attached" : "spaced";
-    }
-  }
-
-  /** How many items lie between this one and an end of the sequence, up to a few. */
-  record Distance(boolean fromEnd) implements Column {
-    private static final int FAR = 4;
-
-    @Override
-    public String title() {
-      return fromEnd ? "to-end" : "from-start";
-    }
-
-    @Override
-    public String value(Sheet sheet, int item) {
-      int distance = fromEnd ? sheet.size() - 1 - item : item;
-      return distance < FAR ? Integer.toString(distance) : "far";
+      if (this == SPACING) {
+        return requireNonNull(sheet.input().text()).isAttached(item) ? "attached" : "spaced";
+      }
+      return DISTANCES.get(
+          Math.min(this == TO_END ? sheet.size() - 1 - item : item, DISTANCES.size() - 1));
     }
   }
 }

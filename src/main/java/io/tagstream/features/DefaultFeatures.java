@@ -24,7 +24,7 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** The features used without a template: the textbook window alone, or enriched. */
 final class DefaultFeatures implements FeatureSet {
-  private static final Column SPACING = new Column.Spacing();
+  private static final Column SPACING = Column.Place.SPACING;
   private static final long NEARBY = Hashing.of("nearby");
   private static final long CONTAINS = Hashing.of("contains");
 
@@ -66,7 +66,7 @@ final class DefaultFeatures implements FeatureSet {
 
   /** Words tell of the ends through their window; bare numbers need this. */
   private static final List<Rule> PLACE =
-      List.of(Rule.of(new Column.Distance(false), 0), Rule.of(new Column.Distance(true), 0));
+      List.of(Rule.of(Column.Place.FROM_START, 0), Rule.of(Column.Place.TO_END, 0));
 
   private final boolean rich;
   private final Map<Column, List<Rule>> columnRules = new ConcurrentHashMap<>();
@@ -85,7 +85,7 @@ final class DefaultFeatures implements FeatureSet {
       return;
     }
     for (int column = 1; column <= input.columns().size(); column++) {
-      features.add(columnRules.computeIfAbsent(new Column.Given(column), this::rulesFor), sheet);
+      features.add(columnRules.computeIfAbsent(Column.Given.number(column), this::rulesFor), sheet);
     }
     if (input.size() == 1) {
       addWordsOfPhrase(features, input.tokens().get(0));
@@ -122,13 +122,13 @@ final class DefaultFeatures implements FeatureSet {
 
   /** The whole sequence's words, shared by all items, tell what it is about. */
   private static void addNearbyWords(Features features, Sheet sheet) {
-    long[] words = sheet.hashes(WORD);
-    float value = Math.min(1, 2f / words.length);
-    for (int i = 0; i < words.length; i++) {
+    int size = sheet.size();
+    float value = Math.min(1, 2f / size);
+    for (int i = 0; i < size; i++) {
       int item = i;
       features.add(
-          Hashing.mix(NEARBY, words[i]),
-          words.length,
+          Hashing.mix(NEARBY, sheet.hash(WORD, i)),
+          size,
           value,
           () -> "nearby=" + WORD.value(sheet, item));
     }

@@ -12,21 +12,29 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The features of one input, as a flat list of (key, item, value). The item numbered {@link
- * #items()} stands for all items at once. The buffers are reused from one input to the next.
+ * The features of one input, each a key, an item and a value. The buffers are reused from one input
+ * to the next.
+ *
+ * <p>First comes a grid, in which every rule gives every item a feature of value 1: rule {@code r}
+ * at item {@code i} is feature {@code r * items + i}. The loose features that follow have any item
+ * and value; there the item numbered {@link #items()} stands for all items at once.
  */
 public final class Features {
   private static final int INITIAL = 1024;
   private static final int MAX_KEPT = 1 << 18;
 
-  private long[] keys = new long[INITIAL];
-  private int[] owners = new int[INITIAL];
-  private float[] values = new float[INITIAL];
-  private int count;
+  private long[] grid = new long[INITIAL];
+  private int[] slots = new int[INITIAL];
+  private int gridSize;
+  private long[] looseKeys = new long[INITIAL];
+  private int[] looseItems = new int[INITIAL];
+  private float[] looseValues = new float[INITIAL];
+  private int loose;
   private int items;
   private boolean shared;
   private final List<Edge> edges = new ArrayList<>();
   private final @Nullable List<String> names;
+  private final List<String> looseNames = new ArrayList<>();
 
   /** A feature of the step into each item. A constant one has a single key for every step. */
   public record Edge(boolean isConstant, long[] keys, IntFunction<String> names) {
@@ -35,7 +43,7 @@ public final class Features {
 
     /** The row of weights for stepping into an item from a label. */
     public long key(int item, int previous) {
-      return Hashing.mix(keys[isConstant() ? 0 : item], previous);
+      return Hashing.mix(keys[isConstant ? 0 : item], previous);
     }
   }
 
@@ -57,23 +65,40 @@ public final class Features {
   }
 
   public int count() {
-    return count;
+    return gridSize + loose;
+  }
+
+  /** How many features are in the grid. */
+  public int gridSize() {
+    return gridSize;
+  }
+
+  /** The grid's keys, not to be changed. */
+  public long[] grid() {
+    return grid;
+  }
+
+  /** Room for a number beside each of the grid's keys, for whoever looks them up. */
+  public int[] slots() {
+    return slots;
   }
 
   public long key(int feature) {
-    return keys[feature];
+    return feature < gridSize ? grid[feature] : looseKeys[feature - gridSize];
   }
 
   public int item(int feature) {
-    return owners[feature];
+    return feature < gridSize ? feature % items : looseItems[feature - gridSize];
   }
 
   public float value(int feature) {
-    return values[feature];
+    return feature < gridSize ? 1 : looseValues[feature - gridSize];
   }
 
   public String name(int feature) {
-    return requireNonNull(names).get(feature);
+    return feature < gridSize
+        ? requireNonNull(names).get(feature)
+        : looseNames.get(feature - gridSize);
   }
 
   /** Whether any feature belongs to all items at once. */
@@ -86,27 +111,38 @@ public final class Features {
   }
 
   void reset(int size) {
-    if (keys.length > MAX_KEPT) {
-      resize(INITIAL);
+    if (grid.length + looseKeys.length > MAX_KEPT) {
+      resizeGrid(INITIAL);
+      resizeLoose(INITIAL);
     }
     items = size;
-    count = 0;
+    loose = 0;
     shared = false;
+    gridSize = 0;
     edges.clear();
   }
 
   void add(long key, int item, float value, Supplier<String> name) {
-    reserve(1);
-    keys[count] = key;
-    owners[count] = item;
-    values[count++] = value;
+    Limits.check(count() + 1, Limits.FEATURES, "features in one sequence");
+    if (loose == looseKeys.length) {
+      resizeLoose(2 * loose);
+    }
+    looseKeys[loose] = key;
+    looseItems[loose] = item;
+    looseValues[loose++] = value;
     shared |= item == items;
     if (names != null) {
-      names.add(name.get());
+      looseNames.add(name.get());
     }
   }
 
-  /** Adds the rule's feature for every item. */
+  /** Adds each rule's feature for every item. */
+  void add(List<Rule> more, Sheet sheet) {
+    for (int i = 0; i < more.size(); i++) {
+      add(more.get(i), sheet);
+    }
+  }
+
   void add(Rule rule, Sheet sheet) {
     if (rule.isEdge()) {
       long[] edgeKeys = new long[rule.cells().isEmpty() ? 1 : items];
@@ -114,34 +150,25 @@ public final class Features {
       edges.add(new Edge(rule.cells().isEmpty(), edgeKeys, item -> rule.describe(sheet, item)));
       return;
     }
-    reserve(items);
-    rule.hash(sheet, keys, count, items);
-    for (int item = 0; item < items; item++) {
-      owners[count + item] = item;
-      values[count + item] = 1;
+    Limits.check(count() + items, Limits.FEATURES, "features in one sequence");
+    if (gridSize + items > grid.length) {
+      resizeGrid(Math.min(2 * (gridSize + items), Limits.FEATURES));
     }
-    count += items;
+    rule.hash(sheet, grid, gridSize, items);
+    gridSize += items;
     for (int item = 0; names != null && item < items; item++) {
       names.add(rule.describe(sheet, item));
     }
   }
 
-  void add(List<Rule> rules, Sheet sheet) {
-    for (Rule rule : rules) {
-      add(rule, sheet);
-    }
+  private void resizeGrid(int length) {
+    grid = Arrays.copyOf(grid, length);
+    slots = new int[length];
   }
 
-  private void reserve(int more) {
-    if (count + more > keys.length) {
-      Limits.check(count + more, Limits.FEATURES, "features in one sequence");
-      resize(Math.min(2 * (count + more), Limits.FEATURES));
-    }
-  }
-
-  private void resize(int length) {
-    keys = Arrays.copyOf(keys, length);
-    owners = Arrays.copyOf(owners, length);
-    values = Arrays.copyOf(values, length);
+  private void resizeLoose(int length) {
+    looseKeys = Arrays.copyOf(looseKeys, length);
+    looseItems = Arrays.copyOf(looseItems, length);
+    looseValues = Arrays.copyOf(looseValues, length);
   }
 }

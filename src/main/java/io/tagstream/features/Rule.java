@@ -28,38 +28,50 @@ record Rule(String name, long seed, List<Cell> cells, boolean isEdge) {
 
   /** A rule over one column at these offsets. */
   static Rule of(Column column, int... offsets) {
-    return of(
-        Arrays.stream(offsets).mapToObj(offset -> new Cell(column, offset)).toArray(Cell[]::new));
+    Cell[] cells = new Cell[offsets.length];
+    for (int i = 0; i < cells.length; i++) {
+      cells[i] = new Cell(column, offsets[i]);
+    }
+    return of(cells);
   }
 
-  /** Writes the keys of the first {@code count} items. */
+  /**
+   * Writes the keys of all {@code count} items; one is enough for a rule without cells. The cells
+   * are well-mixed hashes already, so rotating and adding them loses nothing.
+   */
   void hash(Sheet sheet, long[] keys, int at, int count) {
-    Arrays.fill(keys, at, at + count, seed);
-    for (Cell cell : cells) {
-      long[] column = sheet.hashes(cell.column);
-      for (int item = 0; item < count; item++) {
-        int place = item + cell.offset;
-        long value =
-            place >= 0 && place < column.length ? column[place] : beyond(place, column.length);
-        keys[at + item] = Hashing.mix(keys[at + item], value);
+    if (cells.isEmpty()) {
+      Arrays.fill(keys, at, at + count, seed);
+    }
+    for (int i = 0; i < cells.size(); i++) {
+      Cell cell = cells.get(i);
+      int reach = Math.max(Sheet.MARGIN, Math.abs(cell.offset));
+      long[] column = sheet.hashes(cell.column, reach);
+      if (i == 0) {
+        start(keys, at, column, reach + cell.offset, count);
+      } else {
+        combine(keys, at, column, reach + cell.offset, count);
       }
+    }
+  }
+
+  private void start(long[] keys, int at, long[] column, int from, int count) {
+    for (int item = 0; item < count; item++) {
+      keys[at + item] = seed + column[from + item];
+    }
+  }
+
+  private static void combine(long[] keys, int at, long[] column, int from, int count) {
+    for (int item = 0; item < count; item++) {
+      keys[at + item] = Long.rotateLeft(keys[at + item], 23) + column[from + item];
     }
   }
 
   String describe(Sheet sheet, int item) {
     StringJoiner values = new StringJoiner("/", name + "=", "").setEmptyValue(name);
     for (Cell cell : cells) {
-      int place = item + cell.offset;
-      values.add(
-          place >= 0 && place < sheet.size()
-              ? cell.column.value(sheet, place)
-              : (place < 0 ? "_B" : "_B+") + beyond(place, sheet.size()));
+      values.add(sheet.value(cell.column, item + cell.offset));
     }
     return values.toString();
-  }
-
-  /** As in CRF++, a cell off either end has a value that tells how far off it is. */
-  private static int beyond(int place, int size) {
-    return place < 0 ? place : place - size + 1;
   }
 }

@@ -58,13 +58,11 @@ enum SpacedWord implements Column {
   }
 
   @Override
-  public long[] hashes(Sheet sheet) {
+  public void hash(Sheet sheet, long[] hashes, int at) {
     int[] starts = sheet.spacedWordStarts();
-    long[] hashes = new long[sheet.size()];
     for (int word = 0; word < starts.length - 1; word++) {
-      Arrays.fill(hashes, starts[word], starts[word + 1], Hashing.of(of(sheet, word)));
+      Arrays.fill(hashes, at + starts[word], at + starts[word + 1], Hashing.of(of(sheet, word)));
     }
-    return hashes;
   }
 
   private static List<String> tokens(Sheet sheet, int word) {

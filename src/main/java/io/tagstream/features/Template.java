@@ -4,7 +4,7 @@ import io.tagstream.data.Hashing;
 import io.tagstream.data.Input;
 import io.tagstream.data.Refusal;
 import java.util.ArrayList;
-import java.util.LinkedHashSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -15,13 +15,14 @@ final class Template implements FeatureSet {
   private static final Pattern MACRO =
       Pattern.compile("%x\\[\\s*([-+]?\\d{1,4})\\s*,\\s*(\\d{1,3})\\s*]", Pattern.CASE_INSENSITIVE);
 
-  private final Set<Rule> rules = new LinkedHashSet<>();
+  private final List<Rule> rules = new ArrayList<>();
   private int lastColumn = -1;
 
   Template(String source) {
     List<String> lines = source.lines().map(String::strip).toList();
+    Set<String> seen = new HashSet<>();
     for (int i = 0; i < lines.size(); i++) {
-      if (!lines.get(i).isEmpty() && !lines.get(i).startsWith("#")) {
+      if (!lines.get(i).isEmpty() && !lines.get(i).startsWith("#") && seen.add(lines.get(i))) {
         try {
           rules.add(parse(lines.get(i)));
         } catch (Refusal refusal) {
@@ -44,7 +45,7 @@ final class Template implements FeatureSet {
     while (macro.find()) {
       int column = Integer.parseInt(macro.group(2));
       lastColumn = Math.max(lastColumn, column);
-      cells.add(new Rule.Cell(new Column.Given(column), Integer.parseInt(macro.group(1))));
+      cells.add(new Rule.Cell(Column.Given.number(column), Integer.parseInt(macro.group(1))));
     }
     // CRF++ keys a feature by its expanded text, so lines that differ only in their macros share.
     String frame = kind + macro.replaceAll("\0").substring(1);
@@ -68,8 +69,6 @@ final class Template implements FeatureSet {
                   ? "no tokens"
                   : "no column after " + (given - 1) + " (column 0 is the tokens)"));
     }
-    for (Rule rule : rules) {
-      features.add(rule, sheet);
-    }
+    features.add(rules, sheet);
   }
 }

@@ -47,26 +47,24 @@ final class WordList implements FeatureSet, Column {
 
   @Override
   public String value(Sheet sheet, int item) {
-    return Mark.of(sheet.hashes(this)[item]).name();
+    return Mark.of(sheet.hash(this, item)).name();
   }
 
   @Override
-  public long[] hashes(Sheet sheet) {
+  public void hash(Sheet sheet, long[] marks, int at) {
     long[][] tokens = sheet.input().tokens().stream().map(WordList::pieces).toArray(long[][]::new);
-    long[] marks = new long[tokens.length];
     int start = 0;
     while (start < tokens.length) {
       int end = longestMatch(tokens, start);
       if (end == start) {
-        marks[start++] = Mark.OUTSIDE.hash;
+        marks[at + start++] = Mark.OUTSIDE.hash;
       } else {
-        Arrays.fill(marks, start, end, Mark.INSIDE.hash);
-        marks[start] = Mark.BEGIN.hash;
-        marks[end - 1] = (end - start == 1 ? Mark.WHOLE : Mark.END).hash;
+        Arrays.fill(marks, at + start, at + end, Mark.INSIDE.hash);
+        marks[at + start] = Mark.BEGIN.hash;
+        marks[at + end - 1] = (end - start == 1 ? Mark.WHOLE : Mark.END).hash;
         start = end;
       }
     }
-    return marks;
   }
 
   private int longestMatch(long[][] tokens, int start) {

@@ -43,13 +43,11 @@ enum WordView implements Column {
   }
 
   @Override
-  public long[] hashes(Sheet sheet) {
+  public void hash(Sheet sheet, long[] hashes, int at) {
     long[][] words = sheet.words();
-    long[] hashes = new long[words.length];
-    for (int item = 0; item < hashes.length; item++) {
-      hashes[item] = words[item][ordinal()];
+    for (int item = 0; item < words.length; item++) {
+      hashes[at + item] = words[item][ordinal()];
     }
-    return hashes;
   }
 
   /** The hash of each view of the word. */

@@ -68,12 +68,7 @@ public final class Chain implements Labellings {
   public Chain times(float factor) {
     float[] scaled = copyNodes();
     Kernels.scale(scaled, 0, factor, size * stride);
-    return new Chain(
-        size,
-        labels,
-        scaled,
-        transitions.map((matrix, into) -> matrix.times(factor, into), scratch),
-        scratch);
+    return new Chain(size, labels, scaled, transitions.times(factor, scratch), scratch);
   }
 
   float node(int item, int label) {

@@ -10,7 +10,10 @@ abstract class ChainPosterior implements Posterior {
   /** A padded row of probabilities for each item. */
   final float[] marginals;
 
+  private final int[] likely;
+
   ChainPosterior(Chain chain) {
+    this.likely = new int[chain.labels];
     this.chain = chain;
     this.marginals = chain.scratch.floats(chain.size * chain.stride);
   }
@@ -32,17 +35,18 @@ abstract class ChainPosterior implements Posterior {
 
   @Override
   public void addPairs(int item, float sign, float cutoff, IntFunction<Tally> byPrevious) {
-    int at = item * chain.stride;
+    // A pair is never more probable than either of its labels.
+    int count = 0;
+    for (int label = 0; label < chain.labels; label++) {
+      if (marginals[item * chain.stride + label] > cutoff) {
+        likely[count++] = label;
+      }
+    }
     for (int previous = 0; previous < chain.labels; previous++) {
-      // A pair is never more probable than either of its labels.
-      if (marginals[at - chain.stride + previous] > cutoff) {
-        for (int label = 0; label < chain.labels; label++) {
-          if (marginals[at + label] > cutoff) {
-            float pair = (float) probability(item, previous, label);
-            if (pair > cutoff) {
-              byPrevious.apply(previous).add(label, sign * pair);
-            }
-          }
+      for (int i = 0; i < count && marginals[(item - 1) * chain.stride + previous] > cutoff; i++) {
+        float pair = (float) probability(item, previous, likely[i]);
+        if (pair > cutoff) {
+          byPrevious.apply(previous).add(likely[i], sign * pair);
         }
       }
     }

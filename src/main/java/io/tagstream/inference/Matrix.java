@@ -10,7 +10,7 @@ final class Matrix {
   private final int labels;
   private final int stride;
   private final Scratch scratch;
-  private @Nullable Exponentials exponentials;
+  private volatile @Nullable Exponentials exponentials;
 
   /** {@code exp(score - shift)} by previous label, and its transpose. */
   record Exponentials(float[] forward, float[] backward, float shift) {}
@@ -45,7 +45,12 @@ final class Matrix {
     return new Matrix(possible, labels, into);
   }
 
-  synchronized Exponentials exponentials() {
+  Exponentials exponentials() {
+    Exponentials made = exponentials;
+    return made == null ? exponentiate() : made;
+  }
+
+  private synchronized Exponentials exponentiate() {
     if (exponentials == null) {
       float shift = Kernels.max(scores, 0, labels * stride);
       float[] forward = scratch.floats(labels * stride);

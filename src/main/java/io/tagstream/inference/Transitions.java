@@ -13,13 +13,33 @@ interface Transitions {
   /** These transitions with each matrix changed. */
   Transitions map(BiFunction<Matrix, Scratch, Matrix> change, Scratch scratch);
 
+  /** These transitions times a factor. */
+  default Transitions times(float factor, Scratch scratch) {
+    return map((matrix, into) -> matrix.times(factor, into), scratch);
+  }
+
   /** The same matrix at every step, made when first needed. */
   final class Constant implements Transitions {
     private final Supplier<Matrix> source;
     private volatile @Nullable Matrix matrix;
 
+    private volatile @Nullable Scaled scaled;
+
+    private record Scaled(float factor, Transitions transitions) {}
+
     Constant(Supplier<Matrix> source) {
       this.source = source;
+    }
+
+    /** Every prediction of a model version asks for one factor, so the first result is kept. */
+    @Override
+    public Transitions times(float factor, Scratch scratch) {
+      Scaled kept = scaled;
+      if (kept == null) {
+        kept = new Scaled(factor, Transitions.super.times(factor, new Scratch()));
+        scaled = kept;
+      }
+      return kept.factor == factor ? kept.transitions : Transitions.super.times(factor, scratch);
     }
 
     @Override

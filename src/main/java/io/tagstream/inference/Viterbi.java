@@ -12,12 +12,14 @@ final class Viterbi {
 
   private final Chain chain;
   private final float[] prefixes;
+  private final float[] shifts;
 
   Viterbi(Chain chain) {
     this.chain = chain;
     int labels = chain.labels;
     int stride = chain.stride;
     prefixes = chain.scratch.floats(chain.size * stride);
+    shifts = new float[chain.size / RECENTRE_EVERY + 1];
     System.arraycopy(chain.nodes, 0, prefixes, 0, stride);
     for (int item = 1; item < chain.size; item++) {
       int at = item * stride;
@@ -25,38 +27,51 @@ final class Viterbi {
           prefixes, at, prefixes, at - stride, chain.transitions.into(item).scores(), labels);
       Kernels.add(prefixes, at, chain.nodes, at, 1, labels);
       if (item % RECENTRE_EVERY == 0) {
-        recentre(at);
+        shifts[item / RECENTRE_EVERY] = recentre(at);
       }
     }
   }
 
-  private void recentre(int at) {
+  private float recentre(int at) {
     float max = Kernels.max(prefixes, at, chain.labels);
-    for (int label = 0; label < chain.labels && max > Float.NEGATIVE_INFINITY; label++) {
-      prefixes[at + label] -= max;
+    float shift = max == Float.NEGATIVE_INFINITY ? 0 : max;
+    for (int label = 0; label < chain.labels; label++) {
+      prefixes[at + label] -= shift;
     }
+    return shift;
   }
 
   int[] best() {
     int[] path = new int[chain.size];
-    complete(path, chain.size);
+    int at = (chain.size - 1) * chain.stride;
+    float best = Kernels.max(prefixes, at, chain.labels);
+    while (prefixes[at + path[chain.size - 1]] < best) {
+      path[chain.size - 1]++;
+    }
+    complete(path, chain.size - 1);
     return path;
   }
 
   /** Fills the path before an item with the best way there. */
   void complete(int[] path, int from) {
-    for (int item = from - 1; item >= 0; item--) {
-      int best = 0;
-      float bestScore = Float.NEGATIVE_INFINITY;
-      for (int label = 0; label < chain.labels; label++) {
-        float score = through(path, item, label);
-        if (score > bestScore) {
-          bestScore = score;
-          best = label;
-        }
-      }
-      path[item] = best;
+    for (int item = from; item > 0; item--) {
+      path[item - 1] = predecessor(item, path[item]);
     }
+  }
+
+  /** Repeats the forward sums until one gives what was kept. Common labels have low numbers. */
+  private int predecessor(int item, int label) {
+    int stride = chain.stride;
+    int before = (item - 1) * stride;
+    float[] steps = chain.transitions.into(item).scores();
+    float node = chain.node(item, label);
+    float shift = item % RECENTRE_EVERY == 0 ? shifts[item / RECENTRE_EVERY] : 0;
+    float kept = prefixes[item * stride + label];
+    int previous = 0;
+    while (steps[previous * stride + label] + prefixes[before + previous] + node - shift < kept) {
+      previous++;
+    }
+    return previous;
   }
 
   /**

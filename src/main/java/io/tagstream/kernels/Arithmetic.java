@@ -28,11 +28,25 @@ interface Arithmetic {
       float factor,
       int width);
 
+  int addRows(
+      float[][] rows,
+      int[] picks,
+      int from,
+      int end,
+      int step,
+      int start,
+      int mark,
+      float[] to,
+      int at,
+      int width);
+
   void scale(float[] values, int at, float factor, int width);
 
   void multiply(float[] to, int at, float[] from, int start, int width);
 
   void exp(float[] to, int at, float[] from, int start, float shift, int width);
+
+  float max(float[] values, int at, int width);
 
   void maxPlus(float[] to, int at, float[] vector, int start, float[] matrix, int size);
 

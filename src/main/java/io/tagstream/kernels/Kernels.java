@@ -52,6 +52,26 @@ public final class Kernels {
     ARITHMETIC.addDifference(to, at, from, start, second, decay, factor, width);
   }
 
+  /**
+   * {@code to += rows[picks[i]][start..]} for {@code i} from {@code from} by {@code step}, in that
+   * order. It stops at the end, or at a row whose first float does not have the mark as its bits.
+   *
+   * @return the {@code i} at which it stopped
+   */
+  public static int addRows(
+      float[][] rows,
+      int[] picks,
+      int from,
+      int end,
+      int step,
+      int start,
+      int mark,
+      float[] to,
+      int at,
+      int width) {
+    return ARITHMETIC.addRows(rows, picks, from, end, step, start, mark, to, at, width);
+  }
+
   /** {@code values *= factor}. */
   public static void scale(float[] values, int at, float factor, int width) {
     ARITHMETIC.scale(values, at, factor, width);
@@ -79,15 +99,9 @@ public final class Kernels {
     ARITHMETIC.sumProduct(to, at, vector, start, matrix, size);
   }
 
-  /** The greatest value. */
+  /** The greatest of values that are not NaN. */
   public static float max(float[] values, int at, int width) {
-    float max = Float.NEGATIVE_INFINITY;
-    for (int i = at; i < at + width; i++) {
-      if (values[i] > max) {
-        max = values[i];
-      }
-    }
-    return max;
+    return ARITHMETIC.max(values, at, width);
   }
 
   /** The sum, left to right. */

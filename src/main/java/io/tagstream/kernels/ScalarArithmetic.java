@@ -27,6 +27,25 @@ final class ScalarArithmetic implements Arithmetic {
   }
 
   @Override
+  public int addRows(
+      float[][] rows,
+      int[] picks,
+      int from,
+      int end,
+      int step,
+      int start,
+      int mark,
+      float[] to,
+      int at,
+      int width) {
+    int i = from;
+    for (; i < end && Float.floatToRawIntBits(rows[picks[i]][0]) == mark; i += step) {
+      add(to, at, rows[picks[i]], start, 1, width);
+    }
+    return i;
+  }
+
+  @Override
   public void scale(float[] values, int at, float factor, int width) {
     for (int i = 0; i < width; i++) {
       values[at + i] *= factor;
@@ -55,16 +74,26 @@ final class ScalarArithmetic implements Arithmetic {
   }
 
   @Override
+  public float max(float[] values, int at, int width) {
+    return greatest(values, at, width);
+  }
+
+  static float greatest(float[] values, int at, int width) {
+    float max = Float.NEGATIVE_INFINITY;
+    for (int i = at; i < at + width; i++) {
+      max = Math.max(max, values[i]);
+    }
+    return max;
+  }
+
+  @Override
   public void maxPlus(float[] to, int at, float[] vector, int start, float[] matrix, int size) {
     int stride = Kernels.pad(size);
     Arrays.fill(to, at, at + size, Float.NEGATIVE_INFINITY);
     for (int row = 0; row < size; row++) {
       float value = vector[start + row];
       for (int i = 0; i < size; i++) {
-        float sum = matrix[row * stride + i] + value;
-        if (sum > to[at + i]) {
-          to[at + i] = sum;
-        }
+        to[at + i] = Math.max(to[at + i], matrix[row * stride + i] + value);
       }
     }
   }

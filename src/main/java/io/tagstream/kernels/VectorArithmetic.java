@@ -3,6 +3,7 @@ package io.tagstream.kernels;
 import static jdk.incubator.vector.FloatVector.fromArray;
 
 import jdk.incubator.vector.FloatVector;
+import jdk.incubator.vector.IntVector;
 import jdk.incubator.vector.VectorOperators;
 import jdk.incubator.vector.VectorSpecies;
 
@@ -14,9 +15,17 @@ final class VectorArithmetic implements Arithmetic {
           : FloatVector.SPECIES_PREFERRED;
   static final int LANES = SPECIES.length();
 
+  /**
+   * The width rounded up to whole vectors. Loops test for it with {@code !=}, which keeps the JIT
+   * from splitting them in three for an unrolling that rows this short never repay.
+   */
+  private static int whole(int width) {
+    return (width + LANES - 1) & -LANES;
+  }
+
   @Override
   public void add(float[] to, int at, float[] from, int start, float factor, int width) {
-    for (int i = 0; i < width; i += LANES) {
+    for (int i = 0; i != whole(width); i += LANES) {
       fromArray(SPECIES, to, at + i)
           .add(fromArray(SPECIES, from, start + i).mul(factor))
           .intoArray(to, at + i);
@@ -33,7 +42,7 @@ final class VectorArithmetic implements Arithmetic {
       float decay,
       float factor,
       int width) {
-    for (int i = 0; i < width; i += LANES) {
+    for (int i = 0; i != whole(width); i += LANES) {
       FloatVector difference =
           fromArray(SPECIES, from, start + i).sub(fromArray(SPECIES, from, second + i).mul(decay));
       fromArray(SPECIES, to, at + i).add(difference.mul(factor)).intoArray(to, at + i);
@@ -41,22 +50,54 @@ final class VectorArithmetic implements Arithmetic {
   }
 
   @Override
+  public int addRows(
+      float[][] rows,
+      int[] picks,
+      int from,
+      int end,
+      int step,
+      int start,
+      int mark,
+      float[] to,
+      int at,
+      int width) {
+    int i = from;
+    // Two vectors at a time stay in registers; they are the same one if the row has no other.
+    for (int low = 0; low < width; low += 2 * LANES) {
+      int high = Math.min(low + LANES, width - LANES);
+      FloatVector lowSum = fromArray(SPECIES, to, at + low);
+      FloatVector highSum = fromArray(SPECIES, to, at + high);
+      for (i = from; i < end; i += step) {
+        float[] row = rows[picks[i]];
+        if (Float.floatToRawIntBits(row[0]) != mark) {
+          break;
+        }
+        lowSum = lowSum.add(fromArray(SPECIES, row, start + low));
+        highSum = highSum.add(fromArray(SPECIES, row, start + high));
+      }
+      lowSum.intoArray(to, at + low);
+      highSum.intoArray(to, at + high);
+    }
+    return i;
+  }
+
+  @Override
   public void scale(float[] values, int at, float factor, int width) {
-    for (int i = 0; i < width; i += LANES) {
+    for (int i = 0; i != whole(width); i += LANES) {
       fromArray(SPECIES, values, at + i).mul(factor).intoArray(values, at + i);
     }
   }
 
   @Override
   public void multiply(float[] to, int at, float[] from, int start, int width) {
-    for (int i = 0; i < width; i += LANES) {
+    for (int i = 0; i != whole(width); i += LANES) {
       fromArray(SPECIES, to, at + i).mul(fromArray(SPECIES, from, start + i)).intoArray(to, at + i);
     }
   }
 
   @Override
   public void exp(float[] to, int at, float[] from, int start, float shift, int width) {
-    for (int i = 0; i < width; i += LANES) {
+    for (int i = 0; i != whole(width); i += LANES) {
       FloatVector x = fromArray(SPECIES, from, start + i).sub(shift);
       FloatVector rounded = x.mul(LOG2_E).add(ROUNDER);
       FloatVector k = rounded.sub(ROUNDER);
@@ -73,24 +114,56 @@ final class VectorArithmetic implements Arithmetic {
     }
   }
 
+  /**
+   * Float maxima are taken on the raw bits. Among floats that are not NaN, the greatest is the one
+   * with the greatest bits if that is not negative, and otherwise the one with the least. Integer
+   * max and min take a cycle or two; the float kind, or compare and blend, ten times as long.
+   */
+  private static IntVector greatest(IntVector high, IntVector low) {
+    IntVector allNegative = high.lanewise(VectorOperators.ASHR, 31);
+    return high.lanewise(
+        VectorOperators.XOR, high.lanewise(VectorOperators.XOR, low).and(allNegative));
+  }
+
+  @Override
+  public float max(float[] values, int at, int width) {
+    if (width < LANES) {
+      return ScalarArithmetic.greatest(values, at, width);
+    }
+    // The last vector overlaps the one before, so that no padding is read.
+    IntVector high = fromArray(SPECIES, values, at + width - LANES).reinterpretAsInts();
+    IntVector low = high;
+    for (int i = 0; i != whole(width) - LANES; i += LANES) {
+      IntVector bits = fromArray(SPECIES, values, at + i).reinterpretAsInts();
+      high = high.max(bits);
+      low = low.min(bits);
+    }
+    int bits = high.reduceLanes(VectorOperators.MAX);
+    return Float.intBitsToFloat(bits >= 0 ? bits : low.reduceLanes(VectorOperators.MIN));
+  }
+
   @Override
   public void maxPlus(float[] to, int at, float[] vector, int start, float[] matrix, int size) {
     int stride = Kernels.pad(size);
-    for (int i = 0; i < size; i += LANES) {
-      FloatVector best = FloatVector.broadcast(SPECIES, Float.NEGATIVE_INFINITY);
-      for (int row = 0; row < size; row++) {
-        FloatVector sum = fromArray(SPECIES, matrix, row * stride + i).add(vector[start + row]);
-        // Not max(): its care for NaN and signed zero costs several instructions on x86.
-        best = best.blend(sum, best.lt(sum));
+    for (int i = 0; i != whole(size); i += LANES) {
+      IntVector high = fromArray(SPECIES, matrix, i).add(vector[start]).reinterpretAsInts();
+      IntVector low = high;
+      for (int row = 1; row < size; row++) {
+        IntVector sum =
+            fromArray(SPECIES, matrix, row * stride + i)
+                .add(vector[start + row])
+                .reinterpretAsInts();
+        high = high.max(sum);
+        low = low.min(sum);
       }
-      best.intoArray(to, at + i);
+      greatest(high, low).reinterpretAsFloats().intoArray(to, at + i);
     }
   }
 
   @Override
   public void sumProduct(float[] to, int at, float[] vector, int start, float[] matrix, int size) {
     int stride = Kernels.pad(size);
-    for (int i = 0; i < size; i += LANES) {
+    for (int i = 0; i != whole(size); i += LANES) {
       FloatVector sum = FloatVector.zero(SPECIES);
       for (int row = 0; row < size; row++) {
         sum = sum.add(fromArray(SPECIES, matrix, row * stride + i).mul(vector[start + row]));

@@ -40,7 +40,7 @@ public final class Gradients {
 
   /** For batch solvers, which need the gradient to match the loss. */
   public static Gradients fine(int labels) {
-    return new Gradients(labels, 1e-5f, 0);
+    return new Gradients(labels, 1e-4f, 0);
   }
 
   Gradient between(Features features, Expectation toward, Expectation away) {
@@ -57,7 +57,12 @@ public final class Gradients {
     items[size] = tally.drain(0);
     List<EdgeRow> edgeRows = edgeRows(features.edges(), items, toward, away);
     return (factor, sink) -> {
-      for (int i = 0; i < features.count(); i++) {
+      for (int item = 0; item < size; item++) {
+        for (int i = item; items[item] != Gains.NONE && i < features.gridSize(); i += size) {
+          sink.accept(features.key(i), factor, items[item]);
+        }
+      }
+      for (int i = features.gridSize(); i < features.count(); i++) {
         Gains gains = items[features.item(i)];
         if (gains != Gains.NONE && features.value(i) != 0) {
           sink.accept(features.key(i), factor * features.value(i), gains);

@@ -3,19 +3,20 @@ package io.tagstream.model;
 import io.tagstream.data.Example;
 import io.tagstream.data.Refusal;
 import io.tagstream.features.Features;
-import io.tagstream.kernels.Kernels;
 import io.tagstream.learning.Algorithm;
 import io.tagstream.learning.Gradient;
 import io.tagstream.learning.Gradients;
 import io.tagstream.learning.Lbfgs;
 import io.tagstream.learning.Lesson;
-import io.tagstream.weights.Averaging;
+import io.tagstream.weights.Gains;
 import io.tagstream.weights.Optimiser;
 import io.tagstream.weights.WeightTable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.IntConsumer;
 
 /**
@@ -26,13 +27,17 @@ public final class BatchCrf {
   /** The L2 penalty on the summed loss where the model's own is zero; without one it overfits. */
   private static final double DEFAULT_PRIOR = 1;
 
-  private static final Optimiser SUM = new Optimiser(false, 1, 0, 0);
-
   private final Model model;
   private final Parameters parameters;
   private final List<Example> examples;
   private final Optimiser optimiser;
+  private final int[] labels;
   private final List<Cell> cells = new ArrayList<>();
+
+  private final Map<Long, Range> rows = new HashMap<>();
+
+  /** The cells of one row. */
+  private record Range(int from, int to) {}
 
   private record Cell(long key, int label, float start) {}
 
@@ -44,6 +49,11 @@ public final class BatchCrf {
     parameters.table.forEach((key, label, weight) -> cells.add(new Cell(key, label, weight)));
     // The order of sums must not follow the table's layout.
     cells.sort(Comparator.comparingLong(Cell::key).thenComparingInt(Cell::label));
+    for (int i = 0; i < cells.size(); i++) {
+      rows.merge(
+          cells.get(i).key, new Range(i, i + 1), (before, next) -> new Range(before.from, next.to));
+    }
+    labels = cells.stream().mapToInt(Cell::label).toArray();
   }
 
   public static void checkLearner(ModelSettings settings) {
@@ -72,20 +82,23 @@ public final class BatchCrf {
 
   private double evaluate(double[] weights, double[] gradient) {
     use(weights);
-    WeightTable gains = new WeightTable(Averaging.NONE);
-    double loss = sumLoss((key, factor, row) -> gains.update(key, factor, row, SUM));
+    double loss = sumLoss((key, factor, gains) -> subtract(gradient, key, factor, gains));
     double l2 = optimiser.l2() > 0 ? (double) optimiser.l2() * examples.size() : DEFAULT_PRIOR;
-    float[] row = new float[Kernels.pad(parameters.labels.size())];
     for (int i = 0; i < weights.length; i++) {
-      Cell cell = cells.get(i);
-      if (i == 0 || cell.key != cells.get(i - 1).key) {
-        Arrays.fill(row, 0);
-        gains.current().addRow(cell.key, 1, row, 0);
-      }
-      gradient[i] = l2 * weights[i] - row[cell.label];
+      gradient[i] += l2 * weights[i];
       loss += l2 * weights[i] * weights[i] / 2;
     }
     return loss;
+  }
+
+  private void subtract(double[] gradient, long key, float factor, Gains gains) {
+    Range row = rows.get(WeightTable.stored(key));
+    for (int i = 0; row != null && i < gains.size(); i++) {
+      int cell = Arrays.binarySearch(labels, row.from, row.to, gains.labels()[i]);
+      if (cell >= 0) {
+        gradient[cell] -= (double) factor * gains.amounts()[i];
+      }
+    }
   }
 
   private double sumLoss(Gradient.Sink sink) {

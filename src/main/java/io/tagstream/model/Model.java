@@ -138,6 +138,7 @@ public final class Model {
   private void useLabels(Labels labels) {
     parameters.labels = labels;
     if (costRows.length != labels.size()) {
+      parameters.table.widen(labels.size());
       costRows = costs.among(labels);
       gradients = Gradients.sparse(labels.size());
     }

@@ -36,7 +36,7 @@ public final class ModelFile {
   }
 
   public static Model load(Path file) throws IOException {
-    try (InputStream in = new BufferedInputStream(Files.newInputStream(file))) {
+    try (InputStream in = open(file)) {
       return read(in);
     } catch (Refusal refusal) {
       throw refusal.at(file.toString());
@@ -45,10 +45,17 @@ public final class ModelFile {
 
   /** Checks a file's every byte without building the model. */
   public static void verify(Path file) throws IOException {
-    try (InputStream in = new BufferedInputStream(Files.newInputStream(file))) {
+    try (InputStream in = open(file)) {
       FORMAT.verify(in);
     } catch (Refusal refusal) {
       throw refusal.at(file.toString());
     }
+  }
+
+  private static InputStream open(Path file) throws IOException {
+    if (Files.isDirectory(file)) {
+      throw new Refusal("a directory, not a model file");
+    }
+    return new BufferedInputStream(Files.newInputStream(file));
   }
 }

@@ -62,7 +62,7 @@ final class Parameters {
   }
 
   Parameters(ModelSettings settings) {
-    this(settings, new Scales(), new WeightTable(settings.averaging()));
+    this(settings, new Scales(), new WeightTable(settings.averaging(), 0));
   }
 
   private Parameters(ModelSettings settings, Scales scales, WeightTable table) {

@@ -29,7 +29,7 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
 /** A Kafka cluster that has been reached, and what tagstream asks of its administration. */
 final class Cluster implements AutoCloseable {
-  private static final int REACH_MILLIS = 5_000;
+  private static final int REACH_MILLIS = 8_000;
   private static final int PROPAGATION_TRIES = 400;
 
   private final String servers;

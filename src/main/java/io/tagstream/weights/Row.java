@@ -7,9 +7,9 @@ import java.util.Arrays;
  * The layout of one feature's weights in a single float array, so that reading a rare feature
  * touches one cache line.
  *
- * <p>After a header come planes of {@code capacity} floats. A dense row has a cell for every label
- * up to its capacity. A sparse row has only the labels that it was updated for, and lists them
- * between the header and the planes. Integers are stored as raw bits.
+ * <p>After a header come planes of {@code capacity} floats. A dense row has a cell for every label.
+ * A sparse row has only the labels that it was updated for, and lists them between the header and
+ * the planes. Integers are stored as raw bits.
  */
 final class Row {
   /** The current weight. */
@@ -24,20 +24,41 @@ final class Row {
   private static final int SHAPE = 0;
   private static final int TOUCHED_HIGH = 1;
   private static final int TOUCHED_LOW = 2;
-  private static final int HEADER = 3;
+  private static final int KEY_HIGH = 3;
+  private static final int KEY_LOW = 4;
+  private static final int HEADER = 5;
   private static final int DENSE = 0xFFFF;
   private static final int HALF_BITS = 30;
 
   private Row() {}
 
-  /** An empty row with room for some entries, none with a label above {@code lastLabel}. */
-  static float[] allocate(int entries, int lastLabel, int planes) {
-    int width = Kernels.pad(lastLabel + 1);
-    boolean dense = entries > 4 && entries * 8 > width;
-    int capacity = dense ? width : entries;
-    float[] row = new float[HEADER + capacity * (dense ? planes : planes + 1)];
-    setInt(row, SHAPE, capacity << 16 | (dense ? DENSE : 0));
+  /** An empty row with room for so many cells: sparse until a fair share of the labels is used. */
+  static float[] allocate(long key, int cells, int stride, int planes) {
+    if (cells > 4 && cells * 8 > stride) {
+      return dense(key, stride, planes);
+    }
+    int capacity = Math.max(cells, 1);
+    return withHeader(new float[HEADER + capacity * (planes + 1)], key, capacity << 16);
+  }
+
+  static float[] dense(long key, int stride, int planes) {
+    return withHeader(new float[HEADER + stride * planes], key, stride << 16 | DENSE);
+  }
+
+  private static float[] withHeader(float[] row, long key, int shape) {
+    setInt(row, SHAPE, shape);
+    setInt(row, KEY_HIGH, (int) (stored(key) >>> 32));
+    setInt(row, KEY_LOW, (int) stored(key));
     return row;
+  }
+
+  /** A key less two bits, so that neither half reads as a NaN, whose bits a JVM may change. */
+  static long stored(long key) {
+    return key & 0xBFFFFFFFBFFFFFFFL;
+  }
+
+  static long key(float[] row) {
+    return (long) intAt(row, KEY_HIGH) << 32 | Integer.toUnsignedLong(intAt(row, KEY_LOW));
   }
 
   static int capacity(float[] row) {
@@ -78,7 +99,7 @@ final class Row {
   /** The label's cell, claimed if it is new, or -1 if there is no room. */
   static int claim(float[] row, int label) {
     if (isDense(row)) {
-      return label < capacity(row) ? label : -1;
+      return label;
     }
     int cells = cells(row);
     for (int cell = 0; cell < cells; cell++) {
@@ -94,26 +115,27 @@ final class Row {
     return cells;
   }
 
-  /** A copy with room for this label and some more. */
-  static float[] grow(float[] row, int label) {
+  /** A copy in a new shape, with room for some more labels if asked. */
+  static float[] reshape(float[] row, int stride, boolean roomy) {
     int planes = planes(row);
     int[] used = usedCells(row, planes);
-    int room = used.length + Math.max(2, used.length / 2);
-    float[] grown = allocate(room, Math.max(label, lastLabel(row, used)), planes);
-    setTouched(grown, touched(row));
+    float[] copy =
+        allocate(
+            key(row), used.length + (roomy ? Math.max(2, used.length / 2) : 0), stride, planes);
+    setTouched(copy, touched(row));
     for (int cell : used) {
-      int moved = claim(grown, label(row, cell));
+      int moved = claim(copy, label(row, cell));
       for (int plane = 0; plane < planes; plane++) {
-        grown[plane(grown, plane) + moved] = row[plane(row, plane) + cell];
+        copy[plane(copy, plane) + moved] = row[plane(row, plane) + cell];
       }
     }
-    return grown;
+    return copy;
   }
 
-  /** A row whose only plane is this one's average. */
-  static float[] averaged(float[] row, float decay) {
+  /** A row whose only plane is this one's average; dense whatever it holds, if asked. */
+  static float[] averaged(float[] row, float decay, int stride, boolean dense) {
     int[] used = usedCells(row, decay == 0 ? 1 : 2);
-    float[] copy = allocate(Math.max(used.length, 1), lastLabel(row, used), 1);
+    float[] copy = allocate(key(row), dense ? stride : used.length, stride, 1);
     for (int cell : used) {
       copy[plane(copy, WEIGHT) + claim(copy, label(row, cell))] = average(row, cell, decay);
     }
@@ -137,18 +159,26 @@ final class Row {
     return count == used.length ? used : Arrays.copyOf(used, count);
   }
 
-  private static int lastLabel(float[] row, int[] cells) {
-    int last = 0;
-    for (int cell : cells) {
-      last = Math.max(last, label(row, cell));
-    }
-    return last;
-  }
-
   /** A cell's weight less its decayed distance. */
   static float average(float[] row, int cell, float decay) {
     float weight = row[plane(row, WEIGHT) + cell];
     return decay == 0 ? weight : weight - row[plane(row, DISTANCE) + cell] * decay;
+  }
+
+  /**
+   * Adds the weights of some picked rows, up to one that is not dense and as wide as the scores.
+   */
+  static int addFull(
+      float[][] rows,
+      int[] picks,
+      int from,
+      int end,
+      int step,
+      float[] scores,
+      int at,
+      int stride) {
+    return Kernels.addRows(
+        rows, picks, from, end, step, HEADER, stride << 16 | DENSE, scores, at, stride);
   }
 
   /** {@code scores += weight * value}. */

@@ -1,5 +1,6 @@
 package io.tagstream.weights;
 
+import io.tagstream.kernels.Kernels;
 import java.io.IOException;
 import java.util.Objects;
 import org.apache.avro.io.Decoder;
@@ -17,6 +18,7 @@ final class RowCodec {
 
   static void write(Encoder out, float[] row, int planes, long steps) throws IOException {
     int[] cells = Row.usedCells(row, planes);
+    out.writeLong(Row.key(row));
     out.writeLong(steps - Row.touched(row));
     out.writeInt(planes);
     out.writeInt(cells.length);
@@ -31,15 +33,14 @@ final class RowCodec {
   }
 
   float[] read(Decoder in, long steps) throws IOException {
+    long key = in.readLong();
     long age = in.readLong();
     int planes = Objects.checkIndex(in.readInt(), MAX_PLANES + 1);
     int count = Objects.checkIndex(in.readInt(), labels.length + 1);
-    int lastLabel = 0;
     for (int i = 0; i < count; i++) {
       labels[i] = Objects.checkIndex(in.readInt(), labels.length);
-      lastLabel = Math.max(lastLabel, labels[i]);
     }
-    float[] row = Row.allocate(Math.max(count, 1), lastLabel, planes);
+    float[] row = Row.allocate(key, count, Kernels.pad(labels.length), planes);
     Row.setTouched(row, steps - age);
     for (int i = 0; i < count; i++) {
       int cell = Row.claim(row, labels[i]);

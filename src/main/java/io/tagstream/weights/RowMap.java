@@ -1,42 +1,122 @@
 package io.tagstream.weights;
 
-import org.jspecify.annotations.Nullable;
+import java.util.Arrays;
 
-/** An open-addressing map from hashed keys to rows. */
+/**
+ * An open-addressing map of rows, which carry their own keys. Look-ups are bound by cache misses,
+ * so the index is small: a one-byte tag for each slot, eight to a word and searched at once. A key
+ * without a row seldom touches anything else.
+ */
 final class RowMap {
-  private long[] keys;
+  private static final long ONES = 0x0101010101010101L;
+  private static final long HIGH_BITS = ONES << 7;
+
+  private final int stride;
+
+  /** Zero in a free slot. A key's slot is the first one with room from the start of its word on. */
+  private long[] tags;
+
+  /** Free slots, and one more at the end, hold {@link #absent}. */
   private float[][] rows;
+
+  private final float[] absent;
   private int size;
 
-  /** Receives the entries of a map. */
+  /** Receives the rows of a map. */
   interface Visitor<E extends Exception> {
-    void visit(long key, float[] row) throws E;
+    void visit(float[] row) throws E;
   }
 
-  RowMap(int expected) {
-    int slots = Integer.highestOneBit(Math.max(expected, 4) * 4 - 1);
-    keys = new long[slots];
-    rows = new float[slots][];
+  /** For rows that are added to scores of this width. */
+  RowMap(int expected, int stride) {
+    this.stride = stride;
+    absent = Row.dense(0, stride, 1);
+    allocate(expected);
+  }
+
+  private void allocate(int expected) {
+    int slots = Integer.highestOneBit(Math.max(expected, 8) * 4 - 1);
+    size = 0;
+    tags = new long[slots / Long.BYTES];
+    rows = new float[slots + 1][];
+    Arrays.fill(rows, absent);
   }
 
   int size() {
     return size;
   }
 
-  float @Nullable [] get(long key) {
-    return rows[slot(key)];
+  int stride() {
+    return stride;
   }
 
-  void put(long key, float[] row) {
-    int slot = slot(key);
-    if (rows[slot] == null) {
-      keys[slot] = stored(key);
-      size++;
+  /** A row of zeros that stands for any that does not exist. */
+  float[] absent() {
+    return absent;
+  }
+
+  float[] get(long key) {
+    int slot = guess(key);
+    return rows[isRight(slot, key) ? slot : search(key)];
+  }
+
+  /**
+   * Writes the slot of each key, and returns the rows by slot. Neither pass has a branch that is
+   * hard to predict, so the cache misses of many keys overlap.
+   */
+  float[][] find(long[] keys, int count, int[] slots) {
+    for (int i = 0; i < count; i++) {
+      slots[i] = guess(keys[i]);
     }
+    for (int i = 0; i < count; i++) {
+      if (!isRight(slots[i], keys[i])) {
+        slots[i] = search(keys[i]);
+      }
+    }
+    return rows;
+  }
+
+  /**
+   * The first slot of the key's word that has its tag; the extra slot if a free one comes first.
+   */
+  private int guess(long key) {
+    int word = word(key);
+    long held = tags[word];
+    long free = zeroBytes(held);
+    long stops = free | zeroBytes(held ^ tag(key) * ONES);
+    // In a full word without the tag this is its last slot, which is then found to be wrong.
+    int bit = Long.numberOfTrailingZeros(stops | Long.MIN_VALUE);
+    int ifFree = -((int) (free >>> bit) & 1);
+    return (word * Long.BYTES + (bit >>> 3)) & ~ifFree | (rows.length - 1) & ifFree;
+  }
+
+  /** The high bit of the lowest zero byte is set, and none below it. */
+  private static long zeroBytes(long word) {
+    return (word - ONES) & ~word & HIGH_BITS;
+  }
+
+  private boolean isRight(int slot, long key) {
+    long unlessExtra = slot - (rows.length - 1) >> 31;
+    return ((Row.key(rows[slot]) ^ Row.stored(key)) & unlessExtra) == 0;
+  }
+
+  /** The slot that holds the key, or the free one where it belongs. */
+  private int search(long key) {
+    int slot = word(key) * Long.BYTES;
+    while (tagAt(slot) != 0
+        && (tagAt(slot) != tag(key) || Row.key(rows[slot]) != Row.stored(key))) {
+      slot = (slot + 1) & (rows.length - 2);
+    }
+    return slot;
+  }
+
+  void put(float[] row) {
+    long key = Row.key(row);
+    int slot = search(key);
+    size += tagAt(slot) == 0 ? 1 : 0;
+    tags[slot / Long.BYTES] |= tag(key) << slot * Byte.SIZE;
     rows[slot] = row;
-    if (2 * size > keys.length) {
-      reserve(size);
-    }
+    reserve(size);
   }
 
   void putAll(RowMap others) {
@@ -46,35 +126,34 @@ final class RowMap {
   }
 
   <E extends Exception> void forEach(Visitor<E> visitor) throws E {
-    for (int slot = 0; slot < keys.length; slot++) {
-      if (keys[slot] != 0) {
-        visitor.visit(keys[slot], rows[slot]);
+    for (float[] row : rows) {
+      if (row != absent) {
+        visitor.visit(row);
       }
     }
   }
 
   private void reserve(int entries) {
-    if (2 * entries > keys.length) {
-      RowMap larger = new RowMap(entries);
-      forEach(larger::put);
-      keys = larger.keys;
-      rows = larger.rows;
+    if (2 * entries > rows.length) {
+      float[][] old = rows;
+      allocate(entries);
+      for (float[] row : old) {
+        if (row != absent) {
+          put(row);
+        }
+      }
     }
   }
 
-  /** The slot that holds the key, or the free one where it belongs. */
-  private int slot(long key) {
-    long wanted = stored(key);
-    int mask = keys.length - 1;
-    int slot = (int) (key >>> 32) & mask;
-    while (keys[slot] != wanted && keys[slot] != 0) {
-      slot = (slot + 1) & mask;
-    }
-    return slot;
+  private int word(long key) {
+    return (int) (key >>> 32) & (tags.length - 1);
   }
 
-  /** Giving up one bit of the key leaves zero free to mark an empty slot. */
-  private static long stored(long key) {
-    return key | 1;
+  private long tagAt(int slot) {
+    return tags[slot / Long.BYTES] >>> slot * Byte.SIZE & 0xFF;
+  }
+
+  private static long tag(long key) {
+    return key & 0xFF | ((key & 0xFF) - 1 >>> 63);
   }
 }

@@ -1,8 +1,7 @@
 package io.tagstream.weights;
 
-import static java.util.Objects.requireNonNull;
-
 import io.tagstream.data.Extent;
+import io.tagstream.kernels.Kernels;
 import java.io.IOException;
 import java.util.stream.LongStream;
 import org.apache.avro.io.Decoder;
@@ -13,8 +12,10 @@ import org.apache.avro.io.Encoder;
  * costs by the labels it names. Threads may read together while nothing writes.
  */
 public final class WeightTable {
+  private static final int MAX_ROWS_FROZEN_DENSE = 200_000;
+
   private final Averaging averaging;
-  private final RowMap rows;
+  private RowMap rows;
   private long steps;
   private long publishedAt = -1;
   private LongStream.Builder changed = LongStream.builder();
@@ -24,14 +25,19 @@ public final class WeightTable {
     void visit(long key, int label, float weight);
   }
 
-  public WeightTable(Averaging averaging) {
-    this(averaging, new RowMap(0), 0);
+  public WeightTable(Averaging averaging, int labels) {
+    this(averaging, new RowMap(0, Kernels.pad(labels)), 0);
   }
 
   private WeightTable(Averaging averaging, RowMap rows, long steps) {
     this.averaging = averaging;
     this.rows = rows;
     this.steps = steps;
+  }
+
+  /** The part of a key that a table keeps. */
+  public static long stored(long key) {
+    return Row.stored(key);
   }
 
   /** The number of rows. */
@@ -43,31 +49,33 @@ public final class WeightTable {
     return steps;
   }
 
+  /** Makes room for more labels. Rows are laid out again only when scores need another vector. */
+  public void widen(int labels) {
+    int stride = Kernels.pad(labels);
+    if (stride != rows.stride()) {
+      RowMap wider = new RowMap(rows.size(), stride);
+      rows.forEach(row -> wider.put(Row.isDense(row) ? Row.reshape(row, stride, false) : row));
+      rows = wider;
+    }
+  }
+
   /** The weights that learning moves. */
   public Weights current() {
-    return new CurrentWeights(rows);
+    return new RowWeights(rows, Averaging.NONE, steps);
   }
 
-  /** The weights that are served. */
+  /** The weights that are served, valid until the table next changes. */
   public Weights averaged() {
-    return (key, value, scores, at) -> {
-      float[] row = rows.get(key);
-      if (row != null) {
-        float decay = decay(row);
-        if (decay == 0) {
-          Row.addTo(row, value, scores, at);
-        } else {
-          Row.addTo(row, decay, value, scores, at);
-        }
-      }
-    };
+    return new RowWeights(rows, averaging, steps);
   }
 
-  /** A compact copy of {@link #averaged}, which scores to the same bits faster. */
+  /** A copy of {@link #averaged}, which scores to the same bits faster. */
   public Weights frozen() {
-    RowMap copy = new RowMap(rows.size());
-    rows.forEach((key, row) -> copy.put(key, Row.averaged(row, decay(row))));
-    return new CurrentWeights(copy);
+    RowMap copy = new RowMap(rows.size(), rows.stride());
+    // Narrow dense rows are summed without a branch, which is worth their memory in a small table.
+    boolean dense = rows.stride() <= 2 * Kernels.BLOCK && rows.size() <= MAX_ROWS_FROZEN_DENSE;
+    rows.forEach(row -> copy.put(Row.averaged(row, decay(row), rows.stride(), dense)));
+    return new RowWeights(copy, Averaging.NONE, steps);
   }
 
   /** Moves one row by {@code factor} times the gains, as part of the step under way. */
@@ -77,8 +85,8 @@ public final class WeightTable {
       int label = gains.labels()[i];
       int cell = Row.claim(row, label);
       if (cell < 0) {
-        row = Row.grow(row, label);
-        rows.put(key, row);
+        row = Row.reshape(row, rows.stride(), true);
+        rows.put(row);
         cell = Row.claim(row, label);
       }
       int capacity = Row.capacity(row);
@@ -92,14 +100,10 @@ public final class WeightTable {
   /** The key's row, with its distance brought up to date. */
   private float[] open(long key, Gains gains, Optimiser optimiser) {
     float[] row = rows.get(key);
-    long touched = row == null ? -1 : Row.touched(row);
-    if (row == null) {
-      int lastLabel = 0;
-      for (int label : gains.labels()) {
-        lastLabel = Math.max(lastLabel, label);
-      }
-      row = Row.allocate(gains.size(), lastLabel, optimiser.planes());
-      rows.put(key, row);
+    long touched = row == rows.absent() ? -1 : Row.touched(row);
+    if (row == rows.absent()) {
+      row = Row.allocate(key, gains.size(), rows.stride(), optimiser.planes());
+      rows.put(row);
     } else if (touched < steps) {
       Row.decayDistance(row, averaging.decay(touched, steps));
     }
@@ -117,22 +121,20 @@ public final class WeightTable {
 
   /** Sets both a weight and its average. The weight must have been updated before. */
   public void overwrite(long key, int label, float weight, Optimiser optimiser) {
-    float[] row = requireNonNull(rows.get(key));
+    float[] row = rows.get(key);
     int at = Row.plane(row, Row.WEIGHT) + Row.claim(row, label);
     row[at] = weight;
     row[at + Row.capacity(row)] = 0;
     optimiser.adopt(row, at, Row.capacity(row), steps);
   }
 
-  /**
-   * Visits the average of every weight that has been updated. Keys may differ in their lowest bit.
-   */
+  /** Visits the average of every weight that has been updated. Keys come as {@link #stored}. */
   public void forEach(CellVisitor visitor) {
     rows.forEach(
-        (key, row) -> {
+        row -> {
           float decay = decay(row);
           for (int cell : Row.usedCells(row, Row.planes(row))) {
-            visitor.visit(key, Row.label(row, cell), Row.average(row, cell, decay));
+            visitor.visit(Row.key(row), Row.label(row, cell), Row.average(row, cell, decay));
           }
         });
   }
@@ -148,17 +150,16 @@ public final class WeightTable {
     RowMap chosen = rows;
     if (extent == Extent.CHANGES) {
       long[] keys = changed.build().toArray();
-      chosen = new RowMap(keys.length);
+      chosen = new RowMap(keys.length, rows.stride());
       for (long key : keys) {
-        chosen.put(key, requireNonNull(rows.get(key)));
+        chosen.put(rows.get(key));
       }
     }
     out.writeLong(steps);
     out.writeInt(chosen.size());
     chosen.forEach(
-        (key, row) -> {
+        row -> {
           int served = decay(row) == 0 ? 1 : 2;
-          out.writeLong(key);
           RowCodec.write(out, row, extent == Extent.LEARNER ? Row.planes(row) : served, steps);
         });
   }
@@ -166,31 +167,22 @@ public final class WeightTable {
   public static WeightTable read(Decoder in, Averaging averaging, int labels) throws IOException {
     long steps = in.readLong();
     int size = in.readInt();
-    RowMap rows = new RowMap(size);
+    RowMap rows = new RowMap(size, Kernels.pad(labels));
     RowCodec codec = new RowCodec(labels);
     for (int i = 0; i < size; i++) {
-      rows.put(in.readLong(), codec.read(in, steps));
+      rows.put(codec.read(in, steps));
     }
     return new WeightTable(averaging, rows, steps);
   }
 
   /** Catches up with a table that was read from {@link Extent#CHANGES}. */
   public void apply(WeightTable changes) {
+    widen(changes.rows.stride());
     rows.putAll(changes.rows);
     steps = changes.steps;
   }
 
   private float decay(float[] row) {
     return averaging.decay(Row.touched(row), steps);
-  }
-
-  private record CurrentWeights(RowMap rows) implements Weights {
-    @Override
-    public void addRow(long key, float value, float[] scores, int at) {
-      float[] row = rows.get(key);
-      if (row != null) {
-        Row.addTo(row, value, scores, at);
-      }
-    }
   }
 }

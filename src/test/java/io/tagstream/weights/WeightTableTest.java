@@ -46,7 +46,8 @@ class WeightTableTest {
   /** Labels keep appearing, and later rows are ever rarer: rows grow, turn dense and settle. */
   private static List<Update> step(WeightTable table, Optimiser optimiser) {
     Random random = new Random(Hashing.mix(1, table.steps()));
-    int known = (int) Math.min(LABELS, 3 + table.steps() / 4);
+    int known = known(table);
+    table.widen(known);
     List<Update> updates = new ArrayList<>();
     for (int left = random.nextInt(4); left > 0; left--) {
       int[] labels =
@@ -70,7 +71,7 @@ class WeightTableTest {
   @ParameterizedTest
   @EnumSource
   void theLazyAverageEqualsAnEagerOne(Mean mean) {
-    WeightTable table = new WeightTable(mean.averaging);
+    WeightTable table = new WeightTable(mean.averaging, 1);
     float[] weights = new float[KEYS * LABELS];
     float[] average = new float[KEYS * LABELS];
     for (int step = 1; step <= 400; step++) {
@@ -90,7 +91,7 @@ class WeightTableTest {
   @ParameterizedTest
   @EnumSource
   void frozenEqualsAveragedBitForBit(Mean mean) {
-    WeightTable table = new WeightTable(mean.averaging);
+    WeightTable table = new WeightTable(mean.averaging, 1);
     while (table.steps() < 400) {
       step(table, new Optimiser(true, 0.3f, 0, 0));
       assertArrayEquals(cells(table.averaged()), cells(table.frozen()));
@@ -100,7 +101,7 @@ class WeightTableTest {
   @ParameterizedTest
   @EnumSource
   void aBaseAndItsChangesEqualTheWhole(Mean mean) throws IOException {
-    WeightTable table = new WeightTable(mean.averaging);
+    WeightTable table = new WeightTable(mean.averaging, 1);
     WeightTable served = copy(table, Extent.SERVING, mean);
     table.markPublished();
     for (int version = 0; version < 200; version++) {
@@ -119,8 +120,8 @@ class WeightTableTest {
   @EnumSource
   void aStoredTableLearnsOnAsIfNeverStored(Mean mean) throws IOException {
     Optimiser optimiser = new Optimiser(true, 0.3f, 0.001f, 0.01f);
-    WeightTable table = new WeightTable(mean.averaging);
-    WeightTable stored = new WeightTable(mean.averaging);
+    WeightTable table = new WeightTable(mean.averaging, 1);
+    WeightTable stored = new WeightTable(mean.averaging, 1);
     while (table.steps() < 300) {
       step(table, optimiser);
       step(stored, optimiser);
@@ -131,7 +132,7 @@ class WeightTableTest {
 
   @Test
   void readingAllocatesNoRow() {
-    WeightTable table = new WeightTable(Averaging.UNIFORM);
+    WeightTable table = new WeightTable(Averaging.UNIFORM, 1);
     assertThat(cells(table.averaged())).containsOnly(0);
     assertThat(table.size()).isZero();
   }
@@ -142,7 +143,7 @@ class WeightTableTest {
   void stepsFollowTheirFormula(boolean adaptive, float l1, float l2) {
     float rate = 0.3f;
     Optimiser optimiser = new Optimiser(adaptive, rate, l1, l2);
-    WeightTable table = new WeightTable(Averaging.NONE);
+    WeightTable table = new WeightTable(Averaging.NONE, 1);
     Random random = new Random(1);
     double squares = adaptive ? 0.1 : 1;
     double pull = 0;
@@ -170,7 +171,7 @@ class WeightTableTest {
   @ValueSource(booleans = {false, true})
   void aPenalisedStepStartsFromAnOverwrittenWeight(boolean adaptive) {
     Optimiser optimiser = new Optimiser(adaptive, 0.3f, 0.001f, 0.001f);
-    WeightTable table = new WeightTable(Averaging.UNIFORM);
+    WeightTable table = new WeightTable(Averaging.UNIFORM, 1);
     table.update(key(0), 1, new Gains(new int[] {0}, new float[] {1}), optimiser);
     table.completeStep();
     table.overwrite(key(0), 0, -2, optimiser);
@@ -196,6 +197,10 @@ class WeightTableTest {
   private static WeightTable copy(WeightTable table, Extent extent, Mean mean) throws IOException {
     byte[] bytes = Binary.bytes(out -> table.write(out, extent));
     return WeightTable.read(
-        DecoderFactory.get().binaryDecoder(bytes, null), mean.averaging, LABELS);
+        DecoderFactory.get().binaryDecoder(bytes, null), mean.averaging, known(table));
+  }
+
+  private static int known(WeightTable table) {
+    return (int) Math.min(LABELS, 3 + table.steps() / 4);
   }
 }

@@ -71,8 +71,8 @@ learner: crf
 
 # adagrad or plain; the step size; the cost of a wrong label in training; penalties.
 # optimiser: adagrad
-# step: 0.4
-# margin: 2
+# step: 0.35
+# margin: 3
 # l1: 0
 # l2: 0
 

@@ -83,14 +83,20 @@ final class Inbox implements AutoCloseable {
 
   /** Reads all that has been written so far, waiting for transactions that are still open. */
   void drain(Consumer<ConsumerRecord<byte[], byte[]>> reader) {
-    cluster
-        .endOffsets(consumer.assignment())
-        .forEach(
-            (partition, end) -> {
-              while (consumer.position(partition) < end) {
-                consumer.poll(Duration.ofMillis(20)).forEach(reader);
-              }
-            });
+    Instant deadline = Instant.now().plus(PATIENCE);
+    for (Map.Entry<TopicPartition, Long> end :
+        cluster.endOffsets(consumer.assignment()).entrySet()) {
+      for (long at = consumer.position(end.getKey()); at < end.getValue(); ) {
+        consumer.poll(Duration.ofMillis(20)).forEach(reader);
+        long reached = consumer.position(end.getKey());
+        deadline = reached > at ? Instant.now().plus(PATIENCE) : deadline;
+        at = reached;
+        if (Instant.now().isAfter(deadline)) {
+          throw new Refusal(
+              "cannot read " + end.getKey().topic() + " to its end at " + cluster.servers());
+        }
+      }
+    }
   }
 
   @Override

@@ -38,6 +38,17 @@ class ArithmeticTest {
     EXP(
         (it, to, from, matrix, width) ->
             it.exp(to, AT, from, 1, Kernels.max(from, 1, width), width)),
+    MAX((it, to, from, matrix, width) -> to[AT] = it.max(from, 1, width)),
+    ADD_ROWS(
+        (it, to, from, matrix, width) -> {
+          float[][] rows = {from, from.clone(), to.clone()};
+          rows[0][0] = 0;
+          rows[1][0] = 0;
+          rows[2][0] = 1;
+          int[] picks = {1, 2, 0, 2, 2, 2, 0};
+          assertThat(it.addRows(rows, picks, 0, 7, 2, 1, 0, to, AT, Kernels.pad(width)))
+              .isEqualTo(4);
+        }),
     MAX_PLUS((it, to, from, matrix, width) -> it.maxPlus(to, AT, from, 1, matrix, width)),
     SUM_PRODUCT((it, to, from, matrix, width) -> it.sumProduct(to, AT, from, 1, matrix, width));
 

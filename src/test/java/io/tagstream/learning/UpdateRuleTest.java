@@ -7,6 +7,7 @@ import static org.junit.jupiter.params.provider.Arguments.arguments;
 
 import io.tagstream.data.Example;
 import io.tagstream.inference.Problem;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -165,8 +166,14 @@ class UpdateRuleTest {
           Algorithm.PERCEPTRON.create(0, 1), it.difference(it.gold(), it.best(0), WEIGHT));
       it.assertMove(
           Algorithm.SUBGRADIENT.create(2, 1), it.difference(it.gold(), it.best(2), WEIGHT));
+      int[] nearestBetter =
+          IntStream.range(0, 10)
+              .mapToObj(doublings -> it.best(-(2 << doublings)))
+              .filter(path -> !Arrays.equals(path, it.best(0)))
+              .findFirst()
+              .orElse(it.best(0));
       it.assertMove(
-          Algorithm.DIRECT_LOSS.create(2, 1), it.difference(it.best(-2), it.best(0), WEIGHT));
+          Algorithm.DIRECT_LOSS.create(2, 1), it.difference(nearestBetter, it.best(0), WEIGHT));
     }
   }
 

@@ -14,6 +14,7 @@ public final class Labels {
   private final List<String> names;
   private final Map<String, Integer> numbers = new HashMap<>();
   private final List<Tag> tags;
+  private final int[][] kin;
 
   public Labels(List<String> names) {
     Limits.check(names.size(), Limits.LABELS, "labels in the model");
@@ -21,6 +22,14 @@ public final class Labels {
     names.forEach(name -> numbers.put(name, numbers.size()));
     boolean spans = Tag.markSpans(names);
     this.tags = names.stream().map(name -> spans ? Tag.of(name) : Tag.OUTSIDE).toList();
+    Map<String, int[]> byType = new HashMap<>();
+    for (int number = 0; number < tags.size(); number++) {
+      int[] others = byType.getOrDefault(tags.get(number).type(), new int[0]);
+      int[] all = Arrays.copyOf(others, others.length + 1);
+      all[others.length] = number;
+      byType.put(tags.get(number).type(), all);
+    }
+    this.kin = tags.stream().map(tag -> byType.get(tag.type())).toArray(int[][]::new);
   }
 
   /** These labels followed by any new ones; the same object if there are none. */
@@ -47,6 +56,11 @@ public final class Labels {
 
   public Tag tag(int number) {
     return tags.get(number);
+  }
+
+  /** The labels of the same span type as this one, itself included. Not to be changed. */
+  public int[] kin(int number) {
+    return kin[number];
   }
 
   public String name(int number) {

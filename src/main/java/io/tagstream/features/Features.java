@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tagstream.data.Hashing;
 import io.tagstream.data.Limits;
+import io.tagstream.kernels.Picks;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -24,7 +25,7 @@ public final class Features {
   private static final int MAX_KEPT = 1 << 18;
 
   private long[] grid = new long[INITIAL];
-  private int[] slots = new int[INITIAL];
+  private Picks picks = new Picks(INITIAL);
   private int gridSize;
   private long[] looseKeys = new long[INITIAL];
   private int[] looseItems = new int[INITIAL];
@@ -78,9 +79,9 @@ public final class Features {
     return grid;
   }
 
-  /** Room for a number beside each of the grid's keys, for whoever looks them up. */
-  public int[] slots() {
-    return slots;
+  /** Room for the row of each of the grid's keys, for whoever looks them up. */
+  public Picks picks() {
+    return picks;
   }
 
   public long key(int feature) {
@@ -163,7 +164,7 @@ public final class Features {
 
   private void resizeGrid(int length) {
     grid = Arrays.copyOf(grid, length);
-    slots = new int[length];
+    picks = new Picks(length);
   }
 
   private void resizeLoose(int length) {

@@ -6,11 +6,17 @@ import org.jspecify.annotations.Nullable;
 
 /** Label-to-label scores: a padded row for each previous label. */
 final class Matrix {
+  // Shortcuts take a while to find, and repay it only among many labels in a matrix that lasts.
+  private static final int SHORTCUT_LABELS = 32;
+  private static final int SHORTCUT_STEPS = 256;
+
   private final float[] scores;
   private final int labels;
   private final int stride;
   private final Scratch scratch;
   private volatile @Nullable Exponentials exponentials;
+  private volatile @Nullable Shortcuts shortcuts;
+  private int steps;
 
   /** {@code exp(score - shift)} by previous label, and its transpose. */
   record Exponentials(float[] forward, float[] backward, float shift) {}
@@ -28,6 +34,20 @@ final class Matrix {
 
   float score(int previous, int label) {
     return scores[previous * stride + label];
+  }
+
+  /** Fills the row {@code at} with the best score of reaching each label from the row before. */
+  void viterbiStep(float[] prefixes, int at) {
+    Shortcuts found = shortcuts;
+    if (found != null) {
+      found.step(prefixes, at);
+      return;
+    }
+    Kernels.maxPlus(prefixes, at, prefixes, at - stride, scores, labels);
+    // Threads may lose a count, which only delays the shortcuts.
+    if (labels > SHORTCUT_LABELS && ++steps >= SHORTCUT_STEPS) {
+      shortcuts = new Shortcuts(scores, labels);
+    }
   }
 
   Matrix times(float factor, Scratch into) {

@@ -23,8 +23,7 @@ final class Viterbi {
     System.arraycopy(chain.nodes, 0, prefixes, 0, stride);
     for (int item = 1; item < chain.size; item++) {
       int at = item * stride;
-      Kernels.maxPlus(
-          prefixes, at, prefixes, at - stride, chain.transitions.into(item).scores(), labels);
+      chain.transitions.into(item).viterbiStep(prefixes, at);
       Kernels.add(prefixes, at, chain.nodes, at, 1, labels);
       if (item % RECENTRE_EVERY == 0) {
         shifts[item / RECENTRE_EVERY] = recentre(at);

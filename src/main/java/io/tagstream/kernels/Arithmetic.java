@@ -28,17 +28,9 @@ interface Arithmetic {
       float factor,
       int width);
 
-  int addRows(
-      float[][] rows,
-      int[] picks,
-      int from,
-      int end,
-      int step,
-      int start,
-      int mark,
-      float[] to,
-      int at,
-      int width);
+  int addRows(float[] to, int at, Picks picks, int from, int start, int mark, int width);
+
+  void raise(float[] to, int at, float[] from, int start, float addend, int width);
 
   void scale(float[] values, int at, float factor, int width);
 

@@ -53,23 +53,21 @@ public final class Kernels {
   }
 
   /**
-   * {@code to += rows[picks[i]][start..]} for {@code i} from {@code from} by {@code step}, in that
-   * order. It stops at the end, or at a row whose first float does not have the mark as its bits.
+   * {@code to += row[start..]} for the picked rows from one on, in order; with decays, each less
+   * its decay times {@code row[start + width..]}. It stops at the end, or at a row whose first
+   * float does not have the mark as its bits.
    *
-   * @return the {@code i} at which it stopped
+   * @param width a multiple of {@link #BLOCK}
+   * @return the pick at which it stopped
    */
   public static int addRows(
-      float[][] rows,
-      int[] picks,
-      int from,
-      int end,
-      int step,
-      int start,
-      int mark,
-      float[] to,
-      int at,
-      int width) {
-    return ARITHMETIC.addRows(rows, picks, from, end, step, start, mark, to, at, width);
+      float[] to, int at, Picks picks, int from, int start, int mark, int width) {
+    return ARITHMETIC.addRows(to, at, picks, from, start, mark, width);
+  }
+
+  /** {@code to = max(to, from + addend)}. */
+  public static void raise(float[] to, int at, float[] from, int start, float addend, int width) {
+    ARITHMETIC.raise(to, at, from, start, addend, width);
   }
 
   /** {@code values *= factor}. */

@@ -27,22 +27,23 @@ final class ScalarArithmetic implements Arithmetic {
   }
 
   @Override
-  public int addRows(
-      float[][] rows,
-      int[] picks,
-      int from,
-      int end,
-      int step,
-      int start,
-      int mark,
-      float[] to,
-      int at,
-      int width) {
+  public int addRows(float[] to, int at, Picks picks, int from, int start, int mark, int width) {
     int i = from;
-    for (; i < end && Float.floatToRawIntBits(rows[picks[i]][0]) == mark; i += step) {
-      add(to, at, rows[picks[i]], start, 1, width);
+    for (; i < picks.end && Float.floatToRawIntBits(picks.row(i)[0]) == mark; i += picks.step) {
+      if (picks.decayed && picks.decays[i] != 0) {
+        addDifference(to, at, picks.row(i), start, start + width, picks.decays[i], 1, width);
+      } else {
+        add(to, at, picks.row(i), start, 1, width);
+      }
     }
     return i;
+  }
+
+  @Override
+  public void raise(float[] to, int at, float[] from, int start, float addend, int width) {
+    for (int i = 0; i < width; i++) {
+      to[at + i] = Math.max(to[at + i], from[start + i] + addend);
+    }
   }
 
   @Override
@@ -91,10 +92,7 @@ final class ScalarArithmetic implements Arithmetic {
     int stride = Kernels.pad(size);
     Arrays.fill(to, at, at + size, Float.NEGATIVE_INFINITY);
     for (int row = 0; row < size; row++) {
-      float value = vector[start + row];
-      for (int i = 0; i < size; i++) {
-        to[at + i] = Math.max(to[at + i], matrix[row * stride + i] + value);
-      }
+      raise(to, at, matrix, row * stride, vector[start + row], size);
     }
   }
 

@@ -50,35 +50,62 @@ final class VectorArithmetic implements Arithmetic {
   }
 
   @Override
-  public int addRows(
-      float[][] rows,
-      int[] picks,
-      int from,
-      int end,
-      int step,
-      int start,
-      int mark,
-      float[] to,
-      int at,
-      int width) {
-    int i = from;
+  public int addRows(float[] to, int at, Picks picks, int from, int start, int mark, int width) {
+    int stop = from;
     // Two vectors at a time stay in registers; they are the same one if the row has no other.
     for (int low = 0; low < width; low += 2 * LANES) {
-      int high = Math.min(low + LANES, width - LANES);
-      FloatVector lowSum = fromArray(SPECIES, to, at + low);
-      FloatVector highSum = fromArray(SPECIES, to, at + high);
-      for (i = from; i < end; i += step) {
-        float[] row = rows[picks[i]];
-        if (Float.floatToRawIntBits(row[0]) != mark) {
-          break;
-        }
-        lowSum = lowSum.add(fromArray(SPECIES, row, start + low));
-        highSum = highSum.add(fromArray(SPECIES, row, start + high));
-      }
-      lowSum.intoArray(to, at + low);
-      highSum.intoArray(to, at + high);
+      int next = low + LANES < width ? LANES : 0;
+      stop =
+          picks.decayed
+              ? addDecayed(to, at + low, picks, from, start + low, mark, next, width)
+              : addPlain(to, at + low, picks, from, start + low, mark, next);
     }
+    return stop;
+  }
+
+  private static int addPlain(
+      float[] to, int at, Picks picks, int from, int start, int mark, int next) {
+    FloatVector low = fromArray(SPECIES, to, at);
+    FloatVector high = fromArray(SPECIES, to, at + next);
+    int i = from;
+    for (; i < picks.end && Float.floatToRawIntBits(picks.row(i)[0]) == mark; i += picks.step) {
+      float[] row = picks.row(i);
+      low = low.add(fromArray(SPECIES, row, start));
+      high = high.add(fromArray(SPECIES, row, start + next));
+    }
+    low.intoArray(to, at);
+    high.intoArray(to, at + next);
     return i;
+  }
+
+  private static int addDecayed(
+      float[] to, int at, Picks picks, int from, int start, int mark, int next, int width) {
+    FloatVector low = fromArray(SPECIES, to, at);
+    FloatVector high = fromArray(SPECIES, to, at + next);
+    int i = from;
+    for (; i < picks.end && Float.floatToRawIntBits(picks.row(i)[0]) == mark; i += picks.step) {
+      float[] row = picks.row(i);
+      float decay = picks.decays[i];
+      // A row without decay may end early; its own start then stands in, times zero.
+      int second = start + (width & -Float.floatToRawIntBits(decay) >> 31);
+      low = low.add(fromArray(SPECIES, row, start).sub(fromArray(SPECIES, row, second).mul(decay)));
+      high =
+          high.add(
+              fromArray(SPECIES, row, start + next)
+                  .sub(fromArray(SPECIES, row, second + next).mul(decay)));
+    }
+    low.intoArray(to, at);
+    high.intoArray(to, at + next);
+    return i;
+  }
+
+  @Override
+  public void raise(float[] to, int at, float[] from, int start, float addend, int width) {
+    for (int i = 0; i != whole(width); i += LANES) {
+      fromArray(SPECIES, to, at + i)
+          .max(fromArray(SPECIES, from, start + i).add(addend))
+          .intoArray(to, at + i);
+    }
   }
 
   @Override

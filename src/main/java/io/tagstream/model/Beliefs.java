@@ -52,8 +52,8 @@ final class Beliefs {
     int last = chunk.end() - 1;
     double probability = beliefs.probability(first, path[first]);
     Tag opening = labels.tag(path[first]);
-    for (int other = 0; first > 0 && opening.isContinuation() && other < labels.size(); other++) {
-      if (opening.continues(labels.tag(other))) {
+    for (int other : labels.kin(path[first])) {
+      if (first > 0 && opening.continues(labels.tag(other))) {
         probability -= beliefs.probability(first, other, path[first]);
       }
     }
@@ -61,8 +61,8 @@ final class Beliefs {
       probability *= next(item, path[item - 1], path[item]);
     }
     double extended = 0;
-    for (int other = 0; last + 1 < path.length && other < labels.size(); other++) {
-      if (labels.tag(other).continues(labels.tag(path[last]))) {
+    for (int other : labels.kin(path[last])) {
+      if (last + 1 < path.length && labels.tag(other).continues(labels.tag(path[last]))) {
         extended += next(last + 1, path[last], other);
       }
     }

@@ -23,7 +23,7 @@ final class OwnedModel {
 
   // A snapshot costs by its size, so it waits for a journal in proportion.
   private static final long MIN_JOURNAL_BYTES = 256 << 10;
-  private static final int SNAPSHOT_TO_JOURNAL = 4;
+  private static final int SNAPSHOT_TO_JOURNAL = 2;
 
   private final String name;
   private final ModelStore store;

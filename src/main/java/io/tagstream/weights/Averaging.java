@@ -16,6 +16,6 @@ public interface Averaging {
 
   /** An exponential average: {@code h(t) = min(horizon, (t + 3) / 4)}. */
   static Averaging recent(int horizon) {
-    return new RecentAveraging(horizon);
+    return RecentAveraging.of(horizon);
   }
 }

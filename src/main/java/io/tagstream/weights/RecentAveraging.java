@@ -1,37 +1,50 @@
 package io.tagstream.weights;
 
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
 /** An exponential average whose horizon grows with the first steps. */
 final class RecentAveraging implements Averaging {
   /** After this many horizons a distance is under 1/2,900 of what it was, and counts as gone. */
   private static final int SETTLING_HORIZONS = 8;
 
-  private final float[] powers;
-  private final long warmUp;
+  private static final Map<Integer, RecentAveraging> BY_HORIZON = new ConcurrentHashMap<>();
 
-  RecentAveraging(int horizon) {
-    warmUp = 4L * horizon - 3;
-    powers = new float[SETTLING_HORIZONS * horizon];
+  /** By age: what a full horizon leaves. The last entry is zero. */
+  private final float[] powers;
+
+  /** By step: how much more the shorter horizons after it take away. The last entry is one. */
+  private final float[] warmUp;
+
+  private RecentAveraging(int horizon) {
+    double kept = 1 - 1.0 / horizon;
+    powers = new float[SETTLING_HORIZONS * horizon + 1];
     double power = 1;
-    for (int age = 0; age < powers.length; age++) {
+    for (int age = 0; age < powers.length - 1; age++) {
       powers[age] = (float) power;
-      power *= 1 - 1.0 / horizon;
+      power *= kept;
     }
+    warmUp = new float[4 * horizon - 2];
+    double share = 1;
+    for (int step = warmUp.length - 1; step >= 0; step--) {
+      // Never quite zero, since it is divided by.
+      warmUp[step] = (float) Math.max(share, 1e-30);
+      share *= (step - 1.0) / (step + 3) / kept;
+    }
+  }
+
+  static RecentAveraging of(int horizon) {
+    return BY_HORIZON.computeIfAbsent(horizon, RecentAveraging::new);
   }
 
   @Override
   public float decay(long from, long to) {
-    if (to - from >= powers.length) {
-      return 0;
-    }
-    if (from >= warmUp || from == to) {
-      return powers[(int) (to - from)];
-    }
-    // While warming up each step keeps (t - 1) / (t + 3), and the product telescopes.
-    long end = Math.min(to, warmUp);
-    return (float) (rising(from) / rising(end)) * powers[(int) (to - end)];
+    return entry(powers, to - from) * (entry(warmUp, from) / entry(warmUp, to));
   }
 
-  private static double rising(double t) {
-    return t * (t + 1) * (t + 2) * (t + 3);
+  /** The entry at an index, or the last one; without a branch, as rows come in no order of age. */
+  private static float entry(float[] table, long index) {
+    long beyond = index - (table.length - 1);
+    return table[table.length - 1 + (int) (beyond & beyond >> 63)];
   }
 }

@@ -1,6 +1,7 @@
 package io.tagstream.weights;
 
 import io.tagstream.kernels.Kernels;
+import io.tagstream.kernels.Picks;
 import java.util.Arrays;
 
 /**
@@ -165,45 +166,24 @@ final class Row {
     return decay == 0 ? weight : weight - row[plane(row, DISTANCE) + cell] * decay;
   }
 
+  /** Adds picked rows from the given one on, and returns the first that is sparse or the end. */
+  static int addDense(Picks picks, int from, float[] scores, int at, int stride) {
+    return Kernels.addRows(scores, at, picks, from, HEADER, stride << 16 | DENSE, stride);
+  }
+
   /**
-   * Adds the weights of some picked rows, up to one that is not dense and as wide as the scores.
+   * {@code scores += (weight - distance * decay) * value}. A settled row may lack its distances.
    */
-  static int addFull(
-      float[][] rows,
-      int[] picks,
-      int from,
-      int end,
-      int step,
-      float[] scores,
-      int at,
-      int stride) {
-    return Kernels.addRows(
-        rows, picks, from, end, step, HEADER, stride << 16 | DENSE, scores, at, stride);
-  }
-
-  /** {@code scores += weight * value}. */
-  static void addTo(float[] row, float value, float[] scores, int at) {
-    int shape = intAt(row, SHAPE);
-    int capacity = shape >>> 16;
-    int cells = shape & DENSE;
-    if (cells == DENSE) {
-      Kernels.add(scores, at, row, HEADER, value, capacity);
-      return;
-    }
-    for (int i = HEADER; i < HEADER + cells; i++) {
-      scores[at + intAt(row, i)] += row[i + capacity] * value;
-    }
-  }
-
-  /** {@code scores += (weight - distance * decay) * value}. */
   static void addTo(float[] row, float decay, float value, float[] scores, int at) {
     int capacity = capacity(row);
+    int distances = decay == 0 ? 0 : capacity;
     if (isDense(row)) {
-      Kernels.addDifference(scores, at, row, HEADER, HEADER + capacity, decay, value, capacity);
+      Kernels.addDifference(scores, at, row, HEADER, HEADER + distances, decay, value, capacity);
       return;
     }
-    for (int i = HEADER, end = HEADER + cells(row); i < end; i++) {
-      scores[at + intAt(row, i)] += (row[i + capacity] - row[i + 2 * capacity] * decay) * value;
+    for (int i = HEADER, end = HEADER + cells(row); i != end; i++) {
+      scores[at + intAt(row, i)] +=
+          (row[i + capacity] - row[i + capacity + distances] * decay) * value;
     }
   }
 

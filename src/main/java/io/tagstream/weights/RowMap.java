@@ -30,7 +30,7 @@ final class RowMap {
   /** For rows that are added to scores of this width. */
   RowMap(int expected, int stride) {
     this.stride = stride;
-    absent = Row.dense(0, stride, 1);
+    absent = Row.dense(0, stride, Row.STATE);
     allocate(expected);
   }
 

@@ -1,48 +1,44 @@
 package io.tagstream.weights;
 
 import io.tagstream.features.Features;
+import io.tagstream.kernels.Picks;
 
 /** A table's rows read as weights: averaged as of a step, or with no averaging as they stand. */
 record RowWeights(RowMap rows, Averaging averaging, long steps) implements Weights {
   @Override
   public void addRow(long key, float value, float[] scores, int at) {
-    add(rows.get(key), value, scores, at);
+    float[] row = rows.get(key);
+    if (row != rows.absent()) {
+      Row.addTo(row, decay(row), value, scores, at);
+    }
   }
 
   @Override
   public void addRows(Features features, float[] scores, int stride) {
     int items = features.items();
     int end = features.gridSize();
-    int[] slots = features.slots();
-    float[][] bySlot = rows.find(features.grid(), end, slots);
-    boolean inRegisters = averaging == Averaging.NONE;
-    for (int item = 0; inRegisters && item < items; item++) {
-      int next = item;
-      while ((next = Row.addFull(bySlot, slots, next, end, items, scores, item * stride, stride))
-          < end) {
-        add(bySlot[slots[next]], 1, scores, item * stride);
-        next += items;
+    Picks picks = features.picks();
+    picks.over(
+        rows.find(features.grid(), end, picks.indices()), end, items, averaging != Averaging.NONE);
+    for (int i = 0; picks.areDecayed() && i < end; i++) {
+      picks.decays()[i] = decay(picks.row(i));
+    }
+    for (int item = 0; item < items; item++) {
+      int at = item * stride;
+      // Runs of dense rows are summed in registers, and the sparse rows between them one by one.
+      for (int i = Row.addDense(picks, item, scores, at, stride);
+          i < end;
+          i = Row.addDense(picks, i + items, scores, at, stride)) {
+        Row.addTo(picks.row(i), picks.areDecayed() ? picks.decays()[i] : 0, 1, scores, at);
       }
     }
-    for (int first = 0; !inRegisters && first < end; first += items) {
-      for (int item = 0; item < items; item++) {
-        add(bySlot[slots[first + item]], 1, scores, item * stride);
-      }
-    }
+    picks.release();
     for (int loose = end; loose < features.count(); loose++) {
       addRow(features.key(loose), features.value(loose), scores, features.item(loose) * stride);
     }
   }
 
-  private void add(float[] row, float value, float[] scores, int at) {
-    if (row == rows.absent()) {
-      return;
-    }
-    float decay = averaging == Averaging.NONE ? 0 : averaging.decay(Row.touched(row), steps);
-    if (decay == 0) {
-      Row.addTo(row, value, scores, at);
-    } else {
-      Row.addTo(row, decay, value, scores, at);
-    }
+  private float decay(float[] row) {
+    return averaging == Averaging.NONE ? 0 : averaging.decay(Row.touched(row), steps);
   }
 }

@@ -39,16 +39,9 @@ class ArithmeticTest {
         (it, to, from, matrix, width) ->
             it.exp(to, AT, from, 1, Kernels.max(from, 1, width), width)),
     MAX((it, to, from, matrix, width) -> to[AT] = it.max(from, 1, width)),
-    ADD_ROWS(
-        (it, to, from, matrix, width) -> {
-          float[][] rows = {from, from.clone(), to.clone()};
-          rows[0][0] = 0;
-          rows[1][0] = 0;
-          rows[2][0] = 1;
-          int[] picks = {1, 2, 0, 2, 2, 2, 0};
-          assertThat(it.addRows(rows, picks, 0, 7, 2, 1, 0, to, AT, Kernels.pad(width)))
-              .isEqualTo(4);
-        }),
+    RAISE((it, to, from, matrix, width) -> it.raise(to, AT, from, 1, -0.5f, width)),
+    ADD_ROWS((it, to, from, matrix, width) -> addRows(it, to, width, false)),
+    ADD_DECAYED_ROWS((it, to, from, matrix, width) -> addRows(it, to, width, true)),
     MAX_PLUS((it, to, from, matrix, width) -> it.maxPlus(to, AT, from, 1, matrix, width)),
     SUM_PRODUCT((it, to, from, matrix, width) -> it.sumProduct(to, AT, from, 1, matrix, width));
 
@@ -114,5 +107,19 @@ class ArithmeticTest {
 
   private static int[] bits(float[] values) {
     return IntStream.range(0, values.length).map(i -> Float.floatToIntBits(values[i])).toArray();
+  }
+
+  /** Picks a row of two planes, a row of one, and then a row without the mark. */
+  private static void addRows(Arithmetic arithmetic, float[] to, int width, boolean decayed) {
+    int stride = Kernels.pad(width);
+    Random random = new Random(width);
+    float[][] rows = {floats(random, 1 + 2 * stride, 0), floats(random, 1 + stride, 0), {1}};
+    rows[0][0] = 0;
+    rows[1][0] = 0;
+    Picks picks = new Picks(7);
+    System.arraycopy(new int[] {0, 2, 1, 2, 2, 2, 0}, 0, picks.indices(), 0, 7);
+    picks.decays()[0] = 0.7f;
+    picks.over(rows, 7, 2, decayed);
+    assertThat(arithmetic.addRows(to, AT, picks, 0, 1, 0, stride)).isEqualTo(4);
   }
 }

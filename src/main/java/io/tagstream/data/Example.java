@@ -1,5 +1,7 @@
 package io.tagstream.data;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +22,15 @@ public record Example(
           throw new Refusal("the label of item " + i + " is empty; null means unknown");
         }
         Limits.check(label.length(), Limits.LABEL_CHARS, "characters in a label");
+      }
+    }
+    for (String type : requireNonNullElse(covers, List.<String>of())) {
+      if (type.startsWith("B-") || type.startsWith("I-")) {
+        throw new Refusal(
+            "covers lists span types, such as "
+                + Refusal.quote(type.substring(2))
+                + ", not labels such as "
+                + Refusal.quote(type));
       }
     }
     if (!(weight >= 0 && weight <= Limits.WEIGHT)) {

@@ -20,6 +20,14 @@ public final class Limits {
   /** Feature occurrences in one sequence. */
   public static final int FEATURES = 5_000_000;
 
+  /** The same in an example, where each may become a row of weights. */
+  public static final int LEARNED_FEATURES = 1_000_000;
+
+  /**
+   * Entries of lists and maps in one Avro record; JSON spends too many bytes on each to need this.
+   */
+  public static final int AVRO_VALUES = 2_000_000;
+
   /** Labels and probabilities in one prediction's marginals, n-best list or samples. */
   public static final int REPLY_ENTRIES = 1_000_000;
 

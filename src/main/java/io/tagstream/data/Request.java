@@ -26,6 +26,21 @@ public record Request(
     this(input, List.of(), 0, false, false, false, 0, 0);
   }
 
+  /** This request with its raw text as one item, unless something in it speaks of the tokens. */
+  public Request ofWholeText() {
+    Text text = input.text();
+    if (text == null
+        || !text.isTokenised()
+        || input.size() < 2
+        || !pinned.isEmpty()
+        || !input.columns().isEmpty()
+        || !input.features().isEmpty()) {
+      return this;
+    }
+    Input whole = Input.of(null, List.of(text.value()), null, null, input.context());
+    return new Request(whole, pinned, nbest, marginals, explain, posteriorDecoding, samples, seed);
+  }
+
   private static void checkCount(int count, Input input, String field) {
     if (count < 0 || count > Limits.ALTERNATIVES) {
       throw new Refusal(field + " must be from 0 to " + Limits.ALTERNATIVES + ", not " + count);

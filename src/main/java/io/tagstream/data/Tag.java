@@ -36,9 +36,13 @@ public record Tag(Place place, String type) {
     return place == Place.OUTSIDE ? OUTSIDE : new Tag(place, label.substring(2));
   }
 
-  /** Whether a set of labels marks spans. A bare B does only among I and O, not in an alphabet. */
+  /**
+   * Whether a set of labels marks spans. Classes such as e-mail do not, and a bare B does only
+   * among I and O, not in an alphabet.
+   */
   public static boolean markSpans(Collection<String> labels) {
-    return labels.stream().anyMatch(label -> !of(label).type.isEmpty())
+    return labels.stream()
+            .anyMatch(label -> !of(label).type.isEmpty() && "eslu".indexOf(label.charAt(0)) < 0)
         || (labels.contains("B") && Set.of("B", "I", OUTSIDE_LABEL).containsAll(labels));
   }
 

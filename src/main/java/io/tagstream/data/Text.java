@@ -8,8 +8,10 @@ public final class Text {
   private final String value;
   private final int[] charBounds;
   private final int[] bounds;
+  private final boolean tokenised;
 
-  private Text(String value, int[] charBounds) {
+  private Text(String value, int[] charBounds, boolean tokenised) {
+    this.tokenised = tokenised;
     this.value = value;
     this.charBounds = charBounds;
     this.bounds = new int[charBounds.length];
@@ -20,7 +22,7 @@ public final class Text {
   }
 
   public static Text tokenise(String value) {
-    return new Text(value, Tokeniser.bounds(value));
+    return new Text(value, Tokeniser.bounds(value), true);
   }
 
   /** Finds the user's own tokens in the text, in order. */
@@ -41,11 +43,16 @@ public final class Text {
       charBounds[2 * i] = start;
       charBounds[2 * i + 1] = end;
     }
-    return new Text(value, charBounds);
+    return new Text(value, charBounds, false);
   }
 
   public String value() {
     return value;
+  }
+
+  /** Whether the tokens are the tokeniser's, and not the user's own. */
+  public boolean isTokenised() {
+    return tokenised;
   }
 
   public int size() {

@@ -25,6 +25,10 @@ import java.util.concurrent.ConcurrentHashMap;
 /** The features used without a template: the textbook window alone, or enriched. */
 final class DefaultFeatures implements FeatureSet {
   private static final Column SPACING = Column.Place.SPACING;
+
+  /** In a longer sequence each word would count for next to nothing, and still cost a full row. */
+  private static final int MAX_NEARBY = 500;
+
   private static final long NEARBY = Hashing.of("nearby");
   private static final long CONTAINS = Hashing.of("contains");
 
@@ -100,6 +104,8 @@ final class DefaultFeatures implements FeatureSet {
     }
     if (rich) {
       features.add(RICH, sheet);
+    }
+    if (rich && input.size() <= MAX_NEARBY) {
       addNearbyWords(features, sheet);
     }
   }

@@ -6,9 +6,13 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** A gazetteer: marks where its entries occur, longest match first, in any letter case. */
 final class WordList implements FeatureSet, Column {
+  private static final Pattern QUOTED = Pattern.compile("\"((?:[^\"]++|\"\")*+)\"([,;\t].*)?");
+
   private final String title;
   private final List<Rule> rules;
 
@@ -20,12 +24,25 @@ final class WordList implements FeatureSet, Column {
     this.rules = List.of(Rule.of(this, -1), Rule.of(this, 0), Rule.of(this, 1));
     for (String entry : entries.lines().toList()) {
       long hash = 0;
-      for (long piece : pieces(entry)) {
+      for (long piece : pieces(firstCell(entry))) {
         hash = Hashing.mix(hash, piece);
         prefixes.putIfAbsent(hash, false);
       }
       prefixes.replace(hash, true);
     }
+  }
+
+  /** A spreadsheet adds quotes, further columns and trailing separators. */
+  private static String firstCell(String line) {
+    Matcher quoted = QUOTED.matcher(line);
+    if (quoted.matches()) {
+      return quoted.group(1).replace("\"\"", "\"");
+    }
+    int end = line.indexOf('\t') > 0 ? line.indexOf('\t') : line.length();
+    while (end > 0 && ",; ".indexOf(line.charAt(end - 1)) >= 0) {
+      end--;
+    }
+    return line.substring(0, end);
   }
 
   /** Cutting entries and tokens alike lets "St. Louis" match however the input was tokenised. */

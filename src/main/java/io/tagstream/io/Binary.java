@@ -1,6 +1,5 @@
 package io.tagstream.io;
 
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -21,7 +20,11 @@ public final class Binary {
   private Binary() {}
 
   public static byte[] bytes(Writing writing) {
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream(0);
+    return bytes(writing, BoundedBuffer.UNLIMITED);
+  }
+
+  static byte[] bytes(Writing writing, int maxBytes) {
+    BoundedBuffer bytes = new BoundedBuffer(maxBytes);
     try {
       Encoder out = EncoderFactory.get().binaryEncoder(bytes, null);
       writing.to(out);

@@ -1,10 +1,12 @@
 package io.tagstream.io;
 
+import io.tagstream.data.Limits;
 import io.tagstream.data.Refusal;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.avro.Schema;
@@ -53,17 +55,26 @@ public final class Codec<T extends SpecificRecordBase> {
     this.writer = new SpecificDatumWriter<>(schema, sample.getSpecificData());
   }
 
-  public byte[] encode(T record, Format format) {
-    return format == Format.JSON ? JsonWriter.write(record) : encode(record);
-  }
-
   /** As Avro. The schema's fingerprint in the header is the format's version. */
   public byte[] encode(T record) {
+    return encode(record, Format.AVRO);
+  }
+
+  public byte[] encode(T record, Format format) {
+    return encode(record, format, BoundedBuffer.UNLIMITED);
+  }
+
+  /** Refuses a record as soon as it passes a size. */
+  public byte[] encode(T record, Format format, int maxBytes) {
+    if (format == Format.JSON) {
+      return JsonWriter.write(List.of(record), "", maxBytes);
+    }
     return Binary.bytes(
         out -> {
           out.writeFixed(header);
           writer.write(record, out);
-        });
+        },
+        maxBytes);
   }
 
   /** From either encoding, told apart by the first byte. */
@@ -94,16 +105,24 @@ public final class Codec<T extends SpecificRecordBase> {
               + " in this release's schemas");
     }
     try {
-      BinaryDecoder in =
-          DecoderFactory.get()
-              .binaryDecoder(bytes, HEADER_BYTES, bytes.length - HEADER_BYTES, null);
+      if (bytes.length > Limits.ITEMS) {
+        AvroCensus.check(schema, body(bytes));
+      }
+      BinaryDecoder in = body(bytes);
       T read = reader.read(blank.get(), in);
       if (!in.isEnd()) {
         throw new IOException("bytes follow it");
       }
       return read;
+    } catch (Refusal pastLimit) {
+      throw pastLimit;
     } catch (IOException | RuntimeException e) {
       throw new Refusal("not a record: the Avro " + schema.getName() + " is damaged or cut short");
     }
+  }
+
+  private static BinaryDecoder body(byte[] bytes) {
+    return DecoderFactory.get()
+        .binaryDecoder(bytes, HEADER_BYTES, bytes.length - HEADER_BYTES, null);
   }
 }

@@ -4,7 +4,6 @@ import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.StreamWriteFeature;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -25,17 +24,13 @@ public final class JsonWriter {
 
   private JsonWriter() {}
 
-  static byte[] write(Object value) {
-    return write(List.of(value), "");
-  }
-
   /** JSON Lines. */
   public static byte[] writeLines(List<?> values) {
-    return write(values, "\n");
+    return write(values, "\n", BoundedBuffer.UNLIMITED);
   }
 
-  private static byte[] write(List<?> values, String ending) {
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream(0);
+  static byte[] write(List<?> values, String ending, int maxBytes) {
+    BoundedBuffer bytes = new BoundedBuffer(maxBytes);
     try (JsonGenerator json = FACTORY.createGenerator(bytes).setRootValueSeparator(null)) {
       for (Object value : values) {
         write(json, value);

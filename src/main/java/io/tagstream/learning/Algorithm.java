@@ -75,6 +75,11 @@ public enum Algorithm {
     return factory.apply(margin, step);
   }
 
+  /** Whether it would never move off its first weights without a margin. */
+  public boolean needsMargin() {
+    return this == PASSIVE_AGGRESSIVE || this == DIRECT_LOSS;
+  }
+
   /** Settings whose default differs for this learner. */
   public Map<String, String> defaults() {
     return defaults;

@@ -3,10 +3,15 @@ package io.tagstream.learning;
 import io.tagstream.data.Labels;
 import io.tagstream.data.Refusal;
 import io.tagstream.kernels.Kernels;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.apache.commons.csv.CSVFormat;
+import org.apache.commons.csv.CSVParser;
+import org.apache.commons.csv.CSVRecord;
 
 /** What each mistake costs: 1, unless a line {@code gold predicted cost} says otherwise. */
 public final class Costs {
@@ -17,26 +22,57 @@ public final class Costs {
 
   private record Line(String gold, String predicted, float cost) {}
 
-  /** Parses the lines; {@code *} stands for any label, and later lines win. */
+  /**
+   * Parses the lines; {@code *} stands for any label, a span type for its labels, and later lines
+   * win.
+   */
   public Costs(String source) {
     List<String> texts = source.lines().map(String::strip).toList();
     for (int i = 0; i < texts.size(); i++) {
-      String[] fields = texts.get(i).split("\\s*[,;\\t]\\s*| +");
-      if (fields.length > 0 && !texts.get(i).isEmpty() && !fields[0].startsWith("#")) {
-        if (fields.length != 3
-            || List.of(fields).contains("")
-            || !fields[2].matches("\\d+\\.?\\d*|\\.\\d+")
-            || Float.parseFloat(fields[2]) > MAX) {
-          throw new Refusal(
-              "costs line "
-                  + (i + 1)
-                  + ": "
-                  + Refusal.quote(texts.get(i))
-                  + " is not a gold label, a predicted label and a cost from 0 to 1000");
-        }
-        lines.add(new Line(fields[0], fields[1], Float.parseFloat(fields[2])));
+      String text = texts.get(i);
+      List<String> fields = fields(text);
+      if (fields.stream().allMatch(String::isEmpty) || text.startsWith("#") || isHeader(fields)) {
+        continue;
       }
+      if (fields.size() != 3 || fields.contains("") || !(number(fields.get(2)) <= MAX)) {
+        throw new Refusal(
+            "costs line "
+                + (i + 1)
+                + ": "
+                + Refusal.quote(text)
+                + " is not a gold label, a predicted label and a cost from 0 to 1000");
+      }
+      lines.add(new Line(fields.get(0), fields.get(1), number(fields.get(2))));
     }
+  }
+
+  private static List<String> fields(String line) {
+    char separator =
+        (char) "\t;,".chars().filter(mark -> line.indexOf(mark) >= 0).findFirst().orElse(' ');
+    CSVFormat format =
+        CSVFormat.DEFAULT
+            .builder()
+            .setDelimiter(separator)
+            .setTrim(true)
+            .setIgnoreEmptyLines(false)
+            .get();
+    try (CSVParser parser =
+        CSVParser.parse(separator == ' ' ? line.replaceAll(" +", " ") : line, format)) {
+      return parser.stream().flatMap(CSVRecord::stream).toList();
+    } catch (IOException | UncheckedIOException badQuotes) {
+      return List.of(line);
+    }
+  }
+
+  private boolean isHeader(List<String> fields) {
+    return lines.isEmpty() && fields.size() == 3 && fields.get(2).equalsIgnoreCase("cost");
+  }
+
+  /** NaN for what is no plain number; the decimal mark may be a comma. */
+  private static float number(String text) {
+    return text.matches("\\d+[.,]?\\d*|[.,]\\d+")
+        ? Float.parseFloat(text.replace(',', '.'))
+        : Float.NaN;
   }
 
   /** For each gold label, a padded row with the cost of each predicted one. */
@@ -60,8 +96,12 @@ public final class Costs {
   }
 
   private static int[] matches(String name, Labels labels) {
-    return name.equals(ANY)
-        ? IntStream.range(0, labels.size()).toArray()
-        : IntStream.of(labels.number(name)).filter(number -> number >= 0).toArray();
+    return IntStream.range(0, labels.size())
+        .filter(
+            label ->
+                name.equals(ANY)
+                    || name.equals(labels.name(label))
+                    || name.equals(labels.tag(label).type()))
+        .toArray();
   }
 }

@@ -12,10 +12,11 @@ record DirectLoss(float margin) implements Learner {
   @Override
   public void learn(Lesson lesson) {
     int[] guess = lesson.labellings().best();
+    Lesson correction = lesson.correcting(guess);
     int[] better = guess;
     boolean wrong = lesson.target().cost(guess) > 0;
     for (int i = 0; wrong && i < MAX_WIDENINGS && Arrays.equals(better, guess); i++) {
-      better = lesson.withCost(-Math.scalb(margin, i)).best();
+      better = correction.withCost(-Math.scalb(margin, i)).best();
     }
     lesson.move(lesson.difference(better, guess));
   }

@@ -17,8 +17,11 @@ public final class Gradients {
   /** An item whose labels are all this close to their targets is left alone. */
   private static final float TOLERANCE = 0.05f;
 
+  /** The cutoff rises for a huge example, so that its step adds no more weights than about this. */
+  private static final float MAX_CELLS = 2e6f;
+
   private final int labels;
-  private final float cutoff;
+  private final float leastCutoff;
   private final float tolerance;
   private final Tally tally;
   private final PairTally pairs;
@@ -27,7 +30,7 @@ public final class Gradients {
 
   private Gradients(int labels, float cutoff, float tolerance) {
     this.labels = labels;
-    this.cutoff = cutoff;
+    this.leastCutoff = cutoff;
     this.tolerance = tolerance;
     this.tally = new Tally(labels);
     this.pairs = new PairTally();
@@ -45,6 +48,8 @@ public final class Gradients {
 
   Gradient between(Features features, Expectation toward, Expectation away) {
     int size = features.items();
+    float cutoff =
+        tolerance == 0 ? leastCutoff : Math.max(leastCutoff, features.count() / MAX_CELLS);
     Gains[] items = new Gains[size + 1];
     for (int item = 0; item < size; item++) {
       toward.addLabels(item, 1, cutoff, tally);
@@ -55,7 +60,7 @@ public final class Gradients {
       tally.add(items[item], 1);
     }
     items[size] = tally.drain(0);
-    List<EdgeRow> edgeRows = edgeRows(features.edges(), items, toward, away);
+    List<EdgeRow> edgeRows = edgeRows(features.edges(), items, toward, away, cutoff);
     return (factor, sink) -> {
       for (int item = 0; item < size; item++) {
         for (int i = item; items[item] != Gains.NONE && i < features.gridSize(); i += size) {
@@ -75,7 +80,11 @@ public final class Gradients {
   }
 
   private List<EdgeRow> edgeRows(
-      List<Features.Edge> edges, Gains[] items, Expectation toward, Expectation away) {
+      List<Features.Edge> edges,
+      Gains[] items,
+      Expectation toward,
+      Expectation away,
+      float cutoff) {
     List<EdgeRow> rows = new ArrayList<>();
     for (Features.Edge edge : edges) {
       if (items[0] != Gains.NONE) {

@@ -39,6 +39,18 @@ public final class Lesson {
     return target;
   }
 
+  /**
+   * This lesson as an answer to a wrong guess. A learner without a margin needs it: left to choose
+   * among all that {@code covers} allows, it swaps one source's types for another's and never
+   * learns that an item is outside.
+   */
+  Lesson correcting(int[] guess) {
+    Target strict = target.strictAgainst(guess);
+    return strict != target && strict.isPossibleIn(labellings)
+        ? new Lesson(features, labellings, strict, gradients, weights)
+        : this;
+  }
+
   /** The scores with {@code margin} times each label's cost added. */
   Labellings withCost(float margin) {
     return margin == 0 ? labellings : labellings.plus(target::costs, margin);

@@ -4,6 +4,7 @@ package io.tagstream.learning;
 final class Perceptron implements Learner {
   @Override
   public void learn(Lesson lesson) {
-    lesson.move(lesson.difference(lesson.gold(), lesson.labellings().best()));
+    int[] guess = lesson.labellings().best();
+    lesson.move(lesson.difference(lesson.correcting(guess).gold(), guess));
   }
 }

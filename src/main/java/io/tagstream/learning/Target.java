@@ -4,6 +4,7 @@ import io.tagstream.data.Example;
 import io.tagstream.data.Labels;
 import io.tagstream.inference.Labellings;
 import io.tagstream.kernels.Kernels;
+import java.util.BitSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -20,6 +21,9 @@ public final class Target {
   /** Whether a label is outside or of a type that was not looked for; null if all were. */
   private final boolean @Nullable [] uncovered;
 
+  /** Items at which an uncovered label is not allowed after all. */
+  private final BitSet strict;
+
   /** The known labels must include the example's. */
   public Target(Example example, Labels known, float[][] costs) {
     this.known = known;
@@ -33,7 +37,30 @@ public final class Target {
     }
     List<String> covers = example.covers();
     this.uncovered = covers == null ? null : uncovered(new HashSet<>(covers), known);
+    this.strict = new BitSet(0);
     this.complete = !gaps && covers == null;
+  }
+
+  private Target(Target loose, BitSet strict) {
+    this.known = loose.known;
+    this.costs = loose.costs;
+    this.weight = loose.weight;
+    this.labels = loose.labels;
+    this.uncovered = loose.uncovered;
+    this.complete = loose.complete;
+    this.strict = strict;
+  }
+
+  /** This target, but wherever a guess is surely wrong it allows the given label alone. */
+  Target strictAgainst(int[] guess) {
+    if (uncovered == null) {
+      return this;
+    }
+    BitSet wrong = new BitSet();
+    for (int item = 0; item < guess.length; item++) {
+      wrong.set(item, !allows(item, guess[item]));
+    }
+    return new Target(this, wrong);
   }
 
   private static boolean[] uncovered(Set<String> covers, Labels known) {
@@ -106,6 +133,9 @@ public final class Target {
     int given = labels[item];
     return given < 0
         || label == given
-        || (uncovered != null && uncovered[label] && known.tag(given).isOutside());
+        || (uncovered != null
+            && uncovered[label]
+            && known.tag(given).isOutside()
+            && !strict.get(item));
   }
 }

@@ -30,6 +30,7 @@ final class Checksum {
             out -> {
               out.writeString(parameters.settings.algorithm().title());
               out.writeString(recipe.template());
+              out.writeBoolean(parameters.purpose == Purpose.CLASSIFYING);
               out.writeBoolean(recipe.rich());
               out.writeBoolean(recipe.scaling());
               Binary.writeMap(out, recipe.lexicons());

@@ -5,6 +5,7 @@ import io.tagstream.data.Extent;
 import io.tagstream.data.Hashing;
 import io.tagstream.data.Input;
 import io.tagstream.data.Labels;
+import io.tagstream.data.Limits;
 import io.tagstream.data.Refusal;
 import io.tagstream.features.Features;
 import io.tagstream.inference.Constraints;
@@ -74,6 +75,7 @@ public final class Model {
     Labels labels = admit(example);
     Workspace workspace = Workspace.fresh();
     Features features = parameters.extractor.extract(input, workspace.features());
+    Limits.check(features.count(), Limits.LEARNED_FEATURES, "features in one example");
     List<String> predicted = List.of();
     if (predictFirst && input.size() > 0 && parameters.labels.size() > 0) {
       predicted = servedNow(workspace).labels(features, workspace.scratch());
@@ -89,6 +91,7 @@ public final class Model {
     if (familiar && Calibration.wants(number)) {
       calibrate(features, target, workspace);
     }
+    parameters.purpose = parameters.purpose.after(input);
     parameters.scheme.observe(target.labels(), labels);
     parameters.updateConstraints();
     if (scaling && parameters.scales.observe(input)) {

@@ -76,6 +76,16 @@ public final class ModelSettings {
                     "the " + algorithm.title() + " learner works only with " + name + "=" + value);
               }
             });
+    boolean marginless = "0".equals(values.get("margin"));
+    if (marginless && algorithm.needsMargin()) {
+      throw new Refusal("the " + algorithm.title() + " learner learns nothing with margin=0");
+    }
+    if (marginless && !"".equals(values.get("costs"))) {
+      throw new Refusal(
+          "setting costs has no effect with margin=0, as the "
+              + algorithm.title()
+              + " learner has here");
+    }
     return new ModelSettings(values);
   }
 

@@ -35,6 +35,7 @@ final class Parameters {
   Scheme scheme = new Scheme();
   Calibration calibration = new Calibration();
   long examples;
+  Purpose purpose = Purpose.UNKNOWN;
 
   private final boolean constrained;
   private Constraints constraints = new Constraints(labels, Set.of());
@@ -42,6 +43,7 @@ final class Parameters {
   /** What changes from one version to the next. */
   record Changes(
       long examples,
+      Purpose purpose,
       Labels labels,
       Scheme scheme,
       Calibration calibration,
@@ -50,9 +52,11 @@ final class Parameters {
 
     static Changes read(Decoder in, Averaging averaging) throws IOException {
       long examples = in.readLong();
+      Purpose purpose = Purpose.values()[in.readEnum()];
       Labels labels = new Labels(Binary.readStrings(in));
       return new Changes(
           examples,
+          purpose,
           labels,
           Scheme.read(in),
           Calibration.read(in),
@@ -82,7 +86,7 @@ final class Parameters {
   /** The same weights under other settings. */
   Parameters with(ModelSettings others) {
     return new Parameters(
-        others, new Changes(examples, labels, scheme, calibration, scales, table));
+        others, new Changes(examples, purpose, labels, scheme, calibration, scales, table));
   }
 
   void apply(Changes changes) {
@@ -93,6 +97,7 @@ final class Parameters {
 
   private void takeSmallParts(Changes changes) {
     examples = changes.examples;
+    purpose = changes.purpose;
     labels = changes.labels.size() == labels.size() ? labels : changes.labels;
     scheme = changes.scheme;
     calibration = changes.calibration;
@@ -123,6 +128,7 @@ final class Parameters {
       Binary.writeMap(out, settings.values());
     }
     out.writeLong(examples);
+    out.writeEnum(purpose.ordinal());
     Binary.writeStrings(out, labels.names());
     scheme.write(out);
     calibration.write(out);

@@ -28,6 +28,7 @@ public final class Predictor {
   private final Constraints constraints;
   private final Scorer scorer;
   private final float sharpness;
+  private final boolean classifies;
 
   /** A labelling and its score, with the choice that it was made from. */
   private record Decoded(Labellings among, int[] path, double score) {}
@@ -39,6 +40,7 @@ public final class Predictor {
     this.weights = learner.interpret(stored, parameters.table.size(), labels.size());
     this.constraints = parameters.constraints();
     this.scorer = new Scorer(weights, constraints, own);
+    this.classifies = parameters.purpose == Purpose.CLASSIFYING;
     this.sharpness = parameters.calibration.factor();
   }
 
@@ -59,7 +61,8 @@ public final class Predictor {
     return learner.interpret(scorer.score(features, scratch));
   }
 
-  public Prediction predict(Request request) {
+  public Prediction predict(Request asked) {
+    Request request = classifies ? asked.ofWholeText() : asked;
     Input input = request.input();
     if (input.size() == 0) {
       return Prediction.empty(request);

@@ -18,6 +18,8 @@ import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -28,6 +30,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The commands that a running service answers. */
 public final class Control implements AutoCloseable {
+  /** How long a tagger may take over one version. */
+  private static final Duration LOADING = Duration.ofMinutes(2);
+
   private final Connection connection;
   private final Inbox replies;
 
@@ -123,12 +128,36 @@ public final class Control implements AutoCloseable {
     connection.require(Role.TAGGER);
     int partitions = version == 0 ? 0 : connection.partitions(Topic.COMMANDS);
     for (int partition = 0; partition < partitions; partition++) {
-      while (askTagger(command(CommandKind.DESCRIBE, command.getModel()), partition).stream()
-          .noneMatch(model -> model.getVersion() >= version)) {
-        Cluster.pause();
-      }
+      awaitServed(command.getModel(), version, partition);
     }
     return version;
+  }
+
+  private void awaitServed(String model, long version, int partition) {
+    long served = -1;
+    Instant deadline = Instant.MAX;
+    while (true) {
+      long now =
+          askTagger(command(CommandKind.DESCRIBE, model), partition).stream()
+              .mapToLong(ModelDescription::getVersion)
+              .sum();
+      if (now >= version) {
+        return;
+      }
+      deadline = now > served ? Instant.now().plus(LOADING) : deadline;
+      served = now;
+      if (Instant.now().isAfter(deadline)) {
+        throw new Refusal(
+            "a tagger is stuck at version "
+                + served
+                + " of "
+                + model
+                + ", short of "
+                + version
+                + "; see its log");
+      }
+      Cluster.pause();
+    }
   }
 
   private List<ModelDescription> askTagger(Command command, int partition) {

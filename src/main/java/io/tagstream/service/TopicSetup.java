@@ -48,6 +48,12 @@ final class TopicSetup {
               + " must have cleanup.policy=compact, not "
               + policy);
     }
+    if (cluster.partitions(config.topic(Topic.WEIGHTS)) > 1) {
+      throw new Refusal(
+          "topic "
+              + config.topic(Topic.WEIGHTS)
+              + " must have one partition, so that versions stay in order");
+    }
     Map<Topic, Integer> maxBytes = new EnumMap<>(Topic.class);
     for (Topic topic : List.of(Topic.PREDICTIONS, Topic.DEAD_LETTERS)) {
       maxBytes.put(topic, cluster.maxMessageBytes(config.topic(topic)));

@@ -1,5 +1,6 @@
 package io.tagstream.streams;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.tagstream.avro.PredictionRecord;
@@ -13,11 +14,13 @@ import io.tagstream.data.Request;
 import io.tagstream.io.Predictions;
 import io.tagstream.io.Records;
 import io.tagstream.model.Replica;
+import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.common.metrics.Sensor;
 import org.apache.kafka.streams.processor.api.Processor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -54,19 +57,14 @@ final class TaggerProcessor implements Processor<byte[], byte[], byte[], Output>
       describe(origin);
       return;
     }
-    byte[] reply;
     try {
       origin.checkSize();
-      reply = encode(predict(Records.REQUESTS.decode(origin.value())));
+      if (!offer(
+          origin.key(), predict(Records.REQUESTS.decode(origin.value())), origin.headers())) {
+        throw new Refusal("the reply is too large for the predictions topic");
+      }
     } catch (Refusal refusal) {
       refuse(origin, refusal);
-      return;
-    }
-    if (!outbox.offer(Topic.PREDICTIONS, origin.key(), reply, origin.headers())) {
-      refuse(
-          origin,
-          new Refusal(
-              "the reply, of " + reply.length + " bytes, is too large for the predictions topic"));
     }
   }
 
@@ -89,20 +87,29 @@ final class TaggerProcessor implements Processor<byte[], byte[], byte[], Output>
 
   private void refuse(Origin origin, Refusal refusal) {
     outbox.deadLetter(origin, refusal);
+    PredictionRecord bare = Predictions.failed(Predictions.ERROR, refusal.reason());
     PredictionRecord reply = Predictions.failed(Predictions.ERROR, refusal.reason());
-    byte[] bare = encode(reply);
     reply.setId(Records.salvage(origin.value(), "id", RequestRecord::getId));
     reply.setModel(
         requireNonNullElse(
             Records.salvage(origin.value(), "model", RequestRecord::getModel), ModelName.DEFAULT));
-    if (!outbox.offer(Topic.PREDICTIONS, origin.key(), encode(reply), origin.headers())
-        && !outbox.offer(Topic.PREDICTIONS, origin.key(), bare, origin.headers())) {
-      outbox.offer(Topic.PREDICTIONS, null, bare, new RecordHeaders());
+    if (!offer(origin.key(), reply, origin.headers())
+        && !offer(origin.key(), bare, origin.headers())) {
+      offer(null, bare, new RecordHeaders());
     }
   }
 
-  private byte[] encode(PredictionRecord reply) {
-    return Predictions.CODEC.encode(reply, wiring.format());
+  /** Sends a reply if the topic takes one so large. */
+  private boolean offer(byte @Nullable [] key, PredictionRecord reply, Headers headers) {
+    byte[] value;
+    try {
+      value =
+          Predictions.CODEC.encode(
+              reply, wiring.format(), requireNonNull(wiring.maxBytes().get(Topic.PREDICTIONS)));
+    } catch (Refusal tooLarge) {
+      return false;
+    }
+    return outbox.offer(Topic.PREDICTIONS, key, value, headers);
   }
 
   private void describe(Origin origin) {

@@ -15,6 +15,7 @@ import io.tagstream.avro.RequestRecord;
 import io.tagstream.data.Example;
 import io.tagstream.data.Input;
 import io.tagstream.data.Labels;
+import io.tagstream.data.Limits;
 import io.tagstream.data.ModelName;
 import io.tagstream.data.Prediction;
 import io.tagstream.data.Refusal;
@@ -23,7 +24,9 @@ import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -69,9 +72,11 @@ class RecordsTest {
     Labels labels = new Labels(List.of("other")).with(example.labels());
     assertThat(ExampleBytes.unpack(ExampleBytes.pack(example, labels), labels))
         .usingRecursiveComparison()
+        .ignoringFields("input.text.tokenised")
         .isEqualTo(example);
     assertThat(Records.example(Records.record(example)))
         .usingRecursiveComparison()
+        .ignoringFields("input.text.tokenised")
         .isEqualTo(example);
   }
 
@@ -217,5 +222,29 @@ class RecordsTest {
                 9,
                 18,
                 prediction.spans().get(prediction.spans().size() - 1).confidence()));
+  }
+
+  @Test
+  void avroWithMoreValuesThanItsBytesSuggestIsRefusedUnbuilt() {
+    RequestRecord request = new RequestRecord();
+    request.setFeatures(Collections.nCopies(Limits.ITEMS + 1, Map.of()));
+    assertRefused(
+        () -> Records.REQUESTS.decode(Records.REQUESTS.encode(request)), "items", "100,001");
+    request.setFeatures(null);
+    request.setColumns(Collections.nCopies(30, Collections.nCopies(Limits.ITEMS, "")));
+    assertRefused(
+        () -> Records.REQUESTS.decode(Records.REQUESTS.encode(request)), "values in the record");
+    request.setColumns(Collections.nCopies(2, Collections.nCopies(Limits.ITEMS, "")));
+    assertThat(Records.REQUESTS.decode(Records.REQUESTS.encode(request)).getColumns()).hasSize(2);
+  }
+
+  @Test
+  void aRecordPastItsSizeIsRefusedBeforeItIsWhole() {
+    RequestRecord request = new RequestRecord();
+    // Twenty gigabytes, if it were written out.
+    request.setColumns(Collections.nCopies(1_000, Collections.nCopies(100_000, "x".repeat(200))));
+    for (Format format : Format.values()) {
+      assertRefused(() -> Records.REQUESTS.encode(request, format, 1 << 20), "over 1048576 bytes");
+    }
   }
 }

@@ -120,6 +120,8 @@ class ArithmeticTest {
     System.arraycopy(new int[] {0, 2, 1, 2, 2, 2, 0}, 0, picks.indices(), 0, 7);
     picks.decays()[0] = 0.7f;
     picks.over(rows, 7, 2, decayed);
-    assertThat(arithmetic.addRows(to, AT, picks, 0, 1, 0, stride)).isEqualTo(4);
+    float[] padded = to.clone();
+    assertThat(arithmetic.addRows(padded, AT, picks, 0, 1, 0, stride)).isEqualTo(4);
+    System.arraycopy(padded, AT, to, AT, width);
   }
 }

@@ -5,6 +5,7 @@ import static io.tagstream.data.Samples.words;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tagstream.data.Labels;
+import java.util.Arrays;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -18,6 +19,19 @@ class CostsTest {
     assertThat(rows[0]).startsWith(0, 2, 0.5f);
     assertThat(rows[1]).startsWith(1, 0, 1);
     assertThat(rows[2]).startsWith(1, 2, 0);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "x  O 0.5",
+        "\"x\",\"O\",0.5",
+        "Gold;Predicted;Cost\nx;O;0,5",
+        "B-x\tO\t0,5\nI-x\tO\t.5"
+      })
+  void readsLinesAsSpreadsheetsSaveThemAndTypesAsTheirLabels(String source) {
+    float[][] rows = new Costs(source).among(new Labels(words("O B-x I-x B-y")));
+    assertThat(Arrays.stream(rows).map(row -> row[0])).containsExactly(0f, 0.5f, 0.5f, 1f);
   }
 
   @ParameterizedTest

@@ -41,17 +41,29 @@ class UpdateRuleTest {
     }
 
     double cost(int[] path) {
-      double cost = 0;
+      return IntStream.range(0, path.length).mapToDouble(item -> cost(path, item)).sum();
+    }
+
+    double cost(int[] path, int item) {
+      String gold = given.get(item);
+      String found = problem.labels.name(path[item]);
+      boolean uncovered =
+          "O".equals(gold)
+              && covers != null
+              && !covers.contains(found.substring(found.length() - 1));
+      if (gold == null || gold.equals(found) || uncovered) {
+        return 0;
+      }
+      return found.equals("O") ? 3 : 1;
+    }
+
+    /** The cost when only the given label will do wherever the best guess is surely wrong. */
+    double strictCost(int[] path) {
+      int[] guess = best(0);
+      double cost = cost(path);
       for (int item = 0; item < path.length; item++) {
-        String gold = given.get(item);
-        String found = problem.labels.name(path[item]);
-        boolean uncovered =
-            "O".equals(gold)
-                && covers != null
-                && !covers.contains(found.substring(found.length() - 1));
-        if (gold != null && !gold.equals(found) && !uncovered) {
-          cost += found.equals("O") ? 3 : 1;
-        }
+        boolean differs = !problem.labels.name(path[item]).equals(given.get(item));
+        cost += cost(guess, item) > 0 && cost(path, item) == 0 && differs ? 1 : 0;
       }
       return cost;
     }
@@ -162,13 +174,21 @@ class UpdateRuleTest {
   @MethodSource("labellings")
   void marginLearnersMoveBetweenTwoPaths(Problem.Grammar grammar, String given, String covers) {
     for (Case it : Case.all(grammar, given, covers, 10)) {
+      int[] corrected =
+          Problem.best(
+              it.problem.paths.stream().filter(path -> it.strictCost(path) == 0).toList(),
+              it.problem::score);
       it.assertMove(
-          Algorithm.PERCEPTRON.create(0, 1), it.difference(it.gold(), it.best(0), WEIGHT));
+          Algorithm.PERCEPTRON.create(0, 1), it.difference(corrected, it.best(0), WEIGHT));
       it.assertMove(
           Algorithm.SUBGRADIENT.create(2, 1), it.difference(it.gold(), it.best(2), WEIGHT));
       int[] nearestBetter =
           IntStream.range(0, 10)
-              .mapToObj(doublings -> it.best(-(2 << doublings)))
+              .mapToObj(
+                  doublings ->
+                      Problem.best(
+                          it.problem.paths,
+                          path -> it.problem.score(path) - (2 << doublings) * it.strictCost(path)))
               .filter(path -> !Arrays.equals(path, it.best(0)))
               .findFirst()
               .orElse(it.best(0));

@@ -94,6 +94,9 @@ final class ColumnChoice {
     if (label != NONE && Tag.markSpans(sample.column(label))) {
       return false;
     }
+    if (sample.hasGaps() && sample.column(token).stream().noneMatch(cell -> cell.contains(" "))) {
+      return false;
+    }
     String name = names.isEmpty() ? "" : Names.plain(names.get(token));
     return Names.TEXT.contains(name)
         || name.equals("sentence")

@@ -60,6 +60,11 @@ record LabelStudioTask(JsonNode json, @Nullable String textField) implements Tas
 
   @Override
   public List<TextSpan> spans(String text) {
+    if (!isFlat()
+        && !regions().isEmpty()
+        && regions().stream().allMatch(region -> region.has("choices"))) {
+      throw Task.classifies();
+    }
     List<TextSpan> spans = new ArrayList<>();
     for (JsonNode region : isFlat() ? flatRegions(json) : regions()) {
       for (JsonNode label : region.path("labels")) {

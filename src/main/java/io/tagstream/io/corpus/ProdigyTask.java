@@ -36,6 +36,11 @@ record ProdigyTask(JsonNode json) implements Task {
 
   @Override
   public List<TextSpan> spans(String text) {
+    if (!json.has("spans")
+        && (json.has("accept")
+            || List.of("classification", "choice").contains(json.path("_view_id").asText()))) {
+      throw Task.classifies();
+    }
     List<TextSpan> spans = new ArrayList<>();
     for (JsonNode span : json.path("spans")) {
       if (!isDeclined(span)) {

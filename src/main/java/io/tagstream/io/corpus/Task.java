@@ -33,4 +33,10 @@ interface Task {
     // Half a surrogate pair is replaced, as in every other record.
     return new String(value.textValue().getBytes(UTF_8), UTF_8);
   }
+
+  /** Reading such a task as a text without spans would teach the wrong thing. */
+  static Refusal classifies() {
+    return new Refusal(
+        "the task classifies its text and marks no spans; give classes as a CSV of text,label");
+  }
 }

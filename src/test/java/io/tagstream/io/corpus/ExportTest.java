@@ -57,6 +57,19 @@ class ExportTest {
     assertThat(entries(export(file, false))).hasSize(3);
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "{'text':'a','label':'GOOD','_view_id':'classification','answer':'accept'}",
+        "[{'data':{'text':'a'},'annotations':[{'result':[{'value':{'choices':['GOOD']}}]}]}]"
+      })
+  void aTaskThatOnlyClassifiesIsRefused(String file) throws IOException {
+    assertThat(readAll(export(file, true)))
+        .singleElement()
+        .asString()
+        .contains("classifies its text");
+  }
+
   @Test
   void malformedTasksAreRefusedForTheirSyntax() throws IOException {
     String task = "{'id':1,'text':'a','label':[[0,1,'X']]";

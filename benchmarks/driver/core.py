@@ -8,11 +8,11 @@ import attributes
 import corpora
 import crfsuite
 import scoring
-from bench import assignments, java
+from bench import LAUNCHER_JVM, assignments, java
 from report import NOTHING, number, spread
 
-# The serial collector does its work on the thread that is timed.
-JVM = ["-XX:+UseSerialGC", "-Xms1g"]
+# The serial collector does its work on the thread that is timed, and a warm heap takes no page faults.
+JVM = ["-XX:+UseSerialGC", "-Xms768m", "-XX:+AlwaysPreTouch", *LAUNCHER_JVM]
 PERCEPTRON = {"learner": "perceptron", "replay": 0}
 # The class and the epochs.
 JVM_PEERS = {"Tribuo, CRF": ("TribuoPeer", 3), "OpenNLP, perceptron": ("OpenNlpPeer", 10)}
@@ -105,7 +105,7 @@ def crfsuite_side(task, rounds, between_epochs):
 
 def measure(bench, task, rounds, stack):
     """Our sides, and the peers with CRFsuite first."""
-    warm_up, turn = bench.size(1, 0.01), bench.size(0.1, 0.001)
+    warm_up, turn = bench.size(1, 0.01), bench.size(0.2, 0.001)
     ours, peers = our_sides(bench, task, stack), []
     for side in ours:
         for work in ["learn", *WORKS]:

@@ -1,10 +1,10 @@
 """How cost grows with each dimension of a generated task, for the default learner."""
 from statistics import median
 
-from bench import java
+from bench import LAUNCHER_JVM, java
 from report import number
 
-JVM = ["-XX:+UseSerialGC", "-XX:MarkSweepDeadRatio=0", "-Xms2g"]
+JVM = ["-XX:+UseSerialGC", "-XX:MarkSweepDeadRatio=0", "-Xms2g", *LAUNCHER_JVM]
 BASE = {"length": 20, "examples": 2_000, "words": 1_000, "labels": 10, "models": 1}
 # What grows tenfold, and from what.
 DIMENSIONS = {

@@ -43,6 +43,8 @@ final class Core {
 
   private Cost learn() throws Exception {
     List<Example> examples = train.fresh();
+    // Or the first collection would be charged with copying the corpus.
+    System.gc();
     Model model = new Model(settings);
     Cost cost = Cost.of(() -> examples.forEach(model::learn));
     predictor = model.predictor();

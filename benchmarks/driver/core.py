@@ -131,7 +131,7 @@ def measure(bench, task, rounds, stack):
 
 
 def run(bench, result):
-    rounds = bench.size(5 if bench.peers else 3, 2)
+    rounds = bench.size(7 if bench.peers else 3, 2)
     allocation = []
     for corpus in ("conll2000", "snips"):
         task, rows = corpora.load(bench, corpus), []

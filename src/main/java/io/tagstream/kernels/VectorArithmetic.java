@@ -7,7 +7,20 @@ import jdk.incubator.vector.IntVector;
 import jdk.incubator.vector.VectorOperators;
 import jdk.incubator.vector.VectorSpecies;
 
-/** The Vector API path. Rows are padded to whole vectors, so no loop has a tail. */
+/**
+ * The Vector API path. Rows are padded to whole vectors, so no loop has a tail.
+ *
+ * <ul>
+ *   <li>The launcher has each method here compiled on its own. So none may pass a vector to
+ *       another, which would box it.
+ *   <li>Loops end on {@code !=} the width rounded up, which keeps the JIT from splitting them in
+ *       three for an unrolling that rows this short never repay.
+ *   <li>Maxima are taken on the raw bits. Among floats that are not NaN, the greatest is the one
+ *       with the greatest bits if that is not negative, and otherwise the one with the least.
+ *       Integer max and min take a cycle or two; the float kind, or compare and blend, ten times as
+ *       long.
+ * </ul>
+ */
 final class VectorArithmetic implements Arithmetic {
   private static final VectorSpecies<Float> SPECIES =
       FloatVector.SPECIES_PREFERRED.length() > Kernels.BLOCK
@@ -15,17 +28,9 @@ final class VectorArithmetic implements Arithmetic {
           : FloatVector.SPECIES_PREFERRED;
   static final int LANES = SPECIES.length();
 
-  /**
-   * The width rounded up to whole vectors. Loops test for it with {@code !=}, which keeps the JIT
-   * from splitting them in three for an unrolling that rows this short never repay.
-   */
-  private static int whole(int width) {
-    return (width + LANES - 1) & -LANES;
-  }
-
   @Override
   public void add(float[] to, int at, float[] from, int start, float factor, int width) {
-    for (int i = 0; i != whole(width); i += LANES) {
+    for (int i = 0; i != (width + LANES - 1 & -LANES); i += LANES) {
       fromArray(SPECIES, to, at + i)
           .add(fromArray(SPECIES, from, start + i).mul(factor))
           .intoArray(to, at + i);
@@ -42,7 +47,7 @@ final class VectorArithmetic implements Arithmetic {
       float decay,
       float factor,
       int width) {
-    for (int i = 0; i != whole(width); i += LANES) {
+    for (int i = 0; i != (width + LANES - 1 & -LANES); i += LANES) {
       FloatVector difference =
           fromArray(SPECIES, from, start + i).sub(fromArray(SPECIES, from, second + i).mul(decay));
       fromArray(SPECIES, to, at + i).add(difference.mul(factor)).intoArray(to, at + i);
@@ -101,7 +106,7 @@ final class VectorArithmetic implements Arithmetic {
 
   @Override
   public void raise(float[] to, int at, float[] from, int start, float addend, int width) {
-    for (int i = 0; i != whole(width); i += LANES) {
+    for (int i = 0; i != (width + LANES - 1 & -LANES); i += LANES) {
       fromArray(SPECIES, to, at + i)
           .max(fromArray(SPECIES, from, start + i).add(addend))
           .intoArray(to, at + i);
@@ -110,21 +115,21 @@ final class VectorArithmetic implements Arithmetic {
 
   @Override
   public void scale(float[] values, int at, float factor, int width) {
-    for (int i = 0; i != whole(width); i += LANES) {
+    for (int i = 0; i != (width + LANES - 1 & -LANES); i += LANES) {
       fromArray(SPECIES, values, at + i).mul(factor).intoArray(values, at + i);
     }
   }
 
   @Override
   public void multiply(float[] to, int at, float[] from, int start, int width) {
-    for (int i = 0; i != whole(width); i += LANES) {
+    for (int i = 0; i != (width + LANES - 1 & -LANES); i += LANES) {
       fromArray(SPECIES, to, at + i).mul(fromArray(SPECIES, from, start + i)).intoArray(to, at + i);
     }
   }
 
   @Override
   public void exp(float[] to, int at, float[] from, int start, float shift, int width) {
-    for (int i = 0; i != whole(width); i += LANES) {
+    for (int i = 0; i != (width + LANES - 1 & -LANES); i += LANES) {
       FloatVector x = fromArray(SPECIES, from, start + i).sub(shift);
       FloatVector rounded = x.mul(LOG2_E).add(ROUNDER);
       FloatVector k = rounded.sub(ROUNDER);
@@ -141,17 +146,6 @@ final class VectorArithmetic implements Arithmetic {
     }
   }
 
-  /**
-   * Float maxima are taken on the raw bits. Among floats that are not NaN, the greatest is the one
-   * with the greatest bits if that is not negative, and otherwise the one with the least. Integer
-   * max and min take a cycle or two; the float kind, or compare and blend, ten times as long.
-   */
-  private static IntVector greatest(IntVector high, IntVector low) {
-    IntVector allNegative = high.lanewise(VectorOperators.ASHR, 31);
-    return high.lanewise(
-        VectorOperators.XOR, high.lanewise(VectorOperators.XOR, low).and(allNegative));
-  }
-
   @Override
   public float max(float[] values, int at, int width) {
     if (width < LANES) {
@@ -160,7 +154,7 @@ final class VectorArithmetic implements Arithmetic {
     // The last vector overlaps the one before, so that no padding is read.
     IntVector high = fromArray(SPECIES, values, at + width - LANES).reinterpretAsInts();
     IntVector low = high;
-    for (int i = 0; i != whole(width) - LANES; i += LANES) {
+    for (int i = 0; i != (width - 1 & -LANES); i += LANES) {
       IntVector bits = fromArray(SPECIES, values, at + i).reinterpretAsInts();
       high = high.max(bits);
       low = low.min(bits);
@@ -172,7 +166,7 @@ final class VectorArithmetic implements Arithmetic {
   @Override
   public void maxPlus(float[] to, int at, float[] vector, int start, float[] matrix, int size) {
     int stride = Kernels.pad(size);
-    for (int i = 0; i != whole(size); i += LANES) {
+    for (int i = 0; i != (size + LANES - 1 & -LANES); i += LANES) {
       IntVector high = fromArray(SPECIES, matrix, i).add(vector[start]).reinterpretAsInts();
       IntVector low = high;
       for (int row = 1; row < size; row++) {
@@ -183,14 +177,16 @@ final class VectorArithmetic implements Arithmetic {
         high = high.max(sum);
         low = low.min(sum);
       }
-      greatest(high, low).reinterpretAsFloats().intoArray(to, at + i);
+      IntVector allNegative = high.lanewise(VectorOperators.ASHR, 31);
+      IntVector toLow = high.lanewise(VectorOperators.XOR, low).and(allNegative);
+      high.lanewise(VectorOperators.XOR, toLow).reinterpretAsFloats().intoArray(to, at + i);
     }
   }
 
   @Override
   public void sumProduct(float[] to, int at, float[] vector, int start, float[] matrix, int size) {
     int stride = Kernels.pad(size);
-    for (int i = 0; i != whole(size); i += LANES) {
+    for (int i = 0; i != (size + LANES - 1 & -LANES); i += LANES) {
       FloatVector sum = FloatVector.zero(SPECIES);
       for (int row = 0; row < size; row++) {
         sum = sum.add(fromArray(SPECIES, matrix, row * stride + i).mul(vector[start + row]));

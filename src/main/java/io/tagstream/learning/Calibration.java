@@ -25,7 +25,7 @@ public final class Calibration {
 
   /** Whether the example with this number is worth the two passes that an update takes. */
   public static boolean wants(long example) {
-    return example < 256 || example % 32 == 0;
+    return example < 64 || example % (example < 1024 ? 8 : 64) == 0;
   }
 
   public void update(Labellings scores, Target target) {

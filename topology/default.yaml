@@ -39,7 +39,8 @@ threads: 1
 max-models: 2000
 
 # Any topic can have a name of its own in place of PREFIX.TITLE. The titles are examples, requests,
-# predictions, dead-letters, metrics, weights, commands and replies.
+# predictions, dead-letters, metrics, feedback, review, events, tagged-events, weights,
+# commands and replies.
 # topics:
 #   examples: labelled-sentences
 

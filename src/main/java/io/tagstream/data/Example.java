@@ -9,9 +9,17 @@ import org.jspecify.annotations.Nullable;
 /**
  * A labelled input. A null label is unknown. With {@code covers}, only those span types were looked
  * for, so an item marked outside may still lie in a span of another type.
+ *
+ * @param id names it in replay, where a later example with that id takes its place
+ * @param source who labelled it
  */
 public record Example(
-    Input input, List<@Nullable String> labels, @Nullable List<String> covers, double weight) {
+    Input input,
+    List<@Nullable String> labels,
+    @Nullable List<String> covers,
+    double weight,
+    @Nullable String id,
+    @Nullable String source) {
 
   public Example {
     input.requireOnePerItem(labels.size(), "labels");
@@ -33,10 +41,18 @@ public record Example(
                 + Refusal.quote(type));
       }
     }
+    Limits.check(requireNonNullElse(id, "").length(), Limits.ID_CHARS, "characters in an id");
+    Limits.check(
+        requireNonNullElse(source, "").length(), Limits.LABEL_CHARS, "characters in a source");
     if (!(weight >= 0 && weight <= Limits.WEIGHT)) {
       throw new Refusal(
           "weight must be a number from 0 to " + (long) Limits.WEIGHT + ", not " + weight);
     }
+  }
+
+  public Example(
+      Input input, List<@Nullable String> labels, @Nullable List<String> covers, double weight) {
+    this(input, labels, covers, weight, null, null);
   }
 
   public Example(Input input, List<@Nullable String> labels) {

@@ -33,7 +33,9 @@ public final class Records {
         input,
         labels(record, input),
         record.getCovers(),
-        requireNonNullElse(record.getWeight(), 1.0));
+        requireNonNullElse(record.getWeight(), 1.0),
+        record.getId(),
+        record.getSource());
   }
 
   private static List<@Nullable String> labels(ExampleRecord record, Input input) {
@@ -84,7 +86,7 @@ public final class Records {
   public static ExampleRecord record(Example example) {
     RequestRecord input = record(example.input());
     return new ExampleRecord(
-        null,
+        example.id(),
         null,
         input.getText(),
         input.getTokens(),
@@ -94,7 +96,9 @@ public final class Records {
         example.labels(),
         null,
         example.covers(),
-        example.weight() == 1 ? null : example.weight());
+        example.weight() == 1 ? null : example.weight(),
+        example.source(),
+        null);
   }
 
   /** A plain request for the input. */

@@ -3,6 +3,8 @@ package io.tagstream.model;
 import io.tagstream.data.Refusal;
 import java.math.BigDecimal;
 import java.math.MathContext;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
@@ -10,6 +12,8 @@ import java.util.List;
 import java.util.Locale;
 import java.util.TreeSet;
 import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 
@@ -61,6 +65,35 @@ public record Setting(
 
   public static Setting matching(String name, String fallback, String expected, String pattern) {
     return new Setting(name, fallback, expected, value -> require(value.matches(pattern), value));
+  }
+
+  /** A length of time with its unit, or 0. */
+  public static Setting duration(String name, String fallback) {
+    return new Setting(
+        name,
+        fallback,
+        "a time of at most ten years, such as 500ms, 5s, 30m, 24h or 7d, or 0",
+        value -> {
+          String time = value.replace(" ", "").toLowerCase(Locale.ROOT);
+          return require(toDuration(time).toDays() <= 3_660, time);
+        });
+  }
+
+  /** The value of a {@link #duration} setting. */
+  public static Duration toDuration(String value) {
+    Matcher time = Pattern.compile("0|(\\d{1,12})(ms|s|m|h|d)").matcher(value);
+    require(time.matches(), value);
+    return time.group(1) == null
+        ? Duration.ZERO
+        : Duration.of(
+            Long.parseLong(time.group(1)),
+            switch (time.group(2)) {
+              case "ms" -> ChronoUnit.MILLIS;
+              case "s" -> ChronoUnit.SECONDS;
+              case "m" -> ChronoUnit.MINUTES;
+              case "h" -> ChronoUnit.HOURS;
+              default -> ChronoUnit.DAYS;
+            });
   }
 
   /** The content of a file, whatever its line ends. */

@@ -7,7 +7,10 @@ import io.tagstream.data.ModelName;
 import io.tagstream.data.Refusal;
 import io.tagstream.model.ModelSettings;
 import io.tagstream.model.Setting;
+import io.tagstream.streams.EventTopology;
+import io.tagstream.streams.FeedbackTopology;
 import io.tagstream.streams.Topic;
+import io.tagstream.streams.Topologies;
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
@@ -52,12 +55,17 @@ public final class Config {
             Setting.matching("listen", "127.0.0.1", "a host name or address", "\\S+"),
             Setting.matching("advertise", "", "a host name or address", "\\S+"),
             Setting.whole("partitions", 0, 1, 10_000),
-            Setting.whole("threads", 1, 1, 1_000),
-            Setting.whole("max-models", 2_000, 1, 1_000_000));
+            Setting.whole("threads", 1, 1, 1_000));
     Stream<Setting> topics =
         Arrays.stream(Topic.values())
             .map(topic -> Setting.matching("topics." + topic.title(), "", NAME_RULE, TOPIC_NAME));
-    return Stream.concat(general, topics)
+    return Stream.of(
+            general,
+            topics,
+            Topologies.SETTINGS.stream(),
+            FeedbackTopology.SETTINGS.stream(),
+            EventTopology.SETTINGS.stream())
+        .flatMap(settings -> settings)
         .collect(Collectors.toMap(Setting::name, setting -> setting));
   }
 
@@ -180,6 +188,11 @@ public final class Config {
     return model -> named.getOrDefault(model, common);
   }
 
+  /** The process's own settings, without defaults. */
+  Map<String, String> own() {
+    return Map.copyOf(own);
+  }
+
   public boolean has(String name) {
     return own.containsKey(name);
   }
@@ -203,7 +216,7 @@ public final class Config {
   }
 
   boolean runs(Role role) {
-    return text("role").equals("all") || text("role").equals(role.title());
+    return text("role").equals("all") || text("role").equals(role.host().title());
   }
 
   /** Where a command looks for the cluster. */

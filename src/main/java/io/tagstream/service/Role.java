@@ -2,12 +2,19 @@ package io.tagstream.service;
 
 import java.util.Locale;
 
-/** The two Kafka Streams applications. */
+/** The Kafka Streams applications. */
 enum Role {
   LEARNER,
-  TAGGER;
+  TAGGER,
+  FEEDBACK,
+  EVENTS;
 
   String title() {
     return name().toLowerCase(Locale.ROOT);
+  }
+
+  /** The one that {@code --role} names for a process to run this. */
+  Role host() {
+    return this == LEARNER || this == FEEDBACK ? LEARNER : TAGGER;
   }
 }

@@ -1,8 +1,13 @@
 package io.tagstream.service;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tagstream.data.Refusal;
 import io.tagstream.kernels.Kernels;
 import io.tagstream.model.ModelSettings;
+import io.tagstream.streams.EventTopology;
+import io.tagstream.streams.FeedbackTopology;
+import io.tagstream.streams.ServedModels;
 import io.tagstream.streams.Topologies;
 import io.tagstream.streams.Wiring;
 import java.io.Closeable;
@@ -13,7 +18,9 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Deque;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.apache.kafka.streams.CloseOptions;
@@ -65,22 +72,38 @@ public final class Service implements Closeable {
           servers,
           config.text("data-dir"));
     }
-    List<CompletableFuture<Void>> running = new ArrayList<>();
+    Map<Role, CompletableFuture<Void>> running = new EnumMap<>(Role.class);
     try (Cluster cluster = new Cluster(servers)) {
       Wiring wiring = TopicSetup.prepare(cluster, config, settings);
       RocksLibrary.load();
       LOG.info("Arithmetic: {}", Kernels.describe());
+      ServedModels models = new ServedModels();
       for (Role role : roles) {
         Topology topology =
-            role == Role.LEARNER ? Topologies.learner(wiring) : Topologies.tagger(wiring);
-        running.add(
-            launch(new KafkaStreams(topology, StreamsSettings.of(role, config, cluster)), role));
+            switch (role) {
+              case LEARNER -> Topologies.learner(wiring);
+              case TAGGER -> Topologies.tagger(wiring, models);
+              case FEEDBACK -> FeedbackTopology.of(wiring);
+              case EVENTS -> EventTopology.of(wiring, models);
+            };
+        // Events are tagged with the tagger's models, so they wait until it has loaded them.
+        CompletableFuture<Void> after =
+            role == Role.EVENTS
+                ? requireNonNull(running.get(Role.TAGGER))
+                : CompletableFuture.completedFuture(null);
+        running.put(
+            role,
+            launch(
+                new KafkaStreams(topology, StreamsSettings.of(role, config, cluster)),
+                role,
+                after));
       }
     }
-    return CompletableFuture.allOf(running.toArray(CompletableFuture[]::new));
+    return CompletableFuture.allOf(running.values().toArray(CompletableFuture[]::new));
   }
 
-  private CompletableFuture<Void> launch(KafkaStreams application, Role role) {
+  private CompletableFuture<Void> launch(
+      KafkaStreams application, Role role, CompletableFuture<Void> after) {
     CompletableFuture<Void> running = new CompletableFuture<>();
     applications.add(application);
     application.setUncaughtExceptionHandler(
@@ -97,7 +120,8 @@ public final class Service implements Closeable {
           }
         });
     // Starting blocks while the tagger loads its models.
-    CompletableFuture.runAsync(
+    after
+        .thenRunAsync(
             application::start, start -> new Thread(start, "start-" + role.title()).start())
         .exceptionally(
             cause -> {

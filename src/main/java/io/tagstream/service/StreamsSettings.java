@@ -35,14 +35,14 @@ final class StreamsSettings {
     properties.put("producer.max.request.size", TopicSetup.MAX_MESSAGE_BYTES + Parts.PART_BYTES);
     properties.put("producer.batch.size", 256 << 10);
     properties.put("producer.linger.ms", role == Role.TAGGER ? 0 : 20);
-    if (role == Role.LEARNER || config.text("tagger-guarantee").equals("exactly-once")) {
+    if (role != Role.TAGGER || config.text("tagger-guarantee").equals("exactly-once")) {
       properties.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2);
       properties.put("producer.transaction.timeout.ms", 60_000);
       // A transaction's first batch is retried while the last transaction closes, and the broker
       // logs an error for each batch that overtakes it.
       properties.put("producer.max.in.flight.requests.per.connection", 1);
     }
-    if (role == Role.LEARNER) {
+    if (role != Role.TAGGER) {
       // Without this a crash wipes the store, and it is read back from the changelog.
       properties.put(StreamsConfig.TRANSACTIONAL_STATE_STORES_CONFIG, true);
       properties.put("producer.compression.type", "lz4");

@@ -5,11 +5,11 @@ import io.tagstream.data.Refusal;
 import io.tagstream.io.Format;
 import io.tagstream.model.ModelSettings;
 import io.tagstream.streams.Topic;
-import io.tagstream.streams.Topologies;
 import io.tagstream.streams.Wiring;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -55,20 +55,19 @@ final class TopicSetup {
               + " must have one partition, so that versions stay in order");
     }
     Map<Topic, Integer> maxBytes = new EnumMap<>(Topic.class);
-    for (Topic topic : List.of(Topic.PREDICTIONS, Topic.DEAD_LETTERS)) {
-      maxBytes.put(topic, cluster.maxMessageBytes(config.topic(topic)));
-    }
-    // A model lives in the partition that its name hashes to, so the first count stays for good.
-    int existing =
-        cluster.partitions(config.applicationId(Role.LEARNER) + Topologies.REPARTITION_SUFFIX);
+    Map<String, Integer> counts = new HashMap<>();
+    names.forEach(
+        (topic, name) -> {
+          maxBytes.put(topic, cluster.maxMessageBytes(name));
+          counts.put(name, cluster.partitions(name));
+        });
+    cluster.topics().stream()
+        .filter(
+            name -> name.startsWith(config.text("prefix") + ".") && name.endsWith("-repartition"))
+        .forEach(name -> counts.put(name, cluster.partitions(name)));
     Format format = Format.valueOf(config.text("format").toUpperCase(Locale.ROOT));
     return new Wiring(
-        names,
-        maxBytes,
-        format,
-        existing > 0 ? existing : partitions,
-        config.number("max-models"),
-        settings);
+        config.text("prefix"), names, maxBytes, counts, partitions, format, config.own(), settings);
   }
 
   private static void create(Cluster cluster, Config config, int partitions) {
@@ -78,7 +77,7 @@ final class TopicSetup {
     for (Topic topic : Topic.values()) {
       int count =
           switch (topic) {
-            case REQUESTS, PREDICTIONS -> partitions;
+            case REQUESTS, PREDICTIONS, EVENTS, TAGGED_EVENTS -> partitions;
             // A command on every partition then reaches every tagger.
             case COMMANDS -> givenRequests > 0 ? givenRequests : partitions;
             default -> 1;
@@ -96,7 +95,7 @@ final class TopicSetup {
     String large = Integer.toString(MAX_MESSAGE_BYTES);
     String hour = Long.toString(Duration.ofHours(1).toMillis());
     return switch (topic) {
-      case EXAMPLES, REQUESTS, PREDICTIONS -> Map.of(MAX_BYTES, large);
+      case EXAMPLES, REQUESTS, PREDICTIONS, FEEDBACK, REVIEW -> Map.of(MAX_BYTES, large);
       case DEAD_LETTERS -> Map.of(MAX_BYTES, large, "retention.ms", "-1");
       case WEIGHTS ->
           Map.of(
@@ -108,7 +107,7 @@ final class TopicSetup {
               hour);
       case COMMANDS -> Map.of(MAX_BYTES, large, "retention.ms", hour, "segment.ms", hour);
       case REPLIES -> Map.of("retention.ms", hour, "segment.ms", hour);
-      case METRICS -> Map.of();
+      case METRICS, EVENTS, TAGGED_EVENTS -> Map.of();
     };
   }
 }

@@ -158,7 +158,7 @@ final class LearnerProcessor implements Processor<byte[], byte[], byte[], Output
   private OwnedModel create(String name, Model model) {
     Limits.check(
         models.size() + 1,
-        wiring.maxModels(),
+        wiring.whole(Topologies.MAX_MODELS),
         "models in one learner partition (setting max-models)");
     return OwnedModel.create(name, model, new ModelStore(store, name), outbox, wiring.format());
   }

@@ -14,7 +14,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** The models that one tagger process serves, by name. */
-final class ServedModels {
+public final class ServedModels {
   private final Map<String, Replica> replicas = new ConcurrentHashMap<>();
 
   @Nullable Replica get(String name) {

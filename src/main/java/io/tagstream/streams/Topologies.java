@@ -1,5 +1,7 @@
 package io.tagstream.streams;
 
+import io.tagstream.model.Setting;
+import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.StreamsBuilder;
@@ -7,7 +9,6 @@ import org.apache.kafka.streams.Topology;
 import org.apache.kafka.streams.kstream.Consumed;
 import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.kstream.Named;
-import org.apache.kafka.streams.kstream.Repartitioned;
 import org.apache.kafka.streams.processor.WallclockTimestampExtractor;
 import org.apache.kafka.streams.state.Stores;
 
@@ -16,10 +17,8 @@ import org.apache.kafka.streams.state.Stores;
  * learning.
  */
 public final class Topologies {
-  /**
-   * Follows the learner's application id in the name of the topic that spreads models over tasks.
-   */
-  public static final String REPARTITION_SUFFIX = "-by-model-repartition";
+  static final Setting MAX_MODELS = Setting.whole("max-models", 2_000, 1, 1_000_000);
+  public static final List<Setting> SETTINGS = List.of(MAX_MODELS);
 
   private Topologies() {}
 
@@ -37,10 +36,7 @@ public final class Topologies {
     Output.write(routed, "router", wiring, Topic.DEAD_LETTERS);
     KStream<byte[], Output> learned =
         Output.select(routed, null, "routed")
-            .repartition(
-                Repartitioned.with(Serdes.ByteArray(), Serdes.ByteArray())
-                    .withName("by-model")
-                    .withNumberOfPartitions(wiring.learnerPartitions()))
+            .repartition(wiring.hop("learner", "by-model"))
             .process(() -> new LearnerProcessor(wiring), Named.as("learner"), ModelStore.NAME);
     Output.write(
         learned,
@@ -53,8 +49,7 @@ public final class Topologies {
     return builder.build();
   }
 
-  public static Topology tagger(Wiring wiring) {
-    ServedModels models = new ServedModels();
+  public static Topology tagger(Wiring wiring, ServedModels models) {
     StreamsBuilder builder = new StreamsBuilder();
     builder.addGlobalStore(
         Stores.keyValueStoreBuilder(

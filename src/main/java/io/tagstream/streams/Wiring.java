@@ -4,26 +4,67 @@ import static java.util.Objects.requireNonNull;
 
 import io.tagstream.io.Format;
 import io.tagstream.model.ModelSettings;
+import io.tagstream.model.Setting;
+import java.time.Duration;
 import java.util.Map;
 import java.util.function.Function;
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.streams.kstream.Repartitioned;
 
 /**
  * What the topologies need to know of their surroundings.
  *
  * @param maxBytes the largest record that each topic takes
- * @param learnerPartitions how many tasks share the models
- * @param maxModels how many models one of those tasks may own
+ * @param partitions for each topic that tagstream reads or writes, and each repartition topic that
+ *     exists, by name; a key's task depends on the count, so the first one stays for good
+ * @param newPartitions the count for a repartition topic that does not exist yet
+ * @param given the checked settings of the process, without defaults
  * @param settings the settings of a new model, by its name
  */
 public record Wiring(
+    String prefix,
     Map<Topic, String> topics,
     Map<Topic, Integer> maxBytes,
+    Map<String, Integer> partitions,
+    int newPartitions,
     Format format,
-    int learnerPartitions,
-    int maxModels,
+    Map<String, String> given,
     Function<String, ModelSettings> settings) {
 
   String name(Topic topic) {
     return requireNonNull(topics.get(topic));
+  }
+
+  int partitions(Topic topic) {
+    return partitions.getOrDefault(name(topic), newPartitions);
+  }
+
+  /** How many tasks read a repartition topic of an application. */
+  int tasks(String application, String repartition) {
+    return partitions.getOrDefault(
+        prefix + "." + application + "-" + repartition + "-repartition", newPartitions);
+  }
+
+  /** A hop of raw bytes through such a topic. */
+  Repartitioned<byte[], byte[]> hop(String application, String repartition) {
+    return Repartitioned.with(Serdes.ByteArray(), Serdes.ByteArray())
+        .withName(repartition)
+        .withNumberOfPartitions(tasks(application, repartition));
+  }
+
+  String text(Setting setting) {
+    return given.getOrDefault(setting.name(), setting.fallback());
+  }
+
+  long whole(Setting setting) {
+    return Long.parseLong(text(setting));
+  }
+
+  double number(Setting setting) {
+    return Double.parseDouble(text(setting));
+  }
+
+  Duration duration(Setting setting) {
+    return Setting.toDuration(text(setting));
   }
 }

@@ -28,6 +28,6 @@ class DescriptionTest {
 
   @Test
   void describesTheTagger() throws IOException {
-    assertCurrent("tagger.txt", Topologies.tagger(PipelineCase.WIRING));
+    assertCurrent("tagger.txt", Topologies.tagger(PipelineCase.WIRING, new ServedModels()));
   }
 }

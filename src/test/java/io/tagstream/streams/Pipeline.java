@@ -17,6 +17,7 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
@@ -37,23 +38,33 @@ final class Pipeline implements AutoCloseable {
   private final Wiring wiring;
   private Application learner;
   private Application tagger;
+  private ServedModels models = new ServedModels();
   private int delivered;
 
   Pipeline(Path dir, Wiring wiring) {
     this.dir = dir;
     this.wiring = wiring;
     learner = new Application(Topologies.learner(wiring), newStateDir());
-    tagger = new Application(Topologies.tagger(wiring), newStateDir());
+    tagger = new Application(Topologies.tagger(wiring, models), newStateDir());
   }
 
   /** Topics under their bare titles, and the same settings for every model. */
   static Wiring wiring(Format format, Map<String, String> settings) {
+    return wiring(format, settings, Map.of());
+  }
+
+  /** The same, with some settings of the process. */
+  static Wiring wiring(Format format, Map<String, String> settings, Map<String, String> own) {
+    Map<String, String> given = new HashMap<>(Map.of("max-models", Integer.toString(MAX_MODELS)));
+    given.putAll(own);
     return new Wiring(
+        "test",
         Arrays.stream(Topic.values()).collect(toMap(topic -> topic, Topic::title)),
-        Map.of(Topic.PREDICTIONS, MAX_BYTES, Topic.DEAD_LETTERS, MAX_BYTES),
-        format,
+        Arrays.stream(Topic.values()).collect(toMap(topic -> topic, topic -> MAX_BYTES)),
+        Map.of(),
         1,
-        MAX_MODELS,
+        format,
+        given,
         model -> ModelSettings.of(settings));
   }
 
@@ -71,6 +82,11 @@ final class Pipeline implements AutoCloseable {
 
   Application tagger() {
     return tagger;
+  }
+
+  /** What the tagger serves. */
+  ServedModels models() {
+    return models;
   }
 
   void send(List<String> examples) {
@@ -150,7 +166,8 @@ final class Pipeline implements AutoCloseable {
   void restartTagger(boolean warm) {
     Path state = warm ? stateWith(tagger, "global", WeightsProcessor.STORE) : newStateDir();
     tagger.close();
-    tagger = new Application(Topologies.tagger(wiring), state);
+    models = new ServedModels();
+    tagger = new Application(Topologies.tagger(wiring, models), state);
   }
 
   /** The driver wipes its directory as it closes, so the store is copied to a new one. */

@@ -1,6 +1,7 @@
 package io.tagstream.service;
 
 import io.tagstream.streams.Topic;
+import java.util.List;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.StreamsBuilder;
@@ -25,7 +26,7 @@ final class PassThrough {
     }
     try (Cluster cluster = new Cluster(config.text("bootstrap-servers"))) {
       TopicSetup.prepare(cluster, config, config.modelSettings());
-      for (Role role : Role.values()) {
+      for (Role role : List.of(Role.LEARNER, Role.TAGGER)) {
         new KafkaStreams(topology(role, config), StreamsSettings.of(role, config, cluster)).start();
       }
     }

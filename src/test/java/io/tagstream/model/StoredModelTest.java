@@ -1,0 +1,38 @@
+package io.tagstream.model;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tagstream.io.Records;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/**
+ * A file from the first release, whose examples use every default feature set. It must never be
+ * rewritten.
+ */
+class StoredModelTest {
+  @Test
+  void formatOneOpensAndScoresAsItDid() throws IOException {
+    try (InputStream file = StoredModelTest.class.getResourceAsStream("format-1.model");
+        InputStream inputs = StoredModelTest.class.getResourceAsStream("format-1.jsonl")) {
+      Model model = ModelFile.read(file);
+      Predictor predictor = model.predictor();
+      Stream<Double> scores =
+          new String(inputs.readAllBytes(), UTF_8)
+              .lines()
+              .map(line -> Records.request(Records.REQUESTS.decode(line.getBytes(UTF_8))))
+              .map(request -> predictor.predict(request).score());
+      assertThat(scores)
+          .containsExactly(
+              95.27654358744621,
+              38.48733775317669,
+              16.059564650058746,
+              3.8523802757263184,
+              3.2334606647491455);
+      assertThat(model.examples()).isEqualTo(5);
+    }
+  }
+}

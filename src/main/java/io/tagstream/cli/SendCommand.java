@@ -37,6 +37,7 @@ final class SendCommand implements Action {
 
   private long read;
   private long refused;
+  private long forgotten;
 
   @Override
   public void run(Terminal terminal) throws IOException {
@@ -60,15 +61,18 @@ final class SendCommand implements Action {
         terminal.progress("waiting for the learner to take", read, Double.NaN);
         sender.await(report);
       }
-      terminal.print("%d %s, %d refused", read - refused, await ? "learned" : "sent", refused);
+      terminal.print(
+          "%d %s, %d refused", read - refused - forgotten, await ? "learned" : "sent", refused);
     }
   }
 
   private void send(Corpus corpus, Sender sender, Consumer<Refusal> report, Terminal terminal)
       throws IOException {
+    corpus.includeForgetting();
     for (Entry entry = corpus.next(); entry != null; entry = corpus.next()) {
       try {
         sender.send(entry, model, corpus.place(entry));
+        forgotten += entry.forgottenId() == null ? 0 : 1;
       } catch (Refusal refusal) {
         report.accept(refusal.at(corpus.place(entry)));
       }

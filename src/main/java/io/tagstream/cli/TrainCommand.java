@@ -15,7 +15,7 @@ import io.tagstream.service.Attempt;
 import io.tagstream.service.Batches;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -64,9 +64,12 @@ final class TrainCommand implements Action {
   @Mixin private FileOptions reader;
   @Mixin private SettingOptions settings;
 
-  private final List<Example> kept = new ArrayList<>();
+  /** For later passes: the last example of each id, and by its number each that has none. */
+  private final Map<Object, Example> kept = new LinkedHashMap<>();
+
   private long learned;
   private long refused;
+  private boolean forgot;
 
   @Override
   public void run(Terminal terminal) throws IOException {
@@ -90,19 +93,19 @@ final class TrainCommand implements Action {
       reader.read(
           file, true, terminal, corpus -> learn(corpus, model, batch || passes > 1, terminal));
     }
-    if (learned == 0) {
+    if (learned == 0 && !(forgot && from != null)) {
       throw new Refusal("no example was learned, so " + out + " is not written");
     }
     if (batch) {
       BatchCrf.fit(
           model,
-          kept,
+          List.copyOf(kept.values()),
           passes,
           done -> terminal.progress("iteration", done, (double) done / passes));
     }
     for (int epoch = 2; !batch && epoch <= passes; epoch++) {
       terminal.progress("epoch", epoch, (epoch - 1.0) / passes);
-      model.revise(kept);
+      model.revise(List.copyOf(kept.values()));
     }
     AtomicFile.write(out, stream -> ModelFile.write(model, stream));
     terminal.print(learned + " learned, " + refused + " refused; wrote %s", out);
@@ -110,17 +113,25 @@ final class TrainCommand implements Action {
 
   private void learn(Corpus corpus, Model model, boolean keep, Terminal terminal)
       throws IOException {
+    corpus.includeForgetting();
     Batches.run(
         corpus,
         entries -> Attempt.each(entries, Entry::example),
         (entries, examples) -> {
           for (int i = 0; i < entries.size(); i++) {
+            String forgotten = entries.get(i).forgottenId();
+            if (forgotten != null) {
+              model.forget(forgotten);
+              kept.remove(forgotten);
+              forgot = true;
+              continue;
+            }
             try {
               Example example = examples.get(i).get();
               model.learn(example);
               learned++;
               if (keep) {
-                kept.add(example);
+                kept.put(example.id() == null ? learned : example.id(), example);
               }
             } catch (Refusal refusal) {
               refused++;

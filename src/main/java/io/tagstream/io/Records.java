@@ -6,12 +6,15 @@ import io.tagstream.avro.ExampleRecord;
 import io.tagstream.avro.RequestRecord;
 import io.tagstream.data.Example;
 import io.tagstream.data.Input;
+import io.tagstream.data.Limits;
 import io.tagstream.data.Refusal;
 import io.tagstream.data.Request;
 import io.tagstream.data.Text;
 import io.tagstream.data.TextSpan;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Between the records on the wire and the checked values that models work on. */
@@ -21,7 +24,38 @@ public final class Records {
 
   private Records() {}
 
+  /** The id that a record asks to forget, or null if it is an example. */
+  public static @Nullable String forgottenId(ExampleRecord record) {
+    if (!Boolean.TRUE.equals(record.getForget())) {
+      return null;
+    }
+    if (record.getId() == null) {
+      throw new Refusal("forget needs the id of the example to forget");
+    }
+    Limits.check(record.getId().length(), Limits.ID_CHARS, "characters in an id");
+    if (Stream.of(
+            record.getText(),
+            record.getTokens(),
+            record.getFeatures(),
+            record.getLabels(),
+            record.getSpans())
+        .anyMatch(Objects::nonNull)) {
+      throw new Refusal("forget takes an id, and no input or labels");
+    }
+    return record.getId();
+  }
+
+  public static ExampleRecord forgetting(String id) {
+    ExampleRecord record = new ExampleRecord();
+    record.setId(id);
+    record.setForget(true);
+    return record;
+  }
+
   public static Example example(ExampleRecord record) {
+    if (forgottenId(record) != null) {
+      throw new Refusal("a record with forget is not an example");
+    }
     Input input =
         Input.of(
             record.getText(),

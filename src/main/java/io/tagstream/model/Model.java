@@ -38,6 +38,7 @@ public final class Model {
   private final Reservoir reservoir;
   private final Optimiser optimiser;
   private final Costs costs;
+  private final AllowedLabels allowed;
   private final boolean scaling;
   private final int replays;
   private final long seed;
@@ -54,6 +55,7 @@ public final class Model {
     ModelSettings settings = parameters.settings;
     this.optimiser = settings.optimiser();
     this.costs = settings.costs();
+    this.allowed = settings.allowedLabels();
     this.scaling = settings.recipe().scaling();
     this.replays = (int) settings.whole("replay");
     this.seed = settings.whole("seed");
@@ -83,6 +85,9 @@ public final class Model {
     // Nothing is refused from here on.
     long number = parameters.examples++;
     if (!example.teaches()) {
+      if (example.id() != null) {
+        forget(example.id());
+      }
       return predicted;
     }
     boolean familiar = labels == parameters.labels;
@@ -100,9 +105,14 @@ public final class Model {
     step(features, target, workspace.scratch().reset());
     if (replays > 0) {
       replay();
-      reservoir.offer(() -> ExampleBytes.pack(example, labels), seed);
+      reservoir.offer(example.id(), () -> ExampleBytes.pack(example, labels), seed);
     }
     return predicted;
+  }
+
+  /** Drops the example with this id from replay, if it is there. The weights stay as they are. */
+  public void forget(String id) {
+    reservoir.forget(id);
   }
 
   /** Another epoch over examples that this model has already learned, in a seeded order. */
@@ -118,6 +128,7 @@ public final class Model {
 
   /** The model's labels with the example's, if the example can be learned. */
   private Labels admit(Example example) {
+    allowed.check(example.labels());
     Learner learner = parameters.learner;
     if (!learner.takesPartialLabels() && example.isPartial()) {
       throw cannotLearn("partial labels (null or covers)");
@@ -222,6 +233,11 @@ public final class Model {
     Model configured = new Model(parameters.with(parameters.settings.with(changes)), reservoir);
     if (configured.replays == 0) {
       reservoir.clear();
+    } else if (!configured.allowed.text().equals(allowed.text())) {
+      reservoir.removeIf(
+          packed ->
+              !ExampleBytes.unpack(packed, parameters.labels).labels().stream()
+                  .allMatch(configured.allowed::allows));
     }
     return configured;
   }

@@ -17,11 +17,21 @@ public final class ModelFile {
   private ModelFile() {}
 
   public static void write(Model model, OutputStream stream) throws IOException {
+    write(model, model.reservoir(), stream);
+  }
+
+  /** The same without the examples and ids kept for replay, which starts afresh when it is read. */
+  public static void writeWithoutReservoir(Model model, OutputStream stream) throws IOException {
+    write(model, new Reservoir(0), stream);
+  }
+
+  private static void write(Model model, Reservoir reservoir, OutputStream stream)
+      throws IOException {
     FORMAT.write(
         stream,
         out -> {
           model.parameters().write(out, Extent.LEARNER);
-          model.reservoir().write(out);
+          reservoir.write(out);
         });
   }
 

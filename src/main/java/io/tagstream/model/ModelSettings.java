@@ -41,13 +41,18 @@ public final class ModelSettings {
               Setting.choice("features", List.of("rich", "basic")),
               Setting.choice("scaling", List.of("online", "none")),
               Setting.choice("constraints", List.of("auto", "none")),
+              new Setting(
+                  "labels",
+                  "",
+                  "labels with commas between",
+                  list -> new AllowedLabels(list).text()),
               Setting.lines("template"),
               Setting.lines("costs"))
           .collect(Collectors.toMap(Setting::name, setting -> setting));
 
   /** What can change under weights that are already learned, besides word lists. */
   private static final Set<String> CHANGEABLE =
-      Set.of("step", "margin", "replay", "seed", "constraints", "costs");
+      Set.of("step", "margin", "replay", "seed", "constraints", "costs", "labels");
 
   private final SortedMap<String, String> values;
 
@@ -199,6 +204,10 @@ public final class ModelSettings {
 
   Costs costs() {
     return new Costs(text("costs"));
+  }
+
+  AllowedLabels allowedLabels() {
+    return new AllowedLabels(text("labels"));
   }
 
   boolean constrained() {

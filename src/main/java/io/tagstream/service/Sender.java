@@ -41,9 +41,11 @@ public final class Sender implements AutoCloseable {
   public void send(Entry entry, @Nullable String model, String place) {
     String name = requireNonNullElse(model, ModelName.DEFAULT);
     try {
-      ExampleRecord record = Records.record(entry.example());
+      String forgotten = entry.forgottenId();
+      ExampleRecord record =
+          forgotten == null ? Records.record(entry.example()) : Records.forgetting(forgotten);
       name = ModelName.of(model == null ? entry.model() : model);
-      record.setId(entry.id());
+
       record.setModel(name);
       byte[] value =
           connection.checked(Topic.EXAMPLES, Records.EXAMPLES.encode(record, Format.JSON));
@@ -56,7 +58,7 @@ public final class Sender implements AutoCloseable {
           Map.of(PLACE_HEADER, place, Protocol.REFUSED_HEADER, refusal.reason()));
       throw refusal;
     }
-    sent++;
+    sent += entry.forgottenId() == null ? 1 : 0;
   }
 
   private void send(String model, byte[] value, Map<String, String> headers) {

@@ -7,7 +7,9 @@ import com.fasterxml.jackson.dataformat.yaml.YAMLFactory;
 import com.fasterxml.jackson.dataformat.yaml.YAMLParser;
 import io.tagstream.data.Refusal;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 
@@ -48,12 +50,32 @@ final class YamlFile {
       JsonToken token = parser.nextToken();
       if (token == JsonToken.START_OBJECT) {
         readObject(parser, name + ".", settings);
+      } else if (token == JsonToken.START_ARRAY && name.matches("(models\\..+\\.)?labels")) {
+        put(parser, name, readList(parser, name), settings);
       } else if (token == JsonToken.START_ARRAY || parser.isCurrentAlias()) {
         throw refuse(parser, name + " takes one value, not a list or an alias");
-      } else if (token != JsonToken.VALUE_NULL && settings.put(name, parser.getText()) != null) {
-        throw refuse(parser, name + " is set twice");
+      } else if (token != JsonToken.VALUE_NULL) {
+        put(parser, name, parser.getText(), settings);
       }
     }
+  }
+
+  private static void put(
+      JsonParser parser, String name, String value, Map<String, String> settings) {
+    if (settings.put(name, value) != null) {
+      throw refuse(parser, name + " is set twice");
+    }
+  }
+
+  private static String readList(YAMLParser parser, String name) throws IOException {
+    List<String> values = new ArrayList<>();
+    while (parser.nextToken() != JsonToken.END_ARRAY) {
+      if (!parser.currentToken().isScalarValue() || parser.isCurrentAlias()) {
+        throw refuse(parser, name + " takes a list of plain values");
+      }
+      values.add(parser.getText().replace(",", "\\,"));
+    }
+    return String.join(" ,", values);
   }
 
   private static Refusal refuse(JsonParser parser, String cause) {

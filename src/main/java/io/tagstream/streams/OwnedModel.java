@@ -1,5 +1,6 @@
 package io.tagstream.streams;
 
+import io.tagstream.avro.ExampleRecord;
 import io.tagstream.avro.MetricRecord;
 import io.tagstream.avro.internal.Ledger;
 import io.tagstream.avro.internal.Routed;
@@ -103,7 +104,13 @@ final class OwnedModel {
       publisher.startOver();
       return;
     }
-    Example example = Records.example(Records.EXAMPLES.decode(value));
+    ExampleRecord record = Records.EXAMPLES.decode(value);
+    String forgotten = Records.forgottenId(record);
+    if (forgotten != null) {
+      model.forget(forgotten);
+      return;
+    }
+    Example example = Records.example(record);
     if (journalEnd < ledger.getReported()) {
       model.learn(example);
     } else {

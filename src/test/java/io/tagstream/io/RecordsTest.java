@@ -72,7 +72,7 @@ class RecordsTest {
     Labels labels = new Labels(List.of("other")).with(example.labels());
     assertThat(ExampleBytes.unpack(ExampleBytes.pack(example, labels), labels))
         .usingRecursiveComparison()
-        .ignoringFields("input.text.tokenised")
+        .ignoringFields("input.text.tokenised", "id")
         .isEqualTo(example);
     assertThat(Records.example(Records.record(example)))
         .usingRecursiveComparison()

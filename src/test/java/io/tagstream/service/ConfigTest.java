@@ -41,6 +41,14 @@ class ConfigTest {
   }
 
   @Test
+  void labelsMayBeAList() throws IOException {
+    Config config = load("labels: [NOUN, ',', no]\nmodels:\n  a:\n    labels:\n      - CITY\n");
+
+    assertThat(config.given("any")).isEqualTo(Map.of("labels", "\\,,NOUN,no"));
+    assertThat(config.given("a")).isEqualTo(Map.of("labels", "CITY"));
+  }
+
+  @Test
   void pathsAreRelativeToTheFile() throws IOException {
     Files.writeString(dir.resolve("words.template"), "U:%x[0,0]\r\n");
 

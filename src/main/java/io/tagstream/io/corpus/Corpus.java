@@ -17,6 +17,7 @@ public final class Corpus implements Closeable {
   private final Source source;
   private final Cursor cursor;
   private final Cutter cutter;
+  private boolean withForgetting;
 
   private Corpus(String name, Source source, Cursor cursor, Cutter cutter) {
     this.name = name;
@@ -58,6 +59,13 @@ public final class Corpus implements Closeable {
     }
   }
 
+  /**
+   * Has {@link #next} give the entries with a {@link Entry#forgottenId}, which it otherwise skips.
+   */
+  public void includeForgetting() {
+    withForgetting = true;
+  }
+
   /** The file and line of an entry, for messages. */
   public String place(Entry entry) {
     return name + ", line " + entry.line();
@@ -86,7 +94,11 @@ public final class Corpus implements Closeable {
   /** The next entry, or null at the end. A file that cannot be read on is refused by name. */
   public @Nullable Entry next() throws IOException {
     try {
-      return cutter.next();
+      Entry entry = cutter.next();
+      while (entry != null && !withForgetting && entry.forgottenId() != null) {
+        entry = cutter.next();
+      }
+      return entry;
     } catch (IOException e) {
       throw Source.unreadable(e).at(name);
     }

@@ -25,6 +25,11 @@ public interface Entry {
     return null;
   }
 
+  /** The id of an example to forget, if that is all that the entry asks; it then has no example. */
+  default @Nullable String forgottenId() {
+    return null;
+  }
+
   /** The model that the entry names for itself. */
   default @Nullable String model() {
     return null;

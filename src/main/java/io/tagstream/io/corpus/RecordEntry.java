@@ -1,5 +1,7 @@
 package io.tagstream.io.corpus;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import io.tagstream.avro.RequestRecord;
 import io.tagstream.data.Example;
 import io.tagstream.data.Refusal;
@@ -7,7 +9,24 @@ import io.tagstream.io.Records;
 import org.jspecify.annotations.Nullable;
 
 /** One of this project's own records, as JSON. */
-record RecordEntry(long line, byte[] source) implements Entry {
+record RecordEntry(long line, byte[] source, @Nullable String forgottenId) implements Entry {
+  RecordEntry(long line, byte[] source) {
+    this(line, source, forgottenId(source));
+  }
+
+  /** Null too for a bad record, which is refused when it is asked for its example. */
+  private static @Nullable String forgottenId(byte[] source) {
+    // Few records have the word, and the others are left for other threads to parse.
+    if (!new String(source, ISO_8859_1).contains("\"forget\"")) {
+      return null;
+    }
+    try {
+      return Records.forgottenId(Records.EXAMPLES.decode(source));
+    } catch (Refusal e) {
+      return null;
+    }
+  }
+
   @Override
   public Example example() {
     return Records.example(Records.EXAMPLES.decode(source));

@@ -38,6 +38,16 @@ threads: 1
 # Models in one learner task.
 max-models: 2000
 
+# How long a version can be rolled back to after it was replaced, and the most that one model's
+# earlier snapshots and journals may take. The oldest go first.
+history: 7d
+history-megabytes: 4096
+
+# The quality gate: a file of trusted examples, and how far below its best F1 on them a version may
+# fall and still be served. Both can be set for one model under 'models'.
+# gate: trusted.conll
+# gate-margin: 0.02
+
 # Any topic can have a name of its own in place of PREFIX.TITLE. The titles are examples, requests,
 # predictions, dead-letters, metrics, feedback, review, events, tagged-events, weights,
 # commands and replies.
@@ -58,7 +68,7 @@ listen: 127.0.0.1
 # --- New models ---
 #
 # A model keeps the settings that it was made with. 'tagstream model configure' changes step,
-# margin, replay, seed, constraints, costs, labels and lexicons on a live one.
+# margin, memory, replay, seed, constraints, costs, labels and lexicons on a live one.
 
 # crf, perceptron, subgradient, passive-aggressive, direct-loss, memm or hmm.
 learner: crf
@@ -81,6 +91,9 @@ learner: crf
 # replay: 1
 # reservoir: 10000
 # seed: 0
+
+# Megabytes for the learner's weights. Beyond that, the rows that say least are dropped.
+# memory: 128
 
 # The built-in word features: rich or basic. A CRF++ template replaces them.
 # features: rich

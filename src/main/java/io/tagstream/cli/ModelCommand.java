@@ -1,9 +1,11 @@
 package io.tagstream.cli;
 
+
 import io.tagstream.avro.internal.ModelDescription;
 import io.tagstream.data.ModelName;
 import io.tagstream.data.Refusal;
 import io.tagstream.io.JsonWriter;
+import io.tagstream.io.corpus.Source;
 import io.tagstream.model.ModelFile;
 import io.tagstream.service.Config;
 import io.tagstream.service.Connection;
@@ -14,7 +16,9 @@ import java.nio.file.Path;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
+import org.apache.avro.generic.IndexedRecord;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -22,13 +26,13 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
-    description = "Lists, shows, moves and configures models.",
+    description = "Lists, shows, moves, changes and deletes models.",
     subcommands = {
       ModelCommand.ListModels.class,
       ModelCommand.Show.class,
       ModelCommand.Export.class,
       ModelCommand.Import.class,
-      ModelCommand.Configure.class
+      ModelCommand.Configure.class, ModelCommand.Lexicon.class, VersionsCommand.class, ModelCommand.Rollback.class, ModelCommand.Delete.class
     })
 final class ModelCommand {
 
@@ -54,6 +58,20 @@ final class ModelCommand {
     }
   }
 
+  /** A command to one of its models. */
+  abstract static class Named extends Online {
+    @Option(names = "--model", paramLabel = "NAME", description = "The model (default).")
+    private @Nullable String model;
+
+    String name() {
+      return ModelChoice.checked(model);
+    }
+
+    void report(Control.Served served, Terminal terminal) throws IOException {
+      terminal.print("%s is served at version %d%s", name(), served.version(), served.held() == null ? "" : "; the gate holds the change back");
+    }
+  }
+
   @Command(name = "list", description = "Lists the served models.")
   static final class ListModels extends Online {
     @Option(names = "--json", description = "Write a JSON array.")
@@ -67,7 +85,7 @@ final class ModelCommand {
     private void print(List<ModelDescription> models, Terminal terminal) throws IOException {
       if (json) {
         terminal.write(
-            JsonWriter.writeLines(List.of(models.stream().map(ModelCommand::fields).toList())));
+            JsonWriter.writeLines(List.of(models.stream().map(ModelCommand::described).toList())));
         return;
       }
       String row =
@@ -100,11 +118,10 @@ final class ModelCommand {
       Path file = model.file();
       String name = ModelName.of(model.name());
       if (file == null) {
-        connect(control -> print(fields(control.show(name)), terminal));
+        connect(control -> print(described(control.show(name)), terminal));
       } else {
         print(
-            fields(
-                Protocol.describe(
+            described( Protocol.describe(
                     String.valueOf(file.getFileName()), 0, ModelFile.load(file).summary())),
             terminal);
       }
@@ -119,7 +136,7 @@ final class ModelCommand {
         String value = field.getValue().toString();
         boolean bracketed = field.getValue() instanceof List || field.getValue() instanceof Map;
         terminal.print(
-            "%-9s %s",
+            "%-14s %s",
             field.getKey(),
             Refusal.printable(bracketed ? value.substring(1, value.length() - 1) : value));
       }
@@ -127,9 +144,9 @@ final class ModelCommand {
   }
 
   @Command(name = "export", description = "Saves a live model's whole learner as a model file.")
-  static final class Export extends Online {
-    @Option(names = "--model", paramLabel = "NAME", description = "The model to save (default).")
-    private @Nullable String model;
+  static final class Export extends Named {
+    @Option(names = "--without-reservoir", description = "Leave out the examples kept for replay, and with them all users' text.")
+    private boolean bare;
 
     @Option(
         names = "--out",
@@ -140,62 +157,92 @@ final class ModelCommand {
 
     @Override
     public void run(Terminal terminal) throws IOException {
-      String name = ModelChoice.checked(model);
-      connect(control -> control.export(name, out));
-      terminal.print("exported %s to %s", name, out);
+      String name = name();
+connect(control -> control.export(name, out, !bare));
+terminal.print("exported %s to %s", name, out);
     }
   }
 
   @Command(
       name = "import",
       description = "Makes a model file a live model, in place of any of that name.")
-  static final class Import extends Online {
+  static final class Import extends Named {
     @Parameters(paramLabel = "FILE", description = "A model file.")
     private Path file;
 
-    @Option(
-        names = "--model",
-        paramLabel = "NAME",
-        description = "Its name in the service (default).")
-    private @Nullable String model;
-
     @Override
     public void run(Terminal terminal) throws IOException {
-      String name = ModelChoice.checked(model);
-      connect(
-          control ->
-              terminal.print("%s is served at version %d", name, control.importModel(file, name)));
+      String name = name();
+      connect(control -> report(control.importModel(file, name), terminal));
     }
   }
 
   @Command(
       name = "configure",
       description = "Changes a live model's settings, given with --set, and keeps its weights.")
-  static final class Configure extends Online {
-    @Option(names = "--model", paramLabel = "NAME", description = "The model to change (default).")
-    private @Nullable String model;
-
+  static final class Configure extends Named {
     @Override
     public void run(Terminal terminal) throws IOException {
-      String name = ModelChoice.checked(model);
+      String name = name();
       Map<String, String> changes = config().given(name);
       if (changes.isEmpty()) {
         throw new WrongUsage("give a model setting, such as --set step=0.1");
       }
-      connect(
-          control ->
-              terminal.print("%s is served at version %d", name, control.configure(name, changes)));
+      connect(control -> report(control.configure(name, changes), terminal));
     }
   }
 
-  /** A file has no version, and a list no checksums. */
-  private static Map<String, Object> fields(ModelDescription model) {
+  @Command(name = "lexicon", description = "Replaces or adds a word list in a live model, and keeps its weights.")
+  static final class Lexicon extends Named {
+    @Option(names = "--name", required = true, paramLabel = "NAME", description = "The word list's name.")
+    private String list;
+
+    @Parameters(paramLabel = "FILE", description = "One entry on each line, gzipped or not; - is standard input.")
+    private String file;
+
+    @Override
+    public void run(Terminal terminal) throws IOException {
+      String name = name();
+      Map<String, String> changes = Map.of("lexicons." + list, Source.text(file));
+      connect(control -> report(control.configure(name, changes), terminal));
+    }
+  }
+
+  @Command(name = "rollback", description = "Returns learner and taggers to a kept version, published as a new one.")
+  static final class Rollback extends Named {
+    @Option(names = "--to", required = true, paramLabel = "VERSION", description = "One that 'model versions' lists.")
+    private long version;
+
+    @Override
+    public void run(Terminal terminal) throws IOException {
+      String name = name();
+      connect(control -> report(control.rollBack(name, version), terminal));
+    }
+  }
+
+  @Command(name = "delete", description = "Deletes a live model and all its versions.")
+  static final class Delete extends Named {
+    @Override
+    public void run(Terminal terminal) throws IOException {
+      String name = name();
+      connect(control -> control.delete(name));
+      terminal.print("deleted %s", name);
+    }
+  }
+
+  /** The fields that are set. */
+  static Map<String, Object> fields(IndexedRecord record) {
     Map<String, Object> fields = new LinkedHashMap<>();
-    model
-        .getSchema()
-        .getFields()
-        .forEach(field -> fields.put(field.name(), model.get(field.pos())));
-    fields.put("settings", new TreeMap<>(model.getSettings()));
+    record.getSchema().getFields().forEach(field -> fields.put(field.name(), record.get(field.pos())));
+    fields.values().removeIf(Objects::isNull);
+    return fields;
+  }
+
+  /** A file has no version, and a list no checksums. */
+  private static Map<String, Object> described(ModelDescription model) {
+    Map<String, Object> fields = fields(model);
+    fields.remove("learnedVersion", 0L);
+fields.put("settings", new TreeMap<>(model.getSettings()));
     fields.remove("version", 0L);
     fields.remove("checksum", "");
     return fields;

@@ -1,5 +1,6 @@
 package io.tagstream.cli;
 
+
 import io.tagstream.data.Refusal;
 import io.tagstream.io.corpus.Corpus;
 import io.tagstream.io.corpus.Entry;
@@ -28,7 +29,7 @@ final class SendCommand implements Action {
       description = "The model to teach (each record's own, or default).")
   private @Nullable String model;
 
-  @Option(names = "--wait", description = "Return once all are learned and served, or refused.")
+  @Option(names = "--wait", description = "Return once all are learned and served, refused or held by the gate.")
   private boolean await;
 
   @Mixin private FileOptions reader;
@@ -57,12 +58,12 @@ final class SendCommand implements Action {
       } finally {
         sender.flush();
       }
-      if (await) {
-        terminal.progress("waiting for the learner to take", read, Double.NaN);
-        sender.await(report);
+      long held = 0;
+if (await) { terminal.progress("waiting for the learner to take", read, Double.NaN);
+        held = sender.await(report);
       }
       terminal.print(
-          "%d %s, %d refused", read - refused - forgotten, await ? "learned" : "sent", refused);
+          "%d %s, %d refused%s", read - refused - forgotten - held, await ? "learned" : "sent", refused, held == 0 ? "" : ", " + held + " held by the gate");
     }
   }
 

@@ -1,5 +1,6 @@
 package io.tagstream.features;
 
+
 import io.tagstream.data.Hashing;
 import java.io.IOException;
 import java.util.Arrays;
@@ -53,6 +54,11 @@ final class Scale {
     jumps[(int) slot] = jump;
     estimate(sorted(values), sorted(jumps)[(jumps.length - 1) / 2]);
     return true;
+  }
+
+  /** With its entries in maps. */
+  long bytes() {
+    return 240 + 2L * Double.BYTES * values.length;
   }
 
   private static double[] sorted(double[] sample) {

@@ -1,11 +1,13 @@
 package io.tagstream.features;
 
+
 import io.tagstream.data.Extent;
 import io.tagstream.data.Hashing;
 import io.tagstream.data.Input;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.LongPredicate;
 import org.apache.avro.io.Decoder;
 import org.apache.avro.io.Encoder;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +17,9 @@ public final class Scales {
   private final Map<Long, Scale> scales = new HashMap<>();
   private final Map<Long, Scale> changed = new HashMap<>();
 
-  /** Learns from an input's values, and tells whether any scale changed. */
+  private long bytes;
+
+/** Learns from an input's values, and tells whether any scale changed. */
   public boolean observe(Input input) {
     boolean any = false;
     for (Map<String, Double> item : input.features()) {
@@ -30,12 +34,31 @@ public final class Scales {
     if (value == 0 || (value == 1 && !scales.containsKey(key))) {
       return false;
     }
-    Scale scale = scales.computeIfAbsent(key, unused -> new Scale());
+    Scale known = scales.get(key);
+    bytes -= known == null ? 0 : known.bytes();
+    Scale scale = known == null ? scales.computeIfAbsent(key, unused -> new Scale()) : known;
     boolean moved = scale.observe(key, value);
+    bytes += scale.bytes();
     if (moved) {
       changed.put(key, scale);
     }
     return moved;
+  }
+
+  /** About what a learner's scales take on the heap. */
+  public long bytes() {
+    return bytes;
+  }
+
+  /** Drops the scales of all other features. */
+  public void retain(LongPredicate keys) {
+    scales.keySet().removeIf(key -> !keys.test(key));
+    changed.keySet().retainAll(scales.keySet());
+    count();
+  }
+
+  private void count() {
+    bytes = scales.values().stream().mapToLong(Scale::bytes).sum();
   }
 
   @Nullable Scale get(long key) {
@@ -65,7 +88,8 @@ public final class Scales {
     for (int left = in.readInt(); left > 0; left--) {
       read.scales.put(in.readLong(), Scale.read(in));
     }
-    return read;
+    read.count();
+return read;
   }
 
   public void putAll(Scales others) {

@@ -1,5 +1,6 @@
 package io.tagstream.model;
 
+
 import io.tagstream.data.Example;
 import io.tagstream.data.Extent;
 import io.tagstream.data.Hashing;
@@ -42,6 +43,7 @@ public final class Model {
   private final boolean scaling;
   private final int replays;
   private final long seed;
+private final Budget budget;
   private float[][] costRows = new float[0][];
   private Gradients gradients = Gradients.sparse(0);
 
@@ -59,6 +61,7 @@ public final class Model {
     this.scaling = settings.recipe().scaling();
     this.replays = (int) settings.whole("replay");
     this.seed = settings.whole("seed");
+this.budget = new Budget(settings.whole("memory") << 20);
     useLabels(parameters.labels);
   }
 
@@ -210,6 +213,7 @@ public final class Model {
             gradients,
             (key, factor, gains) -> table.update(key, factor, gains, optimiser)));
     table.completeStep();
+budget.enforce(table, parameters.scales);
   }
 
   Target target(Example example) {
@@ -247,6 +251,11 @@ public final class Model {
     return new Predictor(parameters, parameters.table.frozen(), new Scratch());
   }
 
+  /** The same without a copy of the weights: quicker to make, slower to use. */
+  Predictor view() {
+    return new Predictor(parameters, parameters.table.averaged(), new Scratch());
+  }
+
   public ModelSettings settings() {
     return parameters.settings;
   }
@@ -265,6 +274,16 @@ public final class Model {
         out, encoder -> parameters.write(encoder, base ? Extent.SERVING : Extent.CHANGES));
     parameters.table.markPublished();
     parameters.scales.markPublished();
+  }
+
+  /** Stops keeping changes; the next version must be a base. */
+  public void withhold() {
+    parameters.table.markUnpublished();
+  }
+
+  /** Whether changes alone can bring a replica up to date. */
+  public boolean hasKeptChanges() {
+    return parameters.table.keepsChanges();
   }
 
   Parameters parameters() {

@@ -37,7 +37,8 @@ public final class ModelSettings {
               Setting.number("l2", "0", "0", "1"),
               Setting.whole("replay", 0, 0, 100),
               Setting.whole("reservoir", 10_000, 1, 10_000_000),
-              Setting.whole("seed", 0, 0, Long.MAX_VALUE),
+              Setting.whole("memory", 128, 1, 1_000_000),
+Setting.whole("seed", 0, 0, Long.MAX_VALUE),
               Setting.choice("features", List.of("rich", "basic")),
               Setting.choice("scaling", List.of("online", "none")),
               Setting.choice("constraints", List.of("auto", "none")),
@@ -52,7 +53,7 @@ public final class ModelSettings {
 
   /** What can change under weights that are already learned, besides word lists. */
   private static final Set<String> CHANGEABLE =
-      Set.of("step", "margin", "replay", "seed", "constraints", "costs", "labels");
+      Set.of("memory", "step", "margin", "replay", "seed", "constraints", "costs", "labels");
 
   private final SortedMap<String, String> values;
 

@@ -2,9 +2,10 @@ package io.tagstream.service;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tagstream.data.Limits;
 import io.tagstream.data.ModelName;
 import io.tagstream.data.Refusal;
+import io.tagstream.io.corpus.Source;
+import io.tagstream.model.Gate;
 import io.tagstream.model.ModelSettings;
 import io.tagstream.model.Setting;
 import io.tagstream.streams.EventTopology;
@@ -12,8 +13,6 @@ import io.tagstream.streams.FeedbackTopology;
 import io.tagstream.streams.Topic;
 import io.tagstream.streams.Topologies;
 import java.io.IOException;
-import java.nio.charset.CharacterCodingException;
-import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -26,6 +25,7 @@ import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The checked settings of a process: its own, and those that it gives to new models. */
 public final class Config {
@@ -37,6 +37,9 @@ public final class Config {
   private final Map<String, String> own = new HashMap<>();
   private final Map<String, String> allModels = new TreeMap<>();
   private final Map<String, Map<String, String>> byModel = new TreeMap<>();
+
+  private final Map<String, String> allGates = new TreeMap<>();
+  private final Map<String, Map<String, String>> gateByModel = new TreeMap<>();
 
   private static Map<String, Setting> ownSettings() {
     Stream<Setting> general =
@@ -76,8 +79,8 @@ public final class Config {
 
   /** Takes a YAML file's settings. Paths in it are relative to the file. */
   public Config load(Path file) throws IOException {
-    try {
-      for (Map.Entry<String, String> entry : YamlFile.flatten(readText(file)).entrySet()) {
+    String text = Source.text(file.toString());
+try { for (Map.Entry<String, String> entry : YamlFile.flatten(text).entrySet()) {
         set(entry.getKey(), entry.getValue(), value -> file.resolveSibling(path(value)));
       }
     } catch (Refusal refusal) {
@@ -100,13 +103,22 @@ public final class Config {
       return;
     }
     int start = settingStart(name);
+    String tail = name.substring(start);
+    boolean gate = Gates.isSetting(tail);
+    Map<String, String> common = gate ? allGates : allModels;
     Map<String, String> settings =
         start == 0
-            ? allModels
-            : byModel.computeIfAbsent(
+            ? common
+            : (gate ? gateByModel : byModel).computeIfAbsent(
                 ModelName.of(name.substring(MODELS.length(), start - 1)),
                 unused -> new TreeMap<>());
-    setForModel(settings, name.substring(start), value, paths);
+    if (!gate) {
+      setForModel(settings, tail, value, paths);
+    } else if (tail.equals(Gates.FILE)) {
+      settings.put(tail, value.isEmpty() ? "" : paths.apply(value).toString());
+    } else {
+      settings.put(tail, Gates.MARGIN.check(value));
+    }
   }
 
   /** Where the setting starts in {@code models.NAME.SETTING}; 0 in any other name. */
@@ -134,6 +146,7 @@ public final class Config {
     if (!ModelSettings.isSetting(name)) {
       Set<String> known = new TreeSet<>(ModelSettings.names());
       known.addAll(settings == allModels ? names() : Set.of());
+known.addAll(List.of(Gates.FILE, Gates.MARGIN.name()));
       throw Setting.unknown(name, known);
     }
     if (!ModelSettings.isFile(name) || value.isEmpty()) {
@@ -141,8 +154,8 @@ public final class Config {
       return;
     }
     Path file = paths.apply(value);
-    try {
-      settings.put(name, ModelSettings.check(name, readText(file)));
+    String text = Source.text(file.toString());
+try { settings.put(name, ModelSettings.check(name, text));
     } catch (Refusal refusal) {
       throw refusal.at(file.toString());
     }
@@ -153,17 +166,6 @@ public final class Config {
       return Path.of(value);
     } catch (InvalidPathException e) {
       throw new Refusal(Refusal.quote(value) + " is no valid path");
-    }
-  }
-
-  private static String readText(Path file) throws IOException {
-    Limits.check(Files.size(file), Limits.SETTING_BYTES, "bytes in the file");
-    try {
-      return Files.readString(file);
-    } catch (CharacterCodingException e) {
-      throw new Refusal("it is not UTF-8 text; save it as UTF-8");
-    } catch (IOException e) {
-      throw new Refusal("cannot be read: " + e.getMessage());
     }
   }
 
@@ -186,6 +188,11 @@ public final class Config {
       }
     }
     return model -> named.getOrDefault(model, common);
+  }
+
+  /** Each model's quality gate, if it has one, all read now. */
+  Function<String, @Nullable Gate> gates() throws IOException {
+    return Gates.read(allGates, gateByModel);
   }
 
   /** The process's own settings, without defaults. */

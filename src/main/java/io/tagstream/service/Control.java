@@ -6,13 +6,15 @@ import io.tagstream.avro.internal.Command;
 import io.tagstream.avro.internal.CommandKind;
 import io.tagstream.avro.internal.ModelDescription;
 import io.tagstream.avro.internal.Reply;
-import io.tagstream.data.Limits;
+import io.tagstream.avro.internal.SettingsChange;
+import io.tagstream.avro.internal.Version;
 import io.tagstream.data.Refusal;
 import io.tagstream.io.AtomicFile;
 import io.tagstream.model.ModelFile;
 import io.tagstream.streams.Parts;
 import io.tagstream.streams.Protocol;
 import io.tagstream.streams.Topic;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -22,16 +24,23 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** The commands that a running service answers. */
 public final class Control implements AutoCloseable {
   /** How long a tagger may take over one version. */
   private static final Duration LOADING = Duration.ofMinutes(2);
+
+  /**
+   * What every tagger serves.
+   *
+   * @param held if the gate holds a later version back, how many more examples that has
+   */
+  public record Served(long version, @Nullable Long held) {}
 
   private final Connection connection;
   private final Inbox replies;
@@ -57,91 +66,115 @@ public final class Control implements AutoCloseable {
         .orElseThrow(() -> new Refusal(Protocol.noModel(model)));
   }
 
-  public void export(String model, Path file) throws IOException {
+  public void export(String model, Path file, boolean withReservoir) throws IOException {
     AtomicFile.checkPlace(file);
-    connection.require(Role.LEARNER);
-    Command command = command(CommandKind.EXPORT, model);
-    send(command, null);
+    Command command = ask(CommandKind.EXPORT, model, withReservoir ? 0 : 1);
     AtomicFile.write(
         file,
         out -> {
-          for (Reply reply = reply(command, Role.LEARNER);
-              reply.getPart() != null;
-              reply = reply(command, Role.LEARNER)) {
+          long parts = 0;
+          for (Reply reply = reply(command, Role.LEARNER); reply.getPart() != null; reply = reply(command, Role.LEARNER)) {
+            if (reply.getVersion() != parts++) {
+              throw new Refusal("the learner restarted during the export; run it again");
+            }
             out.write(Protocol.bytes(reply.getPart()));
           }
         });
   }
 
-  /** Returns the model's version once it is served. */
-  public long importModel(Path file, String model) throws IOException {
+  public Served importModel(Path file, String model) throws IOException {
     ModelFile.verify(file);
-    connection.require(Role.LEARNER);
-    Command command = command(CommandKind.IMPORT_PART, model);
     try (InputStream in = Files.newInputStream(file)) {
-      for (byte[] part = in.readNBytes(Parts.PART_BYTES);
-          part.length > 0;
-          part = in.readNBytes(Parts.PART_BYTES)) {
-        command.setData(ByteBuffer.wrap(part));
-        send(command, null);
-        command.setNumber(command.getNumber() + 1);
-      }
+      return served(upload(CommandKind.IMPORT, model, in));
     }
-    command.setKind(CommandKind.IMPORT);
+  }
+
+  /** Changes a live model's settings. */
+  public Served configure(String model, Map<String, String> changes) throws IOException {
+    byte[] encoded = Protocol.SETTINGS.encode(new SettingsChange(changes));
+    return served(upload(CommandKind.CONFIGURE, model, new ByteArrayInputStream(encoded)));
+  }
+
+  /** Sends a command, after the parts of what it needs. */
+  private Command upload(CommandKind kind, String model, InputStream in) throws IOException {
+    connection.require(Role.LEARNER);
+    Command command = command(CommandKind.PART, model);
+    for (byte[] part = in.readNBytes(Parts.PART_BYTES); part.length > 0; part = in.readNBytes(Parts.PART_BYTES)) {
+      command.setData(ByteBuffer.wrap(part));
+      send(command, null);
+      command.setNumber(command.getNumber() + 1);
+    }
+    command.setKind(kind);
     command.setData(ByteBuffer.allocate(0));
     send(command, null);
-    return served(command);
+    return command;
   }
 
-  /** Changes a live model's settings, and returns its version once that is served. */
-  public long configure(String model, Map<String, String> changes) {
+  /** The kept versions before one, newest first: at least so many, if there are that many. */
+  public List<Version> versions(String model, long before, long count) {
+    List<Version> versions = new ArrayList<>();
+    for (long bound = before; versions.size() < count; ) {
+      List<Version> page = reply(ask(CommandKind.VERSIONS, model, bound), Role.LEARNER).getVersions();
+      if (page.isEmpty()) {
+        break;
+      }
+      versions.addAll(page);
+      bound = page.get(page.size() - 1).getVersion();
+    }
+    return versions;
+  }
+
+  public Served rollBack(String model, long version) {
+    return served(ask(CommandKind.ROLLBACK, model, version));
+  }
+
+  /** Returns once no tagger serves the model. */
+  public void delete(String model) {
+    long deleted = reply(ask(CommandKind.DELETE, model, 0), Role.LEARNER).getVersion();
+    awaitTaggers(model, deleted, served -> served == 0 || served > deleted);
+  }
+
+  private Command ask(CommandKind kind, String model, long number) {
     connection.require(Role.LEARNER);
-    Command command = command(CommandKind.CONFIGURE, model);
-    command.setSettings(changes);
-    Limits.check(
-        Protocol.COMMANDS.encode(command).length,
-        Limits.RECORD_BYTES,
-        "bytes of settings for a live model");
+    Command command = command(kind, model);
+    command.setNumber(number);
     send(command, null);
+    return command;
+  }
+
+  /** Returns once all that was sent to a model on this connection is served, held or refused. */
+  Served catchUp(String model) {
+    connection.require(Role.LEARNER);
+    Command command = command(CommandKind.BARRIER, model);
+    connection.send(Topic.EXAMPLES, null, model, null, Map.of(Protocol.BARRIER_HEADER, command.getId()));
     return served(command);
   }
 
-  /**
-   * Returns once all that was sent to these models on this connection is learned and served, or
-   * refused.
-   */
-  void catchUp(Collection<String> models) {
-    connection.require(Role.LEARNER);
-    for (String model : models) {
-      Command command = command(CommandKind.BARRIER, model);
-      connection.send(
-          Topic.EXAMPLES, null, model, null, Map.of(Protocol.BARRIER_HEADER, command.getId()));
-      served(command);
+  /** Waits for the learner's answer, and then for every tagger to hold the version that it names. */
+  private Served served(Command command) {
+    Reply reply = reply(command, Role.LEARNER);
+    if (reply.getVersion() > 0) {
+      awaitTaggers(command.getModel(), reply.getVersion(), served -> served >= reply.getVersion());
     }
+    return new Served(reply.getVersion(), reply.getHeld());
   }
 
-  /**
-   * Waits for the learner's answer, and then for every tagger to hold the version that it names.
-   */
-  private long served(Command command) {
-    long version = reply(command, Role.LEARNER).getVersion();
+  private void awaitTaggers(String model, long version, LongPredicate reached) {
     connection.require(Role.TAGGER);
-    int partitions = version == 0 ? 0 : connection.partitions(Topic.COMMANDS);
-    for (int partition = 0; partition < partitions; partition++) {
-      awaitServed(command.getModel(), version, partition);
+    for (int partition = connection.partitions(Topic.COMMANDS) - 1; partition >= 0; partition--) {
+      awaitTagger(model, version, reached, partition);
     }
-    return version;
   }
 
-  private void awaitServed(String model, long version, int partition) {
-    long served = -1;
+  private void awaitTagger(String model, long version, LongPredicate reached, int partition) {
+long served = -1;
     Instant deadline = Instant.MAX;
     while (true) {
       long now =
           askTagger(command(CommandKind.DESCRIBE, model), partition).stream()
               .mapToLong(ModelDescription::getVersion)
               .sum();
-      if (now >= version) {
+      if (reached.test(now)) {
         return;
       }
       deadline = now > served ? Instant.now().plus(LOADING) : deadline;

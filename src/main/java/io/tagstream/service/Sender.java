@@ -1,5 +1,6 @@
 package io.tagstream.service;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import io.tagstream.avro.ExampleRecord;
@@ -11,9 +12,9 @@ import io.tagstream.io.corpus.Entry;
 import io.tagstream.streams.Protocol;
 import io.tagstream.streams.Topic;
 import java.util.Arrays;
-import java.util.LinkedHashSet;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -24,9 +25,11 @@ public final class Sender implements AutoCloseable {
 
   private final Connection connection;
   private final String id = UUID.randomUUID().toString();
-  private final Set<String> models = new LinkedHashSet<>();
+  /** Examples sent without fault, by model. */
+private final Map<String, Long> models = new LinkedHashMap<>();
+
   private final Inbox deadLetters;
-  private long sent;
+  
 
   public Sender(Connection connection) {
     this.connection = connection;
@@ -58,11 +61,11 @@ public final class Sender implements AutoCloseable {
           Map.of(PLACE_HEADER, place, Protocol.REFUSED_HEADER, refusal.reason()));
       throw refusal;
     }
-    sent += entry.forgottenId() == null ? 1 : 0;
+    models.merge(name, entry.forgottenId() == null ? 1L : 0L, Long::sum);
   }
 
   private void send(String model, byte[] value, Map<String, String> headers) {
-    models.add(model);
+    models.putIfAbsent(model, 0L);
     connection.send(Topic.EXAMPLES, null, model, value, headers);
   }
 
@@ -71,24 +74,27 @@ public final class Sender implements AutoCloseable {
    */
   public long flush() {
     connection.flush();
-    return sent;
+    return models.values().stream().mapToLong(Long::longValue).sum();
   }
 
-  /** Waits for everything to be served, and tells of each example that the service refused. */
-  public void await(Consumer<Refusal> refusals) {
+  /**
+   * Waits for the service to take everything, tells of each example that it refused, and returns how many the gate holds.
+   */
+  public long await(Consumer<Refusal> refusals) {
+    Map<String, Long> held = new HashMap<>();
     try (Control control = new Control(connection)) {
-      control.catchUp(models);
+      models.keySet().forEach(model -> held.put(model, requireNonNullElse(control.catchUp(model).held(), 0L)));
     }
+    Map<String, Long> learned = new HashMap<>(models);
     deadLetters.drain(
         record -> {
           if (id.equals(Protocol.header(record.headers(), Connection.SENDER_HEADER))) {
-            Refusal refusal =
-                new Refusal(
-                    String.valueOf(Protocol.header(record.headers(), Protocol.CAUSE_HEADER)));
+            if (record.key() != null) {learned.merge(new String(record.key(), UTF_8), -1L, Long::sum);}
+Refusal refusal = new Refusal( String.valueOf(Protocol.header(record.headers(), Protocol.CAUSE_HEADER)));
             refusals.accept(
-                refusal.at(String.valueOf(Protocol.header(record.headers(), PLACE_HEADER))));
-          }
-        });
+                refusal.at(String.valueOf(Protocol.header(record.headers(), PLACE_HEADER)))); } });
+    held.replaceAll((model, count) -> Math.max(0, Math.min(count, learned.getOrDefault(model, 0L))));
+    return held.values().stream().mapToLong(Long::longValue).sum();
   }
 
   @Override

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tagstream.data.Refusal;
 import io.tagstream.kernels.Kernels;
+import io.tagstream.model.Gate;
 import io.tagstream.model.ModelSettings;
 import io.tagstream.streams.EventTopology;
 import io.tagstream.streams.FeedbackTopology;
@@ -22,11 +23,15 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.function.Function;
 import org.apache.kafka.streams.CloseOptions;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.Topology;
 import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -56,7 +61,8 @@ public final class Service implements Closeable {
 
   private synchronized CompletableFuture<Void> launch() throws IOException {
     Function<String, ModelSettings> settings = config.modelSettings();
-    List<Role> roles =
+    Function<String, @Nullable Gate> gates = config.runs(Role.LEARNER) ? config.gates() : model -> null;
+List<Role> roles =
         Arrays.stream(Role.values()).filter(role -> !closed && config.runs(role)).toList();
     for (Role role : roles) {
       resources.push(
@@ -81,7 +87,7 @@ public final class Service implements Closeable {
       for (Role role : roles) {
         Topology topology =
             switch (role) {
-              case LEARNER -> Topologies.learner(wiring);
+              case LEARNER -> Topologies.learner(wiring, gates, workers());
               case TAGGER -> Topologies.tagger(wiring, models);
               case FEEDBACK -> FeedbackTopology.of(wiring);
               case EVENTS -> EventTopology.of(wiring, models);
@@ -102,8 +108,19 @@ public final class Service implements Closeable {
     return CompletableFuture.allOf(running.values().toArray(CompletableFuture[]::new));
   }
 
-  private CompletableFuture<Void> launch(
-      KafkaStreams application, Role role, CompletableFuture<Void> after) {
+  /** More threads than a small machine has cores, so that a slow model leaves some to the others. */
+  private Executor workers() {
+    ExecutorService workers = Executors.newFixedThreadPool(Math.max(4, Runtime.getRuntime().availableProcessors()),
+        work -> {
+          Thread thread = new Thread(work, "learning");
+          thread.setDaemon(true);
+          return thread;
+        });
+    resources.push(workers::shutdown);
+    return workers;
+  }
+
+  private CompletableFuture<Void> launch( KafkaStreams application, Role role, CompletableFuture<Void> after) {
     CompletableFuture<Void> running = new CompletableFuture<>();
     applications.add(application);
     application.setUncaughtExceptionHandler(

@@ -42,8 +42,12 @@ final class StreamsSettings {
       // logs an error for each batch that overtakes it.
       properties.put("producer.max.in.flight.requests.per.connection", 1);
     }
-    if (role != Role.TAGGER) {
-      // Without this a crash wipes the store, and it is read back from the changelog.
+    if (role == Role.LEARNER) {
+      // Models wait on the stream thread between turns.
+      properties.put(StreamsConfig.POLL_MS_CONFIG, 10);
+    }
+    if (role != Role.TAGGER) { 
+// Without this a crash wipes the store, and it is read back from the changelog.
       properties.put(StreamsConfig.TRANSACTIONAL_STATE_STORES_CONFIG, true);
       properties.put("producer.compression.type", "lz4");
       properties.put("topic.max.message.bytes", TopicSetup.MAX_MESSAGE_BYTES);

@@ -1,5 +1,6 @@
 package io.tagstream.streams;
 
+
 import java.util.List;
 import org.apache.kafka.common.metrics.Sensor;
 import org.apache.kafka.common.serialization.Serdes;

@@ -1,20 +1,24 @@
 package io.tagstream.streams;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.tagstream.avro.internal.Command;
+import io.tagstream.avro.internal.CommandKind;
 import io.tagstream.avro.internal.Reply;
 import io.tagstream.avro.internal.Routed;
 import io.tagstream.data.Limits;
 import io.tagstream.data.Refusal;
-import io.tagstream.model.Model;
-import io.tagstream.model.ModelFile;
-import java.nio.ByteBuffer;
+import io.tagstream.model.Gate;
+import io.tagstream.streams.ModelStore.Shelf;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.Executor;
+import java.util.function.Function;
 import org.apache.kafka.streams.processor.Cancellable;
 import org.apache.kafka.streams.processor.PunctuationType;
 import org.apache.kafka.streams.processor.api.Processor;
@@ -25,22 +29,61 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Applies examples and commands to the models of one partition, and publishes what changed. */
+/**
+ * Journals the records of one partition's models, and gives the models turns on other threads. So a
+ * slow or large model holds up neither a transaction nor the others.
+ */
 final class LearnerProcessor implements Processor<byte[], byte[], byte[], Output> {
-  static final Duration PUBLISH_AFTER = Duration.ofMillis(200);
+  static final Duration PUBLISH_EVERY = Duration.ofMillis(200);
+  static final Duration TIDY_EVERY = Duration.ofMinutes(1);
+  static final Duration STAGED_FOR = Duration.ofHours(1);
 
   private static final Logger LOG = LoggerFactory.getLogger(LearnerProcessor.class);
+private static final Duration TICK = Duration.ofMillis(5);
+  private static final long MAX_BYTES_IN_HAND = 16 << 20;
 
   private final Wiring wiring;
-  private final Map<String, OwnedModel> models = new HashMap<>();
-  private final Set<OwnedModel> unpublished = new LinkedHashSet<>();
+  private final Function<String, @Nullable Gate> gates;
+  private final Executor workers;
+  private final Map<String, Lane> lanes = new HashMap<>();
+  private final Set<Lane> ready = new LinkedHashSet<>();
+  private final Set<Lane> unpublished = new LinkedHashSet<>();
   private ProcessorContext<byte[], Output> context;
   private KeyValueStore<String, byte[]> store;
   private Outbox outbox;
+  private Desk desk = new Desk();
   private @Nullable Cancellable timer;
+  private int running;
+  private long bytesInHand;
 
-  LearnerProcessor(Wiring wiring) {
+  /** The stream thread's side of a model. It reads the other side only between turns. */
+  private final class Lane {
+    final ModelStore shelves;
+    final Clerk clerk;
+    final OwnedModel owned;
+    long journalEnd;
+    long publishedAt;
+    long stagedAt;
+    boolean busy;
+    boolean untidy;
+
+    Lane(String name) {
+      shelves = new ModelStore(store, name);
+      clerk = new Clerk(name, shelves, outbox, desk, wiring);
+      owned = new OwnedModel(clerk, shelves, gates.apply(name));
+      journalEnd = shelves.end(Shelf.JOURNAL, Math.max(clerk.ledger.getPosition(), clerk.ledger.getReported()));
+      stagedAt = shelves.end(Shelf.STAGED, 0) > 0 ? outbox.now() : -1;
+    }
+
+    boolean mayPublish() {
+      return outbox.now() >= publishedAt + PUBLISH_EVERY.toMillis();
+    }
+  }
+
+  LearnerProcessor(Wiring wiring, Function<String, @Nullable Gate> gates, Executor workers) {
     this.wiring = wiring;
+    this.gates = gates;
+    this.workers = workers;
   }
 
   @Override
@@ -49,151 +92,144 @@ final class LearnerProcessor implements Processor<byte[], byte[], byte[], Output
     context = given;
     store = given.getStateStore(ModelStore.NAME);
     outbox = new Outbox(given, wiring);
+    desk = new Desk();
     for (String name : ModelStore.models(store)) {
-      OwnedModel owned = restore(name);
-      models.put(name, owned);
-      // Publishing it afresh makes the taggers hold what this release restored.
-      publishSoon(owned);
-    }
-  }
-
-  private OwnedModel restore(String name) {
-    try {
-      OwnedModel owned =
-          OwnedModel.restore(name, new ModelStore(store, name), outbox, wiring.format());
-      if (!owned.model().settings().values().equals(wiring.settings().apply(name).values())) {
-        LOG.info(
-            "Model {} keeps its own settings; those given apply to new models. See 'model show' and 'model configure'.",
-            name);
+      try {
+        lanes.put(name, new Lane(name));
+      } catch (Refusal refusal) {
+        LOG.error("Model {} cannot be restored, and its records are refused: {}", name, refusal.reason());
       }
-      return owned;
-    } catch (Refusal refusal) {
-      throw refusal.at("the stored state of model " + name);
     }
+    lanes.values().forEach(this::wake);
+    given.schedule(TIDY_EVERY, PunctuationType.WALL_CLOCK_TIME, now -> tidy());
   }
 
   @Override
   public void close() {
-    models.clear();
+    desk.close();
+    lanes.clear();
+    ready.clear();
     unpublished.clear();
+    running = 0;
+    bytesInHand = 0;
     stopTimer();
   }
 
   @Override
   public void process(Record<byte[], byte[]> record) {
-    String name = new String(record.key(), UTF_8);
-    Routed routed = Protocol.ROUTED.decode(record.value());
-    if (routed.getCommand()) {
-      answer(name, routed, record.value());
+    try {
+      accept(new String(record.key(), UTF_8), Protocol.ROUTED.decode(record.value()), record.value());
+    } catch (Refusal damaged) {
+      outbox.deadLetter(Origin.of(record, context), damaged);
+    }
+    work();
+  }
+
+  private void accept(String name, Routed routed, byte[] entry) {
+    Command command = routed.getCommand() ? Protocol.readCommand(Protocol.bytes(routed.getValue())) : null;
+    Lane lane;
+    try {
+      lane = lanes.containsKey(name) ? requireNonNull(lanes.get(name)) : open(name);
+    } catch (Refusal refusal) {
+      refuse(routed, command, refusal);
       return;
     }
-    try {
-      OwnedModel owned = models.get(name);
-      if (owned == null) {
-        owned = create(name, new Model(wiring.settings().apply(name)));
-        owned.accept(routed, record.value());
-        adopt(name, owned);
-      } else {
-        owned.accept(routed, record.value());
-        publishSoon(owned);
+    if (command != null && command.getKind() == CommandKind.PART) {
+      lane.shelves.write(Shelf.STAGED, ModelCommands.firstPart(command) + (command.getNumber() & Integer.MAX_VALUE), Protocol.bytes(command.getData()));
+      lane.stagedAt = outbox.now();
+    } else {
+      lane.shelves.write(Shelf.JOURNAL, lane.journalEnd++, entry); wake(lane); }
+  }
+
+  private Lane open(String name) {
+    Limits.check(lanes.size() + 1, wiring.whole(Topologies.MAX_MODELS), "models in one learner partition (setting max-models)");
+    Lane lane = new Lane(name);
+    lane.clerk.file();
+    lanes.put(name, lane);
+    return lane;
+  }
+
+  private void refuse(Routed routed, @Nullable Command command, Refusal refusal) {
+    if (command == null) {
+      outbox.deadLetter(Origin.of(routed), refusal);
+    } else if (command.getKind() != CommandKind.PART) {
+      Reply reply = Protocol.reply(command, 0);
+      reply.setError(command.getKind() == CommandKind.BARRIER ? null : refusal.reason());
+      outbox.reply(reply);
+    }
+  }
+
+  private void tidy() {
+    for (Lane lane : lanes.values()) {
+      if (lane.stagedAt >= 0 && !lane.busy && !ready.contains(lane) && outbox.now() >= lane.stagedAt + STAGED_FOR.toMillis()) {
+        lane.shelves.clear(Shelf.STAGED);
+        lane.stagedAt = -1;
       }
-    } catch (Refusal refusal) {
-      outbox.deadLetter(Origin.of(routed, record.headers()), refusal);
+      lane.untidy = true;
+      wake(lane);
     }
+    work();
   }
 
-  private void answer(String name, Routed routed, byte[] encoded) {
-    Command command = Protocol.readCommand(Protocol.bytes(routed.getValue()));
-    Reply reply = Protocol.reply(command, 0);
-    try {
-      switch (command.getKind()) {
-        case IMPORT_PART -> {
-          new ModelStore(store, name)
-              .stage(command.getId(), command.getNumber(), Protocol.bytes(command.getData()));
-          return;
-        }
-        case IMPORT ->
-            importModel(
-                name,
-                new ModelStore(store, name).takeStaged(command.getId(), (int) command.getNumber()));
-        case EXPORT -> export(existing(name).model(), command);
-        case CONFIGURE -> {
-          existing(name).accept(routed, encoded);
-          unpublished.add(existing(name));
-        }
-        default -> {}
-      }
-      reply.setVersion(publishNow(name));
-    } catch (Refusal refusal) {
-      reply.setError(refusal.reason());
+  /** The timer runs only while there is work for it, as ticks cost transactions. */
+  private void wake(Lane lane) {
+    if (!lane.busy) {
+      ready.add(lane);
     }
-    outbox.reply(reply);
-    context.commit();
-  }
-
-  private void importModel(String name, Model imported) {
-    OwnedModel owned = models.containsKey(name) ? existing(name) : create(name, imported);
-    owned.replace(imported);
-    adopt(name, owned);
-  }
-
-  private void export(Model model, Command command) {
-    Parts.write(
-        out -> ModelFile.write(model, out),
-        (index, part, last) -> {
-          Reply reply = Protocol.reply(command, 0);
-          reply.setPart(ByteBuffer.wrap(part));
-          outbox.reply(reply);
-        });
-  }
-
-  private OwnedModel existing(String name) {
-    OwnedModel owned = models.get(name);
-    if (owned == null) {
-      throw new Refusal(Protocol.noModel(name));
-    }
-    return owned;
-  }
-
-  private OwnedModel create(String name, Model model) {
-    Limits.check(
-        models.size() + 1,
-        wiring.whole(Topologies.MAX_MODELS),
-        "models in one learner partition (setting max-models)");
-    return OwnedModel.create(name, model, new ModelStore(store, name), outbox, wiring.format());
-  }
-
-  private void adopt(String name, OwnedModel owned) {
-    models.put(name, owned);
-    unpublished.remove(owned);
-    owned.flush();
-  }
-
-  /** The version that holds all that the model has learned; 0 if there is no such model. */
-  private long publishNow(String name) {
-    OwnedModel owned = models.get(name);
-    if (owned == null) {
-      return 0;
-    }
-    if (unpublished.remove(owned)) {
-      owned.flush();
-    }
-    return owned.version();
-  }
-
-  /** The timer runs only while there is work for it, as each tick costs a transaction. */
-  private void publishSoon(OwnedModel owned) {
-    unpublished.add(owned);
     if (timer == null) {
-      timer = context.schedule(PUBLISH_AFTER, PunctuationType.WALL_CLOCK_TIME, now -> publishAll());
+      timer = context.schedule(TICK, PunctuationType.WALL_CLOCK_TIME, now -> tick());
     }
   }
 
-  private void publishAll() {
-    stopTimer();
-    unpublished.forEach(OwnedModel::flush);
-    unpublished.clear();
-    context.commit();
+  private void tick() {
+    work();
+    unpublished.stream().filter(Lane::mayPublish).forEach(ready::add);
+    work();
+    if (running == 0 && ready.isEmpty() && unpublished.isEmpty()) {
+      stopTimer();
+    }
+  }
+
+  private void work() {
+    desk.serve();
+    while (!ready.isEmpty() && bytesInHand < MAX_BYTES_IN_HAND) {
+      startTurn(ready.iterator().next());
+    }
+  }
+
+  private void startTurn(Lane lane) {
+    ready.remove(lane);
+    unpublished.remove(lane);
+    List<byte @Nullable []> entries = lane.shelves.read(Shelf.JOURNAL, lane.owned.position(), lane.journalEnd);
+    long bytes = entries.stream().mapToLong(entry -> entry == null ? 0 : entry.length).sum();
+    boolean publish = lane.mayPublish();
+    boolean tidy = lane.untidy;
+    long version = lane.clerk.ledger.getVersion();
+    lane.untidy = false;
+    lane.busy = true;
+    lane.clerk.setNow(outbox.now());
+    running++;
+    bytesInHand += bytes;
+    Desk origin = desk;
+    workers.execute(() -> origin.attend(() -> lane.owned.turn(entries, publish, tidy), () -> endTurn(lane, bytes, version)));
+  }
+
+  private void endTurn(Lane lane, long bytes, long versionBefore) {
+    lane.busy = false;
+    running--;
+    bytesInHand -= bytes;
+    long version = lane.clerk.ledger.getVersion();
+    lane.publishedAt = version == versionBefore ? lane.publishedAt : outbox.now();
+    if (lane.owned.position() < lane.journalEnd || lane.untidy) {
+      ready.add(lane);
+    } else if (lane.owned.hasNews()) {
+      unpublished.add(lane);
+    } else if (lane.owned.isVacant() && lane.stagedAt < 0) {
+      lanes.remove(lane.clerk.model);
+      if (version == 0) {
+        lane.shelves.writeLedger(null);
+      }
+    }
   }
 
   private void stopTimer() {

@@ -1,27 +1,34 @@
 package io.tagstream.streams;
 
+
 import io.tagstream.avro.internal.Ledger;
-import io.tagstream.model.Model;
-import io.tagstream.model.ModelFile;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.function.IntFunction;
+import java.util.Locale;
+import java.util.function.Consumer;
 import org.apache.kafka.common.serialization.StringSerializer;
+import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.state.KeyValueIterator;
 import org.apache.kafka.streams.state.KeyValueStore;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One model's place in the learner's state store: a ledger, a snapshot in parts, and a journal of
- * the records learned since.
- */
+/** One model's place in the learner's state store: a ledger, and shelves of numbered entries. */
 final class ModelStore {
   static final String NAME = "models";
 
   private static final String LEDGER = "ledger/";
+  private static final int BATCH_BYTES = 1 << 20;
+  private static final int BATCH_ENTRIES = 2_000;
+
+  /** The kinds of entries. Titles are stored. */
+  enum Shelf {
+    JOURNAL, SNAPSHOT, VERSION, GENERATION,
+    /** The parts that come before a command. */
+    STAGED;
+
+    private final String title = name().toLowerCase(Locale.ROOT);
+  }
 
   private final KeyValueStore<String, byte[]> store;
   private final String model;
@@ -33,88 +40,66 @@ final class ModelStore {
 
   /** The names of all models in a store. */
   static List<String> models(KeyValueStore<String, byte[]> store) {
-    return keys(store, LEDGER).stream().map(key -> key.substring(LEDGER.length())).toList();
-  }
-
-  private static List<String> keys(KeyValueStore<String, byte[]> store, String prefix) {
-    List<String> keys = new ArrayList<>();
-    try (KeyValueIterator<String, byte[]> entries =
-        store.prefixScan(prefix, new StringSerializer())) {
-      entries.forEachRemaining(entry -> keys.add(entry.key));
+    List<String> names = new ArrayList<>();
+    try (KeyValueIterator<String, byte[]> ledgers = store.prefixScan(LEDGER, new StringSerializer())) {
+      ledgers.forEachRemaining(ledger -> names.add(ledger.key.substring(LEDGER.length())));
     }
-    return keys;
+    return names;
   }
 
+  /** An empty ledger for a name that has none. */
   Ledger readLedger() {
-    return Protocol.LEDGERS.decode(store.get(LEDGER + model));
+    byte[] stored = store.get(LEDGER + model);
+    return stored == null ? new Ledger() : Protocol.LEDGERS.decode(stored);
   }
 
-  void writeLedger(Ledger ledger) {
-    store.put(LEDGER + model, Protocol.LEDGERS.encode(ledger));
+  void writeLedger(byte @Nullable [] ledger) {
+    store.put(LEDGER + model, ledger);
   }
 
-  byte @Nullable [] readJournal(long entry) {
-    return store.get(key("journal", entry));
-  }
-
-  void writeJournal(long entry, byte[] routed) {
-    store.put(key("journal", entry), routed);
-  }
-
-  Model readSnapshot(Ledger ledger) {
-    return read("snapshot", ledger.getSnapshotParts());
-  }
-
-  /** Replaces the snapshot, drops the journal up to its end, and notes both in the ledger. */
-  void writeSnapshot(Model learned, Ledger ledger, long journalEnd) {
-    Parts.Written written =
-        Parts.write(
-            out -> ModelFile.write(learned, out),
-            (index, part, last) -> store.put(key("snapshot", index), part));
-    drop("snapshot", written.parts(), ledger.getSnapshotParts());
-    drop("journal", ledger.getJournalStart(), journalEnd);
-    ledger.setSnapshotParts(written.parts());
-    ledger.setSnapshotBytes(written.bytes());
-    ledger.setJournalStart(journalEnd);
-  }
-
-  /** Keeps a part of an import. The first part clears away any import that was abandoned. */
-  void stage(String id, long index, byte[] part) {
-    if (index == 0) {
-      keys(store, "import/" + model + "/").forEach(key -> store.put(key, null));
+  /** The entries from a number on, null where there is none; as many as make a batch. */
+  List<byte @Nullable []> read(Shelf shelf, long from, long to) {
+    List<byte @Nullable []> entries = new ArrayList<>();
+    for (long bytes = 0; from + entries.size() < to && bytes < BATCH_BYTES && entries.size() < BATCH_ENTRIES; ) {
+      byte[] entry = store.get(key(shelf, from + entries.size()));
+      entries.add(entry);
+      bytes += entry == null ? 0 : entry.length;
     }
-    store.put("import/" + model + "/" + id + "/" + index, part);
+    return entries;
   }
 
-  /** Reads an import's parts, and drops them whether or not they are a model. */
-  Model takeStaged(String id, int parts) {
-    String prefix = "import/" + model + "/" + id + "/";
-    try {
-      return read(parts, index -> prefix + index);
-    } finally {
-      keys(store, prefix).forEach(key -> store.put(key, null));
+  /** All the entries of a shelf, in order. */
+  List<byte[]> readAll(Shelf shelf) {
+    List<byte[]> entries = new ArrayList<>();
+    scan(shelf, entry -> entries.add(entry.value));
+return entries;
+  }
+
+  /** The number after a shelf's last entry, and at least the given one. */
+  long end(Shelf shelf, long atLeast) {
+    try (KeyValueIterator<String, byte[]> last = store.reverseRange(key(shelf, atLeast), key(shelf, Long.MAX_VALUE))) {
+      String key = last.hasNext() ? last.next().key : null;
+      return key == null ? atLeast : HexFormat.fromHexDigitsToLong(key.substring(key.lastIndexOf('/') + 1)) + 1;
     }
   }
 
-  private Model read(String kind, int parts) {
-    return read(parts, index -> key(kind, index));
+  void write(Shelf shelf, long number, byte @Nullable [] entry) {
+    store.put(key(shelf, number), entry);
   }
 
-  private Model read(int parts, IntFunction<String> keys) {
-    try {
-      return ModelFile.read(Parts.read(parts, index -> store.get(keys.apply(index))));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
+  void clear(Shelf shelf) {
+    List<String> keys = new ArrayList<>();
+    scan(shelf, entry -> keys.add(entry.key));
+    keys.forEach(key -> store.put(key, null));
+  }
+
+  private void scan(Shelf shelf, Consumer<KeyValue<String, byte[]>> reader) {
+    try (KeyValueIterator<String, byte[]> all = store.range(key(shelf, 0), key(shelf, Long.MAX_VALUE))) {
+      all.forEachRemaining(reader);
     }
   }
 
-  private void drop(String kind, long from, long to) {
-    for (long number = from; number < to; number++) {
-      store.put(key(kind, number), null);
-    }
-  }
-
-  private String key(String kind, long number) {
-    return kind + "/" + model + "/" + HexFormat.of().toHexDigits(number);
+  private String key(Shelf shelf, long number) {
+    return shelf.title + "/" + model + "/" + HexFormat.of().toHexDigits(number);
   }
 }

@@ -1,53 +1,44 @@
 package io.tagstream.streams;
 
+
 import io.tagstream.avro.internal.Routed;
+import io.tagstream.avro.internal.RoutedHeader;
 import io.tagstream.data.Limits;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
 import org.apache.kafka.streams.processor.api.RecordMetadata;
 import org.jspecify.annotations.Nullable;
 
 /** A record as its producer wrote it, and where. */
-record Origin(
-    String topic,
-    int partition,
-    long offset,
-    byte @Nullable [] key,
-    byte[] value,
-    Headers headers) {
-
+record Origin(String topic, int partition, long offset, byte @Nullable [] key, byte[] value, Headers headers) {
   static Origin of(Record<byte[], byte[]> record, ProcessorContext<?, ?> context) {
     RecordMetadata place = context.recordMetadata().orElseThrow();
-    return new Origin(
-        place.topic(),
-        place.partition(),
-        place.offset(),
-        record.key(),
-        record.value(),
-        record.headers());
+    return new Origin(place.topic(), place.partition(), place.offset(), record.key(), record.value(), record.headers());
   }
 
-  static Origin of(Routed routed, Headers headers) {
-    byte[] key = routed.getKey() == null ? null : Protocol.bytes(routed.getKey());
-    return new Origin(
-        routed.getTopic(),
-        routed.getPartition(),
-        routed.getOffset(),
-        key,
-        Protocol.bytes(routed.getValue()),
-        headers);
+  static Origin of(Routed routed) {
+    Headers headers = new RecordHeaders();
+    routed.getHeaders().forEach(header -> headers.add(header.getKey(), bytes(header.getValue())));
+    return new Origin(routed.getTopic(), routed.getPartition(), routed.getOffset(), bytes(routed.getKey()), Protocol.bytes(routed.getValue()), headers);
   }
 
   Routed routed(boolean command) {
-    return new Routed(
-        command,
-        topic,
-        partition,
-        offset,
-        key == null ? null : ByteBuffer.wrap(key),
-        ByteBuffer.wrap(value));
+    List<RoutedHeader> all = new ArrayList<>();
+    headers.forEach(header -> all.add(new RoutedHeader(header.key(), buffer(header.value()))));
+    return new Routed(command, topic, partition, offset, buffer(key), ByteBuffer.wrap(value), all);
+  }
+
+  private static byte @Nullable [] bytes(@Nullable ByteBuffer buffer) {
+    return buffer == null ? null : Protocol.bytes(buffer);
+  }
+
+  private static @Nullable ByteBuffer buffer(byte @Nullable [] bytes) {
+    return bytes == null ? null : ByteBuffer.wrap(bytes);
   }
 
   void checkSize() {

@@ -51,6 +51,10 @@ final class Outbox {
     forward(topic, key.getBytes(UTF_8), value, new RecordHeaders());
   }
 
+  void commitSoon() {
+    context.commit();
+  }
+
   void reply(Reply reply) {
     send(Topic.REPLIES, reply.getId(), Protocol.REPLIES.encode(reply));
   }
@@ -60,8 +64,7 @@ final class Outbox {
     forward(
         null,
         model.getBytes(UTF_8),
-        Protocol.ROUTED.encode(origin.routed(command)),
-        origin.headers());
+        Protocol.ROUTED.encode(origin.routed(command)), new RecordHeaders());
   }
 
   /** Sends a record if its topic takes one so large. */

@@ -1,5 +1,6 @@
 package io.tagstream.streams;
 
+
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.kstream.Named;

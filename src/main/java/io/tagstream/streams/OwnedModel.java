@@ -1,166 +1,280 @@
 package io.tagstream.streams;
 
+
 import io.tagstream.avro.ExampleRecord;
-import io.tagstream.avro.MetricRecord;
+import io.tagstream.avro.internal.Generation;
 import io.tagstream.avro.internal.Ledger;
 import io.tagstream.avro.internal.Routed;
 import io.tagstream.data.Example;
 import io.tagstream.data.Refusal;
-import io.tagstream.eval.Counts;
-import io.tagstream.eval.Scores;
-import io.tagstream.io.Format;
 import io.tagstream.io.Records;
+import io.tagstream.model.Gate;
 import io.tagstream.model.Model;
+import io.tagstream.streams.ModelStore.Shelf;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A model in the task that owns it. It learns on the heap, and journals each record in the same
- * transaction, so that the snapshot and the journal always rebuild it bit for bit.
+ * A model working through its journal, a turn at a time and off the stream thread. An entry that is
+ * refused, and a command once obeyed, leave the journal together with their answer. What stays is
+ * what was learned, so the snapshot and the journal always rebuild the model bit for bit.
  */
 final class OwnedModel {
   private static final Logger LOG = LoggerFactory.getLogger(OwnedModel.class);
-  private static final int MAX_WINDOW = 500;
+  private static final long TURN_NANOS = Duration.ofMillis(100).toNanos();
 
-  // A snapshot costs by its size, so it waits for a journal in proportion.
-  private static final long MIN_JOURNAL_BYTES = 256 << 10;
-  private static final int SNAPSHOT_TO_JOURNAL = 2;
-
-  private final String name;
-  private final ModelStore store;
-  private final Outbox outbox;
-  private final Format format;
-  private final Publisher publisher;
+  private final Clerk clerk;
   private final Ledger ledger;
-  private Model model;
-  private Scores window = new Scores();
-  private long journalEnd;
-  private long journalBytes;
-  private boolean needsSnapshot;
+  private final History history;
+  private final Releases releases;
+  private final ModelCommands commands;
+  private Monitor monitor;
+  private @Nullable Model model;
 
-  private OwnedModel(
-      String name, Model model, Ledger ledger, ModelStore store, Outbox outbox, Format format) {
-    this.name = name;
-    this.model = model;
-    this.ledger = ledger;
-    this.store = store;
-    this.outbox = outbox;
-    this.format = format;
-    this.publisher = new Publisher(name, outbox);
-    this.journalEnd = ledger.getJournalStart();
-    this.needsSnapshot = ledger.getSnapshotParts() == 0;
+  /** Why there is no model although the ledger has one. */
+  private @Nullable Refusal damage;
+
+  private boolean loaded;
+  private long position;
+
+  /** What the next version will be for; null while there is nothing new. */
+  private @Nullable String news;
+
+  OwnedModel(Clerk clerk, ModelStore store, @Nullable Gate gate) {
+    this.clerk = clerk;
+    this.ledger = clerk.ledger;
+    this.history = new History(clerk, store);
+    this.releases = new Releases(clerk, history, gate);
+    this.commands = new ModelCommands(this, clerk, history);
+    this.monitor = new Monitor(clerk);
+    unload();
   }
 
-  /** A new model, which must be flushed within the transaction that first changes it. */
-  static OwnedModel create(
-      String name, Model model, ModelStore store, Outbox outbox, Format format) {
-    return new OwnedModel(name, model, new Ledger(), store, outbox, format);
+  /** The next journal entry to take. */
+  long position() {
+    return position;
   }
 
-  static OwnedModel restore(String name, ModelStore store, Outbox outbox, Format format) {
-    Ledger ledger = store.readLedger();
-    OwnedModel owned =
-        new OwnedModel(name, store.readSnapshot(ledger), ledger, store, outbox, format);
-    for (byte[] entry = store.readJournal(owned.journalEnd);
-        entry != null;
-        entry = store.readJournal(owned.journalEnd)) {
-      try {
-        owned.apply(Protocol.ROUTED.decode(entry));
-      } catch (Refusal refusal) {
-        LOG.warn(
-            "Model {}: a record that an earlier release learned is skipped: {}",
-            name,
-            refusal.reason());
-      }
-      owned.journalEnd++;
-      owned.journalBytes += entry.length;
+  boolean hasNews() {
+    return news != null;
+  }
+
+  /** Whether there is no model, not even a damaged one. */
+  boolean isVacant() {
+    return ledger.getGeneration() == null;
+  }
+
+  /** Takes the first few of the journal entries from {@link #position} on, or all. */
+  void turn(List<byte @Nullable []> entries, boolean publish, boolean tidy) {
+    long first = position;
+    if (!loaded) {
+      load();
     }
-    return owned;
+    long start = System.nanoTime();
+    while (loaded && position - first < entries.size() && System.nanoTime() - start < TURN_NANOS) {
+      clerk.checkOpen();
+      take(entries.get((int) (position - first)));
+    }
+    // While the journal is learned again, the model is behind what is served.
+    if (loaded && position >= ledger.getPosition() && (publish || tidy)) {
+      flush();
+      if (tidy && model != null && history.isOverdue()) {
+        snapshot(model);
+      }
+    }
+    if (tidy) {
+      releases.sweep();
+    }
   }
 
-  Model model() {
+  /** Forgets what is on the heap, to build it again from the store. */
+  private void unload() {
+    loaded = false;
+    model = null;
+    news = null;
+    position = isVacant() ? ledger.getPosition() : ledger.getGeneration().getJournalStart();
+  }
+
+  private void load() {
+    loaded = true;
+    monitor = new Monitor(clerk);
+    if (ledger.getNextSnapshotPart() > 0 || ledger.getNextPart() > 0) {
+      releases.sweepAll();
+    }
+    if (isVacant()) {
+      return;
+    }
+    try {
+      model = history.load();
+      // Publishing it afresh makes the taggers hold what this release restored.
+      releases.startOver();
+      news = "restart";
+      if (!model.settings().values().equals(clerk.wiring.settings().apply(clerk.model).values())) {
+        LOG.info("Model {} keeps its own settings; those given apply to new models. See 'model show' and 'model configure'.", clerk.model);
+      }
+    } catch (Refusal refusal) {
+      disable(refusal);
+    }
+  }
+
+  private void disable(Refusal cause) {
+    model = null;
+    news = null;
+    damage = new Refusal("the stored state of model " + clerk.model + " cannot be used (" + cause.reason()
+        + "); it learns nothing until 'model rollback', 'model import' or 'model delete'");
+    position = Math.max(position, ledger.getPosition());
+    monitor.tell("damaged", 0, damage.reason());
+    clerk.file();
+  }
+
+  private void take(byte @Nullable [] entry) {
+    if (entry == null) {
+      position++;
+      return;
+    }
+    Routed routed;
+    try {
+      routed = Protocol.ROUTED.decode(entry);
+    } catch (Refusal refusal) {
+      position++;
+disable(refusal);
+      return;
+    }
+    if (routed.getCommand()) {
+      // What was learned before a command gets a version, so that one can return to it.
+      flush();
+      position++;
+      commands.obey(Protocol.readCommand(Protocol.bytes(routed.getValue())));
+      return;
+    }
+    position++;
+    Model learner = learn(routed, entry.length);
+    if (learner != null && model == null) {
+      install(learner, "first example", true, () -> finish(outbox -> {}));
+    } else if (learner != null) {
+      news = "examples";
+      if (monitor.isDue()) {
+        monitor.report(learner.examples(), position);
+        clerk.file();
+      }
+    }
+  }
+
+  /** Returns the model that took an example, which may be new; null if it was refused. */
+  private @Nullable Model learn(Routed routed, int bytes) {
+    try {
+      long start = System.nanoTime();
+      Model learner = isVacant() ? new Model(clerk.wiring.settings().apply(clerk.model)) : existing();
+      boolean scored = position <= ledger.getReported();
+      boolean example = apply(routed, learner, scored ? learner::learn : next -> monitor.add(next, learner.predictAndLearn(next)));
+      if (example || model != null) {
+        history.spent(bytes, System.nanoTime() - start);
+        return learner;
+      }
+            throw new Refusal(Protocol.noModel(clerk.model));
+    } catch (Refusal refusal) {
+      finish(outbox -> outbox.deadLetter(Origin.of(routed), refusal));
+    
+    } catch (RuntimeException fault) {
+      LOG.error("Model {} failed on a record, which goes to the dead letters; the model is restored without it", clerk.model, fault);
+      finish(outbox -> outbox.deadLetter(Origin.of(routed), fault));
+      unload();
+    }
+    return null;
+  }
+
+  /** Gives an entry's example to the learning and returns true, or has the model forget an id. */
+  static boolean apply(Routed routed, Model model, Consumer<Example> learning) {
+    ExampleRecord record = Records.EXAMPLES.decode(Protocol.bytes(routed.getValue()));
+    String forgotten = Records.forgottenId(record);
+    if (forgotten == null) {
+      learning.accept(Records.example(record));
+    } else {
+      model.forget(forgotten);
+    }
+    return forgotten == null;
+  }
+
+  /** Takes the entry in hand out of the journal, and files that with its answer. */
+  void finish(Consumer<Outbox> answer) {
+    clerk.write(Shelf.JOURNAL, position - 1, null);
+    clerk.send(answer);
+    if (isVacant()) {
+      ledger.setPosition(position);
+    }
+    clerk.file();
+  }
+
+  /** The model, or the reason why there is none. */
+  Model existing() {
+    if (model == null) {
+      throw damage == null ? new Refusal(Protocol.noModel(clerk.model)) : damage;
+    }
     return model;
   }
 
-  long version() {
-    return ledger.getVersion();
-  }
-
-  /** Learns an example or changes settings, and journals it; or refuses it and changes nothing. */
-  void accept(Routed routed, byte[] encoded) {
-    apply(routed);
-    store.writeJournal(journalEnd++, encoded);
-    journalBytes += encoded.length;
-    if (window.sequences() >= MAX_WINDOW) {
-      report();
-      store.writeLedger(ledger);
+  /** Makes a version of anything new, and takes a snapshot if one is due. */
+  private void flush() {
+    if (model != null && news != null) {
+      monitor.report(model.examples(), position);
+      releases.make(model, position, news, false, monitor);
+      news = null;
+      clerk.send(Outbox::commitSoon);
+      clerk.file();
+      if (history.wantsSnapshot()) {
+        snapshot(model);
+      }
+      releases.sweep();
     }
   }
 
-  private void apply(Routed routed) {
-    byte[] value = Protocol.bytes(routed.getValue());
-    if (routed.getCommand()) {
-      model = model.configured(Protocol.readCommand(value).getSettings());
-      publisher.startOver();
-      return;
-    }
-    ExampleRecord record = Records.EXAMPLES.decode(value);
-    String forgotten = Records.forgottenId(record);
-    if (forgotten != null) {
-      model.forget(forgotten);
-      return;
-    }
-    Example example = Records.example(record);
-    if (journalEnd < ledger.getReported()) {
-      model.learn(example);
-    } else {
-      window.add(example, model.predictAndLearn(example));
-    }
+  private void snapshot(Model current) {
+    history.open(history.snapshot(current));
+    clerk.file();
   }
 
-  /** Takes another model in this one's place. It must be flushed within the transaction. */
-  void replace(Model other) {
-    report();
-    model = other;
-    publisher.startOver();
-    needsSnapshot = true;
+  /**
+   * Starts a generation with a model that the journal does not lead to.
+   *
+   * @param answer files whatever must not happen without it, or twice
+   */
+  void install(Model next, String cause, boolean chosen, Runnable answer) {
+    monitor.report(model == null ? next.examples() : model.examples(), position);
+    model = next;
+    damage = null;
+    news = null;
+    Generation snapshot = history.snapshot(next);
+    releases.startOver();
+    releases.make(next, position, cause, chosen, monitor);
+    history.open(snapshot);
+    answer.run();
+    clerk.send(Outbox::commitSoon);
+    clerk.file();
+    releases.sweep();
   }
 
-  /** Reports the scores so far, publishes a version, and takes a snapshot if one is due. */
-  void flush() {
-    report();
-    publisher.publish(model, ledger);
-    if (needsSnapshot
-        || journalBytes
-            >= Math.max(MIN_JOURNAL_BYTES, ledger.getSnapshotBytes() / SNAPSHOT_TO_JOURNAL)) {
-      store.writeSnapshot(model, ledger, journalEnd);
-      journalBytes = 0;
-      needsSnapshot = false;
-    }
-    store.writeLedger(ledger);
+  /** The same for no model. */
+  void delete(Runnable answer) {
+    monitor.report(model == null ? 0 : model.examples(), position);
+    model = null;
+    damage = null;
+    news = null;
+    releases.delete(position);
+    monitor.restart(0);
+    answer.run();
+    releases.sweepAll();
   }
 
-  private void report() {
-    if (window.sequences() > 0) {
-      Counts total = window.total();
-      MetricRecord metric =
-          new MetricRecord(
-              name,
-              outbox.now(),
-              model.examples(),
-              (int) window.sequences(),
-              window.items(),
-              window.correctItems(),
-              total.gold(),
-              total.found(),
-              total.correct(),
-              window.accuracy(),
-              total.precision(),
-              total.recall(),
-              total.f1());
-      outbox.send(Topic.METRICS, name, Protocol.METRICS.encode(metric, format));
-      window = new Scores();
-    }
-    ledger.setReported(journalEnd);
+  Monitor monitor() {
+    return monitor;
+  }
+
+  /** Examples that the served version lacks, or null unless the gate is holding. */
+  @Nullable Long held() {
+    return model != null && releases.isHolding() ? Math.max(0, model.examples() - ledger.getServedExamples()) : null;
   }
 }

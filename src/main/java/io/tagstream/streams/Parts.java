@@ -1,5 +1,6 @@
 package io.tagstream.streams;
 
+
 import io.tagstream.data.Refusal;
 import io.tagstream.io.AtomicFile;
 import java.io.ByteArrayInputStream;

@@ -5,10 +5,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.tagstream.avro.MetricRecord;
 import io.tagstream.avro.internal.Command;
 import io.tagstream.avro.internal.CommandKind;
+import io.tagstream.avro.internal.Generation;
 import io.tagstream.avro.internal.Ledger;
 import io.tagstream.avro.internal.ModelDescription;
 import io.tagstream.avro.internal.Reply;
 import io.tagstream.avro.internal.Routed;
+import io.tagstream.avro.internal.SettingsChange;
+import io.tagstream.avro.internal.Version;
 import io.tagstream.avro.internal.WeightsPart;
 import io.tagstream.data.Limits;
 import io.tagstream.data.Refusal;
@@ -16,7 +19,6 @@ import io.tagstream.io.Codec;
 import io.tagstream.model.Summary;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.Map;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
@@ -26,11 +28,14 @@ public final class Protocol {
   public static final Codec<Command> COMMANDS = new Codec<>(Command::new);
   public static final Codec<Reply> REPLIES = new Codec<>(Reply::new);
   public static final Codec<MetricRecord> METRICS = new Codec<>(MetricRecord::new);
-  static final Codec<Routed> ROUTED = new Codec<>(Routed::new);
-  static final Codec<WeightsPart> WEIGHTS = new Codec<>(WeightsPart::new);
-  static final Codec<Ledger> LEDGERS = new Codec<>(Ledger::new);
+  public static final Codec<SettingsChange> SETTINGS = new Codec<>(SettingsChange::new);
+static final SealedCodec<Routed> ROUTED = new SealedCodec<>(Routed::new, "journal entry");
+static final SealedCodec<WeightsPart> WEIGHTS = new SealedCodec<>(WeightsPart::new, "published part");
+static final SealedCodec<Ledger> LEDGERS = new SealedCodec<>(Ledger::new, "ledger");
+static final SealedCodec<Generation> GENERATIONS = new SealedCodec<>(Generation::new, "record of a snapshot");
+static final SealedCodec<Version> VERSIONS = new SealedCodec<>(Version::new, "record of a version");
 
-  /**
+/**
    * On a null example keyed by a model: asks for a reply, by this id, once all before it is
    * published.
    */
@@ -45,7 +50,7 @@ public final class Protocol {
   private Protocol() {}
 
   public static Command command(String id, CommandKind kind, String model) {
-    return new Command(id, kind, model, 0L, ByteBuffer.allocate(0), Map.of());
+    return new Command(id, kind, model, 0L, ByteBuffer.allocate(0));
   }
 
   static Command readCommand(byte[] value) {
@@ -61,7 +66,7 @@ public final class Protocol {
   }
 
   static Reply reply(Command command, long version) {
-    return new Reply(command.getId(), null, version, null, null);
+    return new Reply(command.getId(), null, version, null, null, null, null);
   }
 
   static boolean isForTaggers(Command command) {
@@ -85,9 +90,7 @@ public final class Protocol {
   /** A model as the commands show it. */
   public static ModelDescription describe(String name, long version, Summary summary) {
     return new ModelDescription(
-        name,
-        version,
-        summary.settings().algorithm().title(),
+        name, version, version, summary.settings().algorithm().title(),
         summary.examples(),
         summary.labels(),
         (long) summary.features(),

@@ -1,10 +1,13 @@
 package io.tagstream.streams;
 
+
 import io.tagstream.avro.internal.Ledger;
+import io.tagstream.avro.internal.VersionKind;
 import io.tagstream.avro.internal.WeightsPart;
 import io.tagstream.model.Model;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes a model's versions to the weights topic: a base, then changes. Once the changes outweigh
@@ -13,15 +16,18 @@ import java.util.HexFormat;
 final class Publisher {
   private static final long MIN_CHANGE_BYTES = 1 << 20;
 
-  private final String name;
-  private final Outbox outbox;
+  /** The key of a model's last notice, which sorts after its parts. */
+  private static final long NOTICE = -1;
+
+  private final Clerk clerk;
+  private final Ledger ledger;
 
   /** Bytes of changes that may follow before the next base. */
   private long allowance;
 
-  Publisher(String name, Outbox outbox) {
-    this.name = name;
-    this.outbox = outbox;
+  Publisher(Clerk clerk) {
+    this.clerk = clerk;
+    this.ledger = clerk.ledger;
   }
 
   /** Keys sort in the order written, within a model. */
@@ -34,29 +40,60 @@ final class Publisher {
     allowance = 0;
   }
 
-  /** Publishes the next version, and notes it in the ledger. */
-  void publish(Model model, Ledger ledger) {
-    boolean base = allowance <= 0;
+  /**
+   * Publishes the next version, over any number of transactions. Its last part is left to be filed
+   * with whatever else makes it count.
+   */
+  void publish(Model model) {
+    boolean base = allowance <= 0 || !model.hasKeptChanges();
     long version = ledger.getVersion() + 1;
     long first = ledger.getNextPart();
-    Parts.Written written =
-        Parts.write(
-            out -> model.publish(out, base),
-            (index, part, last) ->
-                outbox.send(
-                    Topic.WEIGHTS,
-                    key(name, first + index),
-                    Protocol.WEIGHTS.encode(
-                        new WeightsPart(version, base, index, last, ByteBuffer.wrap(part)))));
-    if (base) {
-      for (long part = ledger.getFirstPart(); part < first; part++) {
-        outbox.send(Topic.WEIGHTS, key(name, part), null);
+    VersionKind kind = base ? VersionKind.BASE : VersionKind.CHANGES;
+    Parts.Written written = Parts.write(out -> model.publish(out, base), (index, part, last) -> {
+      send(first + index, new WeightsPart(version, kind, index, last, ByteBuffer.wrap(part)));
+      ledger.setNextPart(first + index + 1);
+      if (!last) {
+        clerk.file();
       }
-      ledger.setFirstPart(first);
-    }
-    allowance =
-        base ? Math.max(MIN_CHANGE_BYTES, 2 * written.bytes()) : allowance - written.bytes();
+    });
+    allowance = base ? Math.max(MIN_CHANGE_BYTES, 2 * written.bytes()) : allowance - written.bytes();
+    ledger.setBasePart(base ? first : ledger.getBasePart());
     ledger.setVersion(version);
-    ledger.setNextPart(first + written.parts());
+    ledger.setServed(version);
+    ledger.setServedExamples(model.examples());
+  }
+
+  /** Tells the taggers of a version that they are not to serve. */
+  void hold(Model model) {
+    model.withhold();
+    notice(VersionKind.HELD);
+  }
+
+  void delete() {
+    notice(VersionKind.DELETED);
+    ledger.setDeleted(ledger.getVersion());
+    ledger.setServed(0);
+    ledger.setBasePart(ledger.getNextPart());
+  }
+
+  private void notice(VersionKind kind) {
+    ledger.setVersion(ledger.getVersion() + 1);
+    send(NOTICE, new WeightsPart(ledger.getVersion(), kind, 0, true, ByteBuffer.allocate(0)));
+  }
+
+  /** Tombstones the parts that no tagger needs any more. */
+  void sweep() {
+    if (ledger.getFirstPart() < ledger.getBasePart()) {
+      clerk.inBatches(ledger.getFirstPart(), ledger.getBasePart(), part -> {
+        send(part, null);
+        ledger.setFirstPart(part + 1);
+      });
+      clerk.file();
+    }
+  }
+
+  private void send(long number, @Nullable WeightsPart part) {
+    byte[] value = part == null ? null : Protocol.WEIGHTS.encode(part);
+    clerk.send(outbox -> outbox.send(Topic.WEIGHTS, key(clerk.model, number), value));
   }
 }

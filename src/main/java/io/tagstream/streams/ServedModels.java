@@ -1,5 +1,6 @@
 package io.tagstream.streams;
 
+
 import io.tagstream.avro.internal.Command;
 import io.tagstream.avro.internal.CommandKind;
 import io.tagstream.avro.internal.ModelDescription;
@@ -16,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 /** The models that one tagger process serves, by name. */
 public final class ServedModels {
   private final Map<String, Replica> replicas = new ConcurrentHashMap<>();
+  
+/** For every model that exists, the last version that the gate held back, or 0. */
+private final Map<String, Long> held = new ConcurrentHashMap<>();
 
   @Nullable Replica get(String name) {
     return replicas.get(name);
@@ -23,6 +27,24 @@ public final class ServedModels {
 
   void put(String name, Replica replica) {
     replicas.put(name, replica);
+  }
+
+  void remove(String name) {
+    replicas.remove(name);
+    held.remove(name);
+  }
+
+  /** Notes a version that was learned but is not served. */
+  void hold(String name, long version) {
+    held.put(name, version); }
+
+  /** Notes that a model exists, whether or not its weights can be had. */
+  void expect(String name) {
+    held.putIfAbsent(name, 0L);
+  }
+
+  boolean isExpected(String name) {
+    return held.containsKey(name);
   }
 
   /** Answers a command that asks what is served. */
@@ -33,7 +55,9 @@ public final class ServedModels {
       Replica replica = replicas.get(name);
       if (replica != null) {
         Replica.Versioned<Summary> summary = replica.summary(command.getNumber() == 1);
-        models.add(Protocol.describe(name, summary.version(), summary.value()));
+        ModelDescription model = Protocol.describe(name, summary.version(), summary.value());
+        model.setLearnedVersion(Math.max(summary.version(), held.getOrDefault(name, 0L)));
+        models.add(model);
       }
     }
     return models;

@@ -73,16 +73,29 @@ final class TaggerProcessor implements Processor<byte[], byte[], byte[], Output>
     Request request = Records.request(record);
     Replica replica = models.get(name);
     PredictionRecord reply;
-    if (replica == null) {
-      reply = Predictions.failed(Predictions.NO_MODEL, Protocol.noModel(name));
+    if (replica == null && models.isExpected(name)) {
+      reply = Predictions.failed(Predictions.ERROR, "this tagger has no whole version of the model yet; ask again");
+    } else if (replica == null) { reply = Predictions.failed(Predictions.NO_MODEL, Protocol.noModel(name));
     } else {
-      Replica.Versioned<Prediction> prediction = replica.predict(request);
+      Replica.Versioned<Prediction> prediction = predict(replica, request);
       reply = Predictions.of(prediction.value());
       reply.setVersion(prediction.version());
     }
     reply.setId(record.getId());
     reply.setModel(name);
     return reply;
+  }
+
+  /** Predicting changes nothing, so even a fault in it is only this request's. */
+  private static Replica.Versioned<Prediction> predict(Replica replica, Request request) {
+    try {
+      return replica.predict(request);
+    } catch (Refusal refusal) {
+      throw refusal;
+    } catch (RuntimeException fault) {
+      LOG.error("A request could not be tagged", fault);
+      throw new Refusal("the tagger failed on this request: " + fault);
+    }
   }
 
   private void refuse(Origin origin, Refusal refusal) {
@@ -119,7 +132,7 @@ final class TaggerProcessor implements Processor<byte[], byte[], byte[], Output>
         // One model a reply keeps a long list within the broker's limit.
         models
             .describe(command)
-            .forEach(model -> outbox.reply(new Reply(command.getId(), null, 0L, null, model)));
+            .forEach(model -> outbox.reply(new Reply(command.getId(), null, 0L, null, null, null, model)));
         outbox.reply(Protocol.reply(command, 0));
       }
     } catch (Refusal refusal) {

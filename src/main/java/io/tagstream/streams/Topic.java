@@ -1,5 +1,6 @@
 package io.tagstream.streams;
 
+
 import java.util.Locale;
 
 /** The topics that tagstream reads and writes. */

@@ -1,8 +1,13 @@
 package io.tagstream.streams;
 
+
+import io.tagstream.model.Gate;
 import io.tagstream.model.Setting;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.Executor;
+import java.util.function.Function;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.Topology;
@@ -11,6 +16,7 @@ import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.kstream.Named;
 import org.apache.kafka.streams.processor.WallclockTimestampExtractor;
 import org.apache.kafka.streams.state.Stores;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The learner and the tagger. They are separate applications, so that replies never wait for
@@ -18,18 +24,28 @@ import org.apache.kafka.streams.state.Stores;
  */
 public final class Topologies {
   static final Setting MAX_MODELS = Setting.whole("max-models", 2_000, 1, 1_000_000);
-  public static final List<Setting> SETTINGS = List.of(MAX_MODELS);
+  public static final List<Setting> SETTINGS = List.of(MAX_MODELS, History.RETENTION, History.MEGABYTES);
+
+  /** Compaction must come round for dropped text to be gone. */
+  static final Map<String, String> CHANGELOG = Map.of("segment.bytes", Integer.toString(64 << 20),
+      "max.compaction.lag.ms", Long.toString(Duration.ofDays(1).toMillis()));
 
   private Topologies() {}
 
-  public static Topology learner(Wiring wiring) {
+  /**
+ * The learner.
+ *
+   * @param gates each model's quality gate, if it has one
+   * @param workers where the models learn
+   */
+  public static Topology learner(Wiring wiring, Function<String, @Nullable Gate> gates, Executor workers) {
     StreamsBuilder builder = new StreamsBuilder();
     builder.addStateStore(
         Stores.keyValueStoreBuilder(
                 Stores.persistentKeyValueStore(ModelStore.NAME),
                 Serdes.String(),
                 Serdes.ByteArray())
-            .withLoggingEnabled(Map.of("segment.bytes", Integer.toString(64 << 20))));
+            .withLoggingEnabled(CHANGELOG));
     KStream<byte[], Output> routed =
         Intake.read(builder, wiring, Topic.EXAMPLES)
             .process(() -> new Router(wiring), Named.as("router"));
@@ -37,7 +53,7 @@ public final class Topologies {
     KStream<byte[], Output> learned =
         Output.select(routed, null, "routed")
             .repartition(wiring.hop("learner", "by-model"))
-            .process(() -> new LearnerProcessor(wiring), Named.as("learner"), ModelStore.NAME);
+            .process(() -> new LearnerProcessor(wiring, gates, workers), Named.as("learner"), ModelStore.NAME);
     Output.write(
         learned,
         "learner",

@@ -1,5 +1,6 @@
 package io.tagstream.streams;
 
+
 import io.tagstream.avro.internal.WeightsPart;
 import io.tagstream.data.Refusal;
 import io.tagstream.model.Replica;
@@ -40,34 +41,37 @@ final class WeightsProcessor implements Processor<String, byte[], Void, Void> {
   public void init(ProcessorContext<Void, Void> context) {
     store = context.getStateStore(STORE);
     try (KeyValueIterator<String, byte[]> staged = store.all()) {
-      staged.forEachRemaining(part -> serveIfLast(part.key, part.value));
+      staged.forEachRemaining(part -> take(part.key, part.value, false));
     }
   }
 
   @Override
   public void process(Record<String, byte[]> record) {
-    if (record.key() != null) {
-      store.put(record.key(), record.value());
-      if (record.value() != null) {
-        serveIfLast(record.key(), record.value());
-      }
+    if (record.key() == null) {
+      LOG.warn("A record without a key on the weights topic is not served");
+    } else if (record.value() == null) {
+      store.put(record.key(), null);
+    } else {
+      take(record.key(), record.value(), true);
     }
   }
 
-  private void serveIfLast(String key, byte[] value) {
+  /** Junk is not staged, so that it cannot take the place of a part. */
+  private void take(String key, byte[] value, boolean stage) {
     try {
       Matcher place = KEY.matcher(key);
       if (!place.matches()) {
         throw new Refusal("the key names no model");
       }
-      WeightsPart part = Protocol.WEIGHTS.decodeAvro(value);
+      WeightsPart part = Protocol.WEIGHTS.decode(value);
+      if (stage) {
+        store.put(key, value);
+      }
       if (part.getLast()) {
-        serve(
-            place.group(1), HexFormat.fromHexDigitsToLong(place.group(2)) - part.getIndex(), part);
+        serve(place.group(1), HexFormat.fromHexDigitsToLong(place.group(2)) - part.getIndex(), part);
       }
     } catch (Refusal | IOException e) {
-      LOG.warn(
-          "Record {} on the weights topic is not served: {}", Refusal.quote(key), e.getMessage());
+      LOG.warn("Record {} on the weights topic is not served: {}", Refusal.quote(key), e.getMessage());
     }
   }
 
@@ -78,17 +82,22 @@ final class WeightsProcessor implements Processor<String, byte[], Void, Void> {
       return;
     }
     IntFunction<byte @Nullable []> parts = index -> data(Publisher.key(name, firstPart + index));
-    if (last.getBase()) {
-      models.put(name, new Replica(Parts.read(last.getIndex() + 1, parts), last.getVersion()));
-    } else if (replica != null && last.getVersion() == served + 1) {
-      replica.apply(Parts.read(last.getIndex() + 1, parts));
+    models.expect(name);
+switch (last.getKind()) {
+      case BASE -> models.put(name, new Replica(Parts.read(last.getIndex() + 1, parts), last.getVersion()));
+      case CHANGES -> {
+        // Any other changes follow a base that compaction has removed; the base that replaced it comes later.
+        if (replica != null && last.getVersion() == served + 1) {
+          replica.apply(Parts.read(last.getIndex() + 1, parts));
+        }
+      }
+      case HELD -> models.hold(name, last.getVersion());
+      case DELETED -> models.remove(name);
     }
-    // Any other changes follow a base that compaction has removed; the base that replaced it comes
-    // later.
   }
 
   private byte @Nullable [] data(String key) {
     byte[] value = store.get(key);
-    return value == null ? null : Protocol.bytes(Protocol.WEIGHTS.decodeAvro(value).getData());
+    return value == null ? null : Protocol.bytes(Protocol.WEIGHTS.decode(value).getData());
   }
 }

@@ -1,2 +1,5 @@
-/** Internal. The two topologies and their thin processors; they can be built without a broker. */
 package io.tagstream.streams;
+
+
+
+/** Internal. The two topologies and their thin processors; they can be built without a broker. */

@@ -1,5 +1,6 @@
 package io.tagstream.weights;
 
+
 import io.tagstream.kernels.Kernels;
 import io.tagstream.kernels.Picks;
 import java.util.Arrays;
@@ -30,16 +31,42 @@ final class Row {
   private static final int HEADER = 5;
   private static final int DENSE = 0xFFFF;
   private static final int HALF_BITS = 30;
+private static final int SPARSE_SHARE = 8;
+private static final int OVERHEAD_BYTES = 36;
 
   private Row() {}
 
   /** An empty row with room for so many cells: sparse until a fair share of the labels is used. */
   static float[] allocate(long key, int cells, int stride, int planes) {
-    if (cells > 4 && cells * 8 > stride) {
+    if (!staysSparse(cells, stride)) {
       return dense(key, stride, planes);
     }
     int capacity = Math.max(cells, 1);
     return withHeader(new float[HEADER + capacity * (planes + 1)], key, capacity << 16);
+  }
+
+  /** The most that a row with these cells in use can take, with its share of the index. */
+  static int bytesAtMost(float[] row, int stride) {
+    int planes = planes(row);
+    return bytesAtMost(usedCells(row, planes).length, stride, planes);
+  }
+
+  static int bytesAtMost(int used, int stride, int planes) {
+    int cells = withRoom(used);
+    return OVERHEAD_BYTES + Float.BYTES * (HEADER + (staysSparse(cells, stride) ? cells * (planes + 1) : stride * planes));
+  }
+
+  /** The most by which each further cell raises that, on average. */
+  static int cellBytesAtMost(int planes) {
+    return Float.BYTES * planes * SPARSE_SHARE * 3 / 2;
+  }
+
+  private static boolean staysSparse(int cells, int stride) {
+    return cells <= 4 || cells * SPARSE_SHARE <= stride;
+  }
+
+  private static int withRoom(int used) {
+    return used + Math.max(2, used / 2);
   }
 
   static float[] dense(long key, int stride, int planes) {
@@ -122,7 +149,7 @@ final class Row {
     int[] used = usedCells(row, planes);
     float[] copy =
         allocate(
-            key(row), used.length + (roomy ? Math.max(2, used.length / 2) : 0), stride, planes);
+            key(row), roomy ? withRoom(used.length) : used.length, stride, planes);
     setTouched(copy, touched(row));
     for (int cell : used) {
       int moved = claim(copy, label(row, cell));

@@ -1,5 +1,6 @@
 package io.tagstream.weights;
 
+
 import io.tagstream.data.Extent;
 import io.tagstream.kernels.Kernels;
 import java.io.IOException;
@@ -17,6 +18,7 @@ public final class WeightTable {
   private final Averaging averaging;
   private RowMap rows;
   private long steps;
+private long bytesAtMost;
   private long publishedAt = -1;
   private LongStream.Builder changed = LongStream.builder();
 
@@ -56,6 +58,7 @@ public final class WeightTable {
       RowMap wider = new RowMap(rows.size(), stride);
       rows.forEach(row -> wider.put(Row.isDense(row) ? Row.reshape(row, stride, false) : row));
       rows = wider;
+measure();
     }
   }
 
@@ -91,7 +94,8 @@ public final class WeightTable {
       }
       int capacity = Row.capacity(row);
       int at = Row.plane(row, Row.WEIGHT) + cell;
-      float weight = optimiser.next(row, at, capacity, gains.amounts()[i] * factor, steps + 1);
+      bytesAtMost += row[at] == 0 ? Row.cellBytesAtMost(optimiser.planes()) : 0;
+float weight = optimiser.next(row, at, capacity, gains.amounts()[i] * factor, steps + 1);
       row[at + capacity] += weight - row[at];
       row[at] = weight;
     }
@@ -121,8 +125,8 @@ public final class WeightTable {
     float[] row = rows.get(key);
     long touched = row == rows.absent() ? -1 : Row.touched(row);
     if (row == rows.absent()) {
-      row = Row.allocate(key, gains.size(), rows.stride(), optimiser.planes());
-      rows.put(row);
+      row = Row.allocate(key, gains.size(), rows.stride(), optimiser.planes()); rows.put(row);
+bytesAtMost += Row.bytesAtMost(0, rows.stride(), optimiser.planes());
     } else if (touched < steps) {
       Row.decayDistance(row, averaging.decay(touched, steps));
     }
@@ -136,6 +140,29 @@ public final class WeightTable {
   /** Ends the step under way: the average moves once. */
   public void completeStep() {
     steps++;
+  }
+
+  public boolean has(long key) {
+    return rows.get(key) != rows.absent();
+  }
+
+  /** A bound on a learner's rows, which each update raises by the most that it can cost. */
+  public long bytesAtMost() {
+    return bytesAtMost;
+  }
+
+  /** Makes the bound tight, and returns it. */
+  public long measure() {
+    bytesAtMost = 0;
+    rows.forEach(row -> bytesAtMost += Row.bytesAtMost(row, rows.stride()));
+    return bytesAtMost;
+  }
+
+  /** Drops the least useful rows, which {@link Extent#CHANGES} cannot tell. */
+  public void shrink(long bytes) {
+    rows = Pruning.keep(rows, bytes);
+    measure();
+    markUnpublished();
   }
 
   /** Sets both a weight and its average. The weight must have been updated before. */
@@ -164,6 +191,16 @@ public final class WeightTable {
     changed = LongStream.builder();
   }
 
+  /** Keeps no changes until it is next published. */
+  public void markUnpublished() {
+    markPublished();
+    publishedAt = -1;
+  }
+
+  public boolean keepsChanges() {
+    return publishedAt >= 0;
+  }
+
   /** Writes the table. After {@link Extent#CHANGES}, {@link #markPublished} must come next. */
   public void write(Encoder out, Extent extent) throws IOException {
     RowMap chosen = rows;
@@ -175,6 +212,7 @@ public final class WeightTable {
       }
     }
     out.writeLong(steps);
+out.writeLong(bytesAtMost);
     out.writeInt(chosen.size());
     chosen.forEach(
         row -> {
@@ -185,13 +223,16 @@ public final class WeightTable {
 
   public static WeightTable read(Decoder in, Averaging averaging, int labels) throws IOException {
     long steps = in.readLong();
+long bytesAtMost = in.readLong();
     int size = in.readInt();
     RowMap rows = new RowMap(size, Kernels.pad(labels));
     RowCodec codec = new RowCodec(labels);
     for (int i = 0; i < size; i++) {
       rows.put(codec.read(in, steps));
     }
-    return new WeightTable(averaging, rows, steps);
+    WeightTable table = new WeightTable(averaging, rows, steps);
+table.bytesAtMost = bytesAtMost;
+return table;
   }
 
   /** Catches up with a table that was read from {@link Extent#CHANGES}. */

@@ -1,5 +1,6 @@
 package io.tagstream.streams;
 
+
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -58,6 +59,13 @@ final class Application implements AutoCloseable {
       all.forEachRemaining(entry -> entries.put(entry.key, entry.value));
     }
     return entries;
+  }
+
+  /** Flips a bit in the middle of a stored value. */
+  void damage(String store, String key) {
+    byte[] value = store(store).get(key);
+    value[value.length / 2] ^= 1;
+    driver.<String, byte[]>getKeyValueStore(store).put(key, value);
   }
 
   double metric(String name) {

@@ -12,6 +12,7 @@ import io.tagstream.avro.MetricRecord;
 import io.tagstream.avro.internal.Command;
 import io.tagstream.avro.internal.CommandKind;
 import io.tagstream.avro.internal.Reply;
+import io.tagstream.avro.internal.SettingsChange;
 import io.tagstream.model.Model;
 import io.tagstream.model.ModelFile;
 import java.nio.ByteBuffer;
@@ -39,7 +40,7 @@ class CommandsTest extends PipelineCase {
 
   /** Sends the parts of an import, and returns the command that completes it. */
   private Command stage(String model, List<ByteBuffer> parts) {
-    Command command = command(CommandKind.IMPORT_PART, model);
+    Command command = command(CommandKind.PART, model);
     for (ByteBuffer part : parts) {
       command.setData(part);
       pipeline.run(command);
@@ -57,14 +58,14 @@ class CommandsTest extends PipelineCase {
   }
 
   private Reply configure(Map<String, String> changes) {
-    Command command = command(CommandKind.CONFIGURE, DEFAULT);
-    command.setSettings(changes);
+    Command command = stage(DEFAULT, List.of(ByteBuffer.wrap(Protocol.SETTINGS.encode(new SettingsChange(changes)))));
+command.setKind(CommandKind.CONFIGURE);
     return complete(command);
   }
 
   private void assertNothingStaged() {
     assertThat(pipeline.learner().store(ModelStore.NAME).keySet())
-        .noneMatch(key -> key.startsWith("import/"));
+        .noneMatch(key -> key.startsWith("staged/"));
   }
 
   @Test
@@ -119,10 +120,13 @@ class CommandsTest extends PipelineCase {
   }
 
   @Test
-  void anAbandonedImportIsClearedByTheNext() {
+  void anAbandonedImportDisturbsNoOtherAndIsClearedInTime() {
+    Command wanted = stage(DEFAULT, parts(offline(snips(0, 10))));
     stage(DEFAULT, parts(offline(noise(30))));
-
-    complete(stage(DEFAULT, parts(offline(snips(0, 10)))));
+    complete(wanted);
+    pipeline.restartLearner(WIRING);
+    pipeline.settle();
+    pipeline.learner().advance(LearnerProcessor.STAGED_FOR);
 
     assertServes(DEFAULT, offline(snips(0, 10)));
     assertNothingStaged();

@@ -23,7 +23,7 @@ class DescriptionTest {
 
   @Test
   void describesTheLearner() throws IOException {
-    assertCurrent("learner.txt", Topologies.learner(PipelineCase.WIRING));
+    assertCurrent("learner.txt", Topologies.learner(PipelineCase.WIRING, model -> null, Runnable::run));
   }
 
   @Test

@@ -11,6 +11,7 @@ import io.tagstream.avro.internal.ModelDescription;
 import io.tagstream.avro.internal.Reply;
 import io.tagstream.io.Format;
 import io.tagstream.io.Predictions;
+import io.tagstream.model.Gate;
 import io.tagstream.model.ModelSettings;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -23,6 +24,7 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.UUID;
 import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.Topology;
 import org.apache.kafka.streams.processor.TaskId;
 import org.apache.kafka.streams.processor.api.MockProcessorContext;
 import org.apache.kafka.streams.state.KeyValueStore;
@@ -40,12 +42,24 @@ final class Pipeline implements AutoCloseable {
   private Application tagger;
   private ServedModels models = new ServedModels();
   private int delivered;
+private Gate gate;
+private boolean restarted;
 
   Pipeline(Path dir, Wiring wiring) {
     this.dir = dir;
     this.wiring = wiring;
-    learner = new Application(Topologies.learner(wiring), newStateDir());
+    learner = new Application(learnerOf(wiring), newStateDir());
     tagger = new Application(Topologies.tagger(wiring, models), newStateDir());
+  }
+
+  /** Models learn on the driver's thread, so each call returns with its work done. */
+  private Topology learnerOf(Wiring given) {
+    return Topologies.learner(given, model -> gate, Runnable::run);
+  }
+
+  /** For the models that the learner takes up from now on. */
+  void setGate(Gate trusted) {
+    gate = trusted;
   }
 
   /** Topics under their bare titles, and the same settings for every model. */
@@ -95,7 +109,11 @@ final class Pipeline implements AutoCloseable {
 
   /** Lets the learner publish, and returns the weights that the tagger has yet to get. */
   List<TestRecord<byte[], byte[]>> publish() {
-    learner.advance(LearnerProcessor.PUBLISH_AFTER);
+    // A learner that is catching up may make a version on the way.
+    for (int round = restarted ? 2 : 1; round > 0; round--) {
+      learner.advance(LearnerProcessor.PUBLISH_EVERY);
+    }
+    restarted = false;
     List<TestRecord<byte[], byte[]>> all = learner.written(Topic.WEIGHTS);
     List<TestRecord<byte[], byte[]>> fresh = all.subList(delivered, all.size());
     delivered = all.size();
@@ -158,8 +176,9 @@ final class Pipeline implements AutoCloseable {
   void restartLearner(Wiring now) {
     Path state = stateWith(learner, "0_0", ModelStore.NAME);
     learner.close();
-    learner = new Application(Topologies.learner(now), state);
+    learner = new Application(learnerOf(now), state);
     delivered = 0;
+restarted = true;
   }
 
   /** Starts another tagger, on the last one's store or on none. */

@@ -8,6 +8,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tagstream.avro.PredictionRecord;
+import io.tagstream.avro.internal.VersionKind;
 import io.tagstream.avro.internal.WeightsPart;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -40,9 +41,9 @@ class PublishingTest extends PipelineCase {
 
   @Test
   void halfAVersionIsNeverServed() {
-    pipeline.teach(EXAMPLES.subList(0, 1));
+    pipeline.teach(EXAMPLES.subList(0, 2));
     // First changes, then the base that they make due.
-    for (List<String> stretch : List.of(EXAMPLES.subList(1, 119), EXAMPLES.subList(119, 120))) {
+    for (List<String> stretch : List.of(EXAMPLES.subList(2, 119), EXAMPLES.subList(119, 120))) {
       PredictionRecord before = pipeline.ask(REQUEST);
       pipeline.send(stretch);
       List<TestRecord<byte[], byte[]>> parts =
@@ -61,14 +62,14 @@ class PublishingTest extends PipelineCase {
 
   @Test
   void aTaggerThatRestartsWithinAVersionCompletesIt() {
-    pipeline.teach(EXAMPLES.subList(0, 1));
-    pipeline.send(EXAMPLES.subList(1, 120));
+    pipeline.teach(EXAMPLES.subList(0, 2));
+    pipeline.send(EXAMPLES.subList(2, 120));
     List<TestRecord<byte[], byte[]>> parts = pipeline.publish();
     pipeline.deliver(parts.subList(0, 1));
 
     pipeline.restartTagger(true);
 
-    assertServes(DEFAULT, offline(EXAMPLES.subList(0, 1)));
+    assertServes(DEFAULT, offline(EXAMPLES.subList(0, 2)));
     pipeline.deliver(parts.subList(1, parts.size()));
     assertServes(DEFAULT, offline(EXAMPLES));
   }
@@ -80,7 +81,7 @@ class PublishingTest extends PipelineCase {
     List<WeightsPart> live = compacted().stream().map(PublishingTest::part).toList();
     assertThat(live.get(0).getVersion()).isGreaterThan(1);
     assertThat(live)
-        .filteredOn(part -> part.getBase() && part.getIndex() == 0)
+        .filteredOn(part -> part.getKind() == VersionKind.BASE && part.getIndex() == 0)
         .containsExactly(live.get(0));
     assertThat(pipeline.tagger().store(WeightsProcessor.STORE)).hasSameSizeAs(live);
   }
@@ -100,7 +101,7 @@ class PublishingTest extends PipelineCase {
     pipeline.send(snips(0, 10));
     List<TestRecord<byte[], byte[]>> all = pipeline.publish();
     pipeline.deliver(all.subList(1, all.size()));
-    assertThat(pipeline.ask(REQUEST).getStatus()).isEqualTo("no_model");
+    assertThat(pipeline.ask(REQUEST).getError()).contains("no whole version");
 
     pipeline.restartLearner(WIRING);
     pipeline.settle();

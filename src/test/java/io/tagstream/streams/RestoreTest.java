@@ -25,10 +25,11 @@ class RestoreTest extends PipelineCase {
     List<String> examples = noise(340);
     pipeline.teach(examples.subList(0, 320));
     assertThat(stored("snapshot")).isGreaterThan(1);
-    assertThat(stored("journal")).isZero();
+    assertThat(stored("generation")).isPositive();
+    long journalled = stored("journal");
     pipeline.teach(examples.subList(320, 325));
     pipeline.send(examples.subList(325, 330));
-    assertThat(stored("journal")).isEqualTo(10);
+    assertThat(stored("journal")).isEqualTo(journalled + 10);
 
     pipeline.restartLearner(WIRING);
     pipeline.teach(examples.subList(330, 340));

@@ -3,6 +3,7 @@ package io.tagstream.streams;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
+import io.tagstream.data.Example;
 import io.tagstream.io.Records;
 import io.tagstream.model.Model;
 import io.tagstream.model.ModelSettings;
@@ -69,8 +70,12 @@ public final class Samples {
 
   static Model learn(Model model, List<String> examples) {
     for (String example : examples) {
-      model.learn(Records.example(Records.EXAMPLES.decode(example.getBytes(UTF_8))));
+      model.learn(example(example));
     }
     return model;
+  }
+
+static Example example(String line) {
+    return Records.example(Records.EXAMPLES.decode(line.getBytes(UTF_8)));
   }
 }

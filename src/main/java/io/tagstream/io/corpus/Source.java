@@ -1,5 +1,8 @@
 package io.tagstream.io.corpus;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tagstream.data.Limits;
 import io.tagstream.data.Refusal;
 import java.io.EOFException;
 import java.io.File;
@@ -9,12 +12,14 @@ import java.io.FilterInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PushbackInputStream;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
 import java.util.Arrays;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.ZipException;
 
-/** The stored bytes of a corpus, counted as they are read. */
-final class Source extends FilterInputStream {
+/** The stored bytes of a file, counted as they are read. */
+public final class Source extends FilterInputStream {
   private static final byte[] GZIP_MAGIC = {0x1F, (byte) 0x8B};
   private static final int GZIP_BUFFER_BYTES = 1 << 16;
   private static final long UNKNOWN_SIZE = -1;
@@ -37,6 +42,22 @@ final class Source extends FilterInputStream {
     } catch (FileNotFoundException e) {
       String cause = file.exists() ? "no permission to read it" : "no such file";
       throw new Refusal(file.isDirectory() ? "a directory, not a file" : cause).at(file.getPath());
+    }
+  }
+
+  /** The whole text of a settings file, gzipped or not; {@code -} is standard input. */
+  public static String text(String file) {
+    Source source = file.equals("-") ? of(System.in) : of(new File(file));
+    try (source) {
+      byte[] bytes = source.content().readNBytes(Limits.SETTING_BYTES + 1);
+      if (bytes.length > Limits.SETTING_BYTES) {
+        throw new Refusal("too many bytes in the file; the limit is " + (Limits.SETTING_BYTES >> 20) + " MiB").at(file);
+      }
+      return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+    } catch (CharacterCodingException e) {
+      throw new Refusal("it is not UTF-8 text; save it as UTF-8").at(file);
+    } catch (IOException e) {
+      throw unreadable(e).at(file);
     }
   }
 

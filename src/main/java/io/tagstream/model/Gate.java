@@ -1,0 +1,51 @@
+package io.tagstream.model;
+
+
+import io.tagstream.data.Example;
+import io.tagstream.data.Hashing;
+import io.tagstream.data.Refusal;
+import io.tagstream.eval.Scores;
+import java.util.List;
+
+/** Trusted examples, on which a version must come within a margin of the best so far. */
+public final class Gate {
+  /** Every version is scored, so this bounds the delay. */
+  public static final int MAX_ITEMS = 250_000;
+
+  private final List<Example> trusted;
+  private final double margin;
+  private final long fingerprint;
+
+  public Gate(List<Example> trusted, double margin) {
+    this.trusted = List.copyOf(trusted);
+    this.margin = margin;
+    long hash = 0;
+    for (Example example : trusted) {
+      hash = Hashing.mix(hash, Hashing.of(example.input().tokens() + " " + example.labels()));
+    }
+    this.fingerprint = hash;
+  }
+
+  /** Tells one set of examples from another, whose scores cannot be compared. */
+  public long fingerprint() {
+    return fingerprint;
+  }
+
+  /** F1 of the model as it would be served. What it refuses to tag counts as wrong. */
+  public double score(Model model) {
+    Predictor predictor = model.view();
+    Scores scores = new Scores();
+    for (Example example : trusted) {
+      try {
+        scores.add(example, predictor.labels(example.input()));
+      } catch (Refusal untaggable) {
+        scores.add(example, List.of());
+      }
+    }
+    return scores.total().f1();
+  }
+
+  public boolean holds(double score, double best) {
+    return score < best - margin;
+  }
+}

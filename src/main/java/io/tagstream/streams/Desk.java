@@ -1,0 +1,84 @@
+package io.tagstream.streams;
+
+
+import java.time.Duration;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+
+/**
+ * How other threads reach a task's store and topics, which only its stream thread may touch. Jobs
+ * run in order, and each falls within one transaction.
+ */
+final class Desk {
+  /** A job holds a part or so, which makes this a bound on memory too. */
+  private static final int CAPACITY = 64;
+  private static final long SERVING_NANOS = Duration.ofMillis(50).toNanos();
+
+  private final Thread streamThread = Thread.currentThread();
+  private final BlockingQueue<Runnable> jobs = new ArrayBlockingQueue<>(CAPACITY);
+  private final CompletableFuture<Void> closed = new CompletableFuture<>();
+
+  /** Leaves a job for the stream thread. */
+  void post(Runnable job) {
+    if (Thread.currentThread() == streamThread) {
+      job.run();
+      return;
+    }
+    try {
+      do {
+        checkOpen();
+      } while (!jobs.offer(job, 100, TimeUnit.MILLISECONDS));
+    } catch (InterruptedException e) {
+      throw new CancellationException();
+    }
+  }
+
+  /** The same, and waits for its answer. */
+  <T> T ask(Supplier<T> question) {
+    CompletableFuture<T> answer = new CompletableFuture<>();
+    post(() -> answer.complete(question.get()));
+    CompletableFuture.anyOf(answer, closed).join();
+    checkOpen();
+    return answer.join();
+  }
+
+  /** Does some work on this thread, and then a job. A failure becomes the stream thread's. */
+  void attend(Runnable work, Runnable then) {
+    try {
+      try {
+        checkOpen();
+        work.run();
+        post(then);
+      } catch (RuntimeException | Error failure) {
+        post(() -> {
+          throw new IllegalStateException(failure);
+        });
+      }
+    } catch (CancellationException gone) {
+      // There is nobody left to tell.
+    }
+  }
+
+  /** Stops work for a task that is gone; its next owner does it again. */
+  void checkOpen() {
+    if (closed.isDone()) {
+      throw new CancellationException();
+    }
+  }
+
+  /** Runs the waiting jobs, but never for so long that a transaction would grow old. */
+  void serve() {
+    for (long start = System.nanoTime(); !jobs.isEmpty() && System.nanoTime() - start < SERVING_NANOS; ) {
+      jobs.remove().run();
+    }
+  }
+
+  void close() {
+    closed.complete(null);
+    jobs.clear();
+  }
+}

@@ -1,0 +1,92 @@
+package io.tagstream.streams;
+
+
+import io.tagstream.avro.MetricRecord;
+import io.tagstream.avro.internal.Ledger;
+import io.tagstream.data.Example;
+import io.tagstream.eval.Counts;
+import io.tagstream.eval.Scores;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Scores a model on what it is about to learn, and tells the metrics topic. */
+final class Monitor {
+  private static final Logger LOG = LoggerFactory.getLogger(Monitor.class);
+  private static final int MAX_WINDOW = 500;
+
+  /** Examples over which the running score fades. */
+  private static final double MEMORY = 200;
+
+  private final Clerk clerk;
+  private final Ledger ledger;
+  private final Map<Optional<String>, Scores> bySource = new LinkedHashMap<>();
+  private int size;
+
+  /** Goes on from the ledger's last report. */
+  Monitor(Clerk clerk) {
+    this.clerk = clerk;
+    this.ledger = clerk.ledger;
+  }
+
+  void add(Example example, List<String> predicted) {
+    bySource.computeIfAbsent(Optional.ofNullable(example.source()), unused -> new Scores()).add(example, predicted);
+    size++;
+  }
+
+  boolean isDue() {
+    return size >= MAX_WINDOW;
+  }
+
+  /** Closes the window, which reaches up to a place in the journal. */
+  void report(long examples, long position) {
+    Counts all = Counts.NONE;
+    for (Map.Entry<Optional<String>, Scores> window : bySource.entrySet()) {
+      MetricRecord metric = metric("score", examples, window.getValue());
+      metric.setSource(window.getKey().orElse(null));
+      send(metric);
+      all = all.plus(window.getValue().total());
+    }
+    double kept = Math.exp(-size / MEMORY);
+    ledger.setRecentHits(ledger.getRecentHits() * kept + 2.0 * all.correct());
+    ledger.setRecentTotal(ledger.getRecentTotal() * kept + all.gold() + all.found());
+    ledger.setReported(Math.max(ledger.getReported(), position));
+    bySource.clear();
+    size = 0;
+  }
+
+  /** F1 on the last few hundred examples. */
+  double score() {
+    return ledger.getRecentTotal() == 0 ? 0 : ledger.getRecentHits() / ledger.getRecentTotal();
+  }
+
+  /** Starts afresh for another model, from its running score if that is known. */
+  void restart(double score) {
+    ledger.setRecentTotal(score == 0 ? 0 : 1);
+    ledger.setRecentHits(score);
+    ledger.setDetector(null);
+  }
+
+  void tell(String kind, long examples, String message) {
+    LOG.info("Model {}: {}", clerk.model, message);
+    MetricRecord news = metric(kind, examples, new Scores());
+    news.setVersion(ledger.getVersion());
+    news.setMessage(message);
+    send(news);
+  }
+
+  private MetricRecord metric(String kind, long examples, Scores window) {
+    Counts total = window.total();
+    return new MetricRecord(clerk.model, kind, null, clerk.now(), examples, (int) window.sequences(),
+        window.items(), window.correctItems(), total.gold(), total.found(), total.correct(),
+        window.accuracy(), total.precision(), total.recall(), total.f1(), null, null);
+  }
+
+  private void send(MetricRecord metric) {
+    byte[] value = Protocol.METRICS.encode(metric, clerk.wiring.format());
+    clerk.send(outbox -> outbox.send(Topic.METRICS, clerk.model, value));
+  }
+}

@@ -1,0 +1,83 @@
+package io.tagstream.streams;
+
+
+import io.tagstream.avro.internal.Ledger;
+import io.tagstream.avro.internal.Version;
+import io.tagstream.model.Gate;
+import io.tagstream.model.Model;
+import io.tagstream.streams.ModelStore.Shelf;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+
+/** Makes a model's versions: each is scored, published or held back, and noted in the history. */
+final class Releases {
+  private final Clerk clerk;
+  private final Ledger ledger;
+  private final History history;
+  private final Publisher publisher;
+  private final @Nullable Gate gate;
+
+  Releases(Clerk clerk, History history, @Nullable Gate gate) {
+    this.clerk = clerk;
+    this.ledger = clerk.ledger;
+    this.history = history;
+    this.publisher = new Publisher(clerk);
+    this.gate = gate;
+  }
+
+  /** For a model that the taggers may not hold as it is. */
+  void startOver() {
+    publisher.startOver();
+  }
+
+  boolean isHolding() {
+    return ledger.getServed() != ledger.getVersion();
+  }
+
+  /**
+   * Makes the next version, and leaves it to be filed.
+   *
+   * @param chosen whether the operator chose this model; it then passes the gate, and sets the bar
+   */
+  void make(Model model, long position, String cause, boolean chosen, Monitor monitor) {
+    boolean wasHolding = ledger.getServed() > 0 && isHolding();
+    Double score = gate == null ? null : gate.score(model);
+    double best = chosen || gate == null || gate.fingerprint() != ledger.getTrustedFile() ? 0 : ledger.getBestTrusted();
+    if (gate != null && score != null && gate.holds(score, best)) {
+      publisher.hold(model);
+    } else {
+      publisher.publish(model);
+    }
+    if (isHolding() && !wasHolding) {
+      monitor.tell("held", model.examples(), String.format(Locale.ROOT,
+          "the gate holds back version %d, whose F1 on the trusted examples is %.4f against a best of %.4f; version %d is served",
+          ledger.getVersion(), score, best, ledger.getServed()));
+    } else if (wasHolding && !isHolding()) {
+      monitor.tell("released", model.examples(), "version " + ledger.getVersion() + " is served, and none is held back");
+    }
+    ledger.setTrustedFile(gate == null ? 0 : gate.fingerprint());
+    ledger.setBestTrusted(score == null ? 0 : Math.max(best, score));
+    ledger.setPosition(position);
+    history.note(new Version(ledger.getVersion(), clerk.now(), model.examples(), monitor.score(), score, isHolding(), cause, position));
+  }
+
+  /** Makes the version that says that there is no model, and leaves it to be filed. */
+  void delete(long position) {
+    publisher.delete();
+    ledger.setPosition(position);
+    history.close();
+  }
+
+  /** Frees what the last version has made needless. */
+  void sweep() {
+    publisher.sweep();
+    history.sweep();
+  }
+
+  /** The same, and what a crash may have left of a snapshot. */
+  void sweepAll() {
+    sweep();
+    clerk.dropFrom(Shelf.SNAPSHOT, ledger.getNextSnapshotPart());
+    clerk.file();
+  }
+}

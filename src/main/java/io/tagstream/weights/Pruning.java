@@ -1,0 +1,41 @@
+package io.tagstream.weights;
+
+
+import java.util.stream.LongStream;
+
+/** Chooses the rows to drop from a table that has outgrown its budget: those that say least. */
+final class Pruning {
+  private static final int TIE_BITS = 12;
+
+  private Pruning() {}
+
+  /** The best rows that fit in so many bytes. The choice does not depend on their layout or order. */
+  static RowMap keep(RowMap rows, long bytes) {
+    LongStream.Builder ranked = LongStream.builder();
+    rows.forEach(row -> ranked.add((long) rank(row) << Integer.SIZE | Row.bytesAtMost(row, rows.stride())));
+    long[] sorted = ranked.build().sorted().toArray();
+    int last = sorted.length - 1;
+    for (long room = bytes; last >= 0 && room >= (int) sorted[last]; last--) {
+      room -= (int) sorted[last];
+    }
+    long cut = last < 0 ? -1 : sorted[last] >> Integer.SIZE;
+    RowMap kept = new RowMap(sorted.length - 1 - last, rows.stride());
+    rows.forEach(row -> {
+      if (rank(row) > cut) {
+        kept.put(row);
+      }
+    });
+    return kept;
+  }
+
+  /** The sum of a row's weights without their signs, roughly, and then some of its key. */
+  private static int rank(float[] row) {
+    // Whole numbers add up the same in any order.
+    long sum = 0;
+    for (int at = Row.plane(row, Row.WEIGHT), end = at + Row.cells(row); at < end; at++) {
+      sum += (long) (Math.abs(row[at]) * 0x1p20f);
+    }
+    int ties = (1 << TIE_BITS) - 1;
+    return Float.floatToIntBits(Math.abs((float) sum)) & ~ties | (int) (Row.key(row) >>> Byte.SIZE) & ties;
+  }
+}

@@ -1,0 +1,222 @@
+package io.tagstream.streams;
+
+import static io.tagstream.streams.Pipeline.command;
+import static io.tagstream.streams.Pipeline.last;
+import static io.tagstream.streams.Samples.noise;
+import static io.tagstream.streams.Samples.offline;
+import static io.tagstream.streams.Samples.snips;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tagstream.avro.MetricRecord;
+import io.tagstream.avro.internal.Command;
+import io.tagstream.avro.internal.CommandKind;
+import io.tagstream.avro.internal.Reply;
+import io.tagstream.avro.internal.Version;
+import io.tagstream.io.Format;
+import io.tagstream.model.Gate;
+import io.tagstream.model.Model;
+import io.tagstream.model.ModelSettings;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+
+class HistoryTest extends PipelineCase {
+  private static final List<String> POISON =
+      snips(1000, 1100).stream().map(line -> line.replaceAll("\"label\": ?\"[^\"]*\"", "\"label\":\"city\"")).toList();
+
+  private Reply order(CommandKind kind, long number) {
+    Command command = command(kind, DEFAULT);
+    command.setNumber(number);
+    Reply reply = last(pipeline.run(command));
+    pipeline.settle();
+    return reply;
+  }
+
+  private List<Version> versions() {
+    return order(CommandKind.VERSIONS, Long.MAX_VALUE).getVersions();
+  }
+
+  private long served() {
+    return pipeline.served(DEFAULT).getVersion();
+  }
+
+  private List<String> news() {
+    return pipeline.metrics().stream().map(MetricRecord::getKind).filter(kind -> !kind.matches("score|drift")).toList();
+  }
+
+  private void keep(String setting, String value) {
+    pipeline.restartLearner(Pipeline.wiring(Format.JSON, Map.of(), Map.of(setting, value)));
+  }
+
+  private void gateOn() {
+    pipeline.setGate(new Gate(snips(3000, 3100).stream().map(Samples::example).toList(), 0.05));
+  }
+
+  @Test
+  void everyListedVersionCanBeReturnedToAcrossSnapshotsAndRestarts() {
+    List<String> examples = noise(700);
+    for (int from = 0; from < examples.size(); from += 175) {
+      pipeline.teach(examples.subList(from, from + 175));
+      pipeline.send(List.of("{\"tokens\":[\"refused\"],\"labels\":[]}"));
+    }
+    pipeline.restartLearner(WIRING);
+    List<Version> versions = versions();
+    assertThat(pipeline.learner().store(ModelStore.NAME).keySet()).anyMatch(key -> key.startsWith("generation/"));
+    assertThat(versions).extracting(Version::getExamples).containsSubsequence(700L, 525L, 350L, 175L, 1L);
+
+    for (Version version : versions) {
+      long before = served();
+      assertThat(order(CommandKind.ROLLBACK, version.getVersion()).getVersion()).isGreaterThan(before).isEqualTo(served());
+      assertServes(DEFAULT, offline(examples.subList(0, (int) version.getExamples())));
+    }
+  }
+
+  @Test
+  void afterARollbackLearningGoesOnAsIfThePoisonHadNeverCome() {
+    pipeline.teach(snips(0, 300));
+    long good = served();
+    pipeline.teach(POISON);
+    assertThat(versions().get(0).getScore()).isLessThan(versions().stream().filter(version -> version.getVersion() == good).findFirst().orElseThrow().getScore());
+
+    order(CommandKind.ROLLBACK, good);
+    assertThat(news()).containsExactly("rollback");
+    pipeline.send(snips(300, 350));
+    pipeline.restartLearner(WIRING);
+    pipeline.teach(snips(350, 400));
+
+    assertServes(DEFAULT, offline(snips(0, 400)));
+  }
+
+  @Test
+  void versionsAndTextGoOnceTheirTimeIsUpButTheServedVersionStays() {
+    pipeline.teach(snips(0, 10));
+    long old = served();
+    pipeline.teach(snips(10, 20));
+    long current = served();
+
+    pipeline.learner().advance(Duration.ofDays(7));
+    assertThat(versions()).extracting(Version::getVersion).contains(old);
+    pipeline.learner().advance(Duration.ofDays(7));
+
+    assertThat(versions()).extracting(Version::getVersion).containsExactly(current);
+    assertThat(pipeline.learner().store(ModelStore.NAME).keySet()).noneMatch(key -> key.startsWith("journal/"));
+    assertThat(order(CommandKind.ROLLBACK, old).getError()).contains("version " + old, "is not kept");
+    assertThat(order(CommandKind.ROLLBACK, 99).getError()).contains("does not exist");
+    pipeline.teach(POISON);
+    order(CommandKind.ROLLBACK, current);
+    assertServes(DEFAULT, offline(snips(0, 20)));
+  }
+
+  @Test
+  void historyStaysWithinItsSize() {
+    keep("history-megabytes", "0");
+    pipeline.teach(noise(400));
+
+    assertThat(pipeline.learner().store(ModelStore.NAME).keySet()).noneMatch(key -> key.startsWith("generation/"));
+    assertThat(versions()).extracting(Version::getExamples).contains(400L).doesNotContain(1L);
+  }
+
+  @Test
+  void deletingLeavesOnlyTheCountOfVersions() {
+    pipeline.teach(noise(400));
+    long before = served();
+
+    order(CommandKind.DELETE, 0);
+
+    assertThat(pipeline.served(DEFAULT)).isNull();
+    assertThat(pipeline.ask("{\"text\":\"a\"}").getStatus()).isEqualTo("no_model");
+    assertThat(pipeline.learner().store(ModelStore.NAME)).containsOnlyKeys("ledger/default");
+    assertThat(pipeline.tagger().store(WeightsProcessor.STORE)).containsOnlyKeys(Publisher.key(DEFAULT, -1));
+    assertThat(order(CommandKind.ROLLBACK, before).getError()).isEqualTo(Protocol.noModel(DEFAULT));
+
+    pipeline.restartLearner(WIRING);
+    pipeline.teach(snips(0, 10));
+    pipeline.restartTagger(true);
+    assertServes(DEFAULT, offline(snips(0, 10)));
+    assertThat(versions()).allMatch(version -> version.getVersion() > before);
+  }
+
+  @Test
+  void theGateServesTheLastGoodVersionUntilARollback() {
+    gateOn();
+    pipeline.teach(snips(0, 300));
+    long good = served();
+
+    pipeline.teach(POISON);
+    assertThat(news()).containsExactly("held");
+    assertThat(order(CommandKind.BARRIER, 0)).extracting(Reply::getVersion, Reply::getHeld).containsExactly(good, 100L);
+    pipeline.restartLearner(WIRING);
+    pipeline.settle();
+    pipeline.restartTagger(true);
+    assertServes(DEFAULT, offline(snips(0, 300)));
+    assertThat(pipeline.served(DEFAULT).getLearnedVersion()).isGreaterThan(good).isEqualTo(versions().get(0).getVersion());
+    assertThat(versions().get(0).getHeld()).isTrue();
+
+    assertThat(order(CommandKind.ROLLBACK, good).getHeld()).isNull();
+    pipeline.teach(snips(300, 400));
+    assertServes(DEFAULT, offline(snips(0, 400)));
+  }
+
+  @Test
+  void theGateOpensWhenTheModelRecovers() {
+    gateOn();
+    List<String> feed = new ArrayList<>();
+    for (List<String> stretch : List.of(snips(0, 300), POISON, snips(300, 1000))) {
+      pipeline.teach(stretch);
+      feed.addAll(stretch);
+    }
+
+    assertThat(news()).containsExactly("held", "released");
+    assertServes(DEFAULT, offline(feed));
+  }
+
+  @Test
+  void scoresAreSplitBySource() {
+    pipeline.teach(snips(0, 5));
+    pipeline.send(snips(5, 8).stream().map(line -> "{\"source\":\"ann\"," + line.substring(1)).toList());
+    pipeline.teach(snips(8, 10));
+
+    assertThat(pipeline.metrics().stream().collect(Collectors.groupingBy(
+            metric -> String.valueOf(metric.getSource()), Collectors.summingInt(MetricRecord::getWindow))))
+        .isEqualTo(Map.of("ann", 3, "null", 7));
+  }
+
+  @Test
+  void aDamagedSnapshotIsReportedStopsNoOtherModelAndCanBeRolledBackFrom() {
+    pipeline.teach(snips(0, 10));
+    long early = served();
+    pipeline.teach(noise(400));
+    String checksum = pipeline.served(DEFAULT).getChecksum();
+    pipeline.learner().damage(ModelStore.NAME, last(pipeline.learner().store(ModelStore.NAME).keySet().stream().filter(key -> key.startsWith("snapshot/")).toList()));
+
+    pipeline.restartLearner(WIRING);
+    pipeline.teach(List.of(Samples.SNIPS.get(0), Samples.forModel("other", Samples.SNIPS.get(0))));
+
+    assertThat(news()).containsExactly("damaged");
+    assertThat(pipeline.learner().written(Topic.DEAD_LETTERS)).hasSize(1);
+    assertThat(pipeline.served(DEFAULT).getChecksum()).isEqualTo(checksum);
+    assertServes("other", offline(snips(0, 1)));
+    order(CommandKind.ROLLBACK, early);
+    pipeline.teach(snips(10, 20));
+    assertServes(DEFAULT, offline(snips(0, 20)));
+  }
+
+  @Test
+  void aModelWithinItsBudgetIsServedAsOfflineAcrossARestart() {
+    Map<String, String> settings = Map.of("memory", "1");
+    reopen(Format.JSON, settings);
+    List<String> examples = noise(60);
+    for (int from = 0; from < examples.size(); from += 3) {
+      pipeline.teach(examples.subList(from, from + 3));
+      if (from == 30) {
+        pipeline.restartLearner(WIRING);
+      }
+    }
+
+    assertServes(DEFAULT, Samples.learn(new Model(ModelSettings.of(settings)), examples));
+    assertThat(pipeline.served(DEFAULT).getFeatures()).isLessThan(offline(examples).summary().features() / 4);
+  }
+}

@@ -44,6 +44,20 @@ max-models: 2000
 # topics:
 #   examples: labelled-sentences
 
+# --- Feedback and review ---
+
+# How long a request with an id, and its prediction, are remembered for feedback. 0 remembers
+# nothing, and turns review off too.
+feedback-retention: 24h
+
+# How long feedback waits for a request that has not come.
+feedback-wait: 2m
+
+# The review topic gets at most about this share of a model's predictions, the least certain, and
+# at most so many an hour for each model; 0 turns it off.
+review-share: 0.3
+review-per-hour: 10000
+
 # --- The embedded broker ---
 
 # 0 takes a free port.

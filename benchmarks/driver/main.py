@@ -9,6 +9,7 @@ from time import perf_counter
 import accuracy
 import commands
 import core
+import feedback
 import report
 import scaling
 import stream
@@ -22,6 +23,8 @@ PARTS = {
     "throughput": stream.throughput,
     "latency": stream.latency,
     "scaling": scaling.run,
+    "review": feedback.review,
+    "remembering": feedback.remembering,
     accuracy.PEER_PART: accuracy.run_peer,
     "accuracy": accuracy.run,
 }

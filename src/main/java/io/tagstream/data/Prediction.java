@@ -1,15 +1,19 @@
 package io.tagstream.data;
 
+
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A model's answer. The last four parts are null unless they were asked for. */
+/**
+ * A model's answer. The last four parts are null unless they were asked for.
+ *
+ * @param confidence the probability that every label is right
+ */
 public record Prediction(
     Input input,
     List<String> labels,
-    double score,
-    List<Span> spans,
+    double score, double confidence, List<Span> spans,
     @Nullable List<Alternative> alternatives,
     @Nullable List<Alternative> samples,
     @Nullable List<Map<String, Double>> marginals,
@@ -19,9 +23,7 @@ public record Prediction(
   public static Prediction empty(Request request) {
     return new Prediction(
         request.input(),
-        List.of(),
-        0,
-        List.of(),
+        List.of(), 0, 1, List.of(),
         request.nbest() > 0 ? List.of() : null,
         request.samples() > 0 ? List.of() : null,
         request.marginals() ? List.of() : null,

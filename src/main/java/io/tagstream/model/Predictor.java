@@ -1,5 +1,6 @@
 package io.tagstream.model;
 
+
 import io.tagstream.data.Example;
 import io.tagstream.data.Input;
 import io.tagstream.data.Labels;
@@ -78,10 +79,11 @@ public final class Predictor {
     Decoded best = decode(features, pins(request), workspace.scratch());
     Beliefs beliefs = new Beliefs(best.among, sharpness, labels);
     int[] path = request.posteriorDecoding() ? beliefs.posterior().decode() : best.path;
-    return new Prediction(
+    double score = path == best.path ? best.score : best.among.score(path);
+return new Prediction(
         input,
         labels.names(path),
-        path == best.path ? best.score : best.among.score(path),
+        score, beliefs.confidence(score),
         beliefs.spans(path),
         request.nbest() == 0 ? null : scored(best.among.best(request.nbest()), best.among),
         request.samples() == 0

@@ -1,22 +1,74 @@
 package io.tagstream.streams;
 
+
 import io.tagstream.model.Setting;
+import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.Topology;
 import org.apache.kafka.streams.kstream.Consumed;
+import org.apache.kafka.streams.kstream.KStream;
+import org.apache.kafka.streams.kstream.Named;
+import org.apache.kafka.streams.processor.StreamPartitioner;
+import org.apache.kafka.streams.state.Stores;
 
-/** Joins feedback to remembered requests, and picks predictions for review. */
+/**
+ * Joins feedback to remembered requests, and picks predictions for review. It reads the tagger's
+ * topics for itself, so that no reply waits for it.
+ */
 public final class FeedbackTopology {
-  public static final List<Setting> SETTINGS = List.of();
+  static final Setting RETENTION = Setting.duration("feedback-retention", "24h");
+  static final Setting WAIT = Setting.duration("feedback-wait", "2m");
+  public static final List<Setting> SETTINGS =
+      List.of(RETENTION, WAIT, ReviewPicker.SHARE, ReviewPicker.BUDGET);
+
+  static final String STORE = "remembered";
+  private static final String APPLICATION = "feedback";
+  private static final String HOP = "by-id";
+
+  /** Short segments let compaction reach text soon after it is dropped. */
+  private static final Map<String, String> CHANGELOG =
+      Map.of(
+          "segment.bytes", Integer.toString(64 << 20),
+          "max.compaction.lag.ms", Long.toString(Duration.ofHours(1).toMillis()));
 
   private FeedbackTopology() {}
 
   public static Topology of(Wiring wiring) {
     StreamsBuilder builder = new StreamsBuilder();
-    builder.stream(
-        wiring.name(Topic.FEEDBACK), Consumed.with(Serdes.ByteArray(), Serdes.ByteArray()));
+    builder.addStateStore(
+        Stores.keyValueStoreBuilder(
+                Stores.persistentKeyValueStore(STORE), Serdes.String(), Serdes.ByteArray())
+            .withLoggingEnabled(CHANGELOG));
+    KStream<byte[], Output> routed =
+        builder.stream(
+                Stream.of(Topic.REQUESTS, Topic.PREDICTIONS, Topic.FEEDBACK).map(wiring::name).toList(),
+                Consumed.with(Serdes.ByteArray(), Serdes.ByteArray())
+                    .withTimestampExtractor(
+                        (record, before) ->
+                            record.timestamp() < 0 ? System.currentTimeMillis() : record.timestamp())
+                    .withName("mentions"))
+            .process(() -> new FeedbackRouter(wiring), Named.as("router"));
+    Output.write(routed, "router", wiring, Topic.DEAD_LETTERS);
+    int tasks = wiring.tasks(APPLICATION, HOP);
+    KStream<byte[], Output> joined =
+        Output.select(routed, null, "routed")
+            .repartition(wiring.hop(APPLICATION, HOP).withStreamPartitioner(toAllIfKeyIsEmpty()))
+            .process(() -> new FeedbackProcessor(wiring, tasks), Named.as("joiner"), STORE);
+    Output.write(joined, "joiner", wiring, Topic.EXAMPLES, Topic.REVIEW, Topic.DEAD_LETTERS);
     return builder.build();
+  }
+
+  private static StreamPartitioner<byte[], byte[]> toAllIfKeyIsEmpty() {
+    return (topic, key, value, count) ->
+        key.length == 0
+            ? Optional.of(IntStream.range(0, count).boxed().collect(Collectors.toSet()))
+            : Optional.empty();
   }
 }

@@ -27,7 +27,12 @@ class DescriptionTest {
   }
 
   @Test
-  void describesTheTagger() throws IOException {
+void describesFeedback() throws IOException {
+assertCurrent("feedback.txt", FeedbackTopology.of(PipelineCase.WIRING));
+}
+
+@Test
+void describesTheTagger() throws IOException {
     assertCurrent("tagger.txt", Topologies.tagger(PipelineCase.WIRING, new ServedModels()));
   }
 }

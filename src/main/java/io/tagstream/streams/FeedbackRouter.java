@@ -1,0 +1,155 @@
+package io.tagstream.streams;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tagstream.avro.FeedbackRecord;
+import io.tagstream.avro.PredictionRecord;
+import io.tagstream.avro.RequestRecord;
+import io.tagstream.avro.internal.Mention;
+import io.tagstream.avro.internal.MentionKind;
+import io.tagstream.data.Limits;
+import io.tagstream.data.Refusal;
+import io.tagstream.io.Codec;
+import io.tagstream.io.Format;
+import io.tagstream.io.Predictions;
+import io.tagstream.io.Records;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.apache.kafka.common.metrics.Sensor;
+import org.apache.kafka.streams.processor.api.Processor;
+import org.apache.kafka.streams.processor.api.ProcessorContext;
+import org.apache.kafka.streams.processor.api.Record;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Sends requests, predictions and feedback to the task that remembers their model and id. */
+final class FeedbackRouter implements Processor<byte[], byte[], byte[], Output> {
+  static final Codec<Mention> MENTIONS = new Codec<>(Mention::new);
+
+  private static final Logger LOG = LoggerFactory.getLogger(FeedbackRouter.class);
+  private static final Set<String> NAMING = Set.of("id", "model");
+  private static final Set<String> EXTRAS =
+      Set.of("alternatives", "samples", "marginals", "explanations");
+
+  private final Wiring wiring;
+  private final boolean remembers;
+  private final boolean reviews;
+  private final Map<String, Long> progressTold = new HashMap<>();
+  private ProcessorContext<byte[], Output> context;
+  private Outbox outbox;
+  private Sensor tombstones;
+
+  FeedbackRouter(Wiring wiring) {
+    this.wiring = wiring;
+    this.remembers = !wiring.duration(FeedbackTopology.RETENTION).isZero();
+    this.reviews = wiring.whole(ReviewPicker.BUDGET) > 0;
+  }
+
+  @Override
+  public void init(ProcessorContext<byte[], Output> given) {
+    context = given;
+    outbox = new Outbox(given, wiring);
+    tombstones = Intake.tombstones(given, Topic.FEEDBACK);
+  }
+
+  @Override
+  public void process(Record<byte[], byte[]> record) {
+    boolean feedback = context.recordMetadata().orElseThrow().topic().equals(wiring.name(Topic.FEEDBACK));
+    if (record.value() == null) {
+      // The tagger counts null requests.
+      if (feedback) {
+        tombstones.record();
+      }
+    } else if (feedback) {
+      routeFeedback(Origin.of(record, context));
+    } else if (remembers) {
+      Origin origin = Origin.of(record, context);
+tellProgress(origin, record.timestamp());
+routeExchange(origin);
+    }
+  }
+
+  private void routeFeedback(Origin origin) {
+    try {
+      FeedbackRecord record = Records.FEEDBACK.decode(origin.value());
+      if (record.getKey() != null) {
+        // The events application takes these.
+        return;
+      }
+      origin.checkSize();
+      Feedback feedback = new Feedback(record);
+      if (!remembers && !feedback.forgets()) {
+        throw new Refusal("requests are not remembered, as the setting feedback-retention is 0");
+      }
+      send(feedback.name().key(), MentionKind.FEEDBACK, Protocol.ROUTED.encode(origin.routed(false)), origin.headers());
+    } catch (Refusal refusal) {
+      outbox.deadLetter(origin, refusal);
+    }
+  }
+
+  private void routeExchange(Origin origin) {
+    try {
+      if (origin.topic().equals(wiring.name(Topic.REQUESTS))) {
+        routeRequest(origin);
+      } else {
+        routePrediction(origin);
+      }
+    } catch (Refusal refusal) {
+      LOG.debug("Not remembered; the tagger answers for bad requests: {}", refusal.reason());
+    }
+  }
+
+  private void tellProgress(Origin origin, long written) {
+    Long told = progressTold.get(origin.topic());
+    if (told == null || outbox.now() - told >= Backlog.TOLD_EVERY_MS) {
+      progressTold.put(origin.topic(), outbox.now());
+      ByteBuffer partition = ByteBuffer.wrap((origin.topic() + "/" + origin.partition()).getBytes(UTF_8));
+      send("", new Mention(MentionKind.PROGRESS, written, partition), new RecordHeaders());
+    }
+  }
+
+  private void routeRequest(Origin origin) {
+    origin.checkSize();
+    RequestRecord request = Records.REQUESTS.decode(origin.value(), NAMING::contains);
+    if (request.getId() != null) {
+      send(RequestName.of(request.getModel(), request.getId()).key(), MentionKind.REQUEST, origin.value(), new RecordHeaders());
+    }
+  }
+
+  private void routePrediction(Origin origin) {
+    PredictionRecord prediction =
+        Predictions.CODEC.decode(origin.value(), field -> !EXTRAS.contains(field));
+    String id = prediction.getId();
+    MentionKind kind = MentionKind.PREDICTION;
+    if (id == null) {
+      // Its request cannot be found, so its own tokens must stand for the input.
+      if (!reviews || prediction.getTokens() == null || prediction.getTokens().isEmpty()) {
+        return;
+      }
+      id = "review-" + origin.partition() + "-" + origin.offset();
+      kind = MentionKind.UNNAMED_PREDICTION;
+    }
+    send(RequestName.of(prediction.getModel(), id).key(), kind, abridged(prediction), new RecordHeaders());
+  }
+
+  private static byte[] abridged(PredictionRecord prediction) {
+    EXTRAS.forEach(field -> prediction.put(field, null));
+    try {
+      return Predictions.CODEC.encode(prediction, Format.AVRO, Limits.RECORD_BYTES);
+    } catch (Refusal tooLarge) {
+      return Predictions.CODEC.encode(Predictions.failed(Predictions.ERROR, "it is too large to remember"));
+    }
+  }
+
+  private void send(String key, MentionKind kind, byte[] value, Headers headers) {
+    send(key, new Mention(kind, 0L, ByteBuffer.wrap(value)), headers);
+}
+
+private void send(String key, Mention mention, Headers headers) {
+    context.forward(new Record<>(key.getBytes(UTF_8), new Output(null, MENTIONS.encode(mention)), outbox.now(), headers));
+  }
+}

@@ -1,0 +1,122 @@
+package io.tagstream.streams;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tagstream.avro.PredictionRecord;
+import io.tagstream.avro.RequestRecord;
+import io.tagstream.avro.ReviewRecord;
+import io.tagstream.avro.internal.ReviewSpending;
+import io.tagstream.data.Input;
+import io.tagstream.data.Refusal;
+import io.tagstream.io.Codec;
+import io.tagstream.io.Predictions;
+import io.tagstream.io.Records;
+import io.tagstream.streams.Memory.Fact;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.apache.kafka.streams.state.KeyValueStore;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Puts the picked predictions of one task on the review topic, each with its input. */
+final class Reviewer {
+  static final Codec<ReviewRecord> REVIEWS = new Codec<>(ReviewRecord::new);
+
+  private static final Logger LOG = LoggerFactory.getLogger(Reviewer.class);
+  private static final Codec<ReviewSpending> SPENDING = new Codec<>(ReviewSpending::new);
+  private static final String SPENDING_KEY = "review-spending/";
+
+  private final Wiring wiring;
+  private final long budget;
+  private final KeyValueStore<String, byte[]> store;
+  private final Memory memory;
+  private final Outbox outbox;
+  private final Map<String, ReviewPicker> pickers = new HashMap<>();
+
+  Reviewer(Wiring wiring, long budget, KeyValueStore<String, byte[]> store, Memory memory, Outbox outbox) {
+    this.wiring = wiring;
+    this.budget = budget;
+    this.store = store;
+    this.memory = memory;
+    this.outbox = outbox;
+  }
+
+  /** Takes a prediction that has just been remembered. */
+  void consider(RequestName name, byte[] prediction) {
+    if (picks(name.model(), Predictions.CODEC.decode(prediction))) {
+      memory.mark(Fact.PICKED, name);
+    }
+    resume(name);
+  }
+
+  /** Takes the prediction of a request without an id, and remembers it only if it is picked. */
+  void considerUnnamed(RequestName name, byte[] value) {
+    PredictionRecord prediction = Predictions.CODEC.decode(value);
+    if (picks(name.model(), prediction)) {
+      RequestRecord request = new RequestRecord();
+      request.setTokens(prediction.getTokens());
+      memory.put(Fact.REQUEST, name, Records.REQUESTS.encode(request));
+      memory.put(Fact.PREDICTION, name, value);
+      memory.mark(Fact.PICKED, name);
+      resume(name);
+    }
+  }
+
+  /** Publishes a picked prediction once its request is there too. */
+  void resume(RequestName name) {
+    try {
+      Exchange exchange = memory.has(Fact.PICKED, name) ? memory.exchange(name) : null;
+      PredictionRecord prediction = exchange == null ? null : exchange.prediction();
+      if (exchange != null && prediction != null && isWhole(prediction)) {
+        memory.remove(Fact.PICKED, name);
+        publish(name, exchange.request().input(), prediction);
+      }
+    } catch (Refusal refusal) {
+      LOG.warn("Left {} out of review: {}", name, refusal.reason());
+    }
+  }
+
+  private void publish(RequestName name, Input input, PredictionRecord prediction) {
+    RequestRecord request = Records.record(input);
+    ReviewRecord review =
+        new ReviewRecord(
+            name.id(), name.model(), prediction.getVersion(), prediction.getConfidence(),
+            request.getText(), prediction.getTokens(), request.getColumns(), request.getFeatures(), request.getContext(),
+            prediction.getLabels(), prediction.getSpans());
+    byte[] value = REVIEWS.encode(review, wiring.format());
+    if (!outbox.offer(Topic.REVIEW, name.model().getBytes(UTF_8), value, new RecordHeaders())) {
+      throw new Refusal("it is too large for the review topic");
+    }
+  }
+
+  private static boolean isWhole(PredictionRecord prediction) {
+    return prediction.getVersion() != null
+        && prediction.getConfidence() != null
+        && prediction.getTokens() != null
+        && prediction.getLabels() != null;
+  }
+
+  private boolean picks(String model, PredictionRecord prediction) {
+    if (!isWhole(prediction) || prediction.getLabels().isEmpty()) {
+      return false;
+    }
+    ReviewPicker picker = pickers.computeIfAbsent(model, this::picker);
+    boolean picked = picker.picks(prediction.getConfidence(), outbox.now());
+    if (picked) {
+      // Or each restart would bring a fresh budget.
+      store.put(SPENDING_KEY + model, SPENDING.encode(new ReviewSpending(picker.spent(), outbox.now())));
+    }
+    return picked;
+  }
+
+  private ReviewPicker picker(String model) {
+    ReviewPicker picker = new ReviewPicker(wiring.number(ReviewPicker.SHARE), budget);
+    byte[] stored = store.get(SPENDING_KEY + model);
+    if (stored != null) {
+      ReviewSpending spending = SPENDING.decodeAvro(stored);
+      picker.restore(spending.getSpent(), spending.getTime());
+    }
+    return picker;
+  }
+}

@@ -51,7 +51,9 @@ class PredictionTest {
         Problem.distribution(problem.paths, path -> problem.score(path) / 2);
     Beliefs beliefs = new Beliefs(problem.chain(), 0.5f, problem.labels);
     for (int[] path : problem.paths) {
-      List<Prediction.Span> spans = beliefs.spans(path);
+      assertThat(beliefs.confidence(problem.score(path)))
+.isCloseTo(probability.applyAsDouble(other -> Arrays.equals(other, path)), within(1e-5));
+List<Prediction.Span> spans = beliefs.spans(path);
       assertThat(spans.stream().map(Prediction.Span::chunk).toList())
           .isEqualTo(problem.labels.chunks(path));
       for (Prediction.Span span : spans) {

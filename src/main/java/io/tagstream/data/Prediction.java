@@ -1,6 +1,5 @@
 package io.tagstream.data;
 
-
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +12,9 @@ import org.jspecify.annotations.Nullable;
 public record Prediction(
     Input input,
     List<String> labels,
-    double score, double confidence, List<Span> spans,
+    double score,
+    double confidence,
+    List<Span> spans,
     @Nullable List<Alternative> alternatives,
     @Nullable List<Alternative> samples,
     @Nullable List<Map<String, Double>> marginals,
@@ -23,7 +24,10 @@ public record Prediction(
   public static Prediction empty(Request request) {
     return new Prediction(
         request.input(),
-        List.of(), 0, 1, List.of(),
+        List.of(),
+        0,
+        1,
+        List.of(),
         request.nbest() > 0 ? List.of() : null,
         request.samples() > 0 ? List.of() : null,
         request.marginals() ? List.of() : null,

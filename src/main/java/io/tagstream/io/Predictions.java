@@ -1,6 +1,5 @@
 package io.tagstream.io;
 
-
 import io.tagstream.avro.FeatureContribution;
 import io.tagstream.avro.ItemExplanation;
 import io.tagstream.avro.PredictedSpan;
@@ -37,7 +36,7 @@ public final class Predictions {
     record.setTokens(prediction.input().tokens());
     record.setLabels(prediction.labels());
     record.setScore(prediction.score());
-record.setConfidence(prediction.confidence());
+    record.setConfidence(prediction.confidence());
     record.setSpans(map(prediction.spans(), span -> span(prediction.input(), span)));
     record.setAlternatives(map(prediction.alternatives(), Predictions::scored));
     record.setSamples(map(prediction.samples(), Predictions::scored));

@@ -1,6 +1,5 @@
 package io.tagstream.model;
 
-
 import io.tagstream.data.Chunk;
 import io.tagstream.data.Hashing;
 import io.tagstream.data.Labels;
@@ -18,27 +17,27 @@ import java.util.stream.Stream;
 /** The calibrated probabilities behind one prediction. */
 final class Beliefs {
   private final Posterior posterior;
-private final int size;
-private final float sharpness;
-private final Labels labels;
+  private final int size;
+  private final float sharpness;
+  private final Labels labels;
 
-Beliefs(Labellings labellings, float sharpness, Labels labels) {
-this.posterior = labellings.times(sharpness).posterior();
-this.size = labellings.size();
-this.sharpness = sharpness;
-this.labels = labels;
-}
+  Beliefs(Labellings labellings, float sharpness, Labels labels) {
+    this.posterior = labellings.times(sharpness).posterior();
+    this.size = labellings.size();
+    this.sharpness = sharpness;
+    this.labels = labels;
+  }
 
-Posterior posterior() {
-return posterior;
-}
+  Posterior posterior() {
+    return posterior;
+  }
 
-/** The probability of a whole labelling with this score. */
-double confidence(double score) {
-return Math.min(1, StrictMath.exp(sharpness * score - posterior.logPartition()));
-}
+  /** The probability of a whole labelling with this score. */
+  double confidence(double score) {
+    return Math.min(1, StrictMath.exp(sharpness * score - posterior.logPartition()));
+  }
 
-List<Prediction.Span> spans(int[] path) {
+  List<Prediction.Span> spans(int[] path) {
     List<Prediction.Span> spans = new ArrayList<>();
     for (Chunk chunk : labels.chunks(path)) {
       spans.add(new Prediction.Span(chunk, confidence(path, chunk)));
@@ -50,7 +49,7 @@ List<Prediction.Span> spans(int[] path) {
    * The probability that the chunk's items have these labels, and that no other item joins them.
    */
   private double confidence(int[] path, Chunk chunk) {
-    
+
     int first = chunk.start();
     int last = chunk.end() - 1;
     double probability = posterior.probability(first, path[first]);

@@ -1,6 +1,5 @@
 package io.tagstream.model;
 
-
 import io.tagstream.data.Example;
 import io.tagstream.data.Input;
 import io.tagstream.data.Labels;
@@ -80,10 +79,11 @@ public final class Predictor {
     Beliefs beliefs = new Beliefs(best.among, sharpness, labels);
     int[] path = request.posteriorDecoding() ? beliefs.posterior().decode() : best.path;
     double score = path == best.path ? best.score : best.among.score(path);
-return new Prediction(
+    return new Prediction(
         input,
         labels.names(path),
-        score, beliefs.confidence(score),
+        score,
+        beliefs.confidence(score),
         beliefs.spans(path),
         request.nbest() == 0 ? null : scored(best.among.best(request.nbest()), best.among),
         request.samples() == 0

@@ -1,6 +1,5 @@
 package io.tagstream.streams;
 
-
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;

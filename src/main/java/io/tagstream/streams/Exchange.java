@@ -1,6 +1,5 @@
 package io.tagstream.streams;
 
-
 import io.tagstream.avro.PredictionRecord;
 import io.tagstream.data.Input;
 import io.tagstream.data.Refusal;
@@ -11,7 +10,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A remembered request, with its prediction if that has come. */
 record Exchange(Request request, @Nullable PredictionRecord prediction) {
-  /** Leaves out a prediction of other tokens, which answered an earlier request with the same id. */
+  /**
+   * Leaves out a prediction of other tokens, which answered an earlier request with the same id.
+   */
   static Exchange of(byte[] request, byte @Nullable [] prediction) {
     Request asked;
     try {
@@ -22,7 +23,9 @@ record Exchange(Request request, @Nullable PredictionRecord prediction) {
     PredictionRecord reply = prediction == null ? null : Predictions.CODEC.decode(prediction);
     boolean answers =
         reply != null
-            && (reply.getTokens() == null || isOf(reply, asked) || isOf(reply, asked.ofWholeText()));
+            && (reply.getTokens() == null
+                || isOf(reply, asked)
+                || isOf(reply, asked.ofWholeText()));
     return new Exchange(asked, answers ? reply : null);
   }
 

@@ -19,7 +19,8 @@ record Feedback(FeedbackRecord record) {
       throw new Refusal("tags are not supported; give labels or spans");
     }
     if (record.getFrom() != null || record.getTo() != null || record.getLabel() != null) {
-      throw new Refusal("from, to and label are for events, and need a key; a request takes labels or spans");
+      throw new Refusal(
+          "from, to and label are for events, and need a key; a request takes labels or spans");
     }
     if (record.getId() == null) {
       throw new Refusal("feedback needs the id of a request, or the key of some events");
@@ -47,7 +48,9 @@ record Feedback(FeedbackRecord record) {
     return Boolean.TRUE.equals(record.getForget());
   }
 
-  /** The example that this makes of an exchange; null while that needs a prediction that it lacks. */
+  /**
+   * The example that this makes of an exchange; null while that needs a prediction that it lacks.
+   */
   @Nullable ExampleRecord example(Exchange exchange) {
     boolean accepts = Boolean.TRUE.equals(record.getAccept());
     PredictionRecord prediction = exchange.prediction();
@@ -82,7 +85,12 @@ record Feedback(FeedbackRecord record) {
     }
     if (record.getVersion() != null && !record.getVersion().equals(prediction.getVersion())) {
       throw new Refusal(
-          "version " + record.getVersion() + " cannot be accepted: the remembered prediction for " + name() + " is of version " + prediction.getVersion());
+          "version "
+              + record.getVersion()
+              + " cannot be accepted: the remembered prediction for "
+              + name()
+              + " is of version "
+              + prediction.getVersion());
     }
     return prediction.getLabels();
   }

@@ -77,7 +77,8 @@ final class FeedbackProcessor implements Processor<byte[], byte[], byte[], Outpu
     }
     RequestName name = RequestName.parse(new String(record.key(), UTF_8));
     switch (mention.getKind()) {
-      case FEEDBACK -> receive(name, Origin.of(Protocol.ROUTED.decodeAvro(value), record.headers()));
+      case FEEDBACK ->
+          receive(name, Origin.of(Protocol.ROUTED.decodeAvro(value), record.headers()));
       case UNNAMED_PREDICTION -> reviewer.considerUnnamed(name, value);
       case PREDICTION -> remember(Fact.PREDICTION, name, value);
       default -> remember(Fact.REQUEST, name, value);
@@ -180,7 +181,8 @@ final class FeedbackProcessor implements Processor<byte[], byte[], byte[], Outpu
   private void setTimer(long due, long delay) {
     close();
     timerDue = due;
-    timer = context.schedule(Duration.ofMillis(delay), PunctuationType.WALL_CLOCK_TIME, now -> sweep());
+    timer =
+        context.schedule(Duration.ofMillis(delay), PunctuationType.WALL_CLOCK_TIME, now -> sweep());
   }
 
   private void sweep() {
@@ -202,7 +204,11 @@ final class FeedbackProcessor implements Processor<byte[], byte[], byte[], Outpu
     String cause =
         memory.has(Fact.REQUEST, name)
             ? "no prediction for " + name + " came" + waited
-            : name + " is not remembered: it is older than " + wiring.text(FeedbackTopology.RETENTION) + " (feedback-retention), or did not come" + waited;
+            : name
+                + " is not remembered: it is older than "
+                + wiring.text(FeedbackTopology.RETENTION)
+                + " (feedback-retention), or did not come"
+                + waited;
     outbox.deadLetter(origin, new Refusal(cause));
     release(name);
   }

@@ -58,7 +58,8 @@ final class FeedbackRouter implements Processor<byte[], byte[], byte[], Output> 
 
   @Override
   public void process(Record<byte[], byte[]> record) {
-    boolean feedback = context.recordMetadata().orElseThrow().topic().equals(wiring.name(Topic.FEEDBACK));
+    boolean feedback =
+        context.recordMetadata().orElseThrow().topic().equals(wiring.name(Topic.FEEDBACK));
     if (record.value() == null) {
       // The tagger counts null requests.
       if (feedback) {
@@ -68,8 +69,8 @@ final class FeedbackRouter implements Processor<byte[], byte[], byte[], Output> 
       routeFeedback(Origin.of(record, context));
     } else if (remembers) {
       Origin origin = Origin.of(record, context);
-tellProgress(origin, record.timestamp());
-routeExchange(origin);
+      tellProgress(origin, record.timestamp());
+      routeExchange(origin);
     }
   }
 
@@ -85,7 +86,11 @@ routeExchange(origin);
       if (!remembers && !feedback.forgets()) {
         throw new Refusal("requests are not remembered, as the setting feedback-retention is 0");
       }
-      send(feedback.name().key(), MentionKind.FEEDBACK, Protocol.ROUTED.encode(origin.routed(false)), origin.headers());
+      send(
+          feedback.name().key(),
+          MentionKind.FEEDBACK,
+          Protocol.ROUTED.encode(origin.routed(false)),
+          origin.headers());
     } catch (Refusal refusal) {
       outbox.deadLetter(origin, refusal);
     }
@@ -107,7 +112,8 @@ routeExchange(origin);
     Long told = progressTold.get(origin.topic());
     if (told == null || outbox.now() - told >= Backlog.TOLD_EVERY_MS) {
       progressTold.put(origin.topic(), outbox.now());
-      ByteBuffer partition = ByteBuffer.wrap((origin.topic() + "/" + origin.partition()).getBytes(UTF_8));
+      ByteBuffer partition =
+          ByteBuffer.wrap((origin.topic() + "/" + origin.partition()).getBytes(UTF_8));
       send("", new Mention(MentionKind.PROGRESS, written, partition), new RecordHeaders());
     }
   }
@@ -116,7 +122,11 @@ routeExchange(origin);
     origin.checkSize();
     RequestRecord request = Records.REQUESTS.decode(origin.value(), NAMING::contains);
     if (request.getId() != null) {
-      send(RequestName.of(request.getModel(), request.getId()).key(), MentionKind.REQUEST, origin.value(), new RecordHeaders());
+      send(
+          RequestName.of(request.getModel(), request.getId()).key(),
+          MentionKind.REQUEST,
+          origin.value(),
+          new RecordHeaders());
     }
   }
 
@@ -133,7 +143,11 @@ routeExchange(origin);
       id = "review-" + origin.partition() + "-" + origin.offset();
       kind = MentionKind.UNNAMED_PREDICTION;
     }
-    send(RequestName.of(prediction.getModel(), id).key(), kind, abridged(prediction), new RecordHeaders());
+    send(
+        RequestName.of(prediction.getModel(), id).key(),
+        kind,
+        abridged(prediction),
+        new RecordHeaders());
   }
 
   private static byte[] abridged(PredictionRecord prediction) {
@@ -141,15 +155,21 @@ routeExchange(origin);
     try {
       return Predictions.CODEC.encode(prediction, Format.AVRO, Limits.RECORD_BYTES);
     } catch (Refusal tooLarge) {
-      return Predictions.CODEC.encode(Predictions.failed(Predictions.ERROR, "it is too large to remember"));
+      return Predictions.CODEC.encode(
+          Predictions.failed(Predictions.ERROR, "it is too large to remember"));
     }
   }
 
   private void send(String key, MentionKind kind, byte[] value, Headers headers) {
     send(key, new Mention(kind, 0L, ByteBuffer.wrap(value)), headers);
-}
+  }
 
-private void send(String key, Mention mention, Headers headers) {
-    context.forward(new Record<>(key.getBytes(UTF_8), new Output(null, MENTIONS.encode(mention)), outbox.now(), headers));
+  private void send(String key, Mention mention, Headers headers) {
+    context.forward(
+        new Record<>(
+            key.getBytes(UTF_8),
+            new Output(null, MENTIONS.encode(mention)),
+            outbox.now(),
+            headers));
   }
 }

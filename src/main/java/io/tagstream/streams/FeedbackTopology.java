@@ -1,6 +1,5 @@
 package io.tagstream.streams;
 
-
 import io.tagstream.model.Setting;
 import java.time.Duration;
 import java.util.List;
@@ -48,11 +47,15 @@ public final class FeedbackTopology {
             .withLoggingEnabled(CHANGELOG));
     KStream<byte[], Output> routed =
         builder.stream(
-                Stream.of(Topic.REQUESTS, Topic.PREDICTIONS, Topic.FEEDBACK).map(wiring::name).toList(),
+                Stream.of(Topic.REQUESTS, Topic.PREDICTIONS, Topic.FEEDBACK)
+                    .map(wiring::name)
+                    .toList(),
                 Consumed.with(Serdes.ByteArray(), Serdes.ByteArray())
                     .withTimestampExtractor(
                         (record, before) ->
-                            record.timestamp() < 0 ? System.currentTimeMillis() : record.timestamp())
+                            record.timestamp() < 0
+                                ? System.currentTimeMillis()
+                                : record.timestamp())
                     .withName("mentions"))
             .process(() -> new FeedbackRouter(wiring), Named.as("router"));
     Output.write(routed, "router", wiring, Topic.DEAD_LETTERS);

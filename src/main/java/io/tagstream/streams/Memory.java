@@ -1,6 +1,5 @@
 package io.tagstream.streams;
 
-
 import io.tagstream.avro.internal.Kept;
 import java.time.Duration;
 import java.util.function.LongSupplier;

@@ -1,6 +1,5 @@
 package io.tagstream.streams;
 
-
 import io.tagstream.data.Limits;
 import io.tagstream.data.ModelName;
 import io.tagstream.data.Refusal;

@@ -1,13 +1,12 @@
 package io.tagstream.streams;
 
-
 import io.tagstream.model.Setting;
 
 /**
- * Decides, as each of a model's predictions comes, whether it is worth labelling: it must rank among
- * the least certain share of the recent ones. The budget is a bucket that refills in an hour. The
- * share narrows as the bucket empties, so that heavy traffic spends it on the least certain and not
- * on the first to come.
+ * Decides, as each of a model's predictions comes, whether it is worth labelling: it must rank
+ * among the least certain share of the recent ones. The budget is a bucket that refills in an hour.
+ * The share narrows as the bucket empties, so that heavy traffic spends it on the least certain and
+ * not on the first to come.
  */
 public final class ReviewPicker {
   public static final Setting SHARE = Setting.number("review-share", "0.3", "0", "1");

@@ -34,7 +34,12 @@ final class Reviewer {
   private final Outbox outbox;
   private final Map<String, ReviewPicker> pickers = new HashMap<>();
 
-  Reviewer(Wiring wiring, long budget, KeyValueStore<String, byte[]> store, Memory memory, Outbox outbox) {
+  Reviewer(
+      Wiring wiring,
+      long budget,
+      KeyValueStore<String, byte[]> store,
+      Memory memory,
+      Outbox outbox) {
     this.wiring = wiring;
     this.budget = budget;
     this.store = store;
@@ -81,9 +86,17 @@ final class Reviewer {
     RequestRecord request = Records.record(input);
     ReviewRecord review =
         new ReviewRecord(
-            name.id(), name.model(), prediction.getVersion(), prediction.getConfidence(),
-            request.getText(), prediction.getTokens(), request.getColumns(), request.getFeatures(), request.getContext(),
-            prediction.getLabels(), prediction.getSpans());
+            name.id(),
+            name.model(),
+            prediction.getVersion(),
+            prediction.getConfidence(),
+            request.getText(),
+            prediction.getTokens(),
+            request.getColumns(),
+            request.getFeatures(),
+            request.getContext(),
+            prediction.getLabels(),
+            prediction.getSpans());
     byte[] value = REVIEWS.encode(review, wiring.format());
     if (!outbox.offer(Topic.REVIEW, name.model().getBytes(UTF_8), value, new RecordHeaders())) {
       throw new Refusal("it is too large for the review topic");
@@ -105,7 +118,8 @@ final class Reviewer {
     boolean picked = picker.picks(prediction.getConfidence(), outbox.now());
     if (picked) {
       // Or each restart would bring a fresh budget.
-      store.put(SPENDING_KEY + model, SPENDING.encode(new ReviewSpending(picker.spent(), outbox.now())));
+      store.put(
+          SPENDING_KEY + model, SPENDING.encode(new ReviewSpending(picker.spent(), outbox.now())));
     }
     return picked;
   }

@@ -1,6 +1,5 @@
 package io.tagstream.streams;
 
-
 import io.tagstream.avro.internal.Kept;
 import io.tagstream.io.Codec;
 import java.nio.ByteBuffer;
@@ -72,7 +71,8 @@ final class Shelf {
 
   private List<String> due(long until) {
     List<String> places = new ArrayList<>();
-    try (KeyValueIterator<String, byte[]> byAge = store.range(indexAt(oldest), indexAt(Long.MAX_VALUE))) {
+    try (KeyValueIterator<String, byte[]> byAge =
+        store.range(indexAt(oldest), indexAt(Long.MAX_VALUE))) {
       while (byAge.hasNext()) {
         String place = byAge.next().key;
         oldest = HexFormat.fromHexDigitsToLong(place, index.length(), index.length() + TIME_DIGITS);

@@ -1,6 +1,5 @@
 package io.tagstream.streams;
 
-
 import io.tagstream.avro.internal.Kept;
 import io.tagstream.avro.internal.Waiter;
 import io.tagstream.avro.internal.Waiting;
@@ -87,7 +86,9 @@ final class WaitingRoom {
 
   private static List<Waiter> line(@Nullable Kept kept) {
     return new ArrayList<>(
-        kept == null ? List.of() : WAITING.decodeAvro(Protocol.bytes(kept.getValue())).getRecords());
+        kept == null
+            ? List.of()
+            : WAITING.decodeAvro(Protocol.bytes(kept.getValue())).getRecords());
   }
 
   private static Waiter waiter(Origin origin, long now) {
@@ -97,7 +98,8 @@ final class WaitingRoom {
       keys.add(header.key());
       values.add(header.value() == null ? null : ByteBuffer.wrap(header.value()));
     }
-    return new Waiter(now, ByteBuffer.wrap(Protocol.ROUTED.encode(origin.routed(false))), keys, values);
+    return new Waiter(
+        now, ByteBuffer.wrap(Protocol.ROUTED.encode(origin.routed(false))), keys, values);
   }
 
   private static Origin origin(Waiter waiter) {

@@ -29,7 +29,8 @@ import org.junit.jupiter.api.Timeout;
 class FeedbackIT extends CommandCase {
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final Pattern BLOCK = Pattern.compile("(?s)```(sh|json)\n(.*?)```");
-  private static final Pattern COMMAND = Pattern.compile("(?s)([^\n]+?)(?: <<'EOF'\n(.*?)\nEOF)?\n");
+  private static final Pattern COMMAND =
+      Pattern.compile("(?s)([^\n]+?)(?: <<'EOF'\n(.*?)\nEOF)?\n");
   private static final Pattern WORD = Pattern.compile("\"([^\"]*)\"|(\\S+)");
 
   private String servers;
@@ -40,21 +41,33 @@ class FeedbackIT extends CommandCase {
 
   private void produce(String topic, Stream<String> values) {
     try (KafkaProducer<byte[], byte[]> producer =
-        new KafkaProducer<>(Map.of("bootstrap.servers", servers), new ByteArraySerializer(), new ByteArraySerializer())) {
+        new KafkaProducer<>(
+            Map.of("bootstrap.servers", servers),
+            new ByteArraySerializer(),
+            new ByteArraySerializer())) {
       values.forEach(value -> producer.send(new ProducerRecord<>(topic, value.getBytes(UTF_8))));
     }
   }
 
   private List<String> read(String topic) throws Exception {
-    return TopicLog.values(servers, topic).stream().filter(Objects::nonNull).map(value -> new String(value, UTF_8)).toList();
+    return TopicLog.values(servers, topic).stream()
+        .filter(Objects::nonNull)
+        .map(value -> new String(value, UTF_8))
+        .toList();
   }
 
   /** A command of the manual, on this test's broker. Kafka's own client stands in for kcat. */
   private List<String> perform(MatchResult command) throws Exception {
     List<String> words =
-        WORD.matcher(command.group(1)).results().map(word -> requireNonNullElse(word.group(1), word.group())).toList();
+        WORD.matcher(command.group(1))
+            .results()
+            .map(word -> requireNonNullElse(word.group(1), word.group()))
+            .toList();
     if (words.get(0).equals("./tagstream")) {
-      return tagstream(words.subList(1, words.size()).toArray(), "--bootstrap-servers", servers).ok().lines().toList();
+      return tagstream(words.subList(1, words.size()).toArray(), "--bootstrap-servers", servers)
+          .ok()
+          .lines()
+          .toList();
     }
     String topic = words.get(words.indexOf("-t") + 1);
     if (words.contains("-P")) {
@@ -66,7 +79,8 @@ class FeedbackIT extends CommandCase {
 
   @Test
   void theWalkThroughGoesAsTheManualSays() throws Exception {
-    List<MatchResult> blocks = BLOCK.matcher(Files.readString(Path.of("docs/feedback.md"))).results().toList();
+    List<MatchResult> blocks =
+        BLOCK.matcher(Files.readString(Path.of("docs/feedback.md"))).results().toList();
     assertThat(blocks).hasSize(5);
     Path config = Path.of(blocks.get(0).group(2).strip().replace("./tagstream run --config ", ""));
     try (Launched service = run("--config", config.toAbsolutePath())) {
@@ -77,7 +91,8 @@ class FeedbackIT extends CommandCase {
           perform(command);
         }
         JsonNode shown = JSON.readTree(blocks.get(i + 1).group(2));
-        Await.until("it prints " + shown, () -> starts(perform(commands.get(commands.size() - 1)), shown));
+        Await.until(
+            "it prints " + shown, () -> starts(perform(commands.get(commands.size() - 1)), shown));
       }
       assertThat(read("tagstream.dead-letters")).isEmpty();
     }
@@ -85,11 +100,13 @@ class FeedbackIT extends CommandCase {
 
   private static boolean starts(List<String> output, JsonNode shown) throws IOException {
     JsonNode first = JSON.readTree(output.isEmpty() ? "{}" : output.get(0));
-    return shown.properties().stream().allMatch(field -> field.getValue().equals(first.get(field.getKey())));
+    return shown.properties().stream()
+        .allMatch(field -> field.getValue().equals(first.get(field.getKey())));
   }
 
   private static Stream<String> each(int from, int to, String record) {
-    return IntStream.range(from, to).mapToObj(i -> record.replace('\'', '"').replace("#", Integer.toString(i)));
+    return IntStream.range(from, to)
+        .mapToObj(i -> record.replace('\'', '"').replace("#", Integer.toString(i)));
   }
 
   @Test
@@ -100,7 +117,9 @@ class FeedbackIT extends CommandCase {
       servers = service.awaitReady();
       // At the kill a third is learned or under way, a third is only remembered, and a third waits.
       produce("tagstream.requests", each(0, 2_000, request));
-      produce("tagstream.feedback", Stream.concat(each(2_000, 3_000, feedback), each(0, 1_000, feedback)));
+      produce(
+          "tagstream.feedback",
+          Stream.concat(each(2_000, 3_000, feedback), each(0, 1_000, feedback)));
       Await.until("examples come", () -> !read("tagstream.examples").isEmpty());
     }
     try (Launched service = run()) {

@@ -52,8 +52,8 @@ class PredictionTest {
     Beliefs beliefs = new Beliefs(problem.chain(), 0.5f, problem.labels);
     for (int[] path : problem.paths) {
       assertThat(beliefs.confidence(problem.score(path)))
-.isCloseTo(probability.applyAsDouble(other -> Arrays.equals(other, path)), within(1e-5));
-List<Prediction.Span> spans = beliefs.spans(path);
+          .isCloseTo(probability.applyAsDouble(other -> Arrays.equals(other, path)), within(1e-5));
+      List<Prediction.Span> spans = beliefs.spans(path);
       assertThat(spans.stream().map(Prediction.Span::chunk).toList())
           .isEqualTo(problem.labels.chunks(path));
       for (Prediction.Span span : spans) {

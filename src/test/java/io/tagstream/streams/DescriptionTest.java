@@ -27,12 +27,12 @@ class DescriptionTest {
   }
 
   @Test
-void describesFeedback() throws IOException {
-assertCurrent("feedback.txt", FeedbackTopology.of(PipelineCase.WIRING));
-}
+  void describesFeedback() throws IOException {
+    assertCurrent("feedback.txt", FeedbackTopology.of(PipelineCase.WIRING));
+  }
 
-@Test
-void describesTheTagger() throws IOException {
+  @Test
+  void describesTheTagger() throws IOException {
     assertCurrent("tagger.txt", Topologies.tagger(PipelineCase.WIRING, new ServedModels()));
   }
 }

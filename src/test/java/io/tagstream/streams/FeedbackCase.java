@@ -47,7 +47,8 @@ abstract class FeedbackCase {
 
   private void open(Format format, Map<String, String> settings) throws IOException {
     Wiring wiring = Pipeline.wiring(format, Map.of(), settings);
-    application = new Application(FeedbackTopology.of(wiring), Files.createTempDirectory(dir, "state"));
+    application =
+        new Application(FeedbackTopology.of(wiring), Files.createTempDirectory(dir, "state"));
     now = Instant.now();
   }
 
@@ -65,12 +66,14 @@ abstract class FeedbackCase {
   void predict(@Nullable String id, String model, double confidence) {
     PredictionRecord reply =
         Predictions.CODEC.decode(
-            json("{'status': 'ok', 'version': 7, 'tokens': ['fly', 'to', 'Oslo'], 'labels': ['O', 'O', 'B-town'],"
-                + " 'spans': [{'label': 'town', 'text': 'Oslo', 'tokenStart': 2, 'tokenEnd': 3, 'confidence': 0.5}]}"));
+            json(
+                "{'status': 'ok', 'version': 7, 'tokens': ['fly', 'to', 'Oslo'], 'labels': ['O', 'O', 'B-town'],"
+                    + " 'spans': [{'label': 'town', 'text': 'Oslo', 'tokenStart': 2, 'tokenEnd': 3, 'confidence': 0.5}]}"));
     reply.setId(id);
     reply.setModel(model);
     reply.setConfidence(confidence);
-    application.pipe(Topic.PREDICTIONS, new TestRecord<>(null, Predictions.CODEC.encode(reply), now));
+    application.pipe(
+        Topic.PREDICTIONS, new TestRecord<>(null, Predictions.CODEC.encode(reply), now));
   }
 
   /** In steps, since a timer that another sets does not fire in the same one. */
@@ -82,7 +85,9 @@ abstract class FeedbackCase {
   }
 
   List<ExampleRecord> examples() {
-    return application.written(Topic.EXAMPLES).stream().map(record -> Records.EXAMPLES.decode(record.value())).toList();
+    return application.written(Topic.EXAMPLES).stream()
+        .map(record -> Records.EXAMPLES.decode(record.value()))
+        .toList();
   }
 
   List<String> lastLabels() {
@@ -96,7 +101,9 @@ abstract class FeedbackCase {
   }
 
   List<ReviewRecord> reviews() {
-    return application.written(Topic.REVIEW).stream().map(record -> Reviewer.REVIEWS.decode(record.value())).toList();
+    return application.written(Topic.REVIEW).stream()
+        .map(record -> Reviewer.REVIEWS.decode(record.value()))
+        .toList();
   }
 
   Map<String, byte[]> store() {

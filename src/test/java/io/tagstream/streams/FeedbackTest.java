@@ -33,9 +33,13 @@ class FeedbackTest extends FeedbackCase {
             + " 'features': [{'x': 1}, {}], 'context': {'lang': 'en'}";
     String extras = ", 'covers': ['city'], 'weight': 2, 'source': 'ann'}";
     send(Topic.REQUESTS, "{" + input + ", 'nbest': 3}", "{'id': 'a/b', 'text': 'another model'}");
-    send(Topic.FEEDBACK, "{'id': 'a/b', 'model': 'm', 'spans': [{'text': 'Oslo', 'label': 'city'}]" + extras);
+    send(
+        Topic.FEEDBACK,
+        "{'id': 'a/b', 'model': 'm', 'spans': [{'text': 'Oslo', 'label': 'city'}]" + extras);
 
-    assertThat(examples()).containsExactly(Records.EXAMPLES.decode(json("{" + input + ", 'labels': ['O', 'B-city']" + extras)));
+    assertThat(examples())
+        .containsExactly(
+            Records.EXAMPLES.decode(json("{" + input + ", 'labels': ['O', 'B-city']" + extras)));
     assertThat(application.written(Topic.EXAMPLES).get(0).key()).asString(UTF_8).isEqualTo("m");
   }
 
@@ -46,7 +50,14 @@ class FeedbackTest extends FeedbackCase {
       switch (step) {
         case 'r' -> send(Topic.REQUESTS, FLIGHT);
         case 'p' -> predict("a", "default", 0.1);
-        default -> send(Topic.FEEDBACK, ACCEPT, ACCEPT, CORRECTION, "{'id': 'a', 'spans': [{'start': 7, 'end': 11, 'label': 'city'}]}", "{'id': 'a', 'accept': true, 'version': 7}");
+        default ->
+            send(
+                Topic.FEEDBACK,
+                ACCEPT,
+                ACCEPT,
+                CORRECTION,
+                "{'id': 'a', 'spans': [{'start': 7, 'end': 11, 'label': 'city'}]}",
+                "{'id': 'a', 'accept': true, 'version': 7}");
       }
       pass(Duration.ofSeconds(30));
     }
@@ -58,7 +69,11 @@ class FeedbackTest extends FeedbackCase {
   }
 
   @ParameterizedTest
-  @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
       {'id': 'a', 'labels': ['O', 'O']}                              | 3 tokens but 2 labels
       {'id': 'a', 'labels': ['O']}                                   | 3 tokens but 1 labels
       {'id': 'a', 'spans': [{'start': 7, 'end': 99, 'label': 'x'}]}  | outside the text
@@ -100,7 +115,8 @@ class FeedbackTest extends FeedbackCase {
   @Test
   void feedbackWithoutARequestIsADeadLetterWholeAfterItsOwnWait() {
     Headers headers = new RecordHeaders().add("trace", new byte[] {1}).add("flag", null);
-    application.pipe(Topic.FEEDBACK, new TestRecord<>(new byte[] {9}, json(CORRECTION), headers, now));
+    application.pipe(
+        Topic.FEEDBACK, new TestRecord<>(new byte[] {9}, json(CORRECTION), headers, now));
     pass(Duration.ofSeconds(110));
     send(Topic.FEEDBACK, ACCEPT);
     assertThat(causes()).isEmpty();
@@ -162,7 +178,9 @@ class FeedbackTest extends FeedbackCase {
   @Test
   void aRepeatedIdStandsForItsLatestRequest() {
     send(Topic.REQUESTS, "{'id': 'a', 'text': 'fly to Rome'}");
-    send(Topic.PREDICTIONS, "{'id': 'a', 'status': 'ok', 'tokens': ['fly', 'to', 'Rome'], 'labels': ['O', 'O', 'O']}");
+    send(
+        Topic.PREDICTIONS,
+        "{'id': 'a', 'status': 'ok', 'tokens': ['fly', 'to', 'Rome'], 'labels': ['O', 'O', 'O']}");
     pass(Duration.ofHours(23));
     send(Topic.REQUESTS, FLIGHT);
     send(Topic.FEEDBACK, ACCEPT);
@@ -187,9 +205,13 @@ class FeedbackTest extends FeedbackCase {
   void aClassifiersTextStaysOneItem() {
     send(Topic.REQUESTS, FLIGHT);
     send(Topic.FEEDBACK, "{'id': 'a', 'labels': ['travel']}");
-    send(Topic.PREDICTIONS, "{'id': 'a', 'status': 'ok', 'tokens': ['fly to Oslo'], 'labels': ['music']}");
+    send(
+        Topic.PREDICTIONS,
+        "{'id': 'a', 'status': 'ok', 'tokens': ['fly to Oslo'], 'labels': ['music']}");
 
-    assertThat(examples()).extracting(ExampleRecord::getTokens).containsExactly(List.of("fly to Oslo"));
+    assertThat(examples())
+        .extracting(ExampleRecord::getTokens)
+        .containsExactly(List.of("fly to Oslo"));
   }
 
   @ParameterizedTest
@@ -205,7 +227,9 @@ class FeedbackTest extends FeedbackCase {
     }
     send(Topic.FEEDBACK, CORRECTION);
 
-    assertThat(examples()).containsExactly(Records.EXAMPLES.decode(json("{'id': 'a', 'model': 'default', 'forget': true}")));
+    assertThat(examples())
+        .containsExactly(
+            Records.EXAMPLES.decode(json("{'id': 'a', 'model': 'default', 'forget': true}")));
     assertThat(store().values()).noneMatch(value -> new String(value, UTF_8).contains("Oslo"));
     assertThat(causes()).singleElement().asString().contains("has been forgotten");
   }

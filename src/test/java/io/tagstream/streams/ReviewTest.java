@@ -25,12 +25,17 @@ class ReviewTest extends FeedbackCase {
     predict("a", "default", 0.25);
     predict("a", "default", 0.25);
 
-    assertThat(reviews()).containsExactly(Reviewer.REVIEWS.decode(json("""
+    assertThat(reviews())
+        .containsExactly(
+            Reviewer.REVIEWS.decode(
+                json(
+                    """
         {'id': 'a', 'model': 'default', 'version': 7, 'confidence': 0.25, 'text': 'fly to Oslo',
          'tokens': ['fly', 'to', 'Oslo'], 'context': {'lang': 'en'}, 'labels': ['O', 'O', 'B-town'],
          'spans': [{'label': 'town', 'text': 'Oslo', 'tokenStart': 2, 'tokenEnd': 3, 'confidence': 0.5}]}
         """)));
-    assertThat(application.written(Topic.REVIEW).get(0).value()[0] == '{').isEqualTo(format == Format.JSON);
+    assertThat(application.written(Topic.REVIEW).get(0).value()[0] == '{')
+        .isEqualTo(format == Format.JSON);
   }
 
   @Test
@@ -40,9 +45,13 @@ class ReviewTest extends FeedbackCase {
     predict(null, "default", 0.9);
     assertThat(store().keySet()).isEqualTo(kept);
     assertThat(reviews()).hasSize(1);
-    send(Topic.FEEDBACK, "{'id': '" + reviews().get(0).getId() + "', 'labels': ['O', 'O', 'B-city']}");
+    send(
+        Topic.FEEDBACK,
+        "{'id': '" + reviews().get(0).getId() + "', 'labels': ['O', 'O', 'B-city']}");
 
-    assertThat(examples()).extracting(ExampleRecord::getTokens).containsExactly(List.of("fly", "to", "Oslo"));
+    assertThat(examples())
+        .extracting(ExampleRecord::getTokens)
+        .containsExactly(List.of("fly", "to", "Oslo"));
   }
 
   @Test
@@ -53,7 +62,10 @@ class ReviewTest extends FeedbackCase {
         predict(null, "one", 1.0 / (100 * hour + i));
         predict(null, "two", 1.0 / (100 * hour + i));
       }
-      assertThat(reviews()).hasSize(6 * hour).filteredOn(review -> review.getModel().equals("one")).hasSize(3 * hour);
+      assertThat(reviews())
+          .hasSize(6 * hour)
+          .filteredOn(review -> review.getModel().equals("one"))
+          .hasSize(3 * hour);
       pass(Duration.ofHours(1));
     }
   }

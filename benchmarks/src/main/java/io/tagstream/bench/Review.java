@@ -1,6 +1,5 @@
 package io.tagstream.bench;
 
-
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tagstream.data.Example;
 import io.tagstream.data.Request;
@@ -36,25 +35,25 @@ public final class Review {
     List<Example> train = new Examples(arguments.get("train").asText()).fresh();
     List<Example> test = new Examples(arguments.get("test").asText()).fresh();
     // Labels come back after each round, and the first is labelled whole to make a model.
-int round = arguments.get("round").asInt();
+    int round = arguments.get("round").asInt();
     int every = arguments.get("every").asInt();
     Picking picking = arguments.has("chance") ? atRandom(arguments) : byReview(arguments);
     Model model = new Model(ModelSettings.of(Map.of()));
     List<Point> points = new ArrayList<>();
     for (int from = 0; from < train.size(); from += round) {
-int to = Math.min(from + round, train.size());
-Predictor served = model.predictor();
-List<Example> picked =
-    IntStream.range(from, to)
-        .filter(place -> place < round || picking.picks(served, train.get(place), place))
-        .mapToObj(train::get)
-        .toList();
-picked.forEach(model::learn);
-if (to % every == 0 || to == train.size()) {
-points.add(new Point(to, (int) model.examples(), f1(model, test)));
-}
-}
-return points;
+      int to = Math.min(from + round, train.size());
+      Predictor served = model.predictor();
+      List<Example> picked =
+          IntStream.range(from, to)
+              .filter(place -> place < round || picking.picks(served, train.get(place), place))
+              .mapToObj(train::get)
+              .toList();
+      picked.forEach(model::learn);
+      if (to % every == 0 || to == train.size()) {
+        points.add(new Point(to, (int) model.examples(), f1(model, test)));
+      }
+    }
+    return points;
   }
 
   private static Picking atRandom(JsonNode arguments) {
@@ -64,7 +63,8 @@ return points;
   }
 
   private static Picking byReview(JsonNode arguments) {
-    double share = Double.parseDouble(arguments.path("share").asText(ReviewPicker.SHARE.fallback()));
+    double share =
+        Double.parseDouble(arguments.path("share").asText(ReviewPicker.SHARE.fallback()));
     ReviewPicker picker = new ReviewPicker(share, Long.parseLong(ReviewPicker.BUDGET.fallback()));
     long apartMs = arguments.get("apart_ms").asLong();
     return (served, example, place) ->

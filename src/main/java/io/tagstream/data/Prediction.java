@@ -4,11 +4,16 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A model's answer. The last four parts are null unless they were asked for. */
+/**
+ * A model's answer. The last four parts are null unless they were asked for.
+ *
+ * @param confidence the probability that every label is right
+ */
 public record Prediction(
     Input input,
     List<String> labels,
     double score,
+    double confidence,
     List<Span> spans,
     @Nullable List<Alternative> alternatives,
     @Nullable List<Alternative> samples,
@@ -21,6 +26,7 @@ public record Prediction(
         request.input(),
         List.of(),
         0,
+        1,
         List.of(),
         request.nbest() > 0 ? List.of() : null,
         request.samples() > 0 ? List.of() : null,

@@ -36,6 +36,7 @@ public final class Predictions {
     record.setTokens(prediction.input().tokens());
     record.setLabels(prediction.labels());
     record.setScore(prediction.score());
+    record.setConfidence(prediction.confidence());
     record.setSpans(map(prediction.spans(), span -> span(prediction.input(), span)));
     record.setAlternatives(map(prediction.alternatives(), Predictions::scored));
     record.setSamples(map(prediction.samples(), Predictions::scored));

@@ -78,10 +78,12 @@ public final class Predictor {
     Decoded best = decode(features, pins(request), workspace.scratch());
     Beliefs beliefs = new Beliefs(best.among, sharpness, labels);
     int[] path = request.posteriorDecoding() ? beliefs.posterior().decode() : best.path;
+    double score = path == best.path ? best.score : best.among.score(path);
     return new Prediction(
         input,
         labels.names(path),
-        path == best.path ? best.score : best.among.score(path),
+        score,
+        beliefs.confidence(score),
         beliefs.spans(path),
         request.nbest() == 0 ? null : scored(best.among.best(request.nbest()), best.among),
         request.samples() == 0

@@ -27,6 +27,11 @@ class DescriptionTest {
   }
 
   @Test
+  void describesFeedback() throws IOException {
+    assertCurrent("feedback.txt", FeedbackTopology.of(PipelineCase.WIRING));
+  }
+
+  @Test
   void describesTheTagger() throws IOException {
     assertCurrent("tagger.txt", Topologies.tagger(PipelineCase.WIRING, new ServedModels()));
   }

@@ -65,6 +65,7 @@ class BadInputTest extends PipelineCase {
   private static MetricRecord metric() {
     MetricRecord metric = new MetricRecord();
     metric.setModel(DEFAULT);
+    metric.setKind("score");
     return metric;
   }
 

@@ -3,6 +3,7 @@ package io.tagstream.io;
 import static java.util.Objects.requireNonNullElse;
 
 import io.tagstream.avro.ExampleRecord;
+import io.tagstream.avro.FeedbackRecord;
 import io.tagstream.avro.RequestRecord;
 import io.tagstream.data.Example;
 import io.tagstream.data.Input;
@@ -18,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 public final class Records {
   public static final Codec<ExampleRecord> EXAMPLES = new Codec<>(ExampleRecord::new);
   public static final Codec<RequestRecord> REQUESTS = new Codec<>(RequestRecord::new);
+  public static final Codec<FeedbackRecord> FEEDBACK = new Codec<>(FeedbackRecord::new);
 
   private Records() {}
 

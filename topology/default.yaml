@@ -55,6 +55,27 @@ listen: 127.0.0.1
 # The host name that clients are told to use, where that differs from 'listen'.
 # advertise: tagger.example.org
 
+# --- Event streams ---
+
+# An event is tagged once this many more have followed it under its key.
+event-lag: 8
+
+# A key's waiting events are tagged after it has been quiet for this long, by the wall clock. With 0
+# they never are, and the output depends on the events and the model alone.
+event-flush: 5s
+
+# A longer gap in event time ends a key's session, and frees its state.
+event-gap: 30m
+
+# Events in each example that is cut from a session.
+event-example-length: 30
+
+# How long events are remembered for feedback by time range; 0 turns that feedback off.
+event-retention: 24h
+
+# How long such feedback waits for events that it has overtaken.
+event-feedback-wait: 30s
+
 # --- New models ---
 #
 # A model keeps the settings that it was made with. 'tagstream model configure' changes step,

@@ -9,6 +9,7 @@ from time import perf_counter
 import accuracy
 import commands
 import core
+import events
 import report
 import scaling
 import stream
@@ -22,6 +23,7 @@ PARTS = {
     "throughput": stream.throughput,
     "latency": stream.latency,
     "scaling": scaling.run,
+    "events": events.run,
     accuracy.PEER_PART: accuracy.run_peer,
     "accuracy": accuracy.run,
 }

@@ -10,6 +10,7 @@ import java.util.Properties;
 import java.util.TreeMap;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.Topology;
 import org.apache.kafka.streams.TopologyTestDriver;
@@ -56,6 +57,16 @@ final class Application implements AutoCloseable {
     try (KeyValueIterator<String, byte[]> all =
         driver.<String, byte[]>getKeyValueStore(name).all()) {
       all.forEachRemaining(entry -> entries.put(entry.key, entry.value));
+    }
+    return entries;
+  }
+
+  /** The entries of a store whose keys are bytes. */
+  List<KeyValue<byte[], byte[]>> entries(String name) {
+    List<KeyValue<byte[], byte[]>> entries = new ArrayList<>();
+    try (KeyValueIterator<byte[], byte[]> all =
+        driver.<byte[], byte[]>getKeyValueStore(name).all()) {
+      all.forEachRemaining(entries::add);
     }
     return entries;
   }

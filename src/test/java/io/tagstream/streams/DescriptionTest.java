@@ -30,4 +30,9 @@ class DescriptionTest {
   void describesTheTagger() throws IOException {
     assertCurrent("tagger.txt", Topologies.tagger(PipelineCase.WIRING, new ServedModels()));
   }
+
+  @Test
+  void describesEventStreams() throws IOException {
+    assertCurrent("events.txt", EventTopology.of(PipelineCase.WIRING, new ServedModels()));
+  }
 }

@@ -10,6 +10,7 @@ import accuracy
 import commands
 import core
 import feedback
+import events
 import report
 import scaling
 import stream
@@ -25,6 +26,7 @@ PARTS = {
     "scaling": scaling.run,
     "review": feedback.review,
     "remembering": feedback.remembering,
+    "events": events.run,
     accuracy.PEER_PART: accuracy.run_peer,
     "accuracy": accuracy.run,
 }

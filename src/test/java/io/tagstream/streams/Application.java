@@ -11,6 +11,7 @@ import java.util.Properties;
 import java.util.TreeMap;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.Topology;
 import org.apache.kafka.streams.TopologyTestDriver;
@@ -66,6 +67,16 @@ final class Application implements AutoCloseable {
     byte[] value = store(store).get(key);
     value[value.length / 2] ^= 1;
     driver.<String, byte[]>getKeyValueStore(store).put(key, value);
+  }
+
+  /** The entries of a store whose keys are bytes. */
+  List<KeyValue<byte[], byte[]>> entries(String name) {
+    List<KeyValue<byte[], byte[]>> entries = new ArrayList<>();
+    try (KeyValueIterator<byte[], byte[]> all =
+        driver.<byte[], byte[]>getKeyValueStore(name).all()) {
+      all.forEachRemaining(entries::add);
+    }
+    return entries;
   }
 
   double metric(String name) {

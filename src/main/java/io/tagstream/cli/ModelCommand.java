@@ -1,6 +1,5 @@
 package io.tagstream.cli;
 
-
 import io.tagstream.avro.internal.ModelDescription;
 import io.tagstream.data.ModelName;
 import io.tagstream.data.Refusal;
@@ -32,7 +31,11 @@ import picocli.CommandLine.Parameters;
       ModelCommand.Show.class,
       ModelCommand.Export.class,
       ModelCommand.Import.class,
-      ModelCommand.Configure.class, ModelCommand.Lexicon.class, VersionsCommand.class, ModelCommand.Rollback.class, ModelCommand.Delete.class
+      ModelCommand.Configure.class,
+      ModelCommand.Lexicon.class,
+      VersionsCommand.class,
+      ModelCommand.Rollback.class,
+      ModelCommand.Delete.class
     })
 final class ModelCommand {
 
@@ -68,7 +71,11 @@ final class ModelCommand {
     }
 
     void report(Control.Served served, Terminal terminal) throws IOException {
-      terminal.print("%s is served at version %d%s", name(), served.version(), served.held() == null ? "" : "; the gate holds the change back");
+      terminal.print(
+          "%s is served at version %d%s",
+          name(),
+          served.version(),
+          served.held() == null ? "" : "; the gate holds the change back");
     }
   }
 
@@ -121,7 +128,8 @@ final class ModelCommand {
         connect(control -> print(described(control.show(name)), terminal));
       } else {
         print(
-            described( Protocol.describe(
+            described(
+                Protocol.describe(
                     String.valueOf(file.getFileName()), 0, ModelFile.load(file).summary())),
             terminal);
       }
@@ -145,7 +153,9 @@ final class ModelCommand {
 
   @Command(name = "export", description = "Saves a live model's whole learner as a model file.")
   static final class Export extends Named {
-    @Option(names = "--without-reservoir", description = "Leave out the examples kept for replay, and with them all users' text.")
+    @Option(
+        names = "--without-reservoir",
+        description = "Leave out the examples kept for replay, and with them all users' text.")
     private boolean bare;
 
     @Option(
@@ -158,8 +168,8 @@ final class ModelCommand {
     @Override
     public void run(Terminal terminal) throws IOException {
       String name = name();
-connect(control -> control.export(name, out, !bare));
-terminal.print("exported %s to %s", name, out);
+      connect(control -> control.export(name, out, !bare));
+      terminal.print("exported %s to %s", name, out);
     }
   }
 
@@ -192,12 +202,20 @@ terminal.print("exported %s to %s", name, out);
     }
   }
 
-  @Command(name = "lexicon", description = "Replaces or adds a word list in a live model, and keeps its weights.")
+  @Command(
+      name = "lexicon",
+      description = "Replaces or adds a word list in a live model, and keeps its weights.")
   static final class Lexicon extends Named {
-    @Option(names = "--name", required = true, paramLabel = "NAME", description = "The word list's name.")
+    @Option(
+        names = "--name",
+        required = true,
+        paramLabel = "NAME",
+        description = "The word list's name.")
     private String list;
 
-    @Parameters(paramLabel = "FILE", description = "One entry on each line, gzipped or not; - is standard input.")
+    @Parameters(
+        paramLabel = "FILE",
+        description = "One entry on each line, gzipped or not; - is standard input.")
     private String file;
 
     @Override
@@ -208,9 +226,15 @@ terminal.print("exported %s to %s", name, out);
     }
   }
 
-  @Command(name = "rollback", description = "Returns learner and taggers to a kept version, published as a new one.")
+  @Command(
+      name = "rollback",
+      description = "Returns learner and taggers to a kept version, published as a new one.")
   static final class Rollback extends Named {
-    @Option(names = "--to", required = true, paramLabel = "VERSION", description = "One that 'model versions' lists.")
+    @Option(
+        names = "--to",
+        required = true,
+        paramLabel = "VERSION",
+        description = "One that 'model versions' lists.")
     private long version;
 
     @Override
@@ -233,7 +257,10 @@ terminal.print("exported %s to %s", name, out);
   /** The fields that are set. */
   static Map<String, Object> fields(IndexedRecord record) {
     Map<String, Object> fields = new LinkedHashMap<>();
-    record.getSchema().getFields().forEach(field -> fields.put(field.name(), record.get(field.pos())));
+    record
+        .getSchema()
+        .getFields()
+        .forEach(field -> fields.put(field.name(), record.get(field.pos())));
     fields.values().removeIf(Objects::isNull);
     return fields;
   }
@@ -242,7 +269,7 @@ terminal.print("exported %s to %s", name, out);
   private static Map<String, Object> described(ModelDescription model) {
     Map<String, Object> fields = fields(model);
     fields.remove("learnedVersion", 0L);
-fields.put("settings", new TreeMap<>(model.getSettings()));
+    fields.put("settings", new TreeMap<>(model.getSettings()));
     fields.remove("version", 0L);
     fields.remove("checksum", "");
     return fields;

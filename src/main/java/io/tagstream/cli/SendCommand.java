@@ -1,6 +1,5 @@
 package io.tagstream.cli;
 
-
 import io.tagstream.data.Refusal;
 import io.tagstream.io.corpus.Corpus;
 import io.tagstream.io.corpus.Entry;
@@ -29,7 +28,9 @@ final class SendCommand implements Action {
       description = "The model to teach (each record's own, or default).")
   private @Nullable String model;
 
-  @Option(names = "--wait", description = "Return once all are learned and served, refused or held by the gate.")
+  @Option(
+      names = "--wait",
+      description = "Return once all are learned and served, refused or held by the gate.")
   private boolean await;
 
   @Mixin private FileOptions reader;
@@ -59,11 +60,16 @@ final class SendCommand implements Action {
         sender.flush();
       }
       long held = 0;
-if (await) { terminal.progress("waiting for the learner to take", read, Double.NaN);
+      if (await) {
+        terminal.progress("waiting for the learner to take", read, Double.NaN);
         held = sender.await(report);
       }
       terminal.print(
-          "%d %s, %d refused%s", read - refused - forgotten - held, await ? "learned" : "sent", refused, held == 0 ? "" : ", " + held + " held by the gate");
+          "%d %s, %d refused%s",
+          read - refused - forgotten - held,
+          await ? "learned" : "sent",
+          refused,
+          held == 0 ? "" : ", " + held + " held by the gate");
     }
   }
 

@@ -1,6 +1,5 @@
 package io.tagstream.cli;
 
-
 import io.tagstream.avro.internal.Version;
 import io.tagstream.data.Refusal;
 import io.tagstream.io.JsonWriter;
@@ -16,7 +15,9 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-@Command(name = "versions", description = "Lists the versions that a model can return to, oldest first.")
+@Command(
+    name = "versions",
+    description = "Lists the versions that a model can return to, oldest first.")
 final class VersionsCommand extends ModelCommand.Named {
   private static final String ROW = "%7s  %-20s  %10s  %6s  %7s  %s";
 
@@ -39,20 +40,27 @@ final class VersionsCommand extends ModelCommand.Named {
   }
 
   private void print(List<Version> newestFirst, Terminal terminal) throws IOException {
-    List<Version> shown = new ArrayList<>(newestFirst.subList(0, Math.min(last, newestFirst.size())));
+    List<Version> shown =
+        new ArrayList<>(newestFirst.subList(0, Math.min(last, newestFirst.size())));
     Collections.reverse(shown);
     if (newestFirst.size() > last) {
-      terminal.note("earlier versions are kept too; see them with --before " + shown.get(0).getVersion());
+      terminal.note(
+          "earlier versions are kept too; see them with --before " + shown.get(0).getVersion());
     }
     if (json) {
-      terminal.write(JsonWriter.writeLines(List.of(shown.stream().map(VersionsCommand::fields).toList())));
+      terminal.write(
+          JsonWriter.writeLines(List.of(shown.stream().map(VersionsCommand::fields).toList())));
       return;
     }
     terminal.print(ROW, "version", "time", "examples", "score", "trusted", "cause");
     for (Version version : shown) {
-      terminal.print(ROW, version.getVersion(),
+      terminal.print(
+          ROW,
+          version.getVersion(),
           Instant.ofEpochMilli(version.getTimestamp()).truncatedTo(ChronoUnit.SECONDS),
-          version.getExamples(), score(version.getScore()), score(version.getTrustedScore()),
+          version.getExamples(),
+          score(version.getScore()),
+          score(version.getTrustedScore()),
           Refusal.printable(version.getCause()) + (version.getHeld() ? ", held" : ""));
     }
   }

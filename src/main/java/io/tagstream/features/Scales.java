@@ -1,6 +1,5 @@
 package io.tagstream.features;
 
-
 import io.tagstream.data.Extent;
 import io.tagstream.data.Hashing;
 import io.tagstream.data.Input;
@@ -19,7 +18,7 @@ public final class Scales {
 
   private long bytes;
 
-/** Learns from an input's values, and tells whether any scale changed. */
+  /** Learns from an input's values, and tells whether any scale changed. */
   public boolean observe(Input input) {
     boolean any = false;
     for (Map<String, Double> item : input.features()) {
@@ -89,7 +88,7 @@ public final class Scales {
       read.scales.put(in.readLong(), Scale.read(in));
     }
     read.count();
-return read;
+    return read;
   }
 
   public void putAll(Scales others) {

@@ -1,6 +1,5 @@
 package io.tagstream.model;
 
-
 import io.tagstream.features.Scales;
 import io.tagstream.weights.WeightTable;
 
@@ -14,7 +13,8 @@ record Budget(long bytes) {
   private static final double KEPT = 0.7;
 
   void enforce(WeightTable table, Scales scales) {
-    if (table.bytesAtMost() + scales.bytes() > bytes && table.measure() + scales.bytes() > FULL * bytes) {
+    if (table.bytesAtMost() + scales.bytes() > bytes
+        && table.measure() + scales.bytes() > FULL * bytes) {
       do {
         scales.retain(table::has);
         double share = KEPT * bytes / (table.bytesAtMost() + scales.bytes());

@@ -1,6 +1,5 @@
 package io.tagstream.model;
 
-
 import io.tagstream.data.Example;
 import io.tagstream.data.Extent;
 import io.tagstream.data.Hashing;
@@ -43,7 +42,7 @@ public final class Model {
   private final boolean scaling;
   private final int replays;
   private final long seed;
-private final Budget budget;
+  private final Budget budget;
   private float[][] costRows = new float[0][];
   private Gradients gradients = Gradients.sparse(0);
 
@@ -61,7 +60,7 @@ private final Budget budget;
     this.scaling = settings.recipe().scaling();
     this.replays = (int) settings.whole("replay");
     this.seed = settings.whole("seed");
-this.budget = new Budget(settings.whole("memory") << 20);
+    this.budget = new Budget(settings.whole("memory") << 20);
     useLabels(parameters.labels);
   }
 
@@ -213,7 +212,7 @@ this.budget = new Budget(settings.whole("memory") << 20);
             gradients,
             (key, factor, gains) -> table.update(key, factor, gains, optimiser)));
     table.completeStep();
-budget.enforce(table, parameters.scales);
+    budget.enforce(table, parameters.scales);
   }
 
   Target target(Example example) {

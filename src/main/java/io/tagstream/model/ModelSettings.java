@@ -38,7 +38,7 @@ public final class ModelSettings {
               Setting.whole("replay", 0, 0, 100),
               Setting.whole("reservoir", 10_000, 1, 10_000_000),
               Setting.whole("memory", 128, 1, 1_000_000),
-Setting.whole("seed", 0, 0, Long.MAX_VALUE),
+              Setting.whole("seed", 0, 0, Long.MAX_VALUE),
               Setting.choice("features", List.of("rich", "basic")),
               Setting.choice("scaling", List.of("online", "none")),
               Setting.choice("constraints", List.of("auto", "none")),

@@ -80,7 +80,8 @@ public final class Config {
   /** Takes a YAML file's settings. Paths in it are relative to the file. */
   public Config load(Path file) throws IOException {
     String text = Source.text(file.toString());
-try { for (Map.Entry<String, String> entry : YamlFile.flatten(text).entrySet()) {
+    try {
+      for (Map.Entry<String, String> entry : YamlFile.flatten(text).entrySet()) {
         set(entry.getKey(), entry.getValue(), value -> file.resolveSibling(path(value)));
       }
     } catch (Refusal refusal) {
@@ -109,9 +110,10 @@ try { for (Map.Entry<String, String> entry : YamlFile.flatten(text).entrySet()) 
     Map<String, String> settings =
         start == 0
             ? common
-            : (gate ? gateByModel : byModel).computeIfAbsent(
-                ModelName.of(name.substring(MODELS.length(), start - 1)),
-                unused -> new TreeMap<>());
+            : (gate ? gateByModel : byModel)
+                .computeIfAbsent(
+                    ModelName.of(name.substring(MODELS.length(), start - 1)),
+                    unused -> new TreeMap<>());
     if (!gate) {
       setForModel(settings, tail, value, paths);
     } else if (tail.equals(Gates.FILE)) {
@@ -146,7 +148,7 @@ try { for (Map.Entry<String, String> entry : YamlFile.flatten(text).entrySet()) 
     if (!ModelSettings.isSetting(name)) {
       Set<String> known = new TreeSet<>(ModelSettings.names());
       known.addAll(settings == allModels ? names() : Set.of());
-known.addAll(List.of(Gates.FILE, Gates.MARGIN.name()));
+      known.addAll(List.of(Gates.FILE, Gates.MARGIN.name()));
       throw Setting.unknown(name, known);
     }
     if (!ModelSettings.isFile(name) || value.isEmpty()) {
@@ -155,7 +157,8 @@ known.addAll(List.of(Gates.FILE, Gates.MARGIN.name()));
     }
     Path file = paths.apply(value);
     String text = Source.text(file.toString());
-try { settings.put(name, ModelSettings.check(name, text));
+    try {
+      settings.put(name, ModelSettings.check(name, text));
     } catch (Refusal refusal) {
       throw refusal.at(file.toString());
     }

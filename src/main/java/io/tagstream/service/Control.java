@@ -73,7 +73,9 @@ public final class Control implements AutoCloseable {
         file,
         out -> {
           long parts = 0;
-          for (Reply reply = reply(command, Role.LEARNER); reply.getPart() != null; reply = reply(command, Role.LEARNER)) {
+          for (Reply reply = reply(command, Role.LEARNER);
+              reply.getPart() != null;
+              reply = reply(command, Role.LEARNER)) {
             if (reply.getVersion() != parts++) {
               throw new Refusal("the learner restarted during the export; run it again");
             }
@@ -99,7 +101,9 @@ public final class Control implements AutoCloseable {
   private Command upload(CommandKind kind, String model, InputStream in) throws IOException {
     connection.require(Role.LEARNER);
     Command command = command(CommandKind.PART, model);
-    for (byte[] part = in.readNBytes(Parts.PART_BYTES); part.length > 0; part = in.readNBytes(Parts.PART_BYTES)) {
+    for (byte[] part = in.readNBytes(Parts.PART_BYTES);
+        part.length > 0;
+        part = in.readNBytes(Parts.PART_BYTES)) {
       command.setData(ByteBuffer.wrap(part));
       send(command, null);
       command.setNumber(command.getNumber() + 1);
@@ -114,7 +118,8 @@ public final class Control implements AutoCloseable {
   public List<Version> versions(String model, long before, long count) {
     List<Version> versions = new ArrayList<>();
     for (long bound = before; versions.size() < count; ) {
-      List<Version> page = reply(ask(CommandKind.VERSIONS, model, bound), Role.LEARNER).getVersions();
+      List<Version> page =
+          reply(ask(CommandKind.VERSIONS, model, bound), Role.LEARNER).getVersions();
       if (page.isEmpty()) {
         break;
       }
@@ -146,11 +151,14 @@ public final class Control implements AutoCloseable {
   Served catchUp(String model) {
     connection.require(Role.LEARNER);
     Command command = command(CommandKind.BARRIER, model);
-    connection.send(Topic.EXAMPLES, null, model, null, Map.of(Protocol.BARRIER_HEADER, command.getId()));
+    connection.send(
+        Topic.EXAMPLES, null, model, null, Map.of(Protocol.BARRIER_HEADER, command.getId()));
     return served(command);
   }
 
-  /** Waits for the learner's answer, and then for every tagger to hold the version that it names. */
+  /**
+   * Waits for the learner's answer, and then for every tagger to hold the version that it names.
+   */
   private Served served(Command command) {
     Reply reply = reply(command, Role.LEARNER);
     if (reply.getVersion() > 0) {
@@ -167,7 +175,7 @@ public final class Control implements AutoCloseable {
   }
 
   private void awaitTagger(String model, long version, LongPredicate reached, int partition) {
-long served = -1;
+    long served = -1;
     Instant deadline = Instant.MAX;
     while (true) {
       long now =

@@ -1,6 +1,5 @@
 package io.tagstream.service;
 
-
 import io.tagstream.data.Example;
 import io.tagstream.data.Limits;
 import io.tagstream.data.Refusal;
@@ -29,7 +28,8 @@ final class Gates {
   }
 
   /** Each model's gate, if it has one. */
-  static Function<String, @Nullable Gate> read(Map<String, String> common, Map<String, Map<String, String>> byModel) throws IOException {
+  static Function<String, @Nullable Gate> read(
+      Map<String, String> common, Map<String, Map<String, String>> byModel) throws IOException {
     Gate usual = read(common);
     Map<String, @Nullable Gate> named = new HashMap<>();
     for (Map.Entry<String, Map<String, String>> model : byModel.entrySet()) {
@@ -62,6 +62,7 @@ final class Gates {
     if (items == 0) {
       throw new Refusal(file + ": the gate needs at least one example");
     }
-    return new Gate(trusted, Double.parseDouble(settings.getOrDefault(MARGIN.name(), MARGIN.fallback())));
+    return new Gate(
+        trusted, Double.parseDouble(settings.getOrDefault(MARGIN.name(), MARGIN.fallback())));
   }
 }

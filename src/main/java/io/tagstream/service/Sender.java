@@ -25,11 +25,11 @@ public final class Sender implements AutoCloseable {
 
   private final Connection connection;
   private final String id = UUID.randomUUID().toString();
+
   /** Examples sent without fault, by model. */
-private final Map<String, Long> models = new LinkedHashMap<>();
+  private final Map<String, Long> models = new LinkedHashMap<>();
 
   private final Inbox deadLetters;
-  
 
   public Sender(Connection connection) {
     this.connection = connection;
@@ -78,22 +78,32 @@ private final Map<String, Long> models = new LinkedHashMap<>();
   }
 
   /**
-   * Waits for the service to take everything, tells of each example that it refused, and returns how many the gate holds.
+   * Waits for the service to take everything, tells of each example that it refused, and returns
+   * how many the gate holds.
    */
   public long await(Consumer<Refusal> refusals) {
     Map<String, Long> held = new HashMap<>();
     try (Control control = new Control(connection)) {
-      models.keySet().forEach(model -> held.put(model, requireNonNullElse(control.catchUp(model).held(), 0L)));
+      models
+          .keySet()
+          .forEach(model -> held.put(model, requireNonNullElse(control.catchUp(model).held(), 0L)));
     }
     Map<String, Long> learned = new HashMap<>(models);
     deadLetters.drain(
         record -> {
           if (id.equals(Protocol.header(record.headers(), Connection.SENDER_HEADER))) {
-            if (record.key() != null) {learned.merge(new String(record.key(), UTF_8), -1L, Long::sum);}
-Refusal refusal = new Refusal( String.valueOf(Protocol.header(record.headers(), Protocol.CAUSE_HEADER)));
+            if (record.key() != null) {
+              learned.merge(new String(record.key(), UTF_8), -1L, Long::sum);
+            }
+            Refusal refusal =
+                new Refusal(
+                    String.valueOf(Protocol.header(record.headers(), Protocol.CAUSE_HEADER)));
             refusals.accept(
-                refusal.at(String.valueOf(Protocol.header(record.headers(), PLACE_HEADER)))); } });
-    held.replaceAll((model, count) -> Math.max(0, Math.min(count, learned.getOrDefault(model, 0L))));
+                refusal.at(String.valueOf(Protocol.header(record.headers(), PLACE_HEADER))));
+          }
+        });
+    held.replaceAll(
+        (model, count) -> Math.max(0, Math.min(count, learned.getOrDefault(model, 0L))));
     return held.values().stream().mapToLong(Long::longValue).sum();
   }
 

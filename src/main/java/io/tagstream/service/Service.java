@@ -61,8 +61,9 @@ public final class Service implements Closeable {
 
   private synchronized CompletableFuture<Void> launch() throws IOException {
     Function<String, ModelSettings> settings = config.modelSettings();
-    Function<String, @Nullable Gate> gates = config.runs(Role.LEARNER) ? config.gates() : model -> null;
-List<Role> roles =
+    Function<String, @Nullable Gate> gates =
+        config.runs(Role.LEARNER) ? config.gates() : model -> null;
+    List<Role> roles =
         Arrays.stream(Role.values()).filter(role -> !closed && config.runs(role)).toList();
     for (Role role : roles) {
       resources.push(
@@ -108,19 +109,24 @@ List<Role> roles =
     return CompletableFuture.allOf(running.values().toArray(CompletableFuture[]::new));
   }
 
-  /** More threads than a small machine has cores, so that a slow model leaves some to the others. */
+  /**
+   * More threads than a small machine has cores, so that a slow model leaves some to the others.
+   */
   private Executor workers() {
-    ExecutorService workers = Executors.newFixedThreadPool(Math.max(4, Runtime.getRuntime().availableProcessors()),
-        work -> {
-          Thread thread = new Thread(work, "learning");
-          thread.setDaemon(true);
-          return thread;
-        });
+    ExecutorService workers =
+        Executors.newFixedThreadPool(
+            Math.max(4, Runtime.getRuntime().availableProcessors()),
+            work -> {
+              Thread thread = new Thread(work, "learning");
+              thread.setDaemon(true);
+              return thread;
+            });
     resources.push(workers::shutdown);
     return workers;
   }
 
-  private CompletableFuture<Void> launch( KafkaStreams application, Role role, CompletableFuture<Void> after) {
+  private CompletableFuture<Void> launch(
+      KafkaStreams application, Role role, CompletableFuture<Void> after) {
     CompletableFuture<Void> running = new CompletableFuture<>();
     applications.add(application);
     application.setUncaughtExceptionHandler(

@@ -46,8 +46,8 @@ final class StreamsSettings {
       // Models wait on the stream thread between turns.
       properties.put(StreamsConfig.POLL_MS_CONFIG, 10);
     }
-    if (role != Role.TAGGER) { 
-// Without this a crash wipes the store, and it is read back from the changelog.
+    if (role != Role.TAGGER) {
+      // Without this a crash wipes the store, and it is read back from the changelog.
       properties.put(StreamsConfig.TRANSACTIONAL_STATE_STORES_CONFIG, true);
       properties.put("producer.compression.type", "lz4");
       properties.put("topic.max.message.bytes", TopicSetup.MAX_MESSAGE_BYTES);

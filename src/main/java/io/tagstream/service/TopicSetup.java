@@ -1,6 +1,5 @@
 package io.tagstream.service;
 
-
 import io.tagstream.data.Limits;
 import io.tagstream.data.Refusal;
 import io.tagstream.io.Format;
@@ -104,10 +103,13 @@ final class TopicSetup {
               "compact",
               "segment.bytes",
               Integer.toString(32 << 20),
-              "segment.ms", hour,
-// A tagger that is reading a base must get to its end, though a newer one has replaced it.
-"min.compaction.lag.ms", Long.toString(Duration.ofMinutes(2).toMillis()));
-case COMMANDS -> Map.of(MAX_BYTES, large, "retention.ms", hour, "segment.ms", hour);
+              "segment.ms",
+              hour,
+              // A tagger that is reading a base must get to its end, though a newer one has
+              // replaced it.
+              "min.compaction.lag.ms",
+              Long.toString(Duration.ofMinutes(2).toMillis()));
+      case COMMANDS -> Map.of(MAX_BYTES, large, "retention.ms", hour, "segment.ms", hour);
       case REPLIES -> Map.of("retention.ms", hour, "segment.ms", hour);
       case METRICS, EVENTS, TAGGED_EVENTS -> Map.of();
     };

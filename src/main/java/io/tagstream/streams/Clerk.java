@@ -1,6 +1,5 @@
 package io.tagstream.streams;
 
-
 import io.tagstream.avro.internal.Ledger;
 import io.tagstream.model.Model;
 import io.tagstream.model.ModelFile;
@@ -17,8 +16,8 @@ import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A model's dealings with its store and the topics, from the thread that it learns on. Writes gather
- * until {@link #file}, and then take effect together with the ledger, or not at all.
+ * A model's dealings with its store and the topics, from the thread that it learns on. Writes
+ * gather until {@link #file}, and then take effect together with the ledger, or not at all.
  */
 final class Clerk {
   private static final int DROPS_AT_ONCE = 2_000;
@@ -67,10 +66,11 @@ final class Clerk {
     List<Runnable> together = writes;
     byte[] state = Protocol.LEDGERS.encode(ledger);
     writes = new ArrayList<>();
-    desk.post(() -> {
-      together.forEach(Runnable::run);
-      store.writeLedger(state);
-    });
+    desk.post(
+        () -> {
+          together.forEach(Runnable::run);
+          store.writeLedger(state);
+        });
   }
 
   /** Does something small for each number, and files the writes as they mount up. */
@@ -98,7 +98,9 @@ final class Clerk {
     return desk.ask(() -> reading.apply(store));
   }
 
-  /** A shelf's entries by number, null where there is none, fetched in batches for reading upward. */
+  /**
+   * A shelf's entries by number, null where there is none, fetched in batches for reading upward.
+   */
   LongFunction<byte @Nullable []> entries(Shelf shelf, long end) {
     return new LongFunction<byte @Nullable []>() {
       private List<byte @Nullable []> batch = List.of();
@@ -125,7 +127,7 @@ final class Clerk {
     try {
       return ModelFile.read(parts);
     } catch (IOException e) {
-throw new UncheckedIOException(e);
+      throw new UncheckedIOException(e);
     }
   }
 }

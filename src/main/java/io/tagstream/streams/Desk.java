@@ -1,6 +1,5 @@
 package io.tagstream.streams;
 
-
 import java.time.Duration;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
@@ -16,6 +15,7 @@ import java.util.function.Supplier;
 final class Desk {
   /** A job holds a part or so, which makes this a bound on memory too. */
   private static final int CAPACITY = 64;
+
   private static final long SERVING_NANOS = Duration.ofMillis(50).toNanos();
 
   private final Thread streamThread = Thread.currentThread();
@@ -54,9 +54,10 @@ final class Desk {
         work.run();
         post(then);
       } catch (RuntimeException | Error failure) {
-        post(() -> {
-          throw new IllegalStateException(failure);
-        });
+        post(
+            () -> {
+              throw new IllegalStateException(failure);
+            });
       }
     } catch (CancellationException gone) {
       // There is nobody left to tell.
@@ -72,7 +73,8 @@ final class Desk {
 
   /** Runs the waiting jobs, but never for so long that a transaction would grow old. */
   void serve() {
-    for (long start = System.nanoTime(); !jobs.isEmpty() && System.nanoTime() - start < SERVING_NANOS; ) {
+    for (long start = System.nanoTime();
+        !jobs.isEmpty() && System.nanoTime() - start < SERVING_NANOS; ) {
       jobs.remove().run();
     }
   }

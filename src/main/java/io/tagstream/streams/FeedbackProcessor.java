@@ -77,8 +77,7 @@ final class FeedbackProcessor implements Processor<byte[], byte[], byte[], Outpu
     }
     RequestName name = RequestName.parse(new String(record.key(), UTF_8));
     switch (mention.getKind()) {
-      case FEEDBACK ->
-          receive(name, Origin.of(Protocol.ROUTED.decode(value)));
+      case FEEDBACK -> receive(name, Origin.of(Protocol.ROUTED.decode(value)));
       case UNNAMED_PREDICTION -> reviewer.considerUnnamed(name, value);
       case PREDICTION -> remember(Fact.PREDICTION, name, value);
       default -> remember(Fact.REQUEST, name, value);

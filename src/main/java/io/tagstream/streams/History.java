@@ -18,8 +18,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A model's past, in generations: each a snapshot, with the journal and the versions that follow it.
- * A restart needs the open one, and a rollback whichever holds its version.
+ * A model's past, in generations: each a snapshot, with the journal and the versions that follow
+ * it. A restart needs the open one, and a rollback whichever holds its version.
  */
 final class History {
   static final Setting RETENTION = Setting.duration("history", "7d");
@@ -41,7 +41,9 @@ final class History {
   History(Clerk clerk, ModelStore store) {
     this.clerk = clerk;
     this.ledger = clerk.ledger;
-    store.readAll(Shelf.GENERATION).forEach(stored -> closed.add(Protocol.GENERATIONS.decode(stored)));
+    store
+        .readAll(Shelf.GENERATION)
+        .forEach(stored -> closed.add(Protocol.GENERATIONS.decode(stored)));
   }
 
   /** The model in the open generation's snapshot. */
@@ -55,8 +57,9 @@ final class History {
   }
 
   private Model snapshotOf(Generation generation) {
-    return Clerk.readModel(clerk.parts(Shelf.SNAPSHOT, generation.getFirstPart(), generation.getParts()));
-}
+    return Clerk.readModel(
+        clerk.parts(Shelf.SNAPSHOT, generation.getFirstPart(), generation.getParts()));
+  }
 
   /** Counts a journal entry that a restart would have to learn again. */
   void spent(int bytes, long nanos) {
@@ -65,7 +68,8 @@ final class History {
   }
 
   boolean wantsSnapshot() {
-    return journalBytes >= Math.max(MIN_JOURNAL_BYTES, JOURNAL_TO_SNAPSHOT * ledger.getGeneration().getBytes())
+    return journalBytes
+            >= Math.max(MIN_JOURNAL_BYTES, JOURNAL_TO_SNAPSHOT * ledger.getGeneration().getBytes())
         || learningNanos >= Math.max(MIN_LEARNING_NANOS, JOURNAL_TO_SNAPSHOT * snapshotNanos);
   }
 
@@ -78,10 +82,13 @@ final class History {
   Generation snapshot(Model model) {
     long start = System.nanoTime();
     long first = ledger.getNextSnapshotPart();
-    Parts.Written written = Parts.write(out -> ModelFile.write(model, out), (index, part, last) -> {
-      clerk.write(Shelf.SNAPSHOT, first + index, part);
-      clerk.file();
-    });
+    Parts.Written written =
+        Parts.write(
+            out -> ModelFile.write(model, out),
+            (index, part, last) -> {
+              clerk.write(Shelf.SNAPSHOT, first + index, part);
+              clerk.file();
+            });
     snapshotNanos = System.nanoTime() - start;
     return new Generation(first, written.parts(), written.bytes(), 0L, 0L, 0L, 0L, 0L);
   }
@@ -136,10 +143,16 @@ final class History {
   }
 
   Version find(long version) {
-    byte[] entry = holding(version) == null ? null : clerk.entries(Shelf.VERSION, version + 1).apply(version);
+    byte[] entry =
+        holding(version) == null ? null : clerk.entries(Shelf.VERSION, version + 1).apply(version);
     if (entry == null) {
-      throw new Refusal("version " + version + " of " + clerk.model
-          + (version > ledger.getVersion() ? " does not exist" : " is not kept") + "; see 'model versions'");
+      throw new Refusal(
+          "version "
+              + version
+              + " of "
+              + clerk.model
+              + (version > ledger.getVersion() ? " does not exist" : " is not kept")
+              + "; see 'model versions'");
     }
     return Protocol.VERSIONS.decode(entry);
   }
@@ -168,7 +181,9 @@ final class History {
   }
 
   private long endVersion(Generation generation) {
-    return generation == ledger.getGeneration() ? ledger.getVersion() + 1 : generation.getEndVersion();
+    return generation == ledger.getGeneration()
+        ? ledger.getVersion() + 1
+        : generation.getEndVersion();
   }
 
   private List<Generation> all() {
@@ -187,13 +202,19 @@ final class History {
 
   /** Drops the generations that are past keeping. That of the served version never is. */
   void sweep() {
-    long excess = closed.stream().mapToLong(Generation::getBytes).sum() - (clerk.wiring.whole(MEGABYTES) << 20);
+    long excess =
+        closed.stream().mapToLong(Generation::getBytes).sum()
+            - (clerk.wiring.whole(MEGABYTES) << 20);
     for (Generation generation : List.copyOf(closed)) {
-      if (isDeleted(generation) || ((excess > 0 || isOld(generation)) && !holds(generation, ledger.getServed()))) {
+      if (isDeleted(generation)
+          || ((excess > 0 || isOld(generation)) && !holds(generation, ledger.getServed()))) {
         // Versions go first, so that a crash leaves none that cannot be rebuilt.
         clerk.drop(Shelf.VERSION, generation.getFirstVersion(), generation.getEndVersion());
         clerk.drop(Shelf.JOURNAL, generation.getJournalStart(), generation.getJournalEnd());
-        clerk.drop(Shelf.SNAPSHOT, generation.getFirstPart(), generation.getFirstPart() + generation.getParts());
+        clerk.drop(
+            Shelf.SNAPSHOT,
+            generation.getFirstPart(),
+            generation.getFirstPart() + generation.getParts());
         clerk.write(Shelf.GENERATION, generation.getFirstPart(), null);
         clerk.file();
         closed.remove(generation);

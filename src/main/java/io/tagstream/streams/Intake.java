@@ -1,6 +1,5 @@
 package io.tagstream.streams;
 
-
 import java.util.List;
 import org.apache.kafka.common.metrics.Sensor;
 import org.apache.kafka.common.serialization.Serdes;

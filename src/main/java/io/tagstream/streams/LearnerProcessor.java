@@ -39,7 +39,7 @@ final class LearnerProcessor implements Processor<byte[], byte[], byte[], Output
   static final Duration STAGED_FOR = Duration.ofHours(1);
 
   private static final Logger LOG = LoggerFactory.getLogger(LearnerProcessor.class);
-private static final Duration TICK = Duration.ofMillis(5);
+  private static final Duration TICK = Duration.ofMillis(5);
   private static final long MAX_BYTES_IN_HAND = 16 << 20;
 
   private final Wiring wiring;
@@ -71,7 +71,9 @@ private static final Duration TICK = Duration.ofMillis(5);
       shelves = new ModelStore(store, name);
       clerk = new Clerk(name, shelves, outbox, desk, wiring);
       owned = new OwnedModel(clerk, shelves, gates.apply(name));
-      journalEnd = shelves.end(Shelf.JOURNAL, Math.max(clerk.ledger.getPosition(), clerk.ledger.getReported()));
+      journalEnd =
+          shelves.end(
+              Shelf.JOURNAL, Math.max(clerk.ledger.getPosition(), clerk.ledger.getReported()));
       stagedAt = shelves.end(Shelf.STAGED, 0) > 0 ? outbox.now() : -1;
     }
 
@@ -97,7 +99,8 @@ private static final Duration TICK = Duration.ofMillis(5);
       try {
         lanes.put(name, new Lane(name));
       } catch (Refusal refusal) {
-        LOG.error("Model {} cannot be restored, and its records are refused: {}", name, refusal.reason());
+        LOG.error(
+            "Model {} cannot be restored, and its records are refused: {}", name, refusal.reason());
       }
     }
     lanes.values().forEach(this::wake);
@@ -118,7 +121,8 @@ private static final Duration TICK = Duration.ofMillis(5);
   @Override
   public void process(Record<byte[], byte[]> record) {
     try {
-      accept(new String(record.key(), UTF_8), Protocol.ROUTED.decode(record.value()), record.value());
+      accept(
+          new String(record.key(), UTF_8), Protocol.ROUTED.decode(record.value()), record.value());
     } catch (Refusal damaged) {
       outbox.deadLetter(Origin.of(record, context), damaged);
     }
@@ -126,7 +130,8 @@ private static final Duration TICK = Duration.ofMillis(5);
   }
 
   private void accept(String name, Routed routed, byte[] entry) {
-    Command command = routed.getCommand() ? Protocol.readCommand(Protocol.bytes(routed.getValue())) : null;
+    Command command =
+        routed.getCommand() ? Protocol.readCommand(Protocol.bytes(routed.getValue())) : null;
     Lane lane;
     try {
       lane = lanes.containsKey(name) ? requireNonNull(lanes.get(name)) : open(name);
@@ -135,14 +140,22 @@ private static final Duration TICK = Duration.ofMillis(5);
       return;
     }
     if (command != null && command.getKind() == CommandKind.PART) {
-      lane.shelves.write(Shelf.STAGED, ModelCommands.firstPart(command) + (command.getNumber() & Integer.MAX_VALUE), Protocol.bytes(command.getData()));
+      lane.shelves.write(
+          Shelf.STAGED,
+          ModelCommands.firstPart(command) + (command.getNumber() & Integer.MAX_VALUE),
+          Protocol.bytes(command.getData()));
       lane.stagedAt = outbox.now();
     } else {
-      lane.shelves.write(Shelf.JOURNAL, lane.journalEnd++, entry); wake(lane); }
+      lane.shelves.write(Shelf.JOURNAL, lane.journalEnd++, entry);
+      wake(lane);
+    }
   }
 
   private Lane open(String name) {
-    Limits.check(lanes.size() + 1, wiring.whole(Topologies.MAX_MODELS), "models in one learner partition (setting max-models)");
+    Limits.check(
+        lanes.size() + 1,
+        wiring.whole(Topologies.MAX_MODELS),
+        "models in one learner partition (setting max-models)");
     Lane lane = new Lane(name);
     lane.clerk.file();
     lanes.put(name, lane);
@@ -161,7 +174,10 @@ private static final Duration TICK = Duration.ofMillis(5);
 
   private void tidy() {
     for (Lane lane : lanes.values()) {
-      if (lane.stagedAt >= 0 && !lane.busy && !ready.contains(lane) && outbox.now() >= lane.stagedAt + STAGED_FOR.toMillis()) {
+      if (lane.stagedAt >= 0
+          && !lane.busy
+          && !ready.contains(lane)
+          && outbox.now() >= lane.stagedAt + STAGED_FOR.toMillis()) {
         lane.shelves.clear(Shelf.STAGED);
         lane.stagedAt = -1;
       }
@@ -200,7 +216,8 @@ private static final Duration TICK = Duration.ofMillis(5);
   private void startTurn(Lane lane) {
     ready.remove(lane);
     unpublished.remove(lane);
-    List<byte @Nullable []> entries = lane.shelves.read(Shelf.JOURNAL, lane.owned.position(), lane.journalEnd);
+    List<byte @Nullable []> entries =
+        lane.shelves.read(Shelf.JOURNAL, lane.owned.position(), lane.journalEnd);
     long bytes = entries.stream().mapToLong(entry -> entry == null ? 0 : entry.length).sum();
     boolean publish = lane.mayPublish();
     boolean tidy = lane.untidy;
@@ -211,7 +228,11 @@ private static final Duration TICK = Duration.ofMillis(5);
     running++;
     bytesInHand += bytes;
     Desk origin = desk;
-    workers.execute(() -> origin.attend(() -> lane.owned.turn(entries, publish, tidy), () -> endTurn(lane, bytes, version)));
+    workers.execute(
+        () ->
+            origin.attend(
+                () -> lane.owned.turn(entries, publish, tidy),
+                () -> endTurn(lane, bytes, version)));
   }
 
   private void endTurn(Lane lane, long bytes, long versionBefore) {

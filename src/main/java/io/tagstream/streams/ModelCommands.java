@@ -1,6 +1,5 @@
 package io.tagstream.streams;
 
-
 import io.tagstream.avro.internal.Command;
 import io.tagstream.avro.internal.CommandKind;
 import io.tagstream.avro.internal.Ledger;
@@ -23,7 +22,7 @@ import java.util.TreeSet;
 final class ModelCommands {
   private static final int MAX_PARTS = 1 << 18;
 
-private final OwnedModel owned;
+  private final OwnedModel owned;
   private final Clerk clerk;
   private final History history;
 
@@ -68,12 +67,14 @@ private final OwnedModel owned;
 
   private void answer(Command command, Reply reply) {
     Ledger ledger = clerk.ledger;
-    reply.setVersion(command.getKind() == CommandKind.DELETE ? ledger.getVersion() : ledger.getServed());
+    reply.setVersion(
+        command.getKind() == CommandKind.DELETE ? ledger.getVersion() : ledger.getServed());
     reply.setHeld(owned.held());
-    owned.finish(outbox -> {
-      outbox.reply(reply);
-      outbox.commitSoon();
-    });
+    owned.finish(
+        outbox -> {
+          outbox.reply(reply);
+          outbox.commitSoon();
+        });
     if (command.getKind() == CommandKind.IMPORT || command.getKind() == CommandKind.CONFIGURE) {
       clerk.drop(Shelf.STAGED, firstPart(command), firstPart(command) + parts(command));
       clerk.file();
@@ -107,7 +108,11 @@ private final OwnedModel owned;
       throw new UncheckedIOException(e);
     }
     String cause = "configure " + String.join(", ", new TreeSet<>(changes.keySet()));
-    owned.install(owned.existing().configured(changes), cause.substring(0, Math.min(cause.length(), Limits.LABEL_CHARS)), false, answer);
+    owned.install(
+        owned.existing().configured(changes),
+        cause.substring(0, Math.min(cause.length(), Limits.LABEL_CHARS)),
+        false,
+        answer);
   }
 
   private void rollBack(long number, Runnable answer) {
@@ -116,10 +121,14 @@ private final OwnedModel owned;
     Model model = history.rebuild(version);
     owned.monitor().restart(version.getScore());
     String cause = "rollback to " + number;
-    owned.install(model, cause, true, () -> {
-      owned.monitor().tell("rollback", model.examples(), cause);
-      answer.run();
-    });
+    owned.install(
+        model,
+        cause,
+        true,
+        () -> {
+          owned.monitor().tell("rollback", model.examples(), cause);
+          answer.run();
+        });
   }
 
   private void export(Command command) {

@@ -1,6 +1,5 @@
 package io.tagstream.streams;
 
-
 import io.tagstream.avro.internal.Ledger;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -23,7 +22,10 @@ final class ModelStore {
 
   /** The kinds of entries. Titles are stored. */
   enum Shelf {
-    JOURNAL, SNAPSHOT, VERSION, GENERATION,
+    JOURNAL,
+    SNAPSHOT,
+    VERSION,
+    GENERATION,
     /** The parts that come before a command. */
     STAGED;
 
@@ -41,7 +43,8 @@ final class ModelStore {
   /** The names of all models in a store. */
   static List<String> models(KeyValueStore<String, byte[]> store) {
     List<String> names = new ArrayList<>();
-    try (KeyValueIterator<String, byte[]> ledgers = store.prefixScan(LEDGER, new StringSerializer())) {
+    try (KeyValueIterator<String, byte[]> ledgers =
+        store.prefixScan(LEDGER, new StringSerializer())) {
       ledgers.forEachRemaining(ledger -> names.add(ledger.key.substring(LEDGER.length())));
     }
     return names;
@@ -60,7 +63,8 @@ final class ModelStore {
   /** The entries from a number on, null where there is none; as many as make a batch. */
   List<byte @Nullable []> read(Shelf shelf, long from, long to) {
     List<byte @Nullable []> entries = new ArrayList<>();
-    for (long bytes = 0; from + entries.size() < to && bytes < BATCH_BYTES && entries.size() < BATCH_ENTRIES; ) {
+    for (long bytes = 0;
+        from + entries.size() < to && bytes < BATCH_BYTES && entries.size() < BATCH_ENTRIES; ) {
       byte[] entry = store.get(key(shelf, from + entries.size()));
       entries.add(entry);
       bytes += entry == null ? 0 : entry.length;
@@ -72,14 +76,17 @@ final class ModelStore {
   List<byte[]> readAll(Shelf shelf) {
     List<byte[]> entries = new ArrayList<>();
     scan(shelf, entry -> entries.add(entry.value));
-return entries;
+    return entries;
   }
 
   /** The number after a shelf's last entry, and at least the given one. */
   long end(Shelf shelf, long atLeast) {
-    try (KeyValueIterator<String, byte[]> last = store.reverseRange(key(shelf, atLeast), key(shelf, Long.MAX_VALUE))) {
+    try (KeyValueIterator<String, byte[]> last =
+        store.reverseRange(key(shelf, atLeast), key(shelf, Long.MAX_VALUE))) {
       String key = last.hasNext() ? last.next().key : null;
-      return key == null ? atLeast : HexFormat.fromHexDigitsToLong(key.substring(key.lastIndexOf('/') + 1)) + 1;
+      return key == null
+          ? atLeast
+          : HexFormat.fromHexDigitsToLong(key.substring(key.lastIndexOf('/') + 1)) + 1;
     }
   }
 
@@ -94,7 +101,8 @@ return entries;
   }
 
   private void scan(Shelf shelf, Consumer<KeyValue<String, byte[]>> reader) {
-    try (KeyValueIterator<String, byte[]> all = store.range(key(shelf, 0), key(shelf, Long.MAX_VALUE))) {
+    try (KeyValueIterator<String, byte[]> all =
+        store.range(key(shelf, 0), key(shelf, Long.MAX_VALUE))) {
       all.forEachRemaining(reader);
     }
   }

@@ -1,6 +1,5 @@
 package io.tagstream.streams;
 
-
 import io.tagstream.avro.MetricRecord;
 import io.tagstream.avro.internal.Ledger;
 import io.tagstream.data.Example;
@@ -33,7 +32,9 @@ final class Monitor {
   }
 
   void add(Example example, List<String> predicted) {
-    bySource.computeIfAbsent(Optional.ofNullable(example.source()), unused -> new Scores()).add(example, predicted);
+    bySource
+        .computeIfAbsent(Optional.ofNullable(example.source()), unused -> new Scores())
+        .add(example, predicted);
     size++;
   }
 
@@ -80,9 +81,24 @@ final class Monitor {
 
   private MetricRecord metric(String kind, long examples, Scores window) {
     Counts total = window.total();
-    return new MetricRecord(clerk.model, kind, null, clerk.now(), examples, (int) window.sequences(),
-        window.items(), window.correctItems(), total.gold(), total.found(), total.correct(),
-        window.accuracy(), total.precision(), total.recall(), total.f1(), null, null);
+    return new MetricRecord(
+        clerk.model,
+        kind,
+        null,
+        clerk.now(),
+        examples,
+        (int) window.sequences(),
+        window.items(),
+        window.correctItems(),
+        total.gold(),
+        total.found(),
+        total.correct(),
+        window.accuracy(),
+        total.precision(),
+        total.recall(),
+        total.f1(),
+        null,
+        null);
   }
 
   private void send(MetricRecord metric) {

@@ -1,6 +1,5 @@
 package io.tagstream.streams;
 
-
 import io.tagstream.avro.internal.Routed;
 import io.tagstream.avro.internal.RoutedHeader;
 import io.tagstream.data.Limits;
@@ -15,16 +14,34 @@ import org.apache.kafka.streams.processor.api.RecordMetadata;
 import org.jspecify.annotations.Nullable;
 
 /** A record as its producer wrote it, and where. */
-record Origin(String topic, int partition, long offset, byte @Nullable [] key, byte[] value, Headers headers) {
+record Origin(
+    String topic,
+    int partition,
+    long offset,
+    byte @Nullable [] key,
+    byte[] value,
+    Headers headers) {
   static Origin of(Record<byte[], byte[]> record, ProcessorContext<?, ?> context) {
     RecordMetadata place = context.recordMetadata().orElseThrow();
-    return new Origin(place.topic(), place.partition(), place.offset(), record.key(), record.value(), record.headers());
+    return new Origin(
+        place.topic(),
+        place.partition(),
+        place.offset(),
+        record.key(),
+        record.value(),
+        record.headers());
   }
 
   static Origin of(Routed routed) {
     Headers headers = new RecordHeaders();
     routed.getHeaders().forEach(header -> headers.add(header.getKey(), bytes(header.getValue())));
-    return new Origin(routed.getTopic(), routed.getPartition(), routed.getOffset(), bytes(routed.getKey()), Protocol.bytes(routed.getValue()), headers);
+    return new Origin(
+        routed.getTopic(),
+        routed.getPartition(),
+        routed.getOffset(),
+        bytes(routed.getKey()),
+        Protocol.bytes(routed.getValue()),
+        headers);
   }
 
   Routed routed(boolean command) {

@@ -64,7 +64,8 @@ final class Outbox {
     forward(
         null,
         model.getBytes(UTF_8),
-        Protocol.ROUTED.encode(origin.routed(command)), new RecordHeaders());
+        Protocol.ROUTED.encode(origin.routed(command)),
+        new RecordHeaders());
   }
 
   /** Sends a record if its topic takes one so large. */

@@ -1,6 +1,5 @@
 package io.tagstream.streams;
 
-
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.kstream.Named;

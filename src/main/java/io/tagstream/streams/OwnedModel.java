@@ -1,6 +1,5 @@
 package io.tagstream.streams;
 
-
 import io.tagstream.avro.ExampleRecord;
 import io.tagstream.avro.internal.Generation;
 import io.tagstream.avro.internal.Ledger;
@@ -114,7 +113,9 @@ final class OwnedModel {
       releases.startOver();
       news = "restart";
       if (!model.settings().values().equals(clerk.wiring.settings().apply(clerk.model).values())) {
-        LOG.info("Model {} keeps its own settings; those given apply to new models. See 'model show' and 'model configure'.", clerk.model);
+        LOG.info(
+            "Model {} keeps its own settings; those given apply to new models. See 'model show' and 'model configure'.",
+            clerk.model);
       }
     } catch (Refusal refusal) {
       disable(refusal);
@@ -124,8 +125,13 @@ final class OwnedModel {
   private void disable(Refusal cause) {
     model = null;
     news = null;
-    damage = new Refusal("the stored state of model " + clerk.model + " cannot be used (" + cause.reason()
-        + "); it learns nothing until 'model rollback', 'model import' or 'model delete'");
+    damage =
+        new Refusal(
+            "the stored state of model "
+                + clerk.model
+                + " cannot be used ("
+                + cause.reason()
+                + "); it learns nothing until 'model rollback', 'model import' or 'model delete'");
     position = Math.max(position, ledger.getPosition());
     monitor.tell("damaged", 0, damage.reason());
     clerk.file();
@@ -141,7 +147,7 @@ final class OwnedModel {
       routed = Protocol.ROUTED.decode(entry);
     } catch (Refusal refusal) {
       position++;
-disable(refusal);
+      disable(refusal);
       return;
     }
     if (routed.getCommand()) {
@@ -168,19 +174,27 @@ disable(refusal);
   private @Nullable Model learn(Routed routed, int bytes) {
     try {
       long start = System.nanoTime();
-      Model learner = isVacant() ? new Model(clerk.wiring.settings().apply(clerk.model)) : existing();
+      Model learner =
+          isVacant() ? new Model(clerk.wiring.settings().apply(clerk.model)) : existing();
       boolean scored = position <= ledger.getReported();
-      boolean example = apply(routed, learner, scored ? learner::learn : next -> monitor.add(next, learner.predictAndLearn(next)));
+      boolean example =
+          apply(
+              routed,
+              learner,
+              scored ? learner::learn : next -> monitor.add(next, learner.predictAndLearn(next)));
       if (example || model != null) {
         history.spent(bytes, System.nanoTime() - start);
         return learner;
       }
-            throw new Refusal(Protocol.noModel(clerk.model));
+      throw new Refusal(Protocol.noModel(clerk.model));
     } catch (Refusal refusal) {
       finish(outbox -> outbox.deadLetter(Origin.of(routed), refusal));
-    
+
     } catch (RuntimeException fault) {
-      LOG.error("Model {} failed on a record, which goes to the dead letters; the model is restored without it", clerk.model, fault);
+      LOG.error(
+          "Model {} failed on a record, which goes to the dead letters; the model is restored without it",
+          clerk.model,
+          fault);
       finish(outbox -> outbox.deadLetter(Origin.of(routed), fault));
       unload();
     }
@@ -275,6 +289,8 @@ disable(refusal);
 
   /** Examples that the served version lacks, or null unless the gate is holding. */
   @Nullable Long held() {
-    return model != null && releases.isHolding() ? Math.max(0, model.examples() - ledger.getServedExamples()) : null;
+    return model != null && releases.isHolding()
+        ? Math.max(0, model.examples() - ledger.getServedExamples())
+        : null;
   }
 }

@@ -29,13 +29,16 @@ public final class Protocol {
   public static final Codec<Reply> REPLIES = new Codec<>(Reply::new);
   public static final Codec<MetricRecord> METRICS = new Codec<>(MetricRecord::new);
   public static final Codec<SettingsChange> SETTINGS = new Codec<>(SettingsChange::new);
-static final SealedCodec<Routed> ROUTED = new SealedCodec<>(Routed::new, "journal entry");
-static final SealedCodec<WeightsPart> WEIGHTS = new SealedCodec<>(WeightsPart::new, "published part");
-static final SealedCodec<Ledger> LEDGERS = new SealedCodec<>(Ledger::new, "ledger");
-static final SealedCodec<Generation> GENERATIONS = new SealedCodec<>(Generation::new, "record of a snapshot");
-static final SealedCodec<Version> VERSIONS = new SealedCodec<>(Version::new, "record of a version");
+  static final SealedCodec<Routed> ROUTED = new SealedCodec<>(Routed::new, "journal entry");
+  static final SealedCodec<WeightsPart> WEIGHTS =
+      new SealedCodec<>(WeightsPart::new, "published part");
+  static final SealedCodec<Ledger> LEDGERS = new SealedCodec<>(Ledger::new, "ledger");
+  static final SealedCodec<Generation> GENERATIONS =
+      new SealedCodec<>(Generation::new, "record of a snapshot");
+  static final SealedCodec<Version> VERSIONS =
+      new SealedCodec<>(Version::new, "record of a version");
 
-/**
+  /**
    * On a null example keyed by a model: asks for a reply, by this id, once all before it is
    * published.
    */
@@ -90,7 +93,10 @@ static final SealedCodec<Version> VERSIONS = new SealedCodec<>(Version::new, "re
   /** A model as the commands show it. */
   public static ModelDescription describe(String name, long version, Summary summary) {
     return new ModelDescription(
-        name, version, version, summary.settings().algorithm().title(),
+        name,
+        version,
+        version,
+        summary.settings().algorithm().title(),
         summary.examples(),
         summary.labels(),
         (long) summary.features(),

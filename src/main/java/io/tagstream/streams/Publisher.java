@@ -1,6 +1,5 @@
 package io.tagstream.streams;
 
-
 import io.tagstream.avro.internal.Ledger;
 import io.tagstream.avro.internal.VersionKind;
 import io.tagstream.avro.internal.WeightsPart;
@@ -49,14 +48,20 @@ final class Publisher {
     long version = ledger.getVersion() + 1;
     long first = ledger.getNextPart();
     VersionKind kind = base ? VersionKind.BASE : VersionKind.CHANGES;
-    Parts.Written written = Parts.write(out -> model.publish(out, base), (index, part, last) -> {
-      send(first + index, new WeightsPart(version, kind, index, last, ByteBuffer.wrap(part)));
-      ledger.setNextPart(first + index + 1);
-      if (!last) {
-        clerk.file();
-      }
-    });
-    allowance = base ? Math.max(MIN_CHANGE_BYTES, 2 * written.bytes()) : allowance - written.bytes();
+    Parts.Written written =
+        Parts.write(
+            out -> model.publish(out, base),
+            (index, part, last) -> {
+              send(
+                  first + index,
+                  new WeightsPart(version, kind, index, last, ByteBuffer.wrap(part)));
+              ledger.setNextPart(first + index + 1);
+              if (!last) {
+                clerk.file();
+              }
+            });
+    allowance =
+        base ? Math.max(MIN_CHANGE_BYTES, 2 * written.bytes()) : allowance - written.bytes();
     ledger.setBasePart(base ? first : ledger.getBasePart());
     ledger.setVersion(version);
     ledger.setServed(version);
@@ -84,10 +89,13 @@ final class Publisher {
   /** Tombstones the parts that no tagger needs any more. */
   void sweep() {
     if (ledger.getFirstPart() < ledger.getBasePart()) {
-      clerk.inBatches(ledger.getFirstPart(), ledger.getBasePart(), part -> {
-        send(part, null);
-        ledger.setFirstPart(part + 1);
-      });
+      clerk.inBatches(
+          ledger.getFirstPart(),
+          ledger.getBasePart(),
+          part -> {
+            send(part, null);
+            ledger.setFirstPart(part + 1);
+          });
       clerk.file();
     }
   }

@@ -1,6 +1,5 @@
 package io.tagstream.streams;
 
-
 import io.tagstream.avro.internal.Ledger;
 import io.tagstream.avro.internal.Version;
 import io.tagstream.model.Gate;
@@ -42,23 +41,45 @@ final class Releases {
   void make(Model model, long position, String cause, boolean chosen, Monitor monitor) {
     boolean wasHolding = ledger.getServed() > 0 && isHolding();
     Double score = gate == null ? null : gate.score(model);
-    double best = chosen || gate == null || gate.fingerprint() != ledger.getTrustedFile() ? 0 : ledger.getBestTrusted();
+    double best =
+        chosen || gate == null || gate.fingerprint() != ledger.getTrustedFile()
+            ? 0
+            : ledger.getBestTrusted();
     if (gate != null && score != null && gate.holds(score, best)) {
       publisher.hold(model);
     } else {
       publisher.publish(model);
     }
     if (isHolding() && !wasHolding) {
-      monitor.tell("held", model.examples(), String.format(Locale.ROOT,
-          "the gate holds back version %d, whose F1 on the trusted examples is %.4f against a best of %.4f; version %d is served",
-          ledger.getVersion(), score, best, ledger.getServed()));
+      monitor.tell(
+          "held",
+          model.examples(),
+          String.format(
+              Locale.ROOT,
+              "the gate holds back version %d, whose F1 on the trusted examples is %.4f against a best of %.4f; version %d is served",
+              ledger.getVersion(),
+              score,
+              best,
+              ledger.getServed()));
     } else if (wasHolding && !isHolding()) {
-      monitor.tell("released", model.examples(), "version " + ledger.getVersion() + " is served, and none is held back");
+      monitor.tell(
+          "released",
+          model.examples(),
+          "version " + ledger.getVersion() + " is served, and none is held back");
     }
     ledger.setTrustedFile(gate == null ? 0 : gate.fingerprint());
     ledger.setBestTrusted(score == null ? 0 : Math.max(best, score));
     ledger.setPosition(position);
-    history.note(new Version(ledger.getVersion(), clerk.now(), model.examples(), monitor.score(), score, isHolding(), cause, position));
+    history.note(
+        new Version(
+            ledger.getVersion(),
+            clerk.now(),
+            model.examples(),
+            monitor.score(),
+            score,
+            isHolding(),
+            cause,
+            position));
   }
 
   /** Makes the version that says that there is no model, and leaves it to be filed. */

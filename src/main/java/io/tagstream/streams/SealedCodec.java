@@ -1,6 +1,5 @@
 package io.tagstream.streams;
 
-
 import io.tagstream.data.Refusal;
 import io.tagstream.io.Codec;
 import java.nio.ByteBuffer;

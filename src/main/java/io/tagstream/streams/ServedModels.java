@@ -1,6 +1,5 @@
 package io.tagstream.streams;
 
-
 import io.tagstream.avro.internal.Command;
 import io.tagstream.avro.internal.CommandKind;
 import io.tagstream.avro.internal.ModelDescription;
@@ -17,9 +16,9 @@ import org.jspecify.annotations.Nullable;
 /** The models that one tagger process serves, by name. */
 public final class ServedModels {
   private final Map<String, Replica> replicas = new ConcurrentHashMap<>();
-  
-/** For every model that exists, the last version that the gate held back, or 0. */
-private final Map<String, Long> held = new ConcurrentHashMap<>();
+
+  /** For every model that exists, the last version that the gate held back, or 0. */
+  private final Map<String, Long> held = new ConcurrentHashMap<>();
 
   @Nullable Replica get(String name) {
     return replicas.get(name);
@@ -36,7 +35,8 @@ private final Map<String, Long> held = new ConcurrentHashMap<>();
 
   /** Notes a version that was learned but is not served. */
   void hold(String name, long version) {
-    held.put(name, version); }
+    held.put(name, version);
+  }
 
   /** Notes that a model exists, whether or not its weights can be had. */
   void expect(String name) {

@@ -74,8 +74,11 @@ final class TaggerProcessor implements Processor<byte[], byte[], byte[], Output>
     Replica replica = models.get(name);
     PredictionRecord reply;
     if (replica == null && models.isExpected(name)) {
-      reply = Predictions.failed(Predictions.ERROR, "this tagger has no whole version of the model yet; ask again");
-    } else if (replica == null) { reply = Predictions.failed(Predictions.NO_MODEL, Protocol.noModel(name));
+      reply =
+          Predictions.failed(
+              Predictions.ERROR, "this tagger has no whole version of the model yet; ask again");
+    } else if (replica == null) {
+      reply = Predictions.failed(Predictions.NO_MODEL, Protocol.noModel(name));
     } else {
       Replica.Versioned<Prediction> prediction = predict(replica, request);
       reply = Predictions.of(prediction.value());
@@ -132,7 +135,9 @@ final class TaggerProcessor implements Processor<byte[], byte[], byte[], Output>
         // One model a reply keeps a long list within the broker's limit.
         models
             .describe(command)
-            .forEach(model -> outbox.reply(new Reply(command.getId(), null, 0L, null, null, null, model)));
+            .forEach(
+                model ->
+                    outbox.reply(new Reply(command.getId(), null, 0L, null, null, null, model)));
         outbox.reply(Protocol.reply(command, 0));
       }
     } catch (Refusal refusal) {

@@ -1,6 +1,5 @@
 package io.tagstream.streams;
 
-
 import java.util.Locale;
 
 /** The topics that tagstream reads and writes. */

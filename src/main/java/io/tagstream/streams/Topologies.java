@@ -1,6 +1,5 @@
 package io.tagstream.streams;
 
-
 import io.tagstream.model.Gate;
 import io.tagstream.model.Setting;
 import java.time.Duration;
@@ -24,21 +23,27 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Topologies {
   static final Setting MAX_MODELS = Setting.whole("max-models", 2_000, 1, 1_000_000);
-  public static final List<Setting> SETTINGS = List.of(MAX_MODELS, History.RETENTION, History.MEGABYTES);
+  public static final List<Setting> SETTINGS =
+      List.of(MAX_MODELS, History.RETENTION, History.MEGABYTES);
 
   /** Compaction must come round for dropped text to be gone. */
-  static final Map<String, String> CHANGELOG = Map.of("segment.bytes", Integer.toString(64 << 20),
-      "max.compaction.lag.ms", Long.toString(Duration.ofDays(1).toMillis()));
+  static final Map<String, String> CHANGELOG =
+      Map.of(
+          "segment.bytes",
+          Integer.toString(64 << 20),
+          "max.compaction.lag.ms",
+          Long.toString(Duration.ofDays(1).toMillis()));
 
   private Topologies() {}
 
   /**
- * The learner.
- *
+   * The learner.
+   *
    * @param gates each model's quality gate, if it has one
    * @param workers where the models learn
    */
-  public static Topology learner(Wiring wiring, Function<String, @Nullable Gate> gates, Executor workers) {
+  public static Topology learner(
+      Wiring wiring, Function<String, @Nullable Gate> gates, Executor workers) {
     StreamsBuilder builder = new StreamsBuilder();
     builder.addStateStore(
         Stores.keyValueStoreBuilder(
@@ -53,7 +58,10 @@ public final class Topologies {
     KStream<byte[], Output> learned =
         Output.select(routed, null, "routed")
             .repartition(wiring.hop("learner", "by-model"))
-            .process(() -> new LearnerProcessor(wiring, gates, workers), Named.as("learner"), ModelStore.NAME);
+            .process(
+                () -> new LearnerProcessor(wiring, gates, workers),
+                Named.as("learner"),
+                ModelStore.NAME);
     Output.write(
         learned,
         "learner",

@@ -1,5 +1,6 @@
 package io.tagstream.streams;
 
+
 import io.tagstream.avro.internal.Kept;
 import io.tagstream.avro.internal.Waiter;
 import io.tagstream.avro.internal.Waiting;
@@ -108,6 +109,6 @@ final class WaitingRoom {
       ByteBuffer value = waiter.getHeaderValues().get(i);
       headers.add(waiter.getHeaderKeys().get(i), value == null ? null : Protocol.bytes(value));
     }
-    return Origin.of(Protocol.ROUTED.decodeAvro(Protocol.bytes(waiter.getRouted())), headers);
+    return Origin.of(Protocol.ROUTED.decode(Protocol.bytes(waiter.getRouted())));
   }
 }

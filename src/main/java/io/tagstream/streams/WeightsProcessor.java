@@ -1,6 +1,5 @@
 package io.tagstream.streams;
 
-
 import io.tagstream.avro.internal.WeightsPart;
 import io.tagstream.data.Refusal;
 import io.tagstream.model.Replica;
@@ -68,10 +67,12 @@ final class WeightsProcessor implements Processor<String, byte[], Void, Void> {
         store.put(key, value);
       }
       if (part.getLast()) {
-        serve(place.group(1), HexFormat.fromHexDigitsToLong(place.group(2)) - part.getIndex(), part);
+        serve(
+            place.group(1), HexFormat.fromHexDigitsToLong(place.group(2)) - part.getIndex(), part);
       }
     } catch (Refusal | IOException e) {
-      LOG.warn("Record {} on the weights topic is not served: {}", Refusal.quote(key), e.getMessage());
+      LOG.warn(
+          "Record {} on the weights topic is not served: {}", Refusal.quote(key), e.getMessage());
     }
   }
 
@@ -83,10 +84,12 @@ final class WeightsProcessor implements Processor<String, byte[], Void, Void> {
     }
     IntFunction<byte @Nullable []> parts = index -> data(Publisher.key(name, firstPart + index));
     models.expect(name);
-switch (last.getKind()) {
-      case BASE -> models.put(name, new Replica(Parts.read(last.getIndex() + 1, parts), last.getVersion()));
+    switch (last.getKind()) {
+      case BASE ->
+          models.put(name, new Replica(Parts.read(last.getIndex() + 1, parts), last.getVersion()));
       case CHANGES -> {
-        // Any other changes follow a base that compaction has removed; the base that replaced it comes later.
+        // Any other changes follow a base that compaction has removed; the base that replaced it
+        // comes later.
         if (replica != null && last.getVersion() == served + 1) {
           replica.apply(Parts.read(last.getIndex() + 1, parts));
         }

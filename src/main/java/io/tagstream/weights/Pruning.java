@@ -1,6 +1,5 @@
 package io.tagstream.weights;
 
-
 import java.util.stream.LongStream;
 
 /** Chooses the rows to drop from a table that has outgrown its budget: those that say least. */
@@ -9,10 +8,13 @@ final class Pruning {
 
   private Pruning() {}
 
-  /** The best rows that fit in so many bytes. The choice does not depend on their layout or order. */
+  /**
+   * The best rows that fit in so many bytes. The choice does not depend on their layout or order.
+   */
   static RowMap keep(RowMap rows, long bytes) {
     LongStream.Builder ranked = LongStream.builder();
-    rows.forEach(row -> ranked.add((long) rank(row) << Integer.SIZE | Row.bytesAtMost(row, rows.stride())));
+    rows.forEach(
+        row -> ranked.add((long) rank(row) << Integer.SIZE | Row.bytesAtMost(row, rows.stride())));
     long[] sorted = ranked.build().sorted().toArray();
     int last = sorted.length - 1;
     for (long room = bytes; last >= 0 && room >= (int) sorted[last]; last--) {
@@ -20,11 +22,12 @@ final class Pruning {
     }
     long cut = last < 0 ? -1 : sorted[last] >> Integer.SIZE;
     RowMap kept = new RowMap(sorted.length - 1 - last, rows.stride());
-    rows.forEach(row -> {
-      if (rank(row) > cut) {
-        kept.put(row);
-      }
-    });
+    rows.forEach(
+        row -> {
+          if (rank(row) > cut) {
+            kept.put(row);
+          }
+        });
     return kept;
   }
 
@@ -36,6 +39,7 @@ final class Pruning {
       sum += (long) (Math.abs(row[at]) * 0x1p20f);
     }
     int ties = (1 << TIE_BITS) - 1;
-    return Float.floatToIntBits(Math.abs((float) sum)) & ~ties | (int) (Row.key(row) >>> Byte.SIZE) & ties;
+    return Float.floatToIntBits(Math.abs((float) sum)) & ~ties
+        | (int) (Row.key(row) >>> Byte.SIZE) & ties;
   }
 }

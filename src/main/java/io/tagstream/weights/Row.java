@@ -1,6 +1,5 @@
 package io.tagstream.weights;
 
-
 import io.tagstream.kernels.Kernels;
 import io.tagstream.kernels.Picks;
 import java.util.Arrays;
@@ -31,8 +30,8 @@ final class Row {
   private static final int HEADER = 5;
   private static final int DENSE = 0xFFFF;
   private static final int HALF_BITS = 30;
-private static final int SPARSE_SHARE = 8;
-private static final int OVERHEAD_BYTES = 36;
+  private static final int SPARSE_SHARE = 8;
+  private static final int OVERHEAD_BYTES = 36;
 
   private Row() {}
 
@@ -53,7 +52,9 @@ private static final int OVERHEAD_BYTES = 36;
 
   static int bytesAtMost(int used, int stride, int planes) {
     int cells = withRoom(used);
-    return OVERHEAD_BYTES + Float.BYTES * (HEADER + (staysSparse(cells, stride) ? cells * (planes + 1) : stride * planes));
+    return OVERHEAD_BYTES
+        + Float.BYTES
+            * (HEADER + (staysSparse(cells, stride) ? cells * (planes + 1) : stride * planes));
   }
 
   /** The most by which each further cell raises that, on average. */
@@ -147,9 +148,7 @@ private static final int OVERHEAD_BYTES = 36;
   static float[] reshape(float[] row, int stride, boolean roomy) {
     int planes = planes(row);
     int[] used = usedCells(row, planes);
-    float[] copy =
-        allocate(
-            key(row), roomy ? withRoom(used.length) : used.length, stride, planes);
+    float[] copy = allocate(key(row), roomy ? withRoom(used.length) : used.length, stride, planes);
     setTouched(copy, touched(row));
     for (int cell : used) {
       int moved = claim(copy, label(row, cell));

@@ -1,6 +1,5 @@
 package io.tagstream.weights;
 
-
 import io.tagstream.data.Extent;
 import io.tagstream.kernels.Kernels;
 import java.io.IOException;
@@ -18,7 +17,7 @@ public final class WeightTable {
   private final Averaging averaging;
   private RowMap rows;
   private long steps;
-private long bytesAtMost;
+  private long bytesAtMost;
   private long publishedAt = -1;
   private LongStream.Builder changed = LongStream.builder();
 
@@ -58,7 +57,7 @@ private long bytesAtMost;
       RowMap wider = new RowMap(rows.size(), stride);
       rows.forEach(row -> wider.put(Row.isDense(row) ? Row.reshape(row, stride, false) : row));
       rows = wider;
-measure();
+      measure();
     }
   }
 
@@ -95,7 +94,7 @@ measure();
       int capacity = Row.capacity(row);
       int at = Row.plane(row, Row.WEIGHT) + cell;
       bytesAtMost += row[at] == 0 ? Row.cellBytesAtMost(optimiser.planes()) : 0;
-float weight = optimiser.next(row, at, capacity, gains.amounts()[i] * factor, steps + 1);
+      float weight = optimiser.next(row, at, capacity, gains.amounts()[i] * factor, steps + 1);
       row[at + capacity] += weight - row[at];
       row[at] = weight;
     }
@@ -125,8 +124,9 @@ float weight = optimiser.next(row, at, capacity, gains.amounts()[i] * factor, st
     float[] row = rows.get(key);
     long touched = row == rows.absent() ? -1 : Row.touched(row);
     if (row == rows.absent()) {
-      row = Row.allocate(key, gains.size(), rows.stride(), optimiser.planes()); rows.put(row);
-bytesAtMost += Row.bytesAtMost(0, rows.stride(), optimiser.planes());
+      row = Row.allocate(key, gains.size(), rows.stride(), optimiser.planes());
+      rows.put(row);
+      bytesAtMost += Row.bytesAtMost(0, rows.stride(), optimiser.planes());
     } else if (touched < steps) {
       Row.decayDistance(row, averaging.decay(touched, steps));
     }
@@ -212,7 +212,7 @@ bytesAtMost += Row.bytesAtMost(0, rows.stride(), optimiser.planes());
       }
     }
     out.writeLong(steps);
-out.writeLong(bytesAtMost);
+    out.writeLong(bytesAtMost);
     out.writeInt(chosen.size());
     chosen.forEach(
         row -> {
@@ -223,7 +223,7 @@ out.writeLong(bytesAtMost);
 
   public static WeightTable read(Decoder in, Averaging averaging, int labels) throws IOException {
     long steps = in.readLong();
-long bytesAtMost = in.readLong();
+    long bytesAtMost = in.readLong();
     int size = in.readInt();
     RowMap rows = new RowMap(size, Kernels.pad(labels));
     RowCodec codec = new RowCodec(labels);
@@ -231,8 +231,8 @@ long bytesAtMost = in.readLong();
       rows.put(codec.read(in, steps));
     }
     WeightTable table = new WeightTable(averaging, rows, steps);
-table.bytesAtMost = bytesAtMost;
-return table;
+    table.bytesAtMost = bytesAtMost;
+    return table;
   }
 
   /** Catches up with a table that was read from {@link Extent#CHANGES}. */

@@ -1,6 +1,5 @@
 package io.tagstream.streams;
 
-
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -58,8 +58,11 @@ class CommandsTest extends PipelineCase {
   }
 
   private Reply configure(Map<String, String> changes) {
-    Command command = stage(DEFAULT, List.of(ByteBuffer.wrap(Protocol.SETTINGS.encode(new SettingsChange(changes)))));
-command.setKind(CommandKind.CONFIGURE);
+    Command command =
+        stage(
+            DEFAULT,
+            List.of(ByteBuffer.wrap(Protocol.SETTINGS.encode(new SettingsChange(changes)))));
+    command.setKind(CommandKind.CONFIGURE);
     return complete(command);
   }
 

@@ -23,7 +23,8 @@ class DescriptionTest {
 
   @Test
   void describesTheLearner() throws IOException {
-    assertCurrent("learner.txt", Topologies.learner(PipelineCase.WIRING, model -> null, Runnable::run));
+    assertCurrent(
+        "learner.txt", Topologies.learner(PipelineCase.WIRING, model -> null, Runnable::run));
   }
 
   @Test

@@ -25,7 +25,9 @@ import org.junit.jupiter.api.Test;
 
 class HistoryTest extends PipelineCase {
   private static final List<String> POISON =
-      snips(1000, 1100).stream().map(line -> line.replaceAll("\"label\": ?\"[^\"]*\"", "\"label\":\"city\"")).toList();
+      snips(1000, 1100).stream()
+          .map(line -> line.replaceAll("\"label\": ?\"[^\"]*\"", "\"label\":\"city\""))
+          .toList();
 
   private Reply order(CommandKind kind, long number) {
     Command command = command(kind, DEFAULT);
@@ -44,7 +46,10 @@ class HistoryTest extends PipelineCase {
   }
 
   private List<String> news() {
-    return pipeline.metrics().stream().map(MetricRecord::getKind).filter(kind -> !kind.matches("score|drift")).toList();
+    return pipeline.metrics().stream()
+        .map(MetricRecord::getKind)
+        .filter(kind -> !kind.matches("score|drift"))
+        .toList();
   }
 
   private void keep(String setting, String value) {
@@ -64,12 +69,17 @@ class HistoryTest extends PipelineCase {
     }
     pipeline.restartLearner(WIRING);
     List<Version> versions = versions();
-    assertThat(pipeline.learner().store(ModelStore.NAME).keySet()).anyMatch(key -> key.startsWith("generation/"));
-    assertThat(versions).extracting(Version::getExamples).containsSubsequence(700L, 525L, 350L, 175L, 1L);
+    assertThat(pipeline.learner().store(ModelStore.NAME).keySet())
+        .anyMatch(key -> key.startsWith("generation/"));
+    assertThat(versions)
+        .extracting(Version::getExamples)
+        .containsSubsequence(700L, 525L, 350L, 175L, 1L);
 
     for (Version version : versions) {
       long before = served();
-      assertThat(order(CommandKind.ROLLBACK, version.getVersion()).getVersion()).isGreaterThan(before).isEqualTo(served());
+      assertThat(order(CommandKind.ROLLBACK, version.getVersion()).getVersion())
+          .isGreaterThan(before)
+          .isEqualTo(served());
       assertServes(DEFAULT, offline(examples.subList(0, (int) version.getExamples())));
     }
   }
@@ -79,7 +89,13 @@ class HistoryTest extends PipelineCase {
     pipeline.teach(snips(0, 300));
     long good = served();
     pipeline.teach(POISON);
-    assertThat(versions().get(0).getScore()).isLessThan(versions().stream().filter(version -> version.getVersion() == good).findFirst().orElseThrow().getScore());
+    assertThat(versions().get(0).getScore())
+        .isLessThan(
+            versions().stream()
+                .filter(version -> version.getVersion() == good)
+                .findFirst()
+                .orElseThrow()
+                .getScore());
 
     order(CommandKind.ROLLBACK, good);
     assertThat(news()).containsExactly("rollback");
@@ -102,8 +118,10 @@ class HistoryTest extends PipelineCase {
     pipeline.learner().advance(Duration.ofDays(7));
 
     assertThat(versions()).extracting(Version::getVersion).containsExactly(current);
-    assertThat(pipeline.learner().store(ModelStore.NAME).keySet()).noneMatch(key -> key.startsWith("journal/"));
-    assertThat(order(CommandKind.ROLLBACK, old).getError()).contains("version " + old, "is not kept");
+    assertThat(pipeline.learner().store(ModelStore.NAME).keySet())
+        .noneMatch(key -> key.startsWith("journal/"));
+    assertThat(order(CommandKind.ROLLBACK, old).getError())
+        .contains("version " + old, "is not kept");
     assertThat(order(CommandKind.ROLLBACK, 99).getError()).contains("does not exist");
     pipeline.teach(POISON);
     order(CommandKind.ROLLBACK, current);
@@ -115,7 +133,8 @@ class HistoryTest extends PipelineCase {
     keep("history-megabytes", "0");
     pipeline.teach(noise(400));
 
-    assertThat(pipeline.learner().store(ModelStore.NAME).keySet()).noneMatch(key -> key.startsWith("generation/"));
+    assertThat(pipeline.learner().store(ModelStore.NAME).keySet())
+        .noneMatch(key -> key.startsWith("generation/"));
     assertThat(versions()).extracting(Version::getExamples).contains(400L).doesNotContain(1L);
   }
 
@@ -129,7 +148,8 @@ class HistoryTest extends PipelineCase {
     assertThat(pipeline.served(DEFAULT)).isNull();
     assertThat(pipeline.ask("{\"text\":\"a\"}").getStatus()).isEqualTo("no_model");
     assertThat(pipeline.learner().store(ModelStore.NAME)).containsOnlyKeys("ledger/default");
-    assertThat(pipeline.tagger().store(WeightsProcessor.STORE)).containsOnlyKeys(Publisher.key(DEFAULT, -1));
+    assertThat(pipeline.tagger().store(WeightsProcessor.STORE))
+        .containsOnlyKeys(Publisher.key(DEFAULT, -1));
     assertThat(order(CommandKind.ROLLBACK, before).getError()).isEqualTo(Protocol.noModel(DEFAULT));
 
     pipeline.restartLearner(WIRING);
@@ -147,12 +167,16 @@ class HistoryTest extends PipelineCase {
 
     pipeline.teach(POISON);
     assertThat(news()).containsExactly("held");
-    assertThat(order(CommandKind.BARRIER, 0)).extracting(Reply::getVersion, Reply::getHeld).containsExactly(good, 100L);
+    assertThat(order(CommandKind.BARRIER, 0))
+        .extracting(Reply::getVersion, Reply::getHeld)
+        .containsExactly(good, 100L);
     pipeline.restartLearner(WIRING);
     pipeline.settle();
     pipeline.restartTagger(true);
     assertServes(DEFAULT, offline(snips(0, 300)));
-    assertThat(pipeline.served(DEFAULT).getLearnedVersion()).isGreaterThan(good).isEqualTo(versions().get(0).getVersion());
+    assertThat(pipeline.served(DEFAULT).getLearnedVersion())
+        .isGreaterThan(good)
+        .isEqualTo(versions().get(0).getVersion());
     assertThat(versions().get(0).getHeld()).isTrue();
 
     assertThat(order(CommandKind.ROLLBACK, good).getHeld()).isNull();
@@ -176,11 +200,16 @@ class HistoryTest extends PipelineCase {
   @Test
   void scoresAreSplitBySource() {
     pipeline.teach(snips(0, 5));
-    pipeline.send(snips(5, 8).stream().map(line -> "{\"source\":\"ann\"," + line.substring(1)).toList());
+    pipeline.send(
+        snips(5, 8).stream().map(line -> "{\"source\":\"ann\"," + line.substring(1)).toList());
     pipeline.teach(snips(8, 10));
 
-    assertThat(pipeline.metrics().stream().collect(Collectors.groupingBy(
-            metric -> String.valueOf(metric.getSource()), Collectors.summingInt(MetricRecord::getWindow))))
+    assertThat(
+            pipeline.metrics().stream()
+                .collect(
+                    Collectors.groupingBy(
+                        metric -> String.valueOf(metric.getSource()),
+                        Collectors.summingInt(MetricRecord::getWindow))))
         .isEqualTo(Map.of("ann", 3, "null", 7));
   }
 
@@ -190,7 +219,14 @@ class HistoryTest extends PipelineCase {
     long early = served();
     pipeline.teach(noise(400));
     String checksum = pipeline.served(DEFAULT).getChecksum();
-    pipeline.learner().damage(ModelStore.NAME, last(pipeline.learner().store(ModelStore.NAME).keySet().stream().filter(key -> key.startsWith("snapshot/")).toList()));
+    pipeline
+        .learner()
+        .damage(
+            ModelStore.NAME,
+            last(
+                pipeline.learner().store(ModelStore.NAME).keySet().stream()
+                    .filter(key -> key.startsWith("snapshot/"))
+                    .toList()));
 
     pipeline.restartLearner(WIRING);
     pipeline.teach(List.of(Samples.SNIPS.get(0), Samples.forModel("other", Samples.SNIPS.get(0))));
@@ -217,6 +253,7 @@ class HistoryTest extends PipelineCase {
     }
 
     assertServes(DEFAULT, Samples.learn(new Model(ModelSettings.of(settings)), examples));
-    assertThat(pipeline.served(DEFAULT).getFeatures()).isLessThan(offline(examples).summary().features() / 4);
+    assertThat(pipeline.served(DEFAULT).getFeatures())
+        .isLessThan(offline(examples).summary().features() / 4);
   }
 }

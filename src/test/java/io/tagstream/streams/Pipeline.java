@@ -42,8 +42,8 @@ final class Pipeline implements AutoCloseable {
   private Application tagger;
   private ServedModels models = new ServedModels();
   private int delivered;
-private Gate gate;
-private boolean restarted;
+  private Gate gate;
+  private boolean restarted;
 
   Pipeline(Path dir, Wiring wiring) {
     this.dir = dir;
@@ -178,7 +178,7 @@ private boolean restarted;
     learner.close();
     learner = new Application(learnerOf(now), state);
     delivered = 0;
-restarted = true;
+    restarted = true;
   }
 
   /** Starts another tagger, on the last one's store or on none. */

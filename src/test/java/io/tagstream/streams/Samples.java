@@ -75,7 +75,7 @@ public final class Samples {
     return model;
   }
 
-static Example example(String line) {
+  static Example example(String line) {
     return Records.example(Records.EXAMPLES.decode(line.getBytes(UTF_8)));
   }
 }

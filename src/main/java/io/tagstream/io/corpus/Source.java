@@ -51,7 +51,9 @@ public final class Source extends FilterInputStream {
     try (source) {
       byte[] bytes = source.content().readNBytes(Limits.SETTING_BYTES + 1);
       if (bytes.length > Limits.SETTING_BYTES) {
-        throw new Refusal("too many bytes in the file; the limit is " + (Limits.SETTING_BYTES >> 20) + " MiB").at(file);
+        throw new Refusal(
+                "too many bytes in the file; the limit is " + (Limits.SETTING_BYTES >> 20) + " MiB")
+            .at(file);
       }
       return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
     } catch (CharacterCodingException e) {

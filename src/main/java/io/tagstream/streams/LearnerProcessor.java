@@ -146,6 +146,10 @@ final class LearnerProcessor implements Processor<byte[], byte[], byte[], Output
           Protocol.bytes(command.getData()));
       lane.stagedAt = outbox.now();
     } else {
+      if (gates.apply(name) != null && !lane.busy && !lane.owned.hasNews()) {
+        // The gate judges a burst better as a whole than by its first example.
+        lane.publishedAt = outbox.now();
+      }
       lane.shelves.write(Shelf.JOURNAL, lane.journalEnd++, entry);
       wake(lane);
     }

@@ -1,5 +1,6 @@
 package io.tagstream.inference;
 
+
 import io.tagstream.features.Features;
 import io.tagstream.kernels.Kernels;
 import io.tagstream.kernels.Scratch;
@@ -29,7 +30,7 @@ public final class Scorer {
   public Chain score(Features features, Scratch scratch) {
     int size = features.items();
     float[] nodes = scratch.zeros((size + 1) * stride);
-    weights.addRows(features, nodes, stride);
+    weights.addRows(features, nodes, labels);
     for (int item = 0; features.hasShared() && item < size; item++) {
       Kernels.add(nodes, item * stride, nodes, size * stride, 1, labels);
     }

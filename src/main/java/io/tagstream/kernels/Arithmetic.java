@@ -1,5 +1,7 @@
 package io.tagstream.kernels;
 
+
+
 /**
  * The loops worth vectorising. To keep implementations bit-identical, none may fuse a multiply with
  * an add or sum across lanes. See {@link Kernels} for the meaning of each.
@@ -28,7 +30,7 @@ interface Arithmetic {
       float factor,
       int width);
 
-  int addRows(float[] to, int at, Picks picks, int from, int start, int mark, int width);
+  int addRows(float[] to, int at, Picks picks, int from, int width);
 
   void raise(float[] to, int at, float[] from, int start, float addend, int width);
 

@@ -1,5 +1,7 @@
 package io.tagstream.kernels;
 
+
+
 /**
  * Arithmetic on rows of floats. Every row is padded to a multiple of {@link #BLOCK}; a kernel may
  * read and overwrite that padding, so callers never rely on what it holds.
@@ -53,16 +55,14 @@ public final class Kernels {
   }
 
   /**
-   * {@code to += row[start..]} for the picked rows from one on, in order; with decays, each less
-   * its decay times {@code row[start + width..]}. It stops at the end, or at a row whose first
-   * float does not have the mark as its bits.
+   * Adds the picked rows from one on, in order; with decays, each less its decay times its second
+   * plane. It stops at the end, or at a row without the mark.
    *
-   * @param width a multiple of {@link #BLOCK}
    * @return the pick at which it stopped
    */
   public static int addRows(
-      float[] to, int at, Picks picks, int from, int start, int mark, int width) {
-    return ARITHMETIC.addRows(to, at, picks, from, start, mark, width);
+      float[] to, int at, Picks picks, int from, int width) {
+    return ARITHMETIC.addRows(to, at, picks, from, width);
   }
 
   /** {@code to = max(to, from + addend)}. */

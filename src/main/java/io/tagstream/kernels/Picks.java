@@ -1,5 +1,7 @@
 package io.tagstream.kernels;
 
+
+
 /**
  * Rows picked out of a table by index, to be visited in steps. Reused from one input to the next.
  */
@@ -12,6 +14,9 @@ public final class Picks {
   int end;
   int step;
   boolean decayed;
+int start;
+int plane;
+private int mark;
 
   public Picks(int capacity) {
     indices = new int[capacity];
@@ -24,6 +29,17 @@ public final class Picks {
     end = count;
     step = stepSize;
     decayed = withDecays;
+  }
+
+  /** Says how a row that kernels can add looks: the bits of its first float, and where its planes lie. */
+  public void shaped(int firstBits, int firstPlane, int planeLength) {
+    mark = firstBits;
+    start = firstPlane;
+    plane = planeLength;
+  }
+
+  boolean isMarked(int pick) {
+    return Float.floatToRawIntBits(row(pick)[0]) == mark;
   }
 
   /** Lets go of the table. */

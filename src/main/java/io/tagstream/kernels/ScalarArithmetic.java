@@ -1,5 +1,6 @@
 package io.tagstream.kernels;
 
+
 import java.util.Arrays;
 
 /** The plain loops: the fallback, and the reference for the vector path. */
@@ -27,13 +28,13 @@ final class ScalarArithmetic implements Arithmetic {
   }
 
   @Override
-  public int addRows(float[] to, int at, Picks picks, int from, int start, int mark, int width) {
+  public int addRows(float[] to, int at, Picks picks, int from, int width) {
     int i = from;
-    for (; i < picks.end && Float.floatToRawIntBits(picks.row(i)[0]) == mark; i += picks.step) {
+    for (; i < picks.end && picks.isMarked(i); i += picks.step) {
       if (picks.decayed && picks.decays[i] != 0) {
-        addDifference(to, at, picks.row(i), start, start + width, picks.decays[i], 1, width);
+        addDifference(to, at, picks.row(i), picks.start, picks.start + picks.plane, picks.decays[i], 1, width);
       } else {
-        add(to, at, picks.row(i), start, 1, width);
+        add(to, at, picks.row(i), picks.start, 1, width);
       }
     }
     return i;

@@ -55,52 +55,52 @@ final class VectorArithmetic implements Arithmetic {
   }
 
   @Override
-  public int addRows(float[] to, int at, Picks picks, int from, int start, int mark, int width) {
+  public int addRows(float[] to, int at, Picks picks, int from, int width) {
     int stop = from;
-    // Two vectors at a time stay in registers; they are the same one if the row has no other.
-    for (int low = 0; low < width; low += 2 * LANES) {
-      int next = low + LANES < width ? LANES : 0;
-      stop =
-          picks.decayed
-              ? addDecayed(to, at + low, picks, from, start + low, mark, next, width)
-              : addPlain(to, at + low, picks, from, start + low, mark, next);
+    // Three vectors at a time stay in registers; the last repeats where the row has no more.
+    for (int low = 0; low < width; low += 3 * LANES) {
+      int last = Math.min(2 * LANES, width - 1 - low & -LANES);
+      stop = picks.decayed ? addDecayed(to, at + low, picks, from, picks.start + low, last) : addPlain(to, at + low, picks, from, picks.start + low, last);
     }
     return stop;
   }
 
-  private static int addPlain(
-      float[] to, int at, Picks picks, int from, int start, int mark, int next) {
-    FloatVector low = fromArray(SPECIES, to, at);
-    FloatVector high = fromArray(SPECIES, to, at + next);
+  private static int addPlain(float[] to, int at, Picks picks, int from, int start, int last) {
+    int middle = Math.min(LANES, last);
+    FloatVector first = fromArray(SPECIES, to, at);
+    FloatVector second = fromArray(SPECIES, to, at + middle);
+    FloatVector third = fromArray(SPECIES, to, at + last);
     int i = from;
-    for (; i < picks.end && Float.floatToRawIntBits(picks.row(i)[0]) == mark; i += picks.step) {
+    for (; i < picks.end && picks.isMarked(i); i += picks.step) {
       float[] row = picks.row(i);
-      low = low.add(fromArray(SPECIES, row, start));
-      high = high.add(fromArray(SPECIES, row, start + next));
+      first = first.add(fromArray(SPECIES, row, start));
+      second = second.add(fromArray(SPECIES, row, start + middle));
+      third = third.add(fromArray(SPECIES, row, start + last));
     }
-    low.intoArray(to, at);
-    high.intoArray(to, at + next);
+    first.intoArray(to, at);
+    second.intoArray(to, at + middle);
+    third.intoArray(to, at + last);
     return i;
   }
 
-  private static int addDecayed(
-      float[] to, int at, Picks picks, int from, int start, int mark, int next, int width) {
-    FloatVector low = fromArray(SPECIES, to, at);
-    FloatVector high = fromArray(SPECIES, to, at + next);
+  private static int addDecayed(float[] to, int at, Picks picks, int from, int start, int last) {
+    int middle = Math.min(LANES, last);
+    FloatVector first = fromArray(SPECIES, to, at);
+    FloatVector second = fromArray(SPECIES, to, at + middle);
+    FloatVector third = fromArray(SPECIES, to, at + last);
     int i = from;
-    for (; i < picks.end && Float.floatToRawIntBits(picks.row(i)[0]) == mark; i += picks.step) {
+    for (; i < picks.end && picks.isMarked(i); i += picks.step) {
       float[] row = picks.row(i);
-      float decay = picks.decays[i];
+      FloatVector decay = FloatVector.broadcast(SPECIES, picks.decays[i]);
       // A row without decay may end early; its own start then stands in, times zero.
-      int second = start + (width & -Float.floatToRawIntBits(decay) >> 31);
-      low = low.add(fromArray(SPECIES, row, start).sub(fromArray(SPECIES, row, second).mul(decay)));
-      high =
-          high.add(
-              fromArray(SPECIES, row, start + next)
-                  .sub(fromArray(SPECIES, row, second + next).mul(decay)));
+      int other = start + (picks.plane & -Float.floatToRawIntBits(picks.decays[i]) >> 31);
+      first = first.add(fromArray(SPECIES, row, start).sub(fromArray(SPECIES, row, other).mul(decay)));
+      second = second.add(fromArray(SPECIES, row, start + middle).sub(fromArray(SPECIES, row, other + middle).mul(decay)));
+      third = third.add(fromArray(SPECIES, row, start + last).sub(fromArray(SPECIES, row, other + last).mul(decay)));
     }
-    low.intoArray(to, at);
-    high.intoArray(to, at + next);
+    first.intoArray(to, at);
+    second.intoArray(to, at + middle);
+    third.intoArray(to, at + last);
     return i;
   }
 
@@ -166,20 +166,24 @@ final class VectorArithmetic implements Arithmetic {
   @Override
   public void maxPlus(float[] to, int at, float[] vector, int start, float[] matrix, int size) {
     int stride = Kernels.pad(size);
-    for (int i = 0; i != (size + LANES - 1 & -LANES); i += LANES) {
-      IntVector high = fromArray(SPECIES, matrix, i).add(vector[start]).reinterpretAsInts();
-      IntVector low = high;
-      for (int row = 1; row < size; row++) {
-        IntVector sum =
-            fromArray(SPECIES, matrix, row * stride + i)
-                .add(vector[start + row])
-                .reinterpretAsInts();
-        high = high.max(sum);
-        low = low.min(sum);
+    for (int i = 0; i < size; i += 3 * LANES) {
+      int last = Math.min(2 * LANES, size - 1 - i & -LANES);
+      int middle = Math.min(LANES, last);
+      FloatVector first = FloatVector.broadcast(SPECIES, Float.NEGATIVE_INFINITY);
+      FloatVector second = first;
+      FloatVector third = first;
+      for (int row = 0, cell = i; row != size; row++, cell += stride) {
+        FloatVector addend = FloatVector.broadcast(SPECIES, vector[start + row]);
+        FloatVector one = fromArray(SPECIES, matrix, cell).add(addend);
+        FloatVector two = fromArray(SPECIES, matrix, cell + middle).add(addend);
+        FloatVector three = fromArray(SPECIES, matrix, cell + last).add(addend);
+        first = first.blend(one, first.lt(one));
+        second = second.blend(two, second.lt(two));
+        third = third.blend(three, third.lt(three));
       }
-      IntVector allNegative = high.lanewise(VectorOperators.ASHR, 31);
-      IntVector toLow = high.lanewise(VectorOperators.XOR, low).and(allNegative);
-      high.lanewise(VectorOperators.XOR, toLow).reinterpretAsFloats().intoArray(to, at + i);
+      first.intoArray(to, at + i);
+      second.intoArray(to, at + i + middle);
+      third.intoArray(to, at + i + last);
     }
   }
 

@@ -1,5 +1,6 @@
 package io.tagstream.weights;
 
+
 import io.tagstream.kernels.Kernels;
 import io.tagstream.kernels.Picks;
 import java.util.Arrays;
@@ -192,9 +193,9 @@ final class Row {
     return decay == 0 ? weight : weight - row[plane(row, DISTANCE) + cell] * decay;
   }
 
-  /** Adds picked rows from the given one on, and returns the first that is sparse or the end. */
-  static int addDense(Picks picks, int from, float[] scores, int at, int stride) {
-    return Kernels.addRows(scores, at, picks, from, HEADER, stride << 16 | DENSE, stride);
+  /** Tells kernels what a dense row looks like. */
+  static void describeDense(Picks picks, int stride) {
+    picks.shaped(stride << 16 | DENSE, HEADER, stride);
   }
 
   /**

@@ -1,6 +1,8 @@
 package io.tagstream.weights;
 
+
 import io.tagstream.features.Features;
+import io.tagstream.kernels.Kernels;
 import io.tagstream.kernels.Picks;
 
 /** A table's rows read as weights: averaged as of a step, or with no averaging as they stand. */
@@ -14,21 +16,23 @@ record RowWeights(RowMap rows, Averaging averaging, long steps) implements Weigh
   }
 
   @Override
-  public void addRows(Features features, float[] scores, int stride) {
+  public void addRows(Features features, float[] scores, int labels) {
+int stride = Kernels.pad(labels);
     int items = features.items();
     int end = features.gridSize();
     Picks picks = features.picks();
     picks.over(
         rows.find(features.grid(), end, picks.indices()), end, items, averaging != Averaging.NONE);
-    for (int i = 0; picks.areDecayed() && i < end; i++) {
+    Row.describeDense(picks, stride);
+for (int i = 0; picks.areDecayed() && i < end; i++) {
       picks.decays()[i] = decay(picks.row(i));
     }
     for (int item = 0; item < items; item++) {
       int at = item * stride;
       // Runs of dense rows are summed in registers, and the sparse rows between them one by one.
-      for (int i = Row.addDense(picks, item, scores, at, stride);
+      for (int i = Kernels.addRows(scores, at, picks, item, labels);
           i < end;
-          i = Row.addDense(picks, i + items, scores, at, stride)) {
+          i = Kernels.addRows(scores, at, picks, i + items, labels)) {
         Row.addTo(picks.row(i), picks.areDecayed() ? picks.decays()[i] : 0, 1, scores, at);
       }
     }

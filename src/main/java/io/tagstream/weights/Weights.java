@@ -1,6 +1,8 @@
 package io.tagstream.weights;
 
+
 import io.tagstream.features.Features;
+import io.tagstream.kernels.Kernels;
 
 /** Something to score with: a row of numbers, one per label, for each feature key. */
 public interface Weights {
@@ -12,8 +14,9 @@ public interface Weights {
     addRow(key, 1, scores, at);
   }
 
-  /** Adds every feature's row to its item's row of scores. */
-  default void addRows(Features features, float[] scores, int stride) {
+  /** Adds every feature's row to its item's padded row of scores. */
+  default void addRows(Features features, float[] scores, int labels) {
+int stride = Kernels.pad(labels);
     for (int i = 0; i < features.count(); i++) {
       addRow(features.key(i), features.value(i), scores, features.item(i) * stride);
     }

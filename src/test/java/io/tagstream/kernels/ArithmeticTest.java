@@ -120,8 +120,9 @@ class ArithmeticTest {
     System.arraycopy(new int[] {0, 2, 1, 2, 2, 2, 0}, 0, picks.indices(), 0, 7);
     picks.decays()[0] = 0.7f;
     picks.over(rows, 7, 2, decayed);
-    float[] padded = to.clone();
-    assertThat(arithmetic.addRows(padded, AT, picks, 0, 1, 0, stride)).isEqualTo(4);
+    picks.shaped(0, 1, stride);
+float[] padded = to.clone();
+    assertThat(arithmetic.addRows(padded, AT, picks, 0, width)).isEqualTo(4);
     System.arraycopy(padded, AT, to, AT, width);
   }
 }

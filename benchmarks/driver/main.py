@@ -14,6 +14,7 @@ import events
 import report
 import scaling
 import stream
+import upkeep
 from bench import ROOT, Bench
 
 PARTS = {
@@ -27,6 +28,9 @@ PARTS = {
     "review": feedback.review,
     "remembering": feedback.remembering,
     "events": events.run,
+    "poison": upkeep.poison,
+    "budget": upkeep.budget,
+    "flood": upkeep.flood,
     accuracy.PEER_PART: accuracy.run_peer,
     "accuracy": accuracy.run,
 }

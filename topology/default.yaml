@@ -58,7 +58,7 @@ listen: 127.0.0.1
 # --- New models ---
 #
 # A model keeps the settings that it was made with. 'tagstream model configure' changes step,
-# margin, replay, seed, constraints, costs, labels and lexicons on a live one.
+# margin, replay, seed, overruling, constraints, costs, labels and lexicons on a live one.
 
 # crf, perceptron, subgradient, passive-aggressive, direct-loss, memm or hmm.
 learner: crf
@@ -96,6 +96,9 @@ learner: crf
 # costs: costs.txt
 # lexicons:
 #   cities: cities.txt
+
+# auto lets go of a label's old meaning once the feed has overruled it; none keeps replaying it.
+# overruling: auto
 
 # The labels that examples may have; any, if unset. A span type allows its B-, I- and other labels,
 # and O is always allowed. An example with another label is refused.

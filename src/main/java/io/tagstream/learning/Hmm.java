@@ -1,5 +1,6 @@
 package io.tagstream.learning;
 
+
 import io.tagstream.data.Hashing;
 import io.tagstream.features.Features;
 import io.tagstream.inference.Expectation;
@@ -35,7 +36,9 @@ final class Hmm implements Learner {
   }
 
   @Override
-  public boolean takesPartialLabels() {
+public boolean isLinear() { return false; }
+
+@Override public boolean takesPartialLabels() {
     return false;
   }
 

@@ -1,5 +1,6 @@
 package io.tagstream.learning;
 
+
 import io.tagstream.inference.Labellings;
 import io.tagstream.weights.Weights;
 
@@ -18,7 +19,10 @@ public interface Learner {
     return true;
   }
 
-  /** What to score with, given the stored weights, how many rows they have and how many labels. */
+  /** Whether a labelling's score is the plain sum of its stored weights. */
+default boolean isLinear() { return true; }
+
+/** What to score with, given the stored weights, how many rows they have and how many labels. */
   default Weights interpret(Weights stored, int rows, int labels) {
     return stored;
   }

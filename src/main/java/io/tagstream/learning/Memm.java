@@ -1,5 +1,6 @@
 package io.tagstream.learning;
 
+
 import io.tagstream.inference.Chain;
 import io.tagstream.inference.Expectation;
 import io.tagstream.inference.Labellings;
@@ -18,7 +19,9 @@ final class Memm implements Learner {
   }
 
   @Override
-  public boolean takesPartialLabels() {
+public boolean isLinear() { return false; }
+
+@Override public boolean takesPartialLabels() {
     return false;
   }
 

@@ -1,5 +1,6 @@
 package io.tagstream.model;
 
+
 import io.tagstream.data.Example;
 import io.tagstream.data.Extent;
 import io.tagstream.data.Hashing;
@@ -14,6 +15,7 @@ import io.tagstream.inference.Scorer;
 import io.tagstream.io.ExampleBytes;
 import io.tagstream.kernels.Scratch;
 import io.tagstream.learning.Calibration;
+import io.tagstream.learning.Correction;
 import io.tagstream.learning.Costs;
 import io.tagstream.learning.Gradient;
 import io.tagstream.learning.Gradients;
@@ -34,30 +36,38 @@ import org.jspecify.annotations.Nullable;
 
 /** A model that learns. For one thread at a time. */
 public final class Model {
-  private final Parameters parameters;
+  /** How much of a correction stays in the weights. More would fit a noisy feed's mistakes. */
+private static final float LASTING_SHARE = 0.3f;
+
+private final Parameters parameters;
   private final Reservoir reservoir;
-  private final Optimiser optimiser;
+  private final Overruling overruling;
+private final Optimiser optimiser;
   private final Costs costs;
   private final AllowedLabels allowed;
   private final boolean scaling;
-  private final int replays;
+  private final boolean overrules;
+private final int replays;
   private final long seed;
   private float[][] costRows = new float[0][];
   private Gradients gradients = Gradients.sparse(0);
+private @Nullable String overruled;
 
   public Model(ModelSettings settings) {
-    this(new Parameters(settings), new Reservoir((int) settings.whole("reservoir")));
+    this(new Parameters(settings), new Reservoir((int) settings.whole("reservoir")), new Overruling());
   }
 
-  Model(Parameters parameters, Reservoir reservoir) {
+  Model(Parameters parameters, Reservoir reservoir, Overruling overruling) {
     this.parameters = parameters;
     this.reservoir = reservoir;
+this.overruling = overruling;
     ModelSettings settings = parameters.settings;
     this.optimiser = settings.optimiser();
     this.costs = settings.costs();
     this.allowed = settings.allowedLabels();
     this.scaling = settings.recipe().scaling();
-    this.replays = (int) settings.whole("replay");
+    this.overrules = settings.overrules();
+this.replays = (int) settings.whole("replay");
     this.seed = settings.whole("seed");
     useLabels(parameters.labels);
   }
@@ -83,7 +93,8 @@ public final class Model {
       predicted = servedNow(workspace).labels(features, workspace.scratch());
     }
     // Nothing is refused from here on.
-    long number = parameters.examples++;
+    overruled = null;
+long number = parameters.examples++;
     if (!example.teaches()) {
       if (example.id() != null) {
         forget(example.id());
@@ -91,8 +102,8 @@ public final class Model {
       return predicted;
     }
     boolean familiar = labels == parameters.labels;
-    useLabels(labels);
-    Target target = target(example);
+    if (!familiar) { useLabels(labels); }
+Target target = target(example);
     if (familiar && Calibration.wants(number)) {
       calibrate(features, target, workspace);
     }
@@ -102,15 +113,46 @@ public final class Model {
     if (scaling && parameters.scales.observe(input)) {
       parameters.extractor.extract(input, features);
     }
-    step(features, target, workspace.scratch().reset());
-    if (replays > 0) {
-      replay();
-      reservoir.offer(example.id(), () -> ExampleBytes.pack(example, labels), seed);
-    }
-    return predicted;
-  }
+    Lesson lesson = lesson(features, target, workspace.scratch().reset());
+Verdict verdict = overrules ? overruling.observe(lesson, target, number) : null;
+step(lesson);
+if (replays > 0) {
+replay();
+reservoir.offer(example.id(), number, () -> ExampleBytes.pack(example, labels), seed);
+}
+if (verdict != null) {
+follow(verdict);
+} else if (example.id() != null && example.weight() >= 1 && parameters.learner.isLinear()) {
+correct(input, target);
+}
+return predicted;
+}
 
-  /** Drops the example with this id from replay, if it is there. The weights stay as they are. */
+/** Lets go of what the feed has overruled. */
+private void follow(Verdict verdict) {
+overruled = verdict.describe();
+Labels labels = parameters.labels;
+reservoir.removeIf((packed, number) -> verdict.outdates(ExampleBytes.unpack(packed, labels), number, labels));
+useLabels(verdict.renamed(labels));
+parameters.updateConstraints();
+}
+/** An example with an id may be a correction, which its sender expects to see served at once. */
+private void correct(Input input, Target target) {
+Workspace workspace = Workspace.fresh();
+Features features = parameters.extractor.extract(input, workspace.features());
+WeightTable table = parameters.table;
+// Weights that ran ahead of a change in the feed would hide it from the overruling.
+float lasting = overruling.isCalm() ? LASTING_SHARE : 0;
+Gradient.Sink shift = (key, factor, gains) -> table.shift(key, factor, gains, optimiser, lasting);
+if (Correction.make(() -> lesson(table.averaged(), features, target, workspace.scratch().reset(), gradients, shift))) {
+table.completeStep();
+}
+}
+
+/** What the last example that was learned showed the feed to have overruled, in words; or null. */
+public @Nullable String overruled() { return overruled; }
+
+/** Drops the example with this id from replay, if it is there. The weights stay as they are. */
   public void forget(String id) {
     reservoir.forget(id);
   }
@@ -151,14 +193,13 @@ public final class Model {
 
   private void useLabels(Labels labels) {
     parameters.labels = labels;
-    if (costRows.length != labels.size()) {
-      parameters.table.widen(labels.size());
-      costRows = costs.among(labels);
-      gradients = Gradients.sparse(labels.size());
-    }
-  }
+    parameters.table.widen(labels.size());
+costRows = costs.among(labels);
+gradients = Gradients.sparse(labels.size());
+overruling.useLabels(labels);
+}
 
-  private void calibrate(Features features, Target target, Workspace workspace) {
+private void calibrate(Features features, Target target, Workspace workspace) {
     Labellings served = servedNow(workspace).labellings(features, workspace.scratch());
     if (target.isPossibleIn(served)) {
       parameters.calibration.update(served, target);
@@ -180,7 +221,7 @@ public final class Model {
     Workspace workspace = Workspace.fresh();
     Features features = featuresAgain(example, workspace);
     if (features != null) {
-      step(features, target(example), workspace.scratch());
+      step(lesson(features, target(example), workspace.scratch()));
     }
   }
 
@@ -200,27 +241,27 @@ public final class Model {
     }
   }
 
-  private void step(Features features, Target target, Scratch scratch) {
-    WeightTable table = parameters.table;
-    parameters.learner.learn(
-        lesson(
-            features,
-            target,
-            scratch,
-            gradients,
-            (key, factor, gains) -> table.update(key, factor, gains, optimiser)));
-    table.completeStep();
-  }
+  private void step(Lesson lesson) {
+parameters.learner.learn(lesson);
+parameters.table.completeStep();
+}
 
-  Target target(Example example) {
+Target target(Example example) {
     return new Target(example, parameters.labels, costRows);
   }
 
-  /** An example that breaks the scheme's rules is learned without them. */
-  Lesson lesson(
-      Features features, Target target, Scratch scratch, Gradients by, Gradient.Sink sink) {
-    Weights weights = parameters.table.current();
-    Constraints constraints = parameters.constraints();
+  private Lesson lesson(Features features, Target target, Scratch scratch) {
+WeightTable table = parameters.table;
+return lesson(features, target, scratch, gradients, (key, factor, gains) -> table.update(key, factor, gains, optimiser));
+}
+
+Lesson lesson(Features features, Target target, Scratch scratch, Gradients by, Gradient.Sink sink) {
+return lesson(parameters.table.current(), features, target, scratch, by, sink);
+}
+
+/** An example that breaks the scheme's rules is learned without them. */
+private Lesson lesson(Weights weights, Features features, Target target, Scratch scratch, Gradients by, Gradient.Sink sink) {
+Constraints constraints = parameters.constraints();
     Labellings scores = new Scorer(weights, constraints, scratch).score(features, scratch);
     if (!constraints.rules().isEmpty() && !target.isPossibleIn(scores)) {
       scores = new Scorer(weights, constraints.lifted(), scratch).score(features, scratch);
@@ -230,12 +271,11 @@ public final class Model {
 
   /** This model under changed settings; this object must not be used again. */
   public Model configured(Map<String, String> changes) {
-    Model configured = new Model(parameters.with(parameters.settings.with(changes)), reservoir);
+    Model configured = new Model(parameters.with(parameters.settings.with(changes)), reservoir, overruling);
     if (configured.replays == 0) {
       reservoir.clear();
     } else if (!configured.allowed.text().equals(allowed.text())) {
-      reservoir.removeIf(
-          packed ->
+      reservoir.removeIf((packed, number) ->
               !ExampleBytes.unpack(packed, parameters.labels).labels().stream()
                   .allMatch(configured.allowed::allows));
     }
@@ -274,4 +314,6 @@ public final class Model {
   Reservoir reservoir() {
     return reservoir;
   }
+
+Overruling overruling() { return overruling; }
 }

@@ -1,5 +1,6 @@
 package io.tagstream.model;
 
+
 import io.tagstream.data.Extent;
 import io.tagstream.data.Refusal;
 import io.tagstream.io.Envelope;
@@ -32,6 +33,7 @@ public final class ModelFile {
         out -> {
           model.parameters().write(out, Extent.LEARNER);
           reservoir.write(out);
+model.overruling().write(out);
         });
   }
 
@@ -41,7 +43,7 @@ public final class ModelFile {
         in -> {
           Parameters parameters = Parameters.read(in);
           return new Model(
-              parameters, Reservoir.read(in, (int) parameters.settings.whole("reservoir")));
+              parameters, Reservoir.read(in, (int) parameters.settings.whole("reservoir")), Overruling.read(in));
         });
   }
 

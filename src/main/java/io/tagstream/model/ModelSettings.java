@@ -38,7 +38,8 @@ public final class ModelSettings {
               Setting.whole("replay", 0, 0, 100),
               Setting.whole("reservoir", 10_000, 1, 10_000_000),
               Setting.whole("seed", 0, 0, Long.MAX_VALUE),
-              Setting.choice("features", List.of("rich", "basic")),
+              Setting.choice("overruling", List.of("auto", "none")),
+Setting.choice("features", List.of("rich", "basic")),
               Setting.choice("scaling", List.of("online", "none")),
               Setting.choice("constraints", List.of("auto", "none")),
               new Setting(
@@ -52,7 +53,7 @@ public final class ModelSettings {
 
   /** What can change under weights that are already learned, besides word lists. */
   private static final Set<String> CHANGEABLE =
-      Set.of("step", "margin", "replay", "seed", "constraints", "costs", "labels");
+      Set.of("step", "margin", "replay", "seed", "overruling", "constraints", "costs", "labels");
 
   private final SortedMap<String, String> values;
 
@@ -210,7 +211,9 @@ public final class ModelSettings {
     return new AllowedLabels(text("labels"));
   }
 
-  boolean constrained() {
+  boolean overrules() { return text("overruling").equals("auto") && whole("replay") > 0 && learner().isLinear(); }
+
+boolean constrained() {
     return text("constraints").equals("auto");
   }
 

@@ -1,5 +1,6 @@
 package io.tagstream.model;
 
+
 import io.tagstream.data.Extent;
 import io.tagstream.data.Labels;
 import io.tagstream.data.Refusal;
@@ -98,7 +99,7 @@ final class Parameters {
   private void takeSmallParts(Changes changes) {
     examples = changes.examples;
     purpose = changes.purpose;
-    labels = changes.labels.size() == labels.size() ? labels : changes.labels;
+    labels = changes.labels.names().equals(labels.names()) ? labels : changes.labels;
     scheme = changes.scheme;
     calibration = changes.calibration;
     updateConstraints();

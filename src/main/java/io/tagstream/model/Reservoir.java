@@ -1,12 +1,13 @@
 package io.tagstream.model;
 
+
 import io.tagstream.data.Hashing;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Predicate;
+import java.util.function.BiPredicate;
 import java.util.function.Supplier;
 import org.apache.avro.io.Decoder;
 import org.apache.avro.io.Encoder;
@@ -22,7 +23,7 @@ final class Reservoir {
   private long offered;
   private long bytes;
 
-  private record Kept(@Nullable String id, byte[] packed) {
+  private record Kept(@Nullable String id, long number, byte[] packed) {
     long bytes() {
       return packed.length + (id == null ? 0L : id.length());
     }
@@ -37,11 +38,11 @@ final class Reservoir {
   }
 
   /** An example takes the place of one with its id; any other takes its chance. */
-  void offer(@Nullable String id, Supplier<byte[]> example, long seed) {
+  void offer(@Nullable String id, long number, Supplier<byte[]> example, long seed) {
     Integer earlier = id == null ? null : slotsById.get(id);
     long slot = earlier == null ? nextSlot(seed) : earlier;
     if (slot >= 0) {
-      put((int) slot, new Kept(id, example.get()));
+      put((int) slot, new Kept(id, number, example.get()));
     }
     while (bytes > 2 * MAX_BYTES) {
       remove(kept.size() - 1);
@@ -90,9 +91,10 @@ final class Reservoir {
     }
   }
 
-  void removeIf(Predicate<byte[]> unwanted) {
+  /** The test is given each example, and its number among all that the model has learned. */
+void removeIf(BiPredicate<byte[], Long> unwanted) {
     for (int slot = kept.size() - 1; slot >= 0; slot--) {
-      if (unwanted.test(kept.get(slot).packed)) {
+      if (unwanted.test(kept.get(slot).packed, kept.get(slot).number)) {
         remove(slot);
       }
     }
@@ -117,7 +119,8 @@ final class Reservoir {
       if (example.id != null) {
         out.writeString(example.id);
       }
-      out.writeBytes(example.packed);
+      out.writeLong(example.number);
+out.writeBytes(example.packed);
     }
   }
 
@@ -126,7 +129,7 @@ final class Reservoir {
     reservoir.offered = in.readLong();
     for (int slot = 0, size = in.readInt(); slot < size; slot++) {
       String id = in.readBoolean() ? in.readString() : null;
-      reservoir.put(slot, new Kept(id, in.readBytes(null).array()));
+      reservoir.put(slot, new Kept(id, in.readLong(), in.readBytes(null).array()));
     }
     return reservoir;
   }

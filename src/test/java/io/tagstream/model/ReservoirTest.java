@@ -42,7 +42,7 @@ class ReservoirTest {
         reservoir.forget(id);
         expected.remove(id);
       } else {
-        reservoir.offer(id, () -> new byte[] {value}, 0);
+        reservoir.offer(id, round, () -> new byte[] {value}, 0);
         expected.put(id, value);
       }
       Set<Byte> drawn = new HashSet<>();

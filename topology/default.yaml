@@ -103,7 +103,7 @@ event-feedback-wait: 30s
 # --- New models ---
 #
 # A model keeps the settings that it was made with. 'tagstream model configure' changes step,
-# margin, memory, replay, seed, constraints, costs, labels and lexicons on a live one.
+# margin, memory, replay, seed, overruling, constraints, costs, labels and lexicons on a live one.
 
 # crf, perceptron, subgradient, passive-aggressive, direct-loss, memm or hmm.
 learner: crf
@@ -144,6 +144,9 @@ learner: crf
 # costs: costs.txt
 # lexicons:
 #   cities: cities.txt
+
+# auto lets go of a label's old meaning once the feed has overruled it; none keeps replaying it.
+# overruling: auto
 
 # The labels that examples may have; any, if unset. A span type allows its B-, I- and other labels,
 # and O is always allowed. An example with another label is refused.

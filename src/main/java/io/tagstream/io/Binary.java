@@ -1,12 +1,17 @@
 package io.tagstream.io;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import org.apache.avro.io.Decoder;
+import org.apache.avro.io.DecoderFactory;
 import org.apache.avro.io.Encoder;
 import org.apache.avro.io.EncoderFactory;
 
@@ -17,7 +22,9 @@ public final class Binary {
     void to(Encoder out) throws IOException;
   }
 
-  private Binary() {}
+  private static final int FIRST_BYTES = 1 << 16;
+
+private Binary() {}
 
   public static byte[] bytes(Writing writing) {
     return bytes(writing, BoundedBuffer.UNLIMITED);
@@ -35,6 +42,30 @@ public final class Binary {
     return bytes.toByteArray();
   }
 
+  public static <T> T read(byte[] bytes, Envelope.Reading<T> reading) {
+    try {
+      return reading.from(DecoderFactory.get().binaryDecoder(bytes, null));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Takes memory for the bytes that are there, and not for a length that is only claimed. */
+  public static byte[] readBytes(Decoder in) throws IOException {
+    int length = Objects.checkIndex(in.readInt(), Integer.MAX_VALUE);
+    byte[] bytes = new byte[0];
+    while (bytes.length < length) {
+      int done = bytes.length;
+      bytes = Arrays.copyOf(bytes, (int) Math.min(length, Math.max(FIRST_BYTES, 2L * done)));
+      in.readFixed(bytes, done, bytes.length - done);
+    }
+    return bytes;
+  }
+
+  public static String readString(Decoder in) throws IOException {
+    return new String(readBytes(in), UTF_8);
+  }
+
   public static void writeStrings(Encoder out, List<String> strings) throws IOException {
     out.writeInt(strings.size());
     for (String string : strings) {
@@ -45,7 +76,7 @@ public final class Binary {
   public static List<String> readStrings(Decoder in) throws IOException {
     List<String> strings = new ArrayList<>();
     for (int left = in.readInt(); left > 0; left--) {
-      strings.add(in.readString());
+      strings.add(readString(in));
     }
     return strings;
   }
@@ -61,7 +92,7 @@ public final class Binary {
   public static Map<String, String> readMap(Decoder in) throws IOException {
     Map<String, String> map = new TreeMap<>();
     for (int left = in.readInt(); left > 0; left--) {
-      map.put(in.readString(), in.readString());
+      map.put(readString(in), readString(in));
     }
     return map;
   }

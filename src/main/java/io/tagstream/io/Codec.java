@@ -1,5 +1,6 @@
 package io.tagstream.io;
 
+
 import io.tagstream.data.Limits;
 import io.tagstream.data.Refusal;
 import java.io.IOException;
@@ -7,6 +8,8 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.avro.Schema;
@@ -23,7 +26,8 @@ import org.apache.avro.util.ClassSecurityValidator;
 /** One kind of record as bytes: Avro single-object encoding or plain JSON. Threads may share it. */
 public final class Codec<T extends SpecificRecordBase> {
   private static final byte AVRO_MARKER = (byte) 0xC3;
-  private static final int HEADER_BYTES = 10;
+  private static final int MARKER_BYTES = 2;
+private static final int HEADER_BYTES = 10;
 
   static {
     // Avro instantiates only the classes that it has been told to trust.
@@ -38,8 +42,16 @@ public final class Codec<T extends SpecificRecordBase> {
   private final byte[] header;
   private final DatumReader<T> reader;
   private final DatumWriter<T> writer;
+private final Supplier<Map<Long, Schema>> earlier;
+private final Map<Schema, DatumReader<T>> resolving = new ConcurrentHashMap<>();
 
   public Codec(Supplier<T> blank) {
+    this(blank, ReleasedSchemas::all);
+  }
+
+  /** The earlier forms are fetched only for a record that is not of today's. */
+  Codec(Supplier<T> blank, Supplier<Map<Long, Schema>> earlier) {
+    this.earlier = earlier;
     this.blank = blank;
     T sample = blank.get();
     sample.getSpecificData().setCustomCoders(true);
@@ -97,19 +109,13 @@ public final class Codec<T extends SpecificRecordBase> {
   }
 
   public T decodeAvro(byte[] bytes) {
-    if (bytes.length < HEADER_BYTES
-        || !Arrays.equals(bytes, 0, HEADER_BYTES, header, 0, HEADER_BYTES)) {
-      throw new Refusal(
-          "not a record: the Avro header is not that of "
-              + schema.getName()
-              + " in this release's schemas");
-    }
+    Schema written = schemaOf(bytes);
     try {
       if (bytes.length > Limits.ITEMS) {
-        AvroCensus.check(schema, body(bytes));
+        AvroCensus.check(written, body(bytes));
       }
       BinaryDecoder in = body(bytes);
-      T read = reader.read(blank.get(), in);
+      T read = readerOf(written).read(blank.get(), in);
       if (!in.isEnd()) {
         throw new IOException("bytes follow it");
       }
@@ -119,6 +125,23 @@ public final class Codec<T extends SpecificRecordBase> {
     } catch (IOException | RuntimeException e) {
       throw new Refusal("not a record: the Avro " + schema.getName() + " is damaged or cut short");
     }
+  }
+
+  private Schema schemaOf(byte[] bytes) {
+    if (bytes.length >= HEADER_BYTES && Arrays.equals(bytes, 0, HEADER_BYTES, header, 0, HEADER_BYTES)) {
+      return schema;
+    }
+    Schema written = bytes.length >= HEADER_BYTES && Arrays.equals(bytes, 0, MARKER_BYTES, header, 0, MARKER_BYTES)
+        ? earlier.get().get(ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).getLong(MARKER_BYTES))
+        : null;
+    if (written == null || !written.getFullName().equals(schema.getFullName())) {
+      throw new Refusal("not a record: the Avro header is not that of " + schema.getName() + " in this release's schemas or an earlier one's");
+    }
+    return written;
+  }
+
+  private DatumReader<T> readerOf(Schema written) {
+    return written == schema ? reader : resolving.computeIfAbsent(written, form -> new SpecificDatumReader<>(form, schema, blank.get().getSpecificData()));
   }
 
   private static BinaryDecoder body(byte[] bytes) {

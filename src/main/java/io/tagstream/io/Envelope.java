@@ -14,6 +14,7 @@ import java.util.Arrays;
 import java.util.Objects;
 import java.util.zip.CRC32C;
 import org.apache.avro.AvroRuntimeException;
+import org.apache.avro.InvalidNumberEncodingException;
 import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.DecoderFactory;
 import org.apache.avro.io.Encoder;
@@ -70,7 +71,7 @@ public record Envelope(String what, String magic, int version) {
       return read;
     } catch (EOFException e) {
       throw damaged("it is cut short");
-    } catch (AvroRuntimeException | IndexOutOfBoundsException e) {
+    } catch (AvroRuntimeException | IndexOutOfBoundsException | InvalidNumberEncodingException e) {
       throw damaged("its content is malformed");
     }
   }

@@ -7,13 +7,11 @@ import io.tagstream.data.Input;
 import io.tagstream.data.Labels;
 import io.tagstream.data.Text;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.avro.io.Decoder;
-import org.apache.avro.io.DecoderFactory;
 import org.apache.avro.io.Encoder;
 import org.jspecify.annotations.Nullable;
 
@@ -37,9 +35,8 @@ public final class ExampleBytes {
   }
 
   public static Example unpack(byte[] bytes, Labels labels) {
-    try {
-      Decoder in = DecoderFactory.get().binaryDecoder(bytes, null);
-      Input input = readInput(in);
+    return Binary.read(bytes, in -> {
+Input input = readInput(in);
       List<@Nullable String> names = new ArrayList<>(input.size());
       for (int item = 0; item < input.size(); item++) {
         int number = in.readInt();
@@ -48,12 +45,10 @@ public final class ExampleBytes {
       boolean partly = in.readBoolean();
       List<String> covers = Binary.readStrings(in);
       return new Example(input, names, partly ? covers : null, in.readDouble());
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-  }
+    });
+}
 
-  private static void writeInput(Encoder out, Input input) throws IOException {
+private static void writeInput(Encoder out, Input input) throws IOException {
     Text text = input.text();
     Binary.writeStrings(out, text == null ? List.of() : List.of(text.value()));
     Binary.writeStrings(out, input.tokens());
@@ -83,7 +78,7 @@ public final class ExampleBytes {
     for (int items = in.readInt(); items > 0; items--) {
       Map<String, Double> item = new HashMap<>();
       for (int left = in.readInt(); left > 0; left--) {
-        item.put(in.readString(), in.readDouble());
+        item.put(Binary.readString(in), in.readDouble());
       }
       features.add(item);
     }

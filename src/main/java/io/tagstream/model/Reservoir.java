@@ -2,6 +2,7 @@ package io.tagstream.model;
 
 
 import io.tagstream.data.Hashing;
+import io.tagstream.io.Binary;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -128,8 +129,8 @@ out.writeBytes(example.packed);
     Reservoir reservoir = new Reservoir(capacity);
     reservoir.offered = in.readLong();
     for (int slot = 0, size = in.readInt(); slot < size; slot++) {
-      String id = in.readBoolean() ? in.readString() : null;
-      reservoir.put(slot, new Kept(id, in.readLong(), in.readBytes(null).array()));
+      String id = in.readBoolean() ? Binary.readString(in) : null;
+      reservoir.put(slot, new Kept(id, in.readLong(), Binary.readBytes(in)));
     }
     return reservoir;
   }

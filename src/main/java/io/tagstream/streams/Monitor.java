@@ -1,14 +1,22 @@
 package io.tagstream.streams;
 
+
 import io.tagstream.avro.MetricRecord;
 import io.tagstream.avro.internal.Ledger;
 import io.tagstream.data.Example;
+import io.tagstream.data.Refusal;
 import io.tagstream.eval.Counts;
+import io.tagstream.eval.Drift;
 import io.tagstream.eval.Scores;
+import io.tagstream.io.Binary;
+import io.tagstream.model.Model;
+import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -23,15 +31,22 @@ final class Monitor {
   private final Clerk clerk;
   private final Ledger ledger;
   private final Map<Optional<String>, Scores> bySource = new LinkedHashMap<>();
-  private int size;
+  private Drift detector;
+private Drift.@Nullable Alarm alarm;
+private int size;
 
   /** Goes on from the ledger's last report. */
   Monitor(Clerk clerk) {
     this.clerk = clerk;
     this.ledger = clerk.ledger;
+    ByteBuffer stored = ledger.getDetector();
+    this.detector = stored == null ? new Drift() : Binary.read(Protocol.bytes(stored), Drift::read);
   }
 
-  void add(Example example, List<String> predicted) {
+  /** Has a model learn an example, and scores what it predicted before. */
+  void teach(Model model, Example example) {
+    List<String> predicted = model.predictAndLearn(example);
+    alarm = detector.observe(example, predicted, model.overruled());
     bySource
         .computeIfAbsent(Optional.ofNullable(example.source()), unused -> new Scores())
         .add(example, predicted);
@@ -39,7 +54,7 @@ final class Monitor {
   }
 
   boolean isDue() {
-    return size >= MAX_WINDOW;
+    return size >= MAX_WINDOW || alarm != null;
   }
 
   /** Closes the window, which reaches up to a place in the journal. */
@@ -51,6 +66,12 @@ final class Monitor {
       send(metric);
       all = all.plus(window.getValue().total());
     }
+    if (alarm != null) {
+      tell("drift", examples, String.format(Locale.ROOT, "drift: accuracy was %.3f, and is %.3f", alarm.before(), alarm.after())
+          + (alarm.overruled() == null ? "" : "; " + Refusal.printable(alarm.overruled())));
+      alarm = null;
+    }
+    ledger.setDetector(ByteBuffer.wrap(Binary.bytes(detector::write)));
     double kept = Math.exp(-size / MEMORY);
     ledger.setRecentHits(ledger.getRecentHits() * kept + 2.0 * all.correct());
     ledger.setRecentTotal(ledger.getRecentTotal() * kept + all.gold() + all.found());
@@ -69,6 +90,7 @@ final class Monitor {
     ledger.setRecentTotal(score == 0 ? 0 : 1);
     ledger.setRecentHits(score);
     ledger.setDetector(null);
+detector = new Drift();
   }
 
   void tell(String kind, long examples, String message) {

@@ -1,5 +1,6 @@
 package io.tagstream.streams;
 
+
 import io.tagstream.avro.ExampleRecord;
 import io.tagstream.avro.internal.Generation;
 import io.tagstream.avro.internal.Ledger;
@@ -181,7 +182,7 @@ final class OwnedModel {
           apply(
               routed,
               learner,
-              scored ? learner::learn : next -> monitor.add(next, learner.predictAndLearn(next)));
+              scored ? learner::learn : next -> monitor.teach(learner, next));
       if (example || model != null) {
         history.spent(bytes, System.nanoTime() - start);
         return learner;

@@ -1,5 +1,6 @@
 package io.tagstream.weights;
 
+
 import io.tagstream.kernels.Kernels;
 import java.io.IOException;
 import java.util.Objects;
@@ -35,7 +36,7 @@ final class RowCodec {
   float[] read(Decoder in, long steps) throws IOException {
     long key = in.readLong();
     long age = in.readLong();
-    int planes = Objects.checkIndex(in.readInt(), MAX_PLANES + 1);
+    int planes = Objects.checkIndex(in.readInt() - 1, MAX_PLANES) + 1;
     int count = Objects.checkIndex(in.readInt(), labels.length + 1);
     for (int i = 0; i < count; i++) {
       labels[i] = Objects.checkIndex(in.readInt(), labels.length);

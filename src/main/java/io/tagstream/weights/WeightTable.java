@@ -4,6 +4,8 @@ package io.tagstream.weights;
 import io.tagstream.data.Extent;
 import io.tagstream.kernels.Kernels;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.stream.LongStream;
 import org.apache.avro.io.Decoder;
 import org.apache.avro.io.Encoder;
@@ -116,6 +118,7 @@ float[] row = open(key, gains, optimiser);
       }
       int capacity = Row.capacity(row);
 int at = Row.plane(row, Row.WEIGHT) + Row.claim(row, label);
+bytesAtMost += row[at] == 0 ? Row.cellBytesAtMost(optimiser.planes()) : 0;
 float amount = gains.amounts()[i] * factor * optimiser.novelty(row, at, capacity);
 row[at + capacity] -= (1 - lasting) * amount;
 row[at] += lasting * amount;
@@ -228,11 +231,14 @@ optimiser.adopt(row, at, capacity, steps);
     long steps = in.readLong();
     long bytesAtMost = in.readLong();
     int size = in.readInt();
-    RowMap rows = new RowMap(size, Kernels.pad(labels));
     RowCodec codec = new RowCodec(labels);
-    for (int i = 0; i < size; i++) {
-      rows.put(codec.read(in, steps));
+    // Room is made for the rows that are there, and not for a count that is only claimed.
+    List<float[]> read = new ArrayList<>();
+    while (read.size() < size) {
+      read.add(codec.read(in, steps));
     }
+    RowMap rows = new RowMap(read.size(), Kernels.pad(labels));
+    read.forEach(rows::put);
     WeightTable table = new WeightTable(averaging, rows, steps);
     table.bytesAtMost = bytesAtMost;
     return table;

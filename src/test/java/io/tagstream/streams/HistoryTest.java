@@ -198,7 +198,20 @@ class HistoryTest extends PipelineCase {
   }
 
   @Test
-  void scoresAreSplitBySource() {
+  void driftIsReportedOnceWhateverRestartsComeBetween() {
+    pipeline.teach(snips(0, 1000));
+    assertThat(pipeline.metrics()).allMatch(metric -> metric.getKind().equals("score"));
+    pipeline.send(POISON.subList(0, 3));
+    pipeline.restartLearner(WIRING);
+    pipeline.send(POISON.subList(3, 40));
+    assertThat(pipeline.metrics()).filteredOn(metric -> metric.getKind().equals("drift")).extracting(MetricRecord::getExamples).first().matches(examples -> examples < 1030);
+
+    pipeline.restartLearner(WIRING);
+    pipeline.settle();
+    assertThat(pipeline.metrics()).allMatch(metric -> metric.getKind().equals("score"));
+  }
+
+  @Test void scoresAreSplitBySource() {
     pipeline.teach(snips(0, 5));
     pipeline.send(
         snips(5, 8).stream().map(line -> "{\"source\":\"ann\"," + line.substring(1)).toList());

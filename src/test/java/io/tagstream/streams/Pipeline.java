@@ -174,7 +174,11 @@ final class Pipeline implements AutoCloseable {
 
   /** Drops the learner's heap without warning, and starts another on what its store holds. */
   void restartLearner(Wiring now) {
-    Path state = stateWith(learner, "0_0", ModelStore.NAME);
+    restartLearner(now, learner.store(ModelStore.NAME));
+  }
+
+  void restartLearner(Wiring now, Map<String, byte[]> stored) {
+    Path state = stateWith(stored, "0_0", ModelStore.NAME);
     learner.close();
     learner = new Application(learnerOf(now), state);
     delivered = 0;
@@ -183,14 +187,14 @@ final class Pipeline implements AutoCloseable {
 
   /** Starts another tagger, on the last one's store or on none. */
   void restartTagger(boolean warm) {
-    Path state = warm ? stateWith(tagger, "global", WeightsProcessor.STORE) : newStateDir();
+    Path state = warm ? stateWith(tagger.store(WeightsProcessor.STORE), "global", WeightsProcessor.STORE) : newStateDir();
     tagger.close();
     models = new ServedModels();
     tagger = new Application(Topologies.tagger(wiring, models), state);
   }
 
   /** The driver wipes its directory as it closes, so the store is copied to a new one. */
-  private Path stateWith(Application application, String task, String name) {
+  private Path stateWith(Map<String, byte[]> stored, String task, String name) {
     Path state = newStateDir();
     KeyValueStore<Bytes, byte[]> copy = Stores.persistentKeyValueStore(name).get();
     MockProcessorContext<Void, Void> context =
@@ -199,9 +203,7 @@ final class Pipeline implements AutoCloseable {
             new TaskId(0, 0),
             state.resolve(Application.ID).resolve(task).toFile());
     copy.init(context.getStateStoreContext(), copy);
-    application
-        .store(name)
-        .forEach((key, value) -> copy.put(Bytes.wrap(key.getBytes(UTF_8)), value));
+    stored.forEach((key, value) -> copy.put(Bytes.wrap(key.getBytes(UTF_8)), value));
     copy.close();
     return state;
   }

@@ -22,6 +22,8 @@ import java.util.zip.ZipException;
 public final class Source extends FilterInputStream {
   private static final byte[] GZIP_MAGIC = {0x1F, (byte) 0x8B};
   private static final int GZIP_BUFFER_BYTES = 1 << 16;
+  private static final long FREE_BYTES = 128 << 20;
+  private static final int MAX_EXPANSION = 500;
   private static final long UNKNOWN_SIZE = -1;
 
   private final long size;
@@ -76,7 +78,7 @@ public final class Source extends FilterInputStream {
     byte[] magic = stored.readNBytes(GZIP_MAGIC.length);
     stored.unread(magic);
     return Arrays.equals(magic, GZIP_MAGIC)
-        ? new GZIPInputStream(stored, GZIP_BUFFER_BYTES)
+        ? new Unpacked(stored)
         : stored;
   }
 
@@ -99,5 +101,24 @@ public final class Source extends FilterInputStream {
     int count = super.read(bytes, start, length);
     consumed += Math.max(count, 0);
     return count;
+  }
+
+/** Refuses data that expands as no real text does. */
+  private final class Unpacked extends GZIPInputStream {
+    private long unpacked;
+
+    Unpacked(InputStream packed) throws IOException {
+      super(packed, GZIP_BUFFER_BYTES);
+    }
+
+    @Override
+    public int read(byte[] bytes, int start, int length) throws IOException {
+      int count = super.read(bytes, start, length);
+      unpacked += count;
+      if (unpacked > Math.max(FREE_BYTES, MAX_EXPANSION * consumed)) {
+        throw new IOException("the gzip data expands more than " + MAX_EXPANSION + " times; unpack it first if that is meant");
+      }
+      return count;
+    }
   }
 }

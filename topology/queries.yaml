@@ -10,4 +10,4 @@ review-per-hour: 600
 models:
   # Labels are few and costly, so go over the old ones more often.
   queries:
-    replay: 3
+    replay: 8

@@ -83,7 +83,7 @@ class FeedbackIT extends CommandCase {
         BLOCK.matcher(Files.readString(Path.of("docs/feedback.md"))).results().toList();
     assertThat(blocks).hasSize(5);
     Path config = Path.of(blocks.get(0).group(2).strip().replace("./tagstream run --config ", ""));
-    try (Launched service = run("--config", config.toAbsolutePath())) {
+    try (Launched service = run("--config", config.toAbsolutePath(), "--set", "feedback-wait=1s")) {
       servers = service.awaitReady();
       for (int i = 1; i < blocks.size(); i += 2) {
         List<MatchResult> commands = COMMAND.matcher(blocks.get(i).group(2)).results().toList();
@@ -94,11 +94,14 @@ class FeedbackIT extends CommandCase {
         Await.until(
             "it prints " + shown, () -> starts(perform(commands.get(commands.size() - 1)), shown));
       }
-      assertThat(read("tagstream.dead-letters")).isEmpty();
-    }
-  }
+      String stray = "{\"id\": \"never asked\", \"accept\": true}";
+produce("tagstream.feedback", Stream.of(stray));
+Await.until("it has waited in vain", () -> !read("tagstream.dead-letters").isEmpty());
+assertThat(read("tagstream.dead-letters")).containsExactly(stray);
+}
+}
 
-  private static boolean starts(List<String> output, JsonNode shown) throws IOException {
+private static boolean starts(List<String> output, JsonNode shown) throws IOException {
     JsonNode first = JSON.readTree(output.isEmpty() ? "{}" : output.get(0));
     return shown.properties().stream()
         .allMatch(field -> field.getValue().equals(first.get(field.getKey())));

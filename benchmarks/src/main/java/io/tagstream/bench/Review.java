@@ -1,5 +1,6 @@
 package io.tagstream.bench;
 
+
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tagstream.data.Example;
 import io.tagstream.data.Request;
@@ -38,7 +39,9 @@ public final class Review {
     int round = arguments.get("round").asInt();
     int every = arguments.get("every").asInt();
     Picking picking = arguments.has("chance") ? atRandom(arguments) : byReview(arguments);
-    Model model = new Model(ModelSettings.of(Map.of()));
+    Map<String, String> settings =
+        arguments.has("replay") ? Map.of("replay", arguments.get("replay").asText()) : Map.of();
+    Model model = new Model(ModelSettings.of(settings));
     List<Point> points = new ArrayList<>();
     for (int from = 0; from < train.size(); from += round) {
       int to = Math.min(from + round, train.size());
@@ -64,7 +67,7 @@ public final class Review {
 
   private static Picking byReview(JsonNode arguments) {
     double share =
-        Double.parseDouble(arguments.path("share").asText(ReviewPicker.SHARE.fallback()));
+        Double.parseDouble(ReviewPicker.SHARE.fallback());
     ReviewPicker picker = new ReviewPicker(share, Long.parseLong(ReviewPicker.BUDGET.fallback()));
     long apartMs = arguments.get("apart_ms").asLong();
     return (served, example, place) ->

@@ -2,6 +2,7 @@
 import json
 import re
 import subprocess
+import sys
 import uuid
 from statistics import mean
 
@@ -76,6 +77,7 @@ def remembering(bench, result):
             producer.flush()
             await_example(examples, name)
             rows.append([f"{step * requests * length:,}", f"{live_heap(service.pid):.0f}"])
+            print(*rows[-1], file=sys.stderr)
         examples.close()
     result.table("remembering", ["Tokens remembered", "Live heap, MB"], rows,
                  f"Requests of {length} tokens, with ids and tokens that never repeat, to `run` with its embedded "

@@ -95,13 +95,13 @@ class FeedbackIT extends CommandCase {
             "it prints " + shown, () -> starts(perform(commands.get(commands.size() - 1)), shown));
       }
       String stray = "{\"id\": \"never asked\", \"accept\": true}";
-produce("tagstream.feedback", Stream.of(stray));
-Await.until("it has waited in vain", () -> !read("tagstream.dead-letters").isEmpty());
-assertThat(read("tagstream.dead-letters")).containsExactly(stray);
-}
-}
+      produce("tagstream.feedback", Stream.of(stray));
+      Await.until("it has waited in vain", () -> !read("tagstream.dead-letters").isEmpty());
+      assertThat(read("tagstream.dead-letters")).containsExactly(stray);
+    }
+  }
 
-private static boolean starts(List<String> output, JsonNode shown) throws IOException {
+  private static boolean starts(List<String> output, JsonNode shown) throws IOException {
     JsonNode first = JSON.readTree(output.isEmpty() ? "{}" : output.get(0));
     return shown.properties().stream()
         .allMatch(field -> field.getValue().equals(first.get(field.getKey())));

@@ -1,6 +1,5 @@
 package io.tagstream.bench;
 
-
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tagstream.data.Example;
 import io.tagstream.data.Request;
@@ -66,8 +65,7 @@ public final class Review {
   }
 
   private static Picking byReview(JsonNode arguments) {
-    double share =
-        Double.parseDouble(ReviewPicker.SHARE.fallback());
+    double share = Double.parseDouble(ReviewPicker.SHARE.fallback());
     ReviewPicker picker = new ReviewPicker(share, Long.parseLong(ReviewPicker.BUDGET.fallback()));
     long apartMs = arguments.get("apart_ms").asLong();
     return (served, example, place) ->

@@ -15,6 +15,7 @@ from report import number
 HEAP = "512m"
 DEFAULT_LAG, WHOLE = 8, 10_000
 EXAMPLE_LENGTH = 30
+ROUNDS = 3
 MINUTE, DAY = 60_000, 86_400_000
 # February 2015, when the readings were taken.
 START = 1_423_000_000_000
@@ -127,14 +128,13 @@ def run(bench, result):
     gold = [label for _, label in test]
     labels, rows = {}, []
     with bench.server(launcher("broker", "--kafka-port", 0, "--data-dir", bench.directory())) as address:
-        for lag in bench.size([0, 1, 2, 4, DEFAULT_LAG, 16, 32, WHOLE], [DEFAULT_LAG, WHOLE]):
+        for lag in bench.size([DEFAULT_LAG, 0, 2, WHOLE], [DEFAULT_LAG, WHOLE]):
             with trained(bench, address, f"lag{lag}", {} if lag == DEFAULT_LAG else {"event-lag": lag}, train) as service:
                 labels[lag] = tag(service, test)
                 if lag == DEFAULT_LAG:
                     plain = viterbi(bench, service, test)
-        for keys, rounds in bench.size([(1_000, 300), (100_000, 10)], [(100, 10)]):
-            with trained(bench, address, f"keys{keys}", {}, train) as service:
-                rows.append(many_keys(service, test, keys, rounds))
+                    rows.append(many_keys(service, test, bench.size(100_000, 100), ROUNDS))
+    labels = dict(sorted(labels.items()))
     accuracy = {lag: agreement(given, gold) for lag, given in labels.items()}
     result.figures = {"accuracy": accuracy, "viterbi": agreement(plain, gold)}
     result.table("events-accuracy", ["Lag", "Accuracy", "Labels equal to plain Viterbi's, %"],

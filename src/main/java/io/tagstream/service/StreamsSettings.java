@@ -48,6 +48,11 @@ final class StreamsSettings {
       properties.put("producer.compression.type", "lz4");
       properties.put("topic.max.message.bytes", TopicSetup.MAX_MESSAGE_BYTES);
     }
+    if (role == Role.EVENTS) {
+      // Once a commit outlasts the interval, Streams commits after every few records. These write
+      // to many topics, and on a busy machine take longer than the usual 100 ms.
+      properties.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, 500);
+    }
     return properties;
   }
 

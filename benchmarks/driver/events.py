@@ -56,6 +56,8 @@ class Service:
                   for i, (features, label) in enumerate(readings))
         # A gap ends the session, and with it the last example.
         self.send([("train", {"timestamp": START + len(readings) * MINUTE + DAY, "features": readings[0][0]})])
+        # The examples are committed with these; asking before would only take the service's cores.
+        list(self.tagged(b"train", len(readings)))
         deadline = perf_counter() + PATIENCE_SECONDS
         while self.examples() * EXAMPLE_LENGTH < len(readings):
             if perf_counter() > deadline:

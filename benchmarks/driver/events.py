@@ -15,7 +15,8 @@ from report import number
 HEAP = "512m"
 DEFAULT_LAG, WHOLE = 8, 10_000
 EXAMPLE_LENGTH = 30
-ROUNDS = 3
+# Enough for every key to fill its context.
+ROUNDS = 10
 MINUTE, DAY = 60_000, 86_400_000
 # February 2015, when the readings were taken.
 START = 1_423_000_000_000
@@ -130,7 +131,7 @@ def run(bench, result):
     gold = [label for _, label in test]
     labels, rows = {}, []
     with bench.server(launcher("broker", "--kafka-port", 0, "--data-dir", bench.directory())) as address:
-        for lag in bench.size([DEFAULT_LAG, 0, 2, WHOLE], [DEFAULT_LAG, WHOLE]):
+        for lag in bench.size([DEFAULT_LAG, 0, 1, 2, 4, 16, WHOLE], [DEFAULT_LAG, WHOLE]):
             with trained(bench, address, f"lag{lag}", {} if lag == DEFAULT_LAG else {"event-lag": lag}, train) as service:
                 labels[lag] = tag(service, test)
                 if lag == DEFAULT_LAG:

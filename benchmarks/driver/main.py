@@ -11,6 +11,7 @@ import commands
 import core
 import feedback
 import events
+import limits
 import report
 import scaling
 import stream
@@ -31,6 +32,7 @@ PARTS = {
     "poison": upkeep.poison,
     "budget": upkeep.budget,
     "flood": upkeep.flood,
+    "limits": limits.run,
     accuracy.PEER_PART: accuracy.run_peer,
     "accuracy": accuracy.run,
 }

@@ -1,8 +1,10 @@
 package io.tagstream.features;
 
+
 import io.tagstream.data.Hashing;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.Objects;
 import org.apache.avro.io.Decoder;
 import org.apache.avro.io.Encoder;
 
@@ -131,7 +133,7 @@ final class Scale {
     scale.robust = in.readBoolean();
     scale.previous = in.readDouble();
     scale.seen = in.readLong();
-    scale.values = new double[(int) Math.min(scale.seen, SAMPLE)];
+    scale.values = new double[(int) Objects.checkIndex(Math.min(scale.seen, SAMPLE), SAMPLE + 1)];
     scale.jumps = new double[scale.values.length];
     for (int i = 0; i < scale.values.length; i++) {
       scale.values[i] = in.readDouble();

@@ -5,17 +5,13 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.tagstream.avro.FeedbackRecord;
 import io.tagstream.avro.internal.EventRange;
-import io.tagstream.avro.internal.EventRangeHeader;
 import io.tagstream.data.Refusal;
 import io.tagstream.io.Codec;
 import io.tagstream.io.Records;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
-import org.apache.kafka.common.header.Headers;
-import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.jspecify.annotations.Nullable;
 
 /** Holds time ranges for a while, since feedback may overtake some or all of its events. */
@@ -51,8 +47,7 @@ final class EventRanges {
         feedback.getLabel(),
         requireNonNullElse(feedback.getWeight(), 1.0),
         feedback.getSource(),
-        null,
-        List.of());
+        null);
   }
 
   static boolean covers(EventRange range, long timestamp) {
@@ -63,15 +58,7 @@ final class EventRanges {
   void hold(EventSequence sequence, EventRange range, @Nullable Origin unmatched) {
     if (unmatched != null) {
       range.setUnmatched(ByteBuffer.wrap(Protocol.ROUTED.encode(unmatched.routed(false))));
-      range.setHeaders(
-          Arrays.stream(unmatched.headers().toArray())
-              .map(
-                  header ->
-                      new EventRangeHeader(
-                          header.key(),
-                          header.value() == null ? null : ByteBuffer.wrap(header.value())))
-              .toList());
-    }
+      }
     expiries.set(
         outbox.now(), held.add(sequence, range.getFrom(), range.getTo() - 1, RANGES.encode(range)));
   }
@@ -91,7 +78,7 @@ final class EventRanges {
         last = range;
         if (range.getUnmatched() != null) {
           range.setUnmatched(null);
-          range.setHeaders(List.of());
+          
           store.put(key, RANGES.encode(range));
         }
       }
@@ -111,11 +98,6 @@ final class EventRanges {
     EventRange range = requireNonNull(store.get(key, RANGES));
     held.remove(key);
     if (range.getUnmatched() != null) {
-      Headers headers = new RecordHeaders();
-      for (EventRangeHeader header : range.getHeaders()) {
-        headers.add(
-            header.getName(), header.getValue() == null ? null : Protocol.bytes(header.getValue()));
-      }
       outbox.deadLetter(
           Origin.of(Protocol.ROUTED.decode(Protocol.bytes(range.getUnmatched()))),
           new Refusal(

@@ -157,6 +157,6 @@ final class EventRouter implements Processor<byte[], byte[], byte[], Output> {
             sequence.bytes(),
             new Output(null, HOPS.encode(hop)),
             outbox.now(),
-            feedback ? origin.headers() : new RecordHeaders()));
+            new RecordHeaders()));
   }
 }

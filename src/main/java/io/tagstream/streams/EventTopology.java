@@ -1,8 +1,8 @@
 package io.tagstream.streams;
 
+
 import io.tagstream.model.Setting;
 import java.util.List;
-import java.util.Map;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.Topology;
@@ -46,7 +46,7 @@ public final class EventTopology {
                 Stores.persistentKeyValueStore(EventStore.NAME),
                 Serdes.ByteArray(),
                 Serdes.ByteArray())
-            .withLoggingEnabled(Map.of("segment.bytes", Integer.toString(64 << 20))));
+            .withLoggingEnabled(Topologies.CHANGELOG));
     KStream<byte[], Output> routed =
         builder.stream(
                 List.of(wiring.name(Topic.EVENTS), wiring.name(Topic.FEEDBACK)),

@@ -17,7 +17,6 @@ import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
-import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.common.metrics.Sensor;
 import org.apache.kafka.streams.processor.api.Processor;
@@ -89,8 +88,7 @@ final class FeedbackRouter implements Processor<byte[], byte[], byte[], Output> 
       send(
           feedback.name().key(),
           MentionKind.FEEDBACK,
-          Protocol.ROUTED.encode(origin.routed(false)),
-          origin.headers());
+          Protocol.ROUTED.encode(origin.routed(false)));
     } catch (Refusal refusal) {
       outbox.deadLetter(origin, refusal);
     }
@@ -114,7 +112,7 @@ final class FeedbackRouter implements Processor<byte[], byte[], byte[], Output> 
       progressTold.put(origin.topic(), outbox.now());
       ByteBuffer partition =
           ByteBuffer.wrap((origin.topic() + "/" + origin.partition()).getBytes(UTF_8));
-      send("", new Mention(MentionKind.PROGRESS, written, partition), new RecordHeaders());
+      send("", new Mention(MentionKind.PROGRESS, written, partition));
     }
   }
 
@@ -125,8 +123,7 @@ final class FeedbackRouter implements Processor<byte[], byte[], byte[], Output> 
       send(
           RequestName.of(request.getModel(), request.getId()).key(),
           MentionKind.REQUEST,
-          origin.value(),
-          new RecordHeaders());
+          origin.value());
     }
   }
 
@@ -146,8 +143,7 @@ final class FeedbackRouter implements Processor<byte[], byte[], byte[], Output> 
     send(
         RequestName.of(prediction.getModel(), id).key(),
         kind,
-        abridged(prediction),
-        new RecordHeaders());
+        abridged(prediction));
   }
 
   private static byte[] abridged(PredictionRecord prediction) {
@@ -160,16 +156,15 @@ final class FeedbackRouter implements Processor<byte[], byte[], byte[], Output> 
     }
   }
 
-  private void send(String key, MentionKind kind, byte[] value, Headers headers) {
-    send(key, new Mention(kind, 0L, ByteBuffer.wrap(value)), headers);
+  private void send(String key, MentionKind kind, byte[] value) {
+    send(key, new Mention(kind, 0L, ByteBuffer.wrap(value)));
   }
 
-  private void send(String key, Mention mention, Headers headers) {
+  private void send(String key, Mention mention) {
     context.forward(
         new Record<>(
             key.getBytes(UTF_8),
             new Output(null, MENTIONS.encode(mention)),
-            outbox.now(),
-            headers));
+            outbox.now(), new RecordHeaders()));
   }
 }

@@ -1,9 +1,8 @@
 package io.tagstream.streams;
 
+
 import io.tagstream.model.Setting;
-import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -31,12 +30,6 @@ public final class FeedbackTopology {
   private static final String APPLICATION = "feedback";
   private static final String HOP = "by-id";
 
-  /** Short segments let compaction reach text soon after it is dropped. */
-  private static final Map<String, String> CHANGELOG =
-      Map.of(
-          "segment.bytes", Integer.toString(64 << 20),
-          "max.compaction.lag.ms", Long.toString(Duration.ofHours(1).toMillis()));
-
   private FeedbackTopology() {}
 
   public static Topology of(Wiring wiring) {
@@ -44,7 +37,7 @@ public final class FeedbackTopology {
     builder.addStateStore(
         Stores.keyValueStoreBuilder(
                 Stores.persistentKeyValueStore(STORE), Serdes.String(), Serdes.ByteArray())
-            .withLoggingEnabled(CHANGELOG));
+            .withLoggingEnabled(Topologies.CHANGELOG));
     KStream<byte[], Output> routed =
         builder.stream(
                 Stream.of(Topic.REQUESTS, Topic.PREDICTIONS, Topic.FEEDBACK)

@@ -23,12 +23,12 @@ final class Memory {
     }
   }
 
-  private final Shelf shelf;
+  private final AgingEntries shelf;
   private final long retention;
   private final LongSupplier clock;
 
   Memory(KeyValueStore<String, byte[]> store, Duration retention, LongSupplier clock) {
-    this.shelf = new Shelf(store, "memory");
+    this.shelf = new AgingEntries(store, "memory");
     this.retention = retention.toMillis();
     this.clock = clock;
   }

@@ -1,5 +1,6 @@
 package io.tagstream.streams;
 
+
 import io.tagstream.model.Gate;
 import io.tagstream.model.Setting;
 import java.time.Duration;
@@ -32,7 +33,7 @@ public final class Topologies {
           "segment.bytes",
           Integer.toString(64 << 20),
           "max.compaction.lag.ms",
-          Long.toString(Duration.ofDays(1).toMillis()));
+          Long.toString(Duration.ofHours(1).toMillis()));
 
   private Topologies() {}
 

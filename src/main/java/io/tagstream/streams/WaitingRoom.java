@@ -12,9 +12,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
-import org.apache.kafka.common.header.Header;
-import org.apache.kafka.common.header.Headers;
-import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.streams.state.KeyValueStore;
 import org.jspecify.annotations.Nullable;
 
@@ -27,11 +24,11 @@ final class WaitingRoom {
 
   private static final Codec<Waiting> WAITING = new Codec<>(Waiting::new);
 
-  private final Shelf shelf;
+  private final AgingEntries shelf;
   private final long wait;
 
   WaitingRoom(KeyValueStore<String, byte[]> store, Duration wait) {
-    this.shelf = new Shelf(store, "waiting");
+    this.shelf = new AgingEntries(store, "waiting");
     this.wait = wait.toMillis();
   }
 
@@ -42,7 +39,7 @@ final class WaitingRoom {
   void add(RequestName name, Origin origin, long now) {
     List<Waiter> line = line(shelf.get(name.key()));
     Limits.check(line.size() + 1, MAX_RECORDS, "feedback records waiting for one id");
-    line.add(waiter(origin, now));
+    line.add(new Waiter(now, ByteBuffer.wrap(Protocol.ROUTED.encode(origin.routed(false)))));
     keep(name, line);
   }
 
@@ -92,23 +89,7 @@ final class WaitingRoom {
             : WAITING.decodeAvro(Protocol.bytes(kept.getValue())).getRecords());
   }
 
-  private static Waiter waiter(Origin origin, long now) {
-    List<String> keys = new ArrayList<>();
-    List<@Nullable ByteBuffer> values = new ArrayList<>();
-    for (Header header : origin.headers()) {
-      keys.add(header.key());
-      values.add(header.value() == null ? null : ByteBuffer.wrap(header.value()));
-    }
-    return new Waiter(
-        now, ByteBuffer.wrap(Protocol.ROUTED.encode(origin.routed(false))), keys, values);
-  }
-
   private static Origin origin(Waiter waiter) {
-    Headers headers = new RecordHeaders();
-    for (int i = 0; i < waiter.getHeaderKeys().size(); i++) {
-      ByteBuffer value = waiter.getHeaderValues().get(i);
-      headers.add(waiter.getHeaderKeys().get(i), value == null ? null : Protocol.bytes(value));
-    }
     return Origin.of(Protocol.ROUTED.decode(Protocol.bytes(waiter.getRouted())));
   }
 }

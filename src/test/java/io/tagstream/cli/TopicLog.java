@@ -1,12 +1,19 @@
 package io.tagstream.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
 
 /** Reads a topic as an outside program would. */
 final class TopicLog {
@@ -39,6 +46,16 @@ final class TopicLog {
             return ends.keySet().stream().allMatch(at -> consumer.position(at) >= ends.get(at));
           });
       return values;
+    }
+  }
+
+static List<String> texts(String servers, String topic) throws Exception {
+    return values(servers, topic).stream().filter(Objects::nonNull).map(value -> new String(value, UTF_8)).toList();
+  }
+
+  static void produce(String servers, String topic, Stream<String> values) {
+    try (KafkaProducer<byte[], byte[]> producer = new KafkaProducer<>(Map.of("bootstrap.servers", servers), new ByteArraySerializer(), new ByteArraySerializer())) {
+      values.forEach(value -> producer.send(new ProducerRecord<>(topic, value.getBytes(UTF_8))));
     }
   }
 }

@@ -12,7 +12,7 @@ import org.apache.kafka.streams.state.KeyValueStore;
 import org.jspecify.annotations.Nullable;
 
 /** A part of a store whose entries can be found by key, and taken out by age. */
-final class Shelf {
+final class AgingEntries {
   /** Entries that one sweep looks at, which keeps its transaction short. */
   private static final int BATCH = 2_000;
 
@@ -26,7 +26,7 @@ final class Shelf {
   /** No entry is older. Scans start here, and so skip the tombstones of earlier sweeps. */
   private long oldest;
 
-  Shelf(KeyValueStore<String, byte[]> store, String name) {
+  AgingEntries(KeyValueStore<String, byte[]> store, String name) {
     this.store = store;
     this.entries = name + "/";
     this.index = name + "-by-age/";

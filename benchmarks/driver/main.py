@@ -10,6 +10,7 @@ import accuracy
 import commands
 import core
 import report
+import retraining
 import scaling
 import stream
 from bench import ROOT, Bench
@@ -24,6 +25,7 @@ PARTS = {
     "scaling": scaling.run,
     accuracy.PEER_PART: accuracy.run_peer,
     "accuracy": accuracy.run,
+    "retraining": retraining.run,
 }
 GROUPS = {"train": ["train-time", "cold-start", "large-file"], "stream": ["throughput", "latency"]}
 GROUPS["speed"] = ["core", *GROUPS["train"], *GROUPS["stream"], "scaling"]

@@ -1,6 +1,5 @@
 package io.tagstream.eval;
 
-
 import io.tagstream.data.Example;
 import io.tagstream.data.Refusal;
 import java.io.IOException;
@@ -50,7 +49,8 @@ public final class Drift {
    * @param overruled what the model let go of as it learned the example, if anything. That is
    *     always an alarm, as the model may mend such a change before its score can show it.
    */
-  public @Nullable Alarm observe(Example example, List<String> predicted, @Nullable String overruled) {
+  public @Nullable Alarm observe(
+      Example example, List<String> predicted, @Nullable String overruled) {
     Scores scores = new Scores();
     scores.add(example, predicted);
     if (scores.items() > 0 && !predicted.isEmpty()) {

@@ -1,6 +1,5 @@
 package io.tagstream.learning;
 
-
 import io.tagstream.inference.Labellings;
 import java.util.function.Supplier;
 

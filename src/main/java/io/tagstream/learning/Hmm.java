@@ -1,6 +1,5 @@
 package io.tagstream.learning;
 
-
 import io.tagstream.data.Hashing;
 import io.tagstream.features.Features;
 import io.tagstream.inference.Expectation;
@@ -36,9 +35,12 @@ final class Hmm implements Learner {
   }
 
   @Override
-public boolean isLinear() { return false; }
+  public boolean isLinear() {
+    return false;
+  }
 
-@Override public boolean takesPartialLabels() {
+  @Override
+  public boolean takesPartialLabels() {
     return false;
   }
 

@@ -1,6 +1,5 @@
 package io.tagstream.learning;
 
-
 import io.tagstream.inference.Labellings;
 import io.tagstream.weights.Weights;
 
@@ -20,9 +19,11 @@ public interface Learner {
   }
 
   /** Whether a labelling's score is the plain sum of its stored weights. */
-default boolean isLinear() { return true; }
+  default boolean isLinear() {
+    return true;
+  }
 
-/** What to score with, given the stored weights, how many rows they have and how many labels. */
+  /** What to score with, given the stored weights, how many rows they have and how many labels. */
   default Weights interpret(Weights stored, int rows, int labels) {
     return stored;
   }

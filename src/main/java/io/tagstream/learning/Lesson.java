@@ -1,6 +1,5 @@
 package io.tagstream.learning;
 
-
 import io.tagstream.features.Features;
 import io.tagstream.inference.Expectation;
 import io.tagstream.inference.Labellings;
@@ -90,15 +89,17 @@ public final class Lesson {
   }
 
   /** The best labelling by the weights as they were. */
-public int[] guess() { return labellings.best(); }
+  public int[] guess() {
+    return labellings.best();
+  }
 
-/** By how much a guess outscores the given labels, for each item that it has wrong; else 0. */
-public double lead(int[] guess) {
-int wrong = target.mistakes(guess);
-return wrong == 0 ? 0 : (labellings.score(guess) - labellings.score(gold())) / wrong;
-}
+  /** By how much a guess outscores the given labels, for each item that it has wrong; else 0. */
+  public double lead(int[] guess) {
+    int wrong = target.mistakes(guess);
+    return wrong == 0 ? 0 : (labellings.score(guess) - labellings.score(gold())) / wrong;
+  }
 
-/** The loss whose gradient a CRF with this margin follows. */
+  /** The loss whose gradient a CRF with this margin follows. */
   public double logLoss(float margin) {
     return target.logLoss(withCost(margin));
   }

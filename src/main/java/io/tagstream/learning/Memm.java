@@ -1,6 +1,5 @@
 package io.tagstream.learning;
 
-
 import io.tagstream.inference.Chain;
 import io.tagstream.inference.Expectation;
 import io.tagstream.inference.Labellings;
@@ -19,9 +18,12 @@ final class Memm implements Learner {
   }
 
   @Override
-public boolean isLinear() { return false; }
+  public boolean isLinear() {
+    return false;
+  }
 
-@Override public boolean takesPartialLabels() {
+  @Override
+  public boolean takesPartialLabels() {
     return false;
   }
 

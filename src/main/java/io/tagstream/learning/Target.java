@@ -1,6 +1,5 @@
 package io.tagstream.learning;
 
-
 import io.tagstream.data.Example;
 import io.tagstream.data.Labels;
 import io.tagstream.inference.Labellings;
@@ -130,10 +129,16 @@ public final class Target {
     return cost;
   }
 
-  int mistakes(int[] path) { int wrong = 0; for (int item = 0; item < path.length; item++) { wrong += allows(item, path[item]) ? 0 : 1; } return wrong; }
+  int mistakes(int[] path) {
+    int wrong = 0;
+    for (int item = 0; item < path.length; item++) {
+      wrong += allows(item, path[item]) ? 0 : 1;
+    }
+    return wrong;
+  }
 
-/** Whether the example leaves this label possible at an item. */
-public boolean allows(int item, int label) {
+  /** Whether the example leaves this label possible at an item. */
+  public boolean allows(int item, int label) {
     int given = labels[item];
     return given < 0
         || label == given

@@ -1,6 +1,5 @@
 package io.tagstream.model;
 
-
 import io.tagstream.data.Example;
 import io.tagstream.data.Extent;
 import io.tagstream.data.Hashing;
@@ -37,37 +36,40 @@ import org.jspecify.annotations.Nullable;
 /** A model that learns. For one thread at a time. */
 public final class Model {
   /** How much of a correction stays in the weights. More would fit a noisy feed's mistakes. */
-private static final float LASTING_SHARE = 0.3f;
+  private static final float LASTING_SHARE = 0.3f;
 
-private final Parameters parameters;
+  private final Parameters parameters;
   private final Reservoir reservoir;
   private final Overruling overruling;
-private final Optimiser optimiser;
+  private final Optimiser optimiser;
   private final Costs costs;
   private final AllowedLabels allowed;
   private final boolean scaling;
   private final boolean overrules;
-private final int replays;
+  private final int replays;
   private final long seed;
   private float[][] costRows = new float[0][];
   private Gradients gradients = Gradients.sparse(0);
-private @Nullable String overruled;
+  private @Nullable String overruled;
 
   public Model(ModelSettings settings) {
-    this(new Parameters(settings), new Reservoir((int) settings.whole("reservoir")), new Overruling());
+    this(
+        new Parameters(settings),
+        new Reservoir((int) settings.whole("reservoir")),
+        new Overruling());
   }
 
   Model(Parameters parameters, Reservoir reservoir, Overruling overruling) {
     this.parameters = parameters;
     this.reservoir = reservoir;
-this.overruling = overruling;
+    this.overruling = overruling;
     ModelSettings settings = parameters.settings;
     this.optimiser = settings.optimiser();
     this.costs = settings.costs();
     this.allowed = settings.allowedLabels();
     this.scaling = settings.recipe().scaling();
     this.overrules = settings.overrules();
-this.replays = (int) settings.whole("replay");
+    this.replays = (int) settings.whole("replay");
     this.seed = settings.whole("seed");
     useLabels(parameters.labels);
   }
@@ -94,7 +96,7 @@ this.replays = (int) settings.whole("replay");
     }
     // Nothing is refused from here on.
     overruled = null;
-long number = parameters.examples++;
+    long number = parameters.examples++;
     if (!example.teaches()) {
       if (example.id() != null) {
         forget(example.id());
@@ -102,8 +104,10 @@ long number = parameters.examples++;
       return predicted;
     }
     boolean familiar = labels == parameters.labels;
-    if (!familiar) { useLabels(labels); }
-Target target = target(example);
+    if (!familiar) {
+      useLabels(labels);
+    }
+    Target target = target(example);
     if (familiar && Calibration.wants(number)) {
       calibrate(features, target, workspace);
     }
@@ -114,45 +118,60 @@ Target target = target(example);
       parameters.extractor.extract(input, features);
     }
     Lesson lesson = lesson(features, target, workspace.scratch().reset());
-Verdict verdict = overrules ? overruling.observe(lesson, target, number) : null;
-step(lesson);
-if (replays > 0) {
-replay();
-reservoir.offer(example.id(), number, () -> ExampleBytes.pack(example, labels), seed);
-}
-if (verdict != null) {
-follow(verdict);
-} else if (example.id() != null && example.weight() >= 1 && parameters.learner.isLinear()) {
-correct(input, target);
-}
-return predicted;
-}
+    Verdict verdict = overrules ? overruling.observe(lesson, target, number) : null;
+    step(lesson);
+    if (replays > 0) {
+      replay();
+      reservoir.offer(example.id(), number, () -> ExampleBytes.pack(example, labels), seed);
+    }
+    if (verdict != null) {
+      follow(verdict);
+    } else if (example.id() != null && example.weight() >= 1 && parameters.learner.isLinear()) {
+      correct(input, target);
+    }
+    return predicted;
+  }
 
-/** Lets go of what the feed has overruled. */
-private void follow(Verdict verdict) {
-overruled = verdict.describe();
-Labels labels = parameters.labels;
-reservoir.removeIf((packed, number) -> verdict.outdates(ExampleBytes.unpack(packed, labels), number, labels));
-useLabels(verdict.renamed(labels));
-parameters.updateConstraints();
-}
-/** An example with an id may be a correction, which its sender expects to see served at once. */
-private void correct(Input input, Target target) {
-Workspace workspace = Workspace.fresh();
-Features features = parameters.extractor.extract(input, workspace.features());
-WeightTable table = parameters.table;
-// Weights that ran ahead of a change in the feed would hide it from the overruling.
-float lasting = overruling.isCalm() ? LASTING_SHARE : 0;
-Gradient.Sink shift = (key, factor, gains) -> table.shift(key, factor, gains, optimiser, lasting);
-if (Correction.make(() -> lesson(table.averaged(), features, target, workspace.scratch().reset(), gradients, shift))) {
-table.completeStep();
-}
-}
+  /** Lets go of what the feed has overruled. */
+  private void follow(Verdict verdict) {
+    overruled = verdict.describe();
+    Labels labels = parameters.labels;
+    reservoir.removeIf(
+        (packed, number) -> verdict.outdates(ExampleBytes.unpack(packed, labels), number, labels));
+    useLabels(verdict.renamed(labels));
+    parameters.updateConstraints();
+  }
 
-/** What the last example that was learned showed the feed to have overruled, in words; or null. */
-public @Nullable String overruled() { return overruled; }
+  /** An example with an id may be a correction, which its sender expects to see served at once. */
+  private void correct(Input input, Target target) {
+    Workspace workspace = Workspace.fresh();
+    Features features = parameters.extractor.extract(input, workspace.features());
+    WeightTable table = parameters.table;
+    // Weights that ran ahead of a change in the feed would hide it from the overruling.
+    float lasting = overruling.isCalm() ? LASTING_SHARE : 0;
+    Gradient.Sink shift =
+        (key, factor, gains) -> table.shift(key, factor, gains, optimiser, lasting);
+    if (Correction.make(
+        () ->
+            lesson(
+                table.averaged(),
+                features,
+                target,
+                workspace.scratch().reset(),
+                gradients,
+                shift))) {
+      table.completeStep();
+    }
+  }
 
-/** Drops the example with this id from replay, if it is there. The weights stay as they are. */
+  /**
+   * What the last example that was learned showed the feed to have overruled, in words; or null.
+   */
+  public @Nullable String overruled() {
+    return overruled;
+  }
+
+  /** Drops the example with this id from replay, if it is there. The weights stay as they are. */
   public void forget(String id) {
     reservoir.forget(id);
   }
@@ -194,12 +213,12 @@ public @Nullable String overruled() { return overruled; }
   private void useLabels(Labels labels) {
     parameters.labels = labels;
     parameters.table.widen(labels.size());
-costRows = costs.among(labels);
-gradients = Gradients.sparse(labels.size());
-overruling.useLabels(labels);
-}
+    costRows = costs.among(labels);
+    gradients = Gradients.sparse(labels.size());
+    overruling.useLabels(labels);
+  }
 
-private void calibrate(Features features, Target target, Workspace workspace) {
+  private void calibrate(Features features, Target target, Workspace workspace) {
     Labellings served = servedNow(workspace).labellings(features, workspace.scratch());
     if (target.isPossibleIn(served)) {
       parameters.calibration.update(served, target);
@@ -242,26 +261,38 @@ private void calibrate(Features features, Target target, Workspace workspace) {
   }
 
   private void step(Lesson lesson) {
-parameters.learner.learn(lesson);
-parameters.table.completeStep();
-}
+    parameters.learner.learn(lesson);
+    parameters.table.completeStep();
+  }
 
-Target target(Example example) {
+  Target target(Example example) {
     return new Target(example, parameters.labels, costRows);
   }
 
   private Lesson lesson(Features features, Target target, Scratch scratch) {
-WeightTable table = parameters.table;
-return lesson(features, target, scratch, gradients, (key, factor, gains) -> table.update(key, factor, gains, optimiser));
-}
+    WeightTable table = parameters.table;
+    return lesson(
+        features,
+        target,
+        scratch,
+        gradients,
+        (key, factor, gains) -> table.update(key, factor, gains, optimiser));
+  }
 
-Lesson lesson(Features features, Target target, Scratch scratch, Gradients by, Gradient.Sink sink) {
-return lesson(parameters.table.current(), features, target, scratch, by, sink);
-}
+  Lesson lesson(
+      Features features, Target target, Scratch scratch, Gradients by, Gradient.Sink sink) {
+    return lesson(parameters.table.current(), features, target, scratch, by, sink);
+  }
 
-/** An example that breaks the scheme's rules is learned without them. */
-private Lesson lesson(Weights weights, Features features, Target target, Scratch scratch, Gradients by, Gradient.Sink sink) {
-Constraints constraints = parameters.constraints();
+  /** An example that breaks the scheme's rules is learned without them. */
+  private Lesson lesson(
+      Weights weights,
+      Features features,
+      Target target,
+      Scratch scratch,
+      Gradients by,
+      Gradient.Sink sink) {
+    Constraints constraints = parameters.constraints();
     Labellings scores = new Scorer(weights, constraints, scratch).score(features, scratch);
     if (!constraints.rules().isEmpty() && !target.isPossibleIn(scores)) {
       scores = new Scorer(weights, constraints.lifted(), scratch).score(features, scratch);
@@ -271,11 +302,13 @@ Constraints constraints = parameters.constraints();
 
   /** This model under changed settings; this object must not be used again. */
   public Model configured(Map<String, String> changes) {
-    Model configured = new Model(parameters.with(parameters.settings.with(changes)), reservoir, overruling);
+    Model configured =
+        new Model(parameters.with(parameters.settings.with(changes)), reservoir, overruling);
     if (configured.replays == 0) {
       reservoir.clear();
     } else if (!configured.allowed.text().equals(allowed.text())) {
-      reservoir.removeIf((packed, number) ->
+      reservoir.removeIf(
+          (packed, number) ->
               !ExampleBytes.unpack(packed, parameters.labels).labels().stream()
                   .allMatch(configured.allowed::allows));
     }
@@ -315,5 +348,7 @@ Constraints constraints = parameters.constraints();
     return reservoir;
   }
 
-Overruling overruling() { return overruling; }
+  Overruling overruling() {
+    return overruling;
+  }
 }

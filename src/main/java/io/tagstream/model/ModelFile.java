@@ -1,6 +1,5 @@
 package io.tagstream.model;
 
-
 import io.tagstream.data.Extent;
 import io.tagstream.data.Refusal;
 import io.tagstream.io.Envelope;
@@ -33,7 +32,7 @@ public final class ModelFile {
         out -> {
           model.parameters().write(out, Extent.LEARNER);
           reservoir.write(out);
-model.overruling().write(out);
+          model.overruling().write(out);
         });
   }
 
@@ -43,7 +42,9 @@ model.overruling().write(out);
         in -> {
           Parameters parameters = Parameters.read(in);
           return new Model(
-              parameters, Reservoir.read(in, (int) parameters.settings.whole("reservoir")), Overruling.read(in));
+              parameters,
+              Reservoir.read(in, (int) parameters.settings.whole("reservoir")),
+              Overruling.read(in));
         });
   }
 

@@ -39,7 +39,7 @@ public final class ModelSettings {
               Setting.whole("reservoir", 10_000, 1, 10_000_000),
               Setting.whole("seed", 0, 0, Long.MAX_VALUE),
               Setting.choice("overruling", List.of("auto", "none")),
-Setting.choice("features", List.of("rich", "basic")),
+              Setting.choice("features", List.of("rich", "basic")),
               Setting.choice("scaling", List.of("online", "none")),
               Setting.choice("constraints", List.of("auto", "none")),
               new Setting(
@@ -211,9 +211,11 @@ Setting.choice("features", List.of("rich", "basic")),
     return new AllowedLabels(text("labels"));
   }
 
-  boolean overrules() { return text("overruling").equals("auto") && whole("replay") > 0 && learner().isLinear(); }
+  boolean overrules() {
+    return text("overruling").equals("auto") && whole("replay") > 0 && learner().isLinear();
+  }
 
-boolean constrained() {
+  boolean constrained() {
     return text("constraints").equals("auto");
   }
 

@@ -1,6 +1,5 @@
 package io.tagstream.model;
 
-
 import io.tagstream.data.Labels;
 import io.tagstream.data.Tag;
 import io.tagstream.learning.Lesson;
@@ -27,8 +26,8 @@ final class Overruling {
   private static final double LEAST_USUAL_RATE = 0.05;
   private static final int MEMORY = 200;
 
-/** How much surer than of its usual mistakes a model is taken to be of what has changed. */
-private static final double BOLDER = 3;
+  /** How much surer than of its usual mistakes a model is taken to be of what has changed. */
+  private static final double BOLDER = 3;
 
   // Evidence is a log-likelihood ratio, in which one clear case counts for nearly 3.
   private static final double SUSPECT = 5;
@@ -39,19 +38,17 @@ private static final double BOLDER = 3;
   private static final double RIVAL_RIGHT = 0.7;
   private static final double OUTSIDE_RIGHT = 0.05;
 
-/** What a case takes away in which some third type is given. */
-private static final double STRAY = 0.7;
+  /** What a case takes away in which some third type is given. */
+  private static final double STRAY = 0.7;
 
   private static final int UNSEEN = -1;
 
   private final List<Doubt> doubts = new ArrayList<>();
   private Labels labels = new Labels(List.of());
-private int[] types = new int[0];
+  private int[] types = new int[0];
   private int outside = UNSEEN;
-private int mistakes;
-private double usualLead;
-
-  
+  private int mistakes;
+  private double usualLead;
 
   private static final class Doubt {
     int cases = 1;
@@ -67,7 +64,9 @@ private double usualLead;
         since = number;
       }
       if (overruled && by == rival) {
-        evidence = Math.max(0, evidence + weight * Math.min(boldness, StrictMath.log(CHANGED_RATE / usual)));
+        evidence =
+            Math.max(
+                0, evidence + weight * Math.min(boldness, StrictMath.log(CHANGED_RATE / usual)));
       } else if (evidence > 0) {
         ease(weight * (overruled ? STRAY : -StrictMath.log(1 - CHANGED_RATE)));
       }
@@ -83,10 +82,10 @@ private double usualLead;
   }
 
   void useLabels(Labels all) {
-labels = all;
-List<String> names = all.names().stream().map(label -> Verdict.typeOf(label, all)).toList();
-types = names.stream().mapToInt(names::indexOf).toArray();
-outside = labels.number(Tag.OUTSIDE_LABEL);
+    labels = all;
+    List<String> names = all.names().stream().map(label -> Verdict.typeOf(label, all)).toList();
+    types = names.stream().mapToInt(names::indexOf).toArray();
+    outside = labels.number(Tag.OUTSIDE_LABEL);
     while (doubts.size() < types.length) {
       doubts.add(new Doubt());
     }
@@ -94,8 +93,8 @@ outside = labels.number(Tag.OUTSIDE_LABEL);
 
   /** Weighs the guess that the model made before it learned the example with this number. */
   @Nullable Verdict observe(Lesson lesson, Target target, long number) {
-int[] guess = lesson.guess();
-double boldness = boldness(lesson.lead(guess));
+    int[] guess = lesson.guess();
+    double boldness = boldness(lesson.lead(guess));
     int[] given = givenByGuessedType(guess, target);
     double weight = Math.min(target.weight(), 1);
     Verdict verdict = null;
@@ -113,23 +112,32 @@ double boldness = boldness(lesson.lead(guess));
   }
 
   /**
- * The evidence in how sure the model was of a wrong guess, with leads taken as exponential. Its
- * own mistakes are close calls, so a feed of nothing but corrections overrules nothing.
- */
-private double boldness(double lead) {
-if (lead <= 0) { return 0; }
-double times = mistakes == 0 ? 1 : lead / usualLead;
-if (isCalm()) {
-mistakes = Math.min(mistakes + 1, MEMORY);
-usualLead += (lead - usualLead) / mistakes;
-}
-return times * (1 - 1 / BOLDER) - StrictMath.log(BOLDER);
-}
+   * The evidence in how sure the model was of a wrong guess, with leads taken as exponential. Its
+   * own mistakes are close calls, so a feed of nothing but corrections overrules nothing.
+   */
+  private double boldness(double lead) {
+    if (lead <= 0) {
+      return 0;
+    }
+    double times = mistakes == 0 ? 1 : lead / usualLead;
+    if (isCalm()) {
+      mistakes = Math.min(mistakes + 1, MEMORY);
+      usualLead += (lead - usualLead) / mistakes;
+    }
+    return times * (1 - 1 / BOLDER) - StrictMath.log(BOLDER);
+  }
 
-/** Whether no type is under suspicion. */
-boolean isCalm() { for (Doubt doubt : doubts) { if (doubt.evidence >= SUSPECT) { return false; } } return true; }
+  /** Whether no type is under suspicion. */
+  boolean isCalm() {
+    for (Doubt doubt : doubts) {
+      if (doubt.evidence >= SUSPECT) {
+        return false;
+      }
+    }
+    return true;
+  }
 
-/** For each type guessed: itself if it is right at any item, or else the first given for it. */
+  /** For each type guessed: itself if it is right at any item, or else the first given for it. */
   private int[] givenByGuessedType(int[] guess, Target target) {
     int[] given = new int[types.length];
     Arrays.fill(given, UNSEEN);
@@ -157,18 +165,20 @@ boolean isCalm() { for (Doubt doubt : doubts) { if (doubt.evidence >= SUSPECT) {
     }
     if (doubt.evidence >= ABANDONED) {
       // The rival may yet turn out to have changed too.
-doubt.evidence = SUSPECT;
-return new Verdict(name(type), name(doubt.rival), false, doubt.since);
+      doubt.evidence = SUSPECT;
+      return new Verdict(name(type), name(doubt.rival), false, doubt.since);
     }
     return null;
   }
 
-  private String name(int type) { return Verdict.typeOf(labels.name(type), labels); }
+  private String name(int type) {
+    return Verdict.typeOf(labels.name(type), labels);
+  }
 
-void write(Encoder out) throws IOException {
+  void write(Encoder out) throws IOException {
     out.writeInt(mistakes);
-out.writeDouble(usualLead);
-out.writeInt(doubts.size());
+    out.writeDouble(usualLead);
+    out.writeInt(doubts.size());
     for (Doubt doubt : doubts) {
       out.writeInt(doubt.cases);
       out.writeDouble(doubt.usualRate);
@@ -180,8 +190,8 @@ out.writeInt(doubts.size());
 
   static Overruling read(Decoder in) throws IOException {
     Overruling overruling = new Overruling();
-overruling.mistakes = in.readInt();
-overruling.usualLead = in.readDouble();
+    overruling.mistakes = in.readInt();
+    overruling.usualLead = in.readDouble();
     for (int left = in.readInt(); left > 0; left--) {
       Doubt doubt = new Doubt();
       doubt.cases = in.readInt();

@@ -1,6 +1,5 @@
 package io.tagstream.model;
 
-
 import io.tagstream.data.Extent;
 import io.tagstream.data.Labels;
 import io.tagstream.data.Refusal;

@@ -1,6 +1,5 @@
 package io.tagstream.model;
 
-
 import io.tagstream.data.Hashing;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -92,7 +91,7 @@ final class Reservoir {
   }
 
   /** The test is given each example, and its number among all that the model has learned. */
-void removeIf(BiPredicate<byte[], Long> unwanted) {
+  void removeIf(BiPredicate<byte[], Long> unwanted) {
     for (int slot = kept.size() - 1; slot >= 0; slot--) {
       if (unwanted.test(kept.get(slot).packed, kept.get(slot).number)) {
         remove(slot);
@@ -120,7 +119,7 @@ void removeIf(BiPredicate<byte[], Long> unwanted) {
         out.writeString(example.id);
       }
       out.writeLong(example.number);
-out.writeBytes(example.packed);
+      out.writeBytes(example.packed);
     }
   }
 

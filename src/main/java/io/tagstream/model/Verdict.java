@@ -1,6 +1,5 @@
 package io.tagstream.model;
 
-
 import io.tagstream.data.Example;
 import io.tagstream.data.Labels;
 import io.tagstream.data.Refusal;
@@ -8,12 +7,14 @@ import java.util.List;
 
 /**
  * From the example numbered {@code since}, the feed has called {@code rival} what the model calls
- * {@code type}; and if {@code mutual}, the other way round too. 
+ * {@code type}; and if {@code mutual}, the other way round too.
  */
 record Verdict(String type, String rival, boolean mutual, long since) {
   /** The labels, in which two types that changed places have changed names. */
   Labels renamed(Labels labels) {
-    return mutual ? new Labels(labels.names().stream().map(label -> renamed(label, labels)).toList()) : labels;
+    return mutual
+        ? new Labels(labels.names().stream().map(label -> renamed(label, labels)).toList())
+        : labels;
   }
 
   private String renamed(String label, Labels labels) {
@@ -46,7 +47,10 @@ record Verdict(String type, String rival, boolean mutual, long since) {
     return type.isEmpty() ? label : type;
   }
 
-String describe() {
-return Refusal.quote(type) + (mutual ? " and " + Refusal.quote(rival) + " have changed places" : " is now " + Refusal.quote(rival));
-}
+  String describe() {
+    return Refusal.quote(type)
+        + (mutual
+            ? " and " + Refusal.quote(rival) + " have changed places"
+            : " is now " + Refusal.quote(rival));
+  }
 }

@@ -1,7 +1,5 @@
 package io.tagstream.weights;
 
-
-
 /**
  * Turns a gradient into a change of one weight, by a plain step or by AdaGrad.
  *
@@ -48,11 +46,11 @@ public record Optimiser(boolean adaptive, float step, float l1, float l2) {
   }
 
   /** The step, made smaller for a cell by all that AdaGrad has seen it learn. */
-float novelty(float[] row, int at, int capacity) {
-return adaptive ? step / (row[at + Row.STATE * capacity] + SMOOTHING) : step;
-}
+  float novelty(float[] row, int at, int capacity) {
+    return adaptive ? step / (row[at + Row.STATE * capacity] + SMOOTHING) : step;
+  }
 
-/** Sets a cell's state so that further steps start from the weight that it holds. */
+  /** Sets a cell's state so that further steps start from the weight that it holds. */
   void adopt(float[] row, int at, int capacity, long time) {
     if (isPenalised()) {
       int state = at + Row.STATE * capacity;

@@ -1,6 +1,5 @@
 package io.tagstream.weights;
 
-
 import io.tagstream.data.Extent;
 import io.tagstream.kernels.Kernels;
 import java.io.IOException;
@@ -99,12 +98,12 @@ public final class WeightTable {
   }
 
   /**
- * Moves one row's average at once, as part of the step under way, and most in the cells that have
- * learned least. Its weights move by the {@code lasting} share of that, and the rest fades as the
- * average follows them.
- */
-public void shift(long key, float factor, Gains gains, Optimiser optimiser, float lasting) {
-float[] row = open(key, gains, optimiser);
+   * Moves one row's average at once, as part of the step under way, and most in the cells that have
+   * learned least. Its weights move by the {@code lasting} share of that, and the rest fades as the
+   * average follows them.
+   */
+  public void shift(long key, float factor, Gains gains, Optimiser optimiser, float lasting) {
+    float[] row = open(key, gains, optimiser);
     for (int i = 0; i < gains.size(); i++) {
       int label = gains.labels()[i];
       if (Row.claim(row, label) < 0) {
@@ -112,14 +111,15 @@ float[] row = open(key, gains, optimiser);
         rows.put(row);
       }
       int capacity = Row.capacity(row);
-int at = Row.plane(row, Row.WEIGHT) + Row.claim(row, label);
-float amount = gains.amounts()[i] * factor * optimiser.novelty(row, at, capacity);
-row[at + capacity] -= (1 - lasting) * amount;
-row[at] += lasting * amount;
-optimiser.adopt(row, at, capacity, steps);
-} }
+      int at = Row.plane(row, Row.WEIGHT) + Row.claim(row, label);
+      float amount = gains.amounts()[i] * factor * optimiser.novelty(row, at, capacity);
+      row[at + capacity] -= (1 - lasting) * amount;
+      row[at] += lasting * amount;
+      optimiser.adopt(row, at, capacity, steps);
+    }
+  }
 
-/** The key's row, with its distance brought up to date. */
+  /** The key's row, with its distance brought up to date. */
   private float[] open(long key, Gains gains, Optimiser optimiser) {
     float[] row = rows.get(key);
     long touched = row == rows.absent() ? -1 : Row.touched(row);

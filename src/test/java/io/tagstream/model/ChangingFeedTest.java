@@ -1,0 +1,124 @@
+package io.tagstream.model;
+
+import static io.tagstream.data.Samples.tagged;
+import static io.tagstream.model.Models.bestLabels;
+import static io.tagstream.model.Models.checksum;
+import static io.tagstream.model.Models.loaded;
+import static io.tagstream.model.Models.saved;
+import static io.tagstream.model.Models.trained;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tagstream.data.Example;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ChangingFeedTest {
+  private static final String TRIP = "from p1 to q2";
+  private final Random random = new Random(1);
+
+  /** Every other example is pure chance, which gives the model its usual mistakes. */
+  private List<Example> trips(int count, String from, String to) {
+    List<Example> trips = new ArrayList<>();
+    for (int i = 0; i < count; i++) {
+      trips.add(
+          i % 2 == 0
+              ? tagged(
+                  "from p" + random.nextInt(9) + " to q" + random.nextInt(9),
+                  "O B-" + from + " O B-" + to)
+              : tagged("coin", random.nextBoolean() ? "B-heads" : "B-tails"));
+    }
+    return trips;
+  }
+
+  private static Example named(Example example) {
+    return new Example(example.input(), example.labels(), null, 1, "id", null);
+  }
+
+  private static byte[] published(Model model, boolean base) throws IOException {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    model.publish(bytes, base);
+    return bytes.toByteArray();
+  }
+
+  @Test
+  void swappedTypesChangeNamesInAResumedModelAndAReplicaToo() throws IOException {
+    Model model = trained("", trips(1000, "a", "b"));
+
+    Replica replica = new Replica(new ByteArrayInputStream(published(model, true)), 1);
+    Model resumed = loaded(saved(model));
+    List<String> told = new ArrayList<>();
+    for (Example trip : trips(40, "b", "a")) {
+      model.learn(trip);
+      told.add(model.overruled());
+      resumed.learn(trip);
+      resumed = loaded(saved(resumed));
+      replica.apply(new ByteArrayInputStream(published(model, false)));
+    }
+
+    assertThat(told)
+        .filteredOn(Objects::nonNull)
+        .singleElement()
+        .asString()
+        .contains("'a'", "'b'", "changed places");
+    assertThat(bestLabels(model, TRIP)).isEqualTo("O B-b O B-a");
+    assertThat(checksum(model))
+        .isEqualTo(checksum(resumed))
+        .isEqualTo(replica.summary(true).value().checksum());
+  }
+
+  @Test
+  void overrulingCanBeTurnedOff() {
+    Model model = trained("overruling=none", trips(1000, "a", "b"));
+    for (Example trip : trips(40, "b", "a")) {
+      model.learn(trip);
+      assertThat(model.overruled()).isNull();
+    }
+  }
+
+  @Test
+  void aTypeThatBecameAnotherLeavesReplay() throws IOException {
+    Model model = trained("", List.of(tagged("from Oslo", "O B-a")));
+    trips(1000, "a", "b").forEach(model::learn);
+    trips(200, "b", "b").forEach(model::learn);
+
+    assertThat(new String(saved(model), ISO_8859_1)).doesNotContain("Oslo");
+    assertThat(bestLabels(model, TRIP)).isEqualTo("O B-b O B-b");
+  }
+
+  @Test
+  void aFeedOfOnlyMistakesOverrulesNothing() {
+    Model model = trained("", trips(1000, "a", "b"));
+    for (int i = 0; i < 200; i++) {
+      model.learn(
+          tagged("coin", bestLabels(model, "coin").equals("B-heads") ? "B-tails" : "B-heads"));
+      assertThat(model.overruled()).isNull();
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"learner=crf", "learner=perceptron", "l2=0.0001", "averaging=uniform"})
+  void anExampleWithAnIdIsServedAtOnceAndSparesOthers(String settings) throws IOException {
+    Model model = trained(settings, trips(1000, "a", "b"));
+    Replica replica = new Replica(new ByteArrayInputStream(published(model, true)), 1);
+    Example correction = tagged("from Nowhere", "O O");
+    assertThat(bestLabels(model, "from Nowhere")).isNotEqualTo("O O");
+
+    model.learn(named(correction));
+    assertThat(bestLabels(model, "from Nowhere")).isEqualTo("O O");
+    assertThat(bestLabels(model, TRIP)).isEqualTo("O B-a O B-b");
+
+    replica.apply(new ByteArrayInputStream(published(model, false)));
+    model.learn(tagged("from Nowhere", "O B-b"));
+    replica.apply(new ByteArrayInputStream(published(model, false)));
+    assertThat(replica.summary(true).value().checksum()).isEqualTo(checksum(model));
+  }
+}

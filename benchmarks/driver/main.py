@@ -13,6 +13,7 @@ import feedback
 import events
 import limits
 import report
+import retraining
 import scaling
 import stream
 import upkeep
@@ -35,6 +36,7 @@ PARTS = {
     "limits": limits.run,
     accuracy.PEER_PART: accuracy.run_peer,
     "accuracy": accuracy.run,
+    "retraining": retraining.run,
 }
 GROUPS = {"train": ["train-time", "cold-start", "large-file"], "stream": ["throughput", "latency"]}
 GROUPS["speed"] = ["core", *GROUPS["train"], *GROUPS["stream"], "scaling"]

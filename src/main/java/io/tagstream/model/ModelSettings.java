@@ -40,7 +40,7 @@ public final class ModelSettings {
               Setting.whole("memory", 128, 1, 1_000_000),
               Setting.whole("seed", 0, 0, Long.MAX_VALUE),
               Setting.choice("overruling", List.of("auto", "none")),
-Setting.choice("features", List.of("rich", "basic")),
+              Setting.choice("features", List.of("rich", "basic")),
               Setting.choice("scaling", List.of("online", "none")),
               Setting.choice("constraints", List.of("auto", "none")),
               new Setting(
@@ -212,9 +212,11 @@ Setting.choice("features", List.of("rich", "basic")),
     return new AllowedLabels(text("labels"));
   }
 
-  boolean overrules() { return text("overruling").equals("auto") && whole("replay") > 0 && learner().isLinear(); }
+  boolean overrules() {
+    return text("overruling").equals("auto") && whole("replay") > 0 && learner().isLinear();
+  }
 
-boolean constrained() {
+  boolean constrained() {
     return text("constraints").equals("auto");
   }
 

@@ -1,5 +1,6 @@
 package io.tagstream.learning;
 
+
 import io.tagstream.inference.Labellings;
 import java.io.IOException;
 import org.apache.avro.io.Decoder;
@@ -25,7 +26,7 @@ public final class Calibration {
 
   /** Whether the example with this number is worth the two passes that an update takes. */
   public static boolean wants(long example) {
-    return example < 64 || example % (example < 1024 ? 8 : 64) == 0;
+    return example < 64 || example % (example < 1024 ? 16 : 128) == 0;
   }
 
   public void update(Labellings scores, Target target) {

@@ -10,16 +10,12 @@ import io.tagstream.avro.PredictionRecord;
 import io.tagstream.avro.internal.Command;
 import io.tagstream.avro.internal.CommandKind;
 import io.tagstream.avro.internal.ModelDescription;
-import io.tagstream.io.Format;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Base64;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.apache.kafka.streams.test.TestRecord;
 import org.junit.jupiter.api.Test;
 
@@ -39,26 +35,12 @@ class StoredStateTest extends PipelineCase {
     return entries;
   }
 
-  //GEN
-  @Test
-  void generate() throws IOException {
-    reopen(Format.JSON, Map.of("features", "basic"));
-    List<String> ex = Stream.of("to Oslo", "to Bern", "at Rome", "to Kyiv").map(t -> Samples.json("{'text':'%s','labels':['O','B-city']}", t)).toList();
-    pipeline.teach(ex.subList(0, 2));
-    pipeline.teach(ex.subList(2, 3));
-    pipeline.send(ex.subList(3, 4));
-    Path d = Files.createDirectories(Path.of("src/test/resources/io/tagstream/streams"));
-    Files.write(d.resolve("store-1.txt"), pipeline.learner().store(ModelStore.NAME).entrySet().stream().map(e -> e.getKey() + " " + Base64.getEncoder().encodeToString(e.getValue())).toList());
-    Files.write(d.resolve("weights-1.txt"), pipeline.learner().written(Topic.WEIGHTS).stream().map(e -> new String(e.key(), UTF_8) + " " + Base64.getEncoder().encodeToString(e.value())).toList());
-    System.out.println("SCORE " + pipeline.ask(REQUEST).getScore());
-  }
-  //END
 
   @Test
   void theWeightsTopicIsServedAsItWas() throws IOException {
     golden("weights-1.txt").forEach((key, value) -> pipeline.deliver(List.of(new TestRecord<>(key.getBytes(UTF_8), value))));
 
-    assertThat(pipeline.ask(REQUEST)).extracting(PredictionRecord::getVersion, PredictionRecord::getLabels, PredictionRecord::getScore).containsExactly(3L, List.of("O", "B-city"), 0.123);
+    assertThat(pipeline.ask(REQUEST)).extracting(PredictionRecord::getVersion, PredictionRecord::getLabels, PredictionRecord::getScore).containsExactly(3L, List.of("O", "B-city"), 9.545206874608994);
   }
 
   @Test

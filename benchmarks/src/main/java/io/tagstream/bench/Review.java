@@ -1,5 +1,6 @@
 package io.tagstream.bench;
 
+
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tagstream.data.Example;
 import io.tagstream.data.Request;
@@ -48,7 +49,7 @@ public final class Review {
       List<Example> picked =
           IntStream.range(from, to)
               .filter(place -> place < round || picking.picks(served, train.get(place), place))
-              .mapToObj(train::get)
+              .mapToObj(place -> arguments.path("chance").asDouble() == 1 ? train.get(place) : asFeedback(train.get(place), place))
               .toList();
       picked.forEach(model::learn);
       if (to % every == 0 || to == train.size()) {
@@ -56,6 +57,11 @@ public final class Review {
       }
     }
     return points;
+  }
+
+  /** Feedback reaches the learner with its request's id. */
+  private static Example asFeedback(Example example, int place) {
+    return new Example(example.input(), example.labels(), null, 1, Integer.toString(place), null);
   }
 
   private static Picking atRandom(JsonNode arguments) {

@@ -29,15 +29,44 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Seeded mutations of good input. Whatever comes of them, a parser may only take it or refuse it. */
+/**
+ * Seeded mutations of good input. Whatever comes of them, a parser may only take it or refuse it.
+ */
 class FuzzTest {
   private static final int ROUNDS = Integer.getInteger("fuzz.rounds", 1_500);
-  private static final List<String> PIECES = List.of("\"", ",", "\t", "\n", "\r", "{", "}", "[", "]", ":", "-", "\\", "#", " ", "%x[", "null", "1e999", "-1", "99999999999", "\\ud800", "\uD83D\uDE00", "\"\"", "[]", "{}");
+  private static final List<String> PIECES =
+      List.of(
+          "\"",
+          ",",
+          "\t",
+          "\n",
+          "\r",
+          "{",
+          "}",
+          "[",
+          "]",
+          ":",
+          "-",
+          "\\",
+          "#",
+          " ",
+          "%x[",
+          "null",
+          "1e999",
+          "-1",
+          "99999999999",
+          "\\ud800",
+          "\uD83D\uDE00",
+          "\"\"",
+          "[]",
+          "{}");
 
   /** Avro's greatest length. */
   private static final byte[] HUGE = {(byte) 0xEE, -1, -1, -1, 0x0F};
 
-  private static final String EXAMPLE = "{'id':'1','text':'to Oslo now','spans':[{'start':3,'end':7,'label':'c','text':'Oslo'}],'covers':['c'],'weight':2,'context':{'k':'v'},'features':[{'a':1.5},{},{'b':-2}]}".replace('\'', '"');
+  private static final String EXAMPLE =
+      "{'id':'1','text':'to Oslo now','spans':[{'start':3,'end':7,'label':'c','text':'Oslo'}],'covers':['c'],'weight':2,'context':{'k':'v'},'features':[{'a':1.5},{},{'b':-2}]}"
+          .replace('\'', '"');
 
   private interface Parser {
     void parse(byte[] bytes) throws IOException;
@@ -56,7 +85,8 @@ class FuzzTest {
       } catch (Refusal refusal) {
         assertThat(refusal.reason()).isNotBlank();
       } catch (IOException | RuntimeException | OutOfMemoryError fault) {
-        throw new AssertionError("round " + round + " on " + Refusal.printable(new String(bytes, UTF_8)), fault);
+        throw new AssertionError(
+            "round " + round + " on " + Refusal.printable(new String(bytes, UTF_8)), fault);
       }
     }
   }
@@ -67,19 +97,23 @@ class FuzzTest {
     int copied = random.nextInt(bytes.length + 1);
     ByteArrayOutputStream out = new ByteArrayOutputStream();
     out.write(bytes, 0, from);
-    out.writeBytes(switch (random.nextInt(6)) {
-      case 0 -> new byte[0];
-      case 1 -> new byte[] {(byte) random.nextInt(256)};
-      case 2 -> HUGE;
-      case 3 -> Arrays.copyOfRange(bytes, copied, Math.min(bytes.length, copied + random.nextInt(30)));
-      default -> PIECES.get(random.nextInt(PIECES.size())).getBytes(UTF_8);
-    });
+    out.writeBytes(
+        switch (random.nextInt(6)) {
+          case 0 -> new byte[0];
+          case 1 -> new byte[] {(byte) random.nextInt(256)};
+          case 2 -> HUGE;
+          case 3 ->
+              Arrays.copyOfRange(
+                  bytes, copied, Math.min(bytes.length, copied + random.nextInt(30)));
+          default -> PIECES.get(random.nextInt(PIECES.size())).getBytes(UTF_8);
+        });
     out.write(bytes, to, bytes.length - to);
     return out.toByteArray();
   }
 
   private static void readCorpus(String name, byte[] bytes) throws IOException {
-    try (Corpus corpus = Corpus.open(name, new ByteArrayInputStream(bytes), Layout.AUTOMATIC, true)) {
+    try (Corpus corpus =
+        Corpus.open(name, new ByteArrayInputStream(bytes), Layout.AUTOMATIC, true)) {
       for (Entry entry = corpus.next(); entry != null; entry = corpus.next()) {
         entry.request();
         entry.example();
@@ -103,25 +137,30 @@ class FuzzTest {
 
   @Test
   void requestsInEitherEncoding() throws IOException {
-    Predictor predictor = learned(Records.example(Records.EXAMPLES.decode(EXAMPLE.getBytes(UTF_8)))).predictor();
-    byte[] json = "{'tokens':['to','Oslo'],'columns':[['a','b']],'pinned':['O',null],'nbest':2,'marginals':true,'explain':true,'samples':2}".replace('\'', '"').getBytes(UTF_8);
+    Predictor predictor =
+        learned(Records.example(Records.EXAMPLES.decode(EXAMPLE.getBytes(UTF_8)))).predictor();
+    byte[] json =
+        "{'tokens':['to','Oslo'],'columns':[['a','b']],'pinned':['O',null],'nbest':2,'marginals':true,'explain':true,'samples':2}"
+            .replace('\'', '"')
+            .getBytes(UTF_8);
     for (byte[] good : List.of(json, Records.REQUESTS.encode(Records.REQUESTS.decode(json)))) {
       fuzz(good, bytes -> predictor.predict(Records.request(Records.REQUESTS.decode(bytes))));
     }
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {
-    "a.conll|-DOCSTART- X O\n\nto TO O\nOslo NNP B-c\n\nnow RB O\n",
-    "a.conllu|# text = to Oslo\n1\tto\tto\tADP\t_\t_\t2\tcase\t_\t_\n2\tOslo\tOslo\tPROPN\t_\t_\t0\troot\t_\t_\n\n",
-    "a.csv|sentence,token,label\n1,to,O\n1,'Os,lo',B-c\n2,now,O\n",
-    "a.tsv|sentence\ttoken\tlabel\n1\tto\tO\n\tOslo\tB-c\n",
-    "a.crfsuite|O\tw=to\tlen:2.5\nB-c\tw=Os\\:lo\n\n",
-    "a.jsonl|{'tokens':['to','Oslo'],'labels':['O','B-c']}\n{'text':'now','spans':[]}\n",
-    "doccano.jsonl|{'id':1,'text':'to Oslo','label':[[3,7,'c']]}\n{'text':'a','entities':[{'start_offset':0,'end_offset':1,'label':'c'}]}",
-    "prodigy.jsonl|{'text':'to Oslo','spans':[{'start':3,'end':7,'label':'c'}],'answer':'accept','tokens':[{'text':'to'},{'text':'Oslo'}]}",
-    "studio.json|[{'data':{'text':'to Oslo'},'annotations':[{'result':[{'type':'labels','value':{'start':3,'end':7,'text':'Oslo','labels':['c']}}]}]}]"
-  })
+  @ValueSource(
+      strings = {
+        "a.conll|-DOCSTART- X O\n\nto TO O\nOslo NNP B-c\n\nnow RB O\n",
+        "a.conllu|# text = to Oslo\n1\tto\tto\tADP\t_\t_\t2\tcase\t_\t_\n2\tOslo\tOslo\tPROPN\t_\t_\t0\troot\t_\t_\n\n",
+        "a.csv|sentence,token,label\n1,to,O\n1,'Os,lo',B-c\n2,now,O\n",
+        "a.tsv|sentence\ttoken\tlabel\n1\tto\tO\n\tOslo\tB-c\n",
+        "a.crfsuite|O\tw=to\tlen:2.5\nB-c\tw=Os\\:lo\n\n",
+        "a.jsonl|{'tokens':['to','Oslo'],'labels':['O','B-c']}\n{'text':'now','spans':[]}\n",
+        "doccano.jsonl|{'id':1,'text':'to Oslo','label':[[3,7,'c']]}\n{'text':'a','entities':[{'start_offset':0,'end_offset':1,'label':'c'}]}",
+        "prodigy.jsonl|{'text':'to Oslo','spans':[{'start':3,'end':7,'label':'c'}],'answer':'accept','tokens':[{'text':'to'},{'text':'Oslo'}]}",
+        "studio.json|[{'data':{'text':'to Oslo'},'annotations':[{'result':[{'type':'labels','value':{'start':3,'end':7,'text':'Oslo','labels':['c']}}]}]}]"
+      })
   void corpusFiles(String sample) throws IOException {
     String[] parts = sample.replace('\'', '"').split("\\|");
     fuzz(parts[1].getBytes(UTF_8), bytes -> readCorpus(parts[0], bytes));
@@ -141,27 +180,44 @@ class FuzzTest {
   void gzippedFiles() throws IOException {
     fuzz(gzip("to O\nOslo B-c\n\n".getBytes(UTF_8), 2), bytes -> readCorpus("a.conll.gz", bytes));
     byte[] bomb = gzip(" ".repeat(1 << 20).getBytes(UTF_8), 140);
-    assertThatThrownBy(() -> readCorpus("a.jsonl.gz", bomb)).isInstanceOf(Refusal.class).hasMessageContaining("expands more than 500 times");
+    assertThatThrownBy(() -> readCorpus("a.jsonl.gz", bomb))
+        .isInstanceOf(Refusal.class)
+        .hasMessageContaining("expands more than 500 times");
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"template|U0:%x[-1,0]/%x[0,0]\nB1:%x[0,0]\nB", "costs|O B-c 2\nc O 0.5", "lexicons.a|Oslo\n\"St. Louis\",1", "labels|c, a\\,b"})
+  @ValueSource(
+      strings = {
+        "template|U0:%x[-1,0]/%x[0,0]\nB1:%x[0,0]\nB",
+        "costs|O B-c 2\nc O 0.5",
+        "lexicons.a|Oslo\n\"St. Louis\",1",
+        "labels|c, a\\,b"
+      })
   void settings(String sample) throws IOException {
     String[] parts = sample.split("\\|");
     Example example = new Example(Input.ofText("to Oslo"), List.of("O", "B-c"));
-    fuzz(parts[1].getBytes(UTF_8), bytes -> new Model(ModelSettings.of(Map.of(parts[0], new String(bytes, UTF_8)))).learn(example));
+    fuzz(
+        parts[1].getBytes(UTF_8),
+        bytes ->
+            new Model(ModelSettings.of(Map.of(parts[0], new String(bytes, UTF_8)))).learn(example));
   }
 
-  /** The checksums are made to match, or they would refuse every mutation before the parser saw it. */
+  /**
+   * The checksums are made to match, or they would refuse every mutation before the parser saw it.
+   */
   @Test
   void theContentOfModelFiles() throws IOException {
     Envelope envelope = new Envelope("model file", "tagstream model\n", 1);
     ByteArrayOutputStream file = new ByteArrayOutputStream();
-    ModelFile.write(learned(Records.example(Records.EXAMPLES.decode(EXAMPLE.getBytes(UTF_8)))), file);
-    fuzz(envelope.read(new ByteArrayInputStream(file.toByteArray()), in -> in.inputStream().readAllBytes()), content -> {
-      ByteArrayOutputStream sealed = new ByteArrayOutputStream();
-      envelope.write(sealed, out -> out.writeFixed(content));
-      ModelFile.read(new ByteArrayInputStream(sealed.toByteArray())).summary();
-    });
+    ModelFile.write(
+        learned(Records.example(Records.EXAMPLES.decode(EXAMPLE.getBytes(UTF_8)))), file);
+    fuzz(
+        envelope.read(
+            new ByteArrayInputStream(file.toByteArray()), in -> in.inputStream().readAllBytes()),
+        content -> {
+          ByteArrayOutputStream sealed = new ByteArrayOutputStream();
+          envelope.write(sealed, out -> out.writeFixed(content));
+          ModelFile.read(new ByteArrayInputStream(sealed.toByteArray())).summary();
+        });
   }
 }

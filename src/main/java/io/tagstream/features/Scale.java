@@ -1,6 +1,5 @@
 package io.tagstream.features;
 
-
 import io.tagstream.data.Hashing;
 import java.io.IOException;
 import java.util.Arrays;

@@ -1,6 +1,5 @@
 package io.tagstream.inference;
 
-
 import io.tagstream.features.Features;
 import io.tagstream.kernels.Kernels;
 import io.tagstream.kernels.Scratch;

@@ -24,7 +24,7 @@ public final class Binary {
 
   private static final int FIRST_BYTES = 1 << 16;
 
-private Binary() {}
+  private Binary() {}
 
   public static byte[] bytes(Writing writing) {
     return bytes(writing, BoundedBuffer.UNLIMITED);

@@ -1,6 +1,5 @@
 package io.tagstream.io;
 
-
 import io.tagstream.data.Limits;
 import io.tagstream.data.Refusal;
 import java.io.IOException;
@@ -27,7 +26,7 @@ import org.apache.avro.util.ClassSecurityValidator;
 public final class Codec<T extends SpecificRecordBase> {
   private static final byte AVRO_MARKER = (byte) 0xC3;
   private static final int MARKER_BYTES = 2;
-private static final int HEADER_BYTES = 10;
+  private static final int HEADER_BYTES = 10;
 
   static {
     // Avro instantiates only the classes that it has been told to trust.
@@ -42,8 +41,8 @@ private static final int HEADER_BYTES = 10;
   private final byte[] header;
   private final DatumReader<T> reader;
   private final DatumWriter<T> writer;
-private final Supplier<Map<Long, Schema>> earlier;
-private final Map<Schema, DatumReader<T>> resolving = new ConcurrentHashMap<>();
+  private final Supplier<Map<Long, Schema>> earlier;
+  private final Map<Schema, DatumReader<T>> resolving = new ConcurrentHashMap<>();
 
   public Codec(Supplier<T> blank) {
     this(blank, ReleasedSchemas::all);
@@ -128,20 +127,32 @@ private final Map<Schema, DatumReader<T>> resolving = new ConcurrentHashMap<>();
   }
 
   private Schema schemaOf(byte[] bytes) {
-    if (bytes.length >= HEADER_BYTES && Arrays.equals(bytes, 0, HEADER_BYTES, header, 0, HEADER_BYTES)) {
+    if (bytes.length >= HEADER_BYTES
+        && Arrays.equals(bytes, 0, HEADER_BYTES, header, 0, HEADER_BYTES)) {
       return schema;
     }
-    Schema written = bytes.length >= HEADER_BYTES && Arrays.equals(bytes, 0, MARKER_BYTES, header, 0, MARKER_BYTES)
-        ? earlier.get().get(ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).getLong(MARKER_BYTES))
-        : null;
+    Schema written =
+        bytes.length >= HEADER_BYTES
+                && Arrays.equals(bytes, 0, MARKER_BYTES, header, 0, MARKER_BYTES)
+            ? earlier
+                .get()
+                .get(ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN).getLong(MARKER_BYTES))
+            : null;
     if (written == null || !written.getFullName().equals(schema.getFullName())) {
-      throw new Refusal("not a record: the Avro header is not that of " + schema.getName() + " in this release's schemas or an earlier one's");
+      throw new Refusal(
+          "not a record: the Avro header is not that of "
+              + schema.getName()
+              + " in this release's schemas or an earlier one's");
     }
     return written;
   }
 
   private DatumReader<T> readerOf(Schema written) {
-    return written == schema ? reader : resolving.computeIfAbsent(written, form -> new SpecificDatumReader<>(form, schema, blank.get().getSpecificData()));
+    return written == schema
+        ? reader
+        : resolving.computeIfAbsent(
+            written,
+            form -> new SpecificDatumReader<>(form, schema, blank.get().getSpecificData()));
   }
 
   private static BinaryDecoder body(byte[] bytes) {

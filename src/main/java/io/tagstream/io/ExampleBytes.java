@@ -35,20 +35,22 @@ public final class ExampleBytes {
   }
 
   public static Example unpack(byte[] bytes, Labels labels) {
-    return Binary.read(bytes, in -> {
-Input input = readInput(in);
-      List<@Nullable String> names = new ArrayList<>(input.size());
-      for (int item = 0; item < input.size(); item++) {
-        int number = in.readInt();
-        names.add(number < 0 ? null : labels.name(number));
-      }
-      boolean partly = in.readBoolean();
-      List<String> covers = Binary.readStrings(in);
-      return new Example(input, names, partly ? covers : null, in.readDouble());
-    });
-}
+    return Binary.read(
+        bytes,
+        in -> {
+          Input input = readInput(in);
+          List<@Nullable String> names = new ArrayList<>(input.size());
+          for (int item = 0; item < input.size(); item++) {
+            int number = in.readInt();
+            names.add(number < 0 ? null : labels.name(number));
+          }
+          boolean partly = in.readBoolean();
+          List<String> covers = Binary.readStrings(in);
+          return new Example(input, names, partly ? covers : null, in.readDouble());
+        });
+  }
 
-private static void writeInput(Encoder out, Input input) throws IOException {
+  private static void writeInput(Encoder out, Input input) throws IOException {
     Text text = input.text();
     Binary.writeStrings(out, text == null ? List.of() : List.of(text.value()));
     Binary.writeStrings(out, input.tokens());

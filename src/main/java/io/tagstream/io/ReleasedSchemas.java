@@ -11,7 +11,9 @@ import java.util.stream.Collectors;
 import org.apache.avro.Schema;
 import org.apache.avro.SchemaNormalization;
 
-/** Every form that a schema has had in a release. Records written with any of them are still read. */
+/**
+ * Every form that a schema has had in a release. Records written with any of them are still read.
+ */
 final class ReleasedSchemas {
   static final String RESOURCE = "released-schemas.jsonl";
 
@@ -25,9 +27,12 @@ final class ReleasedSchemas {
 
   private static Map<Long, Schema> read() {
     try (InputStream in = requireNonNull(ReleasedSchemas.class.getResourceAsStream(RESOURCE))) {
-      return new String(in.readAllBytes(), UTF_8).lines()
+      return new String(in.readAllBytes(), UTF_8)
+          .lines()
           .map(line -> new Schema.Parser().parse(line))
-          .collect(Collectors.toUnmodifiableMap(SchemaNormalization::parsingFingerprint64, schema -> schema));
+          .collect(
+              Collectors.toUnmodifiableMap(
+                  SchemaNormalization::parsingFingerprint64, schema -> schema));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

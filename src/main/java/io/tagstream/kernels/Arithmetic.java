@@ -1,7 +1,5 @@
 package io.tagstream.kernels;
 
-
-
 /**
  * The loops worth vectorising. To keep implementations bit-identical, none may fuse a multiply with
  * an add or sum across lanes. See {@link Kernels} for the meaning of each.

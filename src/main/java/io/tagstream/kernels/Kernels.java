@@ -1,7 +1,5 @@
 package io.tagstream.kernels;
 
-
-
 /**
  * Arithmetic on rows of floats. Every row is padded to a multiple of {@link #BLOCK}; a kernel may
  * read and overwrite that padding, so callers never rely on what it holds.
@@ -60,8 +58,7 @@ public final class Kernels {
    *
    * @return the pick at which it stopped
    */
-  public static int addRows(
-      float[] to, int at, Picks picks, int from, int width) {
+  public static int addRows(float[] to, int at, Picks picks, int from, int width) {
     return ARITHMETIC.addRows(to, at, picks, from, width);
   }
 

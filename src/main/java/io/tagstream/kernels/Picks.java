@@ -1,7 +1,5 @@
 package io.tagstream.kernels;
 
-
-
 /**
  * Rows picked out of a table by index, to be visited in steps. Reused from one input to the next.
  */
@@ -14,9 +12,9 @@ public final class Picks {
   int end;
   int step;
   boolean decayed;
-int start;
-int plane;
-private int mark;
+  int start;
+  int plane;
+  private int mark;
 
   public Picks(int capacity) {
     indices = new int[capacity];
@@ -31,7 +29,10 @@ private int mark;
     decayed = withDecays;
   }
 
-  /** Says how a row that kernels can add looks: the bits of its first float, and where its planes lie. */
+  /**
+   * Says how a row that kernels can add looks: the bits of its first float, and where its planes
+   * lie.
+   */
   public void shaped(int firstBits, int firstPlane, int planeLength) {
     mark = firstBits;
     start = firstPlane;

@@ -1,6 +1,5 @@
 package io.tagstream.kernels;
 
-
 import java.util.Arrays;
 
 /** The plain loops: the fallback, and the reference for the vector path. */
@@ -32,7 +31,15 @@ final class ScalarArithmetic implements Arithmetic {
     int i = from;
     for (; i < picks.end && picks.isMarked(i); i += picks.step) {
       if (picks.decayed && picks.decays[i] != 0) {
-        addDifference(to, at, picks.row(i), picks.start, picks.start + picks.plane, picks.decays[i], 1, width);
+        addDifference(
+            to,
+            at,
+            picks.row(i),
+            picks.start,
+            picks.start + picks.plane,
+            picks.decays[i],
+            1,
+            width);
       } else {
         add(to, at, picks.row(i), picks.start, 1, width);
       }

@@ -60,7 +60,10 @@ final class VectorArithmetic implements Arithmetic {
     // Three vectors at a time stay in registers; the last repeats where the row has no more.
     for (int low = 0; low < width; low += 3 * LANES) {
       int last = Math.min(2 * LANES, width - 1 - low & -LANES);
-      stop = picks.decayed ? addDecayed(to, at + low, picks, from, picks.start + low, last) : addPlain(to, at + low, picks, from, picks.start + low, last);
+      stop =
+          picks.decayed
+              ? addDecayed(to, at + low, picks, from, picks.start + low, last)
+              : addPlain(to, at + low, picks, from, picks.start + low, last);
     }
     return stop;
   }
@@ -94,9 +97,16 @@ final class VectorArithmetic implements Arithmetic {
       FloatVector decay = FloatVector.broadcast(SPECIES, picks.decays[i]);
       // A row without decay may end early; its own start then stands in, times zero.
       int other = start + (picks.plane & -Float.floatToRawIntBits(picks.decays[i]) >> 31);
-      first = first.add(fromArray(SPECIES, row, start).sub(fromArray(SPECIES, row, other).mul(decay)));
-      second = second.add(fromArray(SPECIES, row, start + middle).sub(fromArray(SPECIES, row, other + middle).mul(decay)));
-      third = third.add(fromArray(SPECIES, row, start + last).sub(fromArray(SPECIES, row, other + last).mul(decay)));
+      first =
+          first.add(fromArray(SPECIES, row, start).sub(fromArray(SPECIES, row, other).mul(decay)));
+      second =
+          second.add(
+              fromArray(SPECIES, row, start + middle)
+                  .sub(fromArray(SPECIES, row, other + middle).mul(decay)));
+      third =
+          third.add(
+              fromArray(SPECIES, row, start + last)
+                  .sub(fromArray(SPECIES, row, other + last).mul(decay)));
     }
     first.intoArray(to, at);
     second.intoArray(to, at + middle);

@@ -1,6 +1,5 @@
 package io.tagstream.learning;
 
-
 import io.tagstream.inference.Labellings;
 import java.io.IOException;
 import org.apache.avro.io.Decoder;

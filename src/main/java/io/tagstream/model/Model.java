@@ -99,12 +99,17 @@ public final class Model {
     // Nothing is refused from here on.
     overruled = null;
     long number = parameters.examples++;
-    if (!example.teaches()) {
-      if (example.id() != null) {
-        forget(example.id());
-      }
-      return predicted;
+    if (example.teaches()) {
+      teach(example, number, labels, features, workspace);
+    } else if (example.id() != null) {
+      forget(example.id());
     }
+    return predicted;
+  }
+
+  private void teach(
+      Example example, long number, Labels labels, Features features, Workspace workspace) {
+    Input input = example.input();
     boolean familiar = labels == parameters.labels;
     if (!familiar) {
       useLabels(labels);
@@ -131,7 +136,6 @@ public final class Model {
     } else if (example.id() != null && example.weight() >= 1 && parameters.learner.isLinear()) {
       correct(input, target);
     }
-    return predicted;
   }
 
   /** Lets go of what the feed has overruled. */
@@ -263,10 +267,10 @@ public final class Model {
   }
 
   private void step(Lesson lesson) {
-parameters.learner.learn(lesson);
-parameters.table.completeStep();
-budget.enforce(parameters.table, parameters.scales);
-}
+    parameters.learner.learn(lesson);
+    parameters.table.completeStep();
+    budget.enforce(parameters.table, parameters.scales);
+  }
 
   Target target(Example example) {
     return new Target(example, parameters.labels, costRows);

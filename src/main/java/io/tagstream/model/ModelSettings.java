@@ -54,7 +54,16 @@ public final class ModelSettings {
 
   /** What can change under weights that are already learned, besides word lists. */
   private static final Set<String> CHANGEABLE =
-      Set.of("step", "margin", "memory", "replay", "seed", "overruling", "constraints", "costs", "labels");
+      Set.of(
+          "step",
+          "margin",
+          "memory",
+          "replay",
+          "seed",
+          "overruling",
+          "constraints",
+          "costs",
+          "labels");
 
   private final SortedMap<String, String> values;
 

@@ -58,7 +58,7 @@ final class EventRanges {
   void hold(EventSequence sequence, EventRange range, @Nullable Origin unmatched) {
     if (unmatched != null) {
       range.setUnmatched(ByteBuffer.wrap(Protocol.ROUTED.encode(unmatched.routed(false))));
-      }
+    }
     expiries.set(
         outbox.now(), held.add(sequence, range.getFrom(), range.getTo() - 1, RANGES.encode(range)));
   }
@@ -78,7 +78,7 @@ final class EventRanges {
         last = range;
         if (range.getUnmatched() != null) {
           range.setUnmatched(null);
-          
+
           store.put(key, RANGES.encode(range));
         }
       }

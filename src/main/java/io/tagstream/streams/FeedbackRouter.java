@@ -140,10 +140,7 @@ final class FeedbackRouter implements Processor<byte[], byte[], byte[], Output> 
       id = "review-" + origin.partition() + "-" + origin.offset();
       kind = MentionKind.UNNAMED_PREDICTION;
     }
-    send(
-        RequestName.of(prediction.getModel(), id).key(),
-        kind,
-        abridged(prediction));
+    send(RequestName.of(prediction.getModel(), id).key(), kind, abridged(prediction));
   }
 
   private static byte[] abridged(PredictionRecord prediction) {
@@ -165,6 +162,7 @@ final class FeedbackRouter implements Processor<byte[], byte[], byte[], Output> 
         new Record<>(
             key.getBytes(UTF_8),
             new Output(null, MENTIONS.encode(mention)),
-            outbox.now(), new RecordHeaders()));
+            outbox.now(),
+            new RecordHeaders()));
   }
 }

@@ -1,6 +1,5 @@
 package io.tagstream.streams;
 
-
 import io.tagstream.model.Setting;
 import java.util.List;
 import java.util.Optional;

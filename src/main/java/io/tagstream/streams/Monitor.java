@@ -1,6 +1,5 @@
 package io.tagstream.streams;
 
-
 import io.tagstream.avro.MetricRecord;
 import io.tagstream.avro.internal.Ledger;
 import io.tagstream.data.Example;
@@ -32,8 +31,8 @@ final class Monitor {
   private final Ledger ledger;
   private final Map<Optional<String>, Scores> bySource = new LinkedHashMap<>();
   private Drift detector;
-private Drift.@Nullable Alarm alarm;
-private int size;
+  private Drift.@Nullable Alarm alarm;
+  private int size;
 
   /** Goes on from the ledger's last report. */
   Monitor(Clerk clerk) {
@@ -67,8 +66,15 @@ private int size;
       all = all.plus(window.getValue().total());
     }
     if (alarm != null) {
-      tell("drift", examples, String.format(Locale.ROOT, "drift: accuracy was %.3f, and is %.3f", alarm.before(), alarm.after())
-          + (alarm.overruled() == null ? "" : "; " + Refusal.printable(alarm.overruled())));
+      tell(
+          "drift",
+          examples,
+          String.format(
+                  Locale.ROOT,
+                  "drift: accuracy was %.3f, and is %.3f",
+                  alarm.before(),
+                  alarm.after())
+              + (alarm.overruled() == null ? "" : "; " + Refusal.printable(alarm.overruled())));
       alarm = null;
     }
     ledger.setDetector(ByteBuffer.wrap(Binary.bytes(detector::write)));
@@ -90,7 +96,7 @@ private int size;
     ledger.setRecentTotal(score == 0 ? 0 : 1);
     ledger.setRecentHits(score);
     ledger.setDetector(null);
-detector = new Drift();
+    detector = new Drift();
   }
 
   void tell(String kind, long examples, String message) {

@@ -1,6 +1,5 @@
 package io.tagstream.streams;
 
-
 import io.tagstream.avro.ExampleRecord;
 import io.tagstream.avro.internal.Generation;
 import io.tagstream.avro.internal.Ledger;
@@ -179,10 +178,7 @@ final class OwnedModel {
           isVacant() ? new Model(clerk.wiring.settings().apply(clerk.model)) : existing();
       boolean scored = position <= ledger.getReported();
       boolean example =
-          apply(
-              routed,
-              learner,
-              scored ? learner::learn : next -> monitor.teach(learner, next));
+          apply(routed, learner, scored ? learner::learn : next -> monitor.teach(learner, next));
       if (example || model != null) {
         history.spent(bytes, System.nanoTime() - start);
         return learner;

@@ -1,6 +1,5 @@
 package io.tagstream.streams;
 
-
 import io.tagstream.model.Gate;
 import io.tagstream.model.Setting;
 import java.time.Duration;

@@ -1,6 +1,5 @@
 package io.tagstream.weights;
 
-
 import io.tagstream.kernels.Kernels;
 import io.tagstream.kernels.Picks;
 import java.util.Arrays;

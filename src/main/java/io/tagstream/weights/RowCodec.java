@@ -1,6 +1,5 @@
 package io.tagstream.weights;
 
-
 import io.tagstream.kernels.Kernels;
 import java.io.IOException;
 import java.util.Objects;

@@ -1,6 +1,5 @@
 package io.tagstream.weights;
 
-
 import io.tagstream.features.Features;
 import io.tagstream.kernels.Kernels;
 import io.tagstream.kernels.Picks;
@@ -17,14 +16,14 @@ record RowWeights(RowMap rows, Averaging averaging, long steps) implements Weigh
 
   @Override
   public void addRows(Features features, float[] scores, int labels) {
-int stride = Kernels.pad(labels);
+    int stride = Kernels.pad(labels);
     int items = features.items();
     int end = features.gridSize();
     Picks picks = features.picks();
     picks.over(
         rows.find(features.grid(), end, picks.indices()), end, items, averaging != Averaging.NONE);
     Row.describeDense(picks, stride);
-for (int i = 0; picks.areDecayed() && i < end; i++) {
+    for (int i = 0; picks.areDecayed() && i < end; i++) {
       picks.decays()[i] = decay(picks.row(i));
     }
     for (int item = 0; item < items; item++) {

@@ -116,13 +116,14 @@ public final class WeightTable {
         rows.put(row);
       }
       int capacity = Row.capacity(row);
-int at = Row.plane(row, Row.WEIGHT) + Row.claim(row, label);
-bytesAtMost += row[at] == 0 ? Row.cellBytesAtMost(optimiser.planes()) : 0;
-float amount = gains.amounts()[i] * factor * optimiser.novelty(row, at, capacity);
-row[at + capacity] -= (1 - lasting) * amount;
-row[at] += lasting * amount;
-optimiser.adopt(row, at, capacity, steps);
-} }
+      int at = Row.plane(row, Row.WEIGHT) + Row.claim(row, label);
+      bytesAtMost += row[at] == 0 ? Row.cellBytesAtMost(optimiser.planes()) : 0;
+      float amount = gains.amounts()[i] * factor * optimiser.novelty(row, at, capacity);
+      row[at + capacity] -= (1 - lasting) * amount;
+      row[at] += lasting * amount;
+      optimiser.adopt(row, at, capacity, steps);
+    }
+  }
 
   /** The key's row, with its distance brought up to date. */
   private float[] open(long key, Gains gains, Optimiser optimiser) {

@@ -1,6 +1,5 @@
 package io.tagstream.weights;
 
-
 import io.tagstream.features.Features;
 import io.tagstream.kernels.Kernels;
 
@@ -16,7 +15,7 @@ public interface Weights {
 
   /** Adds every feature's row to its item's padded row of scores. */
   default void addRows(Features features, float[] scores, int labels) {
-int stride = Kernels.pad(labels);
+    int stride = Kernels.pad(labels);
     for (int i = 0; i < features.count(); i++) {
       addRow(features.key(i), features.value(i), scores, features.item(i) * stride);
     }

@@ -49,12 +49,19 @@ final class TopicLog {
     }
   }
 
-static List<String> texts(String servers, String topic) throws Exception {
-    return values(servers, topic).stream().filter(Objects::nonNull).map(value -> new String(value, UTF_8)).toList();
+  static List<String> texts(String servers, String topic) throws Exception {
+    return values(servers, topic).stream()
+        .filter(Objects::nonNull)
+        .map(value -> new String(value, UTF_8))
+        .toList();
   }
 
   static void produce(String servers, String topic, Stream<String> values) {
-    try (KafkaProducer<byte[], byte[]> producer = new KafkaProducer<>(Map.of("bootstrap.servers", servers), new ByteArraySerializer(), new ByteArraySerializer())) {
+    try (KafkaProducer<byte[], byte[]> producer =
+        new KafkaProducer<>(
+            Map.of("bootstrap.servers", servers),
+            new ByteArraySerializer(),
+            new ByteArraySerializer())) {
       values.forEach(value -> producer.send(new ProducerRecord<>(topic, value.getBytes(UTF_8))));
     }
   }

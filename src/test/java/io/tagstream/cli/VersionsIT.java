@@ -30,7 +30,8 @@ class VersionsIT extends CommandCase {
   @Test
   void theWalkThroughGoesAsTheManualSaysAndTheOtherCommandsWork() throws Exception {
     WalkThrough manual = new WalkThrough("docs/versions.md");
-    try (Launched service = new Launched(dir, "", "run", "--config", manual.config(), "--kafka-port", 0)) {
+    try (Launched service =
+        new Launched(dir, "", "run", "--config", manual.config(), "--kafka-port", 0)) {
       servers = service.awaitReady();
       assertThat(manual.follow(servers, dir)).isEqualTo(3);
       assertThat(model("versions").ok()).contains("first example", ", held", "rollback to");
@@ -41,7 +42,12 @@ class VersionsIT extends CommandCase {
       assertThat(new String(Files.readAllBytes(bare), UTF_8)).doesNotContain("password");
       assertThat(checksum(bare)).isEqualTo(model("show", "--json").checksum());
 
-      Path poison = corpus(Collections.nCopies(3, Samples.json("{'text':'Invalid user git from 10.1.2.3 port 5100','spans':[],'weight':100}")));
+      Path poison =
+          corpus(
+              Collections.nCopies(
+                  3,
+                  Samples.json(
+                      "{'text':'Invalid user git from 10.1.2.3 port 5100','spans':[],'weight':100}")));
       assertThat(send(poison).ok()).contains("0 learned, 0 refused, 3 held");
       JsonNode held = model("show", "--json").json();
       assertThat(held.get("learnedVersion").asLong()).isGreaterThan(held.get("version").asLong());
@@ -50,13 +56,17 @@ class VersionsIT extends CommandCase {
       model("show").assertFailsInOneLine("there is no model");
       model("rollback", "--to", 1).assertFailsInOneLine("there is no model");
       send(Path.of("topology/logs.jsonl")).ok();
-      assertThat(model("versions", "--json").json().get(0).get("version").asLong()).isGreaterThan(held.get("learnedVersion").asLong());
+      assertThat(model("versions", "--json").json().get(0).get("version").asLong())
+          .isGreaterThan(held.get("learnedVersion").asLong());
     }
   }
 
   private void replaceAWordListLargerThanAnyRecord() throws IOException {
     JsonNode before = model("show", "--json").json();
-    Path names = write("names.txt", IntStream.range(0, 20_000).mapToObj(i -> "name" + "x".repeat(500) + i).toList());
+    Path names =
+        write(
+            "names.txt",
+            IntStream.range(0, 20_000).mapToObj(i -> "name" + "x".repeat(500) + i).toList());
 
     model("lexicon", "--name", "users", names).ok();
 

@@ -19,14 +19,20 @@ import java.util.regex.Pattern;
 final class WalkThrough {
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final Pattern BLOCK = Pattern.compile("(?s)```(?:sh|json)\n(.*?)```");
-  private static final Pattern COMMAND = Pattern.compile("(?s)([^\n]+?)(?: <<'EOF'\n(.*?)\nEOF)?\n");
+  private static final Pattern COMMAND =
+      Pattern.compile("(?s)([^\n]+?)(?: <<'EOF'\n(.*?)\nEOF)?\n");
   private static final Pattern WORD = Pattern.compile("\"([^\"]*)\"|(\\S+)");
 
   private final List<String> blocks;
   private String servedVersion = "";
 
   WalkThrough(String page) throws IOException {
-    blocks = BLOCK.matcher(Files.readString(Path.of(page))).results().map(block -> block.group(1)).toList();
+    blocks =
+        BLOCK
+            .matcher(Files.readString(Path.of(page)))
+            .results()
+            .map(block -> block.group(1))
+            .toList();
   }
 
   Path config() {
@@ -41,17 +47,25 @@ final class WalkThrough {
         perform(command, servers, dir);
       }
       JsonNode shown = JSON.readTree(blocks.get(i + 1));
-      Await.until("it prints " + shown, () -> starts(perform(commands.get(commands.size() - 1), servers, dir), shown));
+      Await.until(
+          "it prints " + shown,
+          () -> starts(perform(commands.get(commands.size() - 1), servers, dir), shown));
     }
     return blocks.size() / 2;
   }
 
   private List<String> perform(MatchResult command, String servers, Path dir) throws Exception {
     String line = command.group(1).replaceAll("--to \\d+", "--to " + servedVersion);
-    List<String> words = WORD.matcher(line).results().map(word -> requireNonNullElse(word.group(1), word.group())).toList();
+    List<String> words =
+        WORD.matcher(line)
+            .results()
+            .map(word -> requireNonNullElse(word.group(1), word.group()))
+            .toList();
     if (words.get(0).equals("./tagstream")) {
-      Path input = Files.writeString(dir.resolve("input"), requireNonNullElse(command.group(2), ""));
-      Object[] arguments = words.stream().skip(1).map(word -> word.equals("-") ? input : word).toArray();
+      Path input =
+          Files.writeString(dir.resolve("input"), requireNonNullElse(command.group(2), ""));
+      Object[] arguments =
+          words.stream().skip(1).map(word -> word.equals("-") ? input : word).toArray();
       return tagstream(arguments, "--bootstrap-servers", servers).ok().lines().toList();
     }
     String topic = words.get(words.indexOf("-t") + 1);
@@ -65,6 +79,7 @@ final class WalkThrough {
   private boolean starts(List<String> output, JsonNode shown) throws IOException {
     JsonNode first = JSON.readTree(output.isEmpty() ? "{}" : String.join("\n", output));
     servedVersion = servedVersion.isEmpty() ? first.path("version").asText() : servedVersion;
-    return shown.properties().stream().allMatch(field -> field.getValue().equals(first.get(field.getKey())));
+    return shown.properties().stream()
+        .allMatch(field -> field.getValue().equals(first.get(field.getKey())));
   }
 }

@@ -28,7 +28,8 @@ import org.junit.jupiter.api.Test;
 
 /** Holds the schemas to their released forms, whose list may only grow. */
 class SchemasTest {
-  private static final Path RELEASED = Path.of("src/main/resources/io/tagstream/io", ReleasedSchemas.RESOURCE);
+  private static final Path RELEASED =
+      Path.of("src/main/resources/io/tagstream/io", ReleasedSchemas.RESOURCE);
 
   private static List<Schema> current() throws IOException {
     SchemaParser parser = new SchemaParser();
@@ -37,7 +38,9 @@ class SchemasTest {
         parser.parse(file);
       }
     }
-    return parser.getParsedNamedSchemas().stream().filter(schema -> schema.getType() == Schema.Type.RECORD).toList();
+    return parser.getParsedNamedSchemas().stream()
+        .filter(schema -> schema.getType() == Schema.Type.RECORD)
+        .toList();
   }
 
   private static SpecificRecordBase blank(Schema schema) {
@@ -45,7 +48,9 @@ class SchemasTest {
   }
 
   private static byte[] written(GenericRecord record) throws IOException {
-    return new BinaryMessageEncoder<GenericRecord>(GenericData.get(), record.getSchema()).encode(record).array();
+    return new BinaryMessageEncoder<GenericRecord>(GenericData.get(), record.getSchema())
+        .encode(record)
+        .array();
   }
 
   @Test
@@ -57,24 +62,36 @@ class SchemasTest {
       Files.write(RELEASED, released);
     }
 
-    assertThat(released).as("to add a new form, run: mvn test -Dtest=SchemasTest -Dregenerate=true").containsAll(forms);
+    assertThat(released)
+        .as("to add a new form, run: mvn test -Dtest=SchemasTest -Dregenerate=true")
+        .containsAll(forms);
   }
 
   @Test
   void whatEveryReleasedFormWroteIsStillRead() throws IOException {
-    assertThat(Records.EXAMPLES).as("loaded, so that Avro trusts the generated classes").isNotNull();
-    Map<String, Schema> today = current().stream().collect(Collectors.toMap(Schema::getFullName, schema -> schema));
+    assertThat(Records.EXAMPLES)
+        .as("loaded, so that Avro trusts the generated classes")
+        .isNotNull();
+    Map<String, Schema> today =
+        current().stream().collect(Collectors.toMap(Schema::getFullName, schema -> schema));
     assertThat(ReleasedSchemas.all()).hasSizeGreaterThanOrEqualTo(today.size());
     for (Schema form : ReleasedSchemas.all().values()) {
       Schema now = today.get(form.getFullName());
-      assertThat(SchemaCompatibility.checkReaderWriterCompatibility(now, form).getResult().getIncompatibilities()).isEmpty();
+      assertThat(
+              SchemaCompatibility.checkReaderWriterCompatibility(now, form)
+                  .getResult()
+                  .getIncompatibilities())
+          .isEmpty();
       Codec<SpecificRecordBase> codec = new Codec<>(() -> blank(now));
       for (Object random : new RandomData(form, 3, 1)) {
         GenericRecord record = (GenericRecord) random;
         SpecificRecordBase read = codec.decode(written(record));
         for (Schema.Field field : form.getFields()) {
-          assertThat(now.getField(field.name())).as("%s of %s", field.name(), form.getName()).isNotNull();
-          if (field.schema().getType() == Schema.Type.LONG || field.schema().getType() == Schema.Type.STRING) {
+          assertThat(now.getField(field.name()))
+              .as("%s of %s", field.name(), form.getName())
+              .isNotNull();
+          if (field.schema().getType() == Schema.Type.LONG
+              || field.schema().getType() == Schema.Type.STRING) {
             assertThat(read.get(field.name())).hasToString(record.get(field.name()).toString());
           }
         }
@@ -83,16 +100,30 @@ class SchemasTest {
   }
 
   @Test
-  void aRecordOfAnEarlierFormGetsTheNewFieldsDefaultsAndOneOfAnUnknownFormIsRefused() throws IOException {
-    Schema earlier = SchemaBuilder.record("io.tagstream.avro.ExampleRecord").fields().optionalString("text").optionalString("id").endRecord();
+  void aRecordOfAnEarlierFormGetsTheNewFieldsDefaultsAndOneOfAnUnknownFormIsRefused()
+      throws IOException {
+    Schema earlier =
+        SchemaBuilder.record("io.tagstream.avro.ExampleRecord")
+            .fields()
+            .optionalString("text")
+            .optionalString("id")
+            .endRecord();
     GenericRecord record = new GenericData.Record(earlier);
     record.put("text", "to Oslo");
     record.put("id", "7");
     byte[] bytes = written(record);
 
-    ExampleRecord read = new Codec<>(ExampleRecord::new, () -> Map.of(SchemaNormalization.parsingFingerprint64(earlier), earlier)).decode(bytes);
+    ExampleRecord read =
+        new Codec<>(
+                ExampleRecord::new,
+                () -> Map.of(SchemaNormalization.parsingFingerprint64(earlier), earlier))
+            .decode(bytes);
 
-    assertThat(read).extracting(ExampleRecord::getId, ExampleRecord::getText, ExampleRecord::getSource).containsExactly("7", "to Oslo", null);
-    assertThatThrownBy(() -> Records.EXAMPLES.decode(bytes)).isInstanceOf(Refusal.class).hasMessageContaining("Avro header");
+    assertThat(read)
+        .extracting(ExampleRecord::getId, ExampleRecord::getText, ExampleRecord::getSource)
+        .containsExactly("7", "to Oslo", null);
+    assertThatThrownBy(() -> Records.EXAMPLES.decode(bytes))
+        .isInstanceOf(Refusal.class)
+        .hasMessageContaining("Avro header");
   }
 }

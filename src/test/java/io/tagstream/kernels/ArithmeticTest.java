@@ -121,7 +121,7 @@ class ArithmeticTest {
     picks.decays()[0] = 0.7f;
     picks.over(rows, 7, 2, decayed);
     picks.shaped(0, 1, stride);
-float[] padded = to.clone();
+    float[] padded = to.clone();
     assertThat(arithmetic.addRows(padded, AT, picks, 0, width)).isEqualTo(4);
     System.arraycopy(padded, AT, to, AT, width);
   }

@@ -19,12 +19,15 @@ class BudgetTest {
   /** Junk around one word that tells the label. */
   private static List<Example> feed(int count) {
     Random random = new Random(1);
-    return Stream.generate(() -> {
-      boolean marked = random.nextBoolean();
-      return new Example(
-          Input.ofTokens(List.of(marked ? "to" : "at", junk(random), junk(random))),
-          List.of("O", marked ? "B-goal" : "B-place", "B-" + random.nextInt(12)));
-    }).limit(count).toList();
+    return Stream.generate(
+            () -> {
+              boolean marked = random.nextBoolean();
+              return new Example(
+                  Input.ofTokens(List.of(marked ? "to" : "at", junk(random), junk(random))),
+                  List.of("O", marked ? "B-goal" : "B-place", "B-" + random.nextInt(12)));
+            })
+        .limit(count)
+        .toList();
   }
 
   private static String junk(Random random) {
@@ -48,8 +51,10 @@ class BudgetTest {
 
     assertThat(bytes(unbounded)).hasSizeGreaterThan(4 << 20);
     assertThat(bytes(model)).hasSizeLessThan(1 << 20);
-    assertThat(model.predictor().labels(Input.ofTokens(List.of("to", "new", "word"))).get(1)).isEqualTo("B-goal");
-    assertThat(model.predictor().labels(Input.ofTokens(List.of("at", "new", "word"))).get(1)).isEqualTo("B-place");
+    assertThat(model.predictor().labels(Input.ofTokens(List.of("to", "new", "word"))).get(1))
+        .isEqualTo("B-goal");
+    assertThat(model.predictor().labels(Input.ofTokens(List.of("at", "new", "word"))).get(1))
+        .isEqualTo("B-place");
   }
 
   @Test
@@ -73,7 +78,9 @@ class BudgetTest {
   void scalesOfNumbersThatNeverRepeatGoToo() {
     Model model = new Model(SMALL);
     for (int i = 0; i < 20_000; i++) {
-      model.learn(new Example(Input.of(null, null, null, List.of(Map.of("name" + i, 2.5)), null), List.of("only")));
+      model.learn(
+          new Example(
+              Input.of(null, null, null, List.of(Map.of("name" + i, 2.5)), null), List.of("only")));
     }
 
     assertThat(model.parameters().scales.bytes()).isBetween(1L, 1L << 20);

@@ -26,7 +26,12 @@ class StoredModelTest {
               .map(line -> Records.request(Records.REQUESTS.decode(line.getBytes(UTF_8))))
               .map(request -> predictor.predict(request).score());
       assertThat(scores)
-          .containsExactly(95.27654358744621,38.48733775317669,16.059564650058746,3.8523802757263184,3.2334606647491455);
+          .containsExactly(
+              95.27654358744621,
+              38.48733775317669,
+              16.059564650058746,
+              3.8523802757263184,
+              3.2334606647491455);
       assertThat(model.examples()).isEqualTo(5);
     }
   }

@@ -204,14 +204,19 @@ class HistoryTest extends PipelineCase {
     pipeline.send(POISON.subList(0, 3));
     pipeline.restartLearner(WIRING);
     pipeline.send(POISON.subList(3, 40));
-    assertThat(pipeline.metrics()).filteredOn(metric -> metric.getKind().equals("drift")).extracting(MetricRecord::getExamples).first().matches(examples -> examples < 1030);
+    assertThat(pipeline.metrics())
+        .filteredOn(metric -> metric.getKind().equals("drift"))
+        .extracting(MetricRecord::getExamples)
+        .first()
+        .matches(examples -> examples < 1030);
 
     pipeline.restartLearner(WIRING);
     pipeline.settle();
     assertThat(pipeline.metrics()).allMatch(metric -> metric.getKind().equals("score"));
   }
 
-  @Test void scoresAreSplitBySource() {
+  @Test
+  void scoresAreSplitBySource() {
     pipeline.teach(snips(0, 5));
     pipeline.send(
         snips(5, 8).stream().map(line -> "{\"source\":\"ann\"," + line.substring(1)).toList());

@@ -187,7 +187,10 @@ final class Pipeline implements AutoCloseable {
 
   /** Starts another tagger, on the last one's store or on none. */
   void restartTagger(boolean warm) {
-    Path state = warm ? stateWith(tagger.store(WeightsProcessor.STORE), "global", WeightsProcessor.STORE) : newStateDir();
+    Path state =
+        warm
+            ? stateWith(tagger.store(WeightsProcessor.STORE), "global", WeightsProcessor.STORE)
+            : newStateDir();
     tagger.close();
     models = new ServedModels();
     tagger = new Application(Topologies.tagger(wiring, models), state);

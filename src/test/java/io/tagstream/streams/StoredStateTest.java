@@ -30,24 +30,34 @@ class StoredStateTest extends PipelineCase {
   private static Map<String, byte[]> golden(String name) throws IOException {
     Map<String, byte[]> entries = new LinkedHashMap<>();
     try (InputStream in = StoredStateTest.class.getResourceAsStream(name)) {
-      new String(in.readAllBytes(), UTF_8).lines().map(line -> line.split(" ")).forEach(entry -> entries.put(entry[0], Base64.getDecoder().decode(entry[1])));
+      new String(in.readAllBytes(), UTF_8)
+          .lines()
+          .map(line -> line.split(" "))
+          .forEach(entry -> entries.put(entry[0], Base64.getDecoder().decode(entry[1])));
     }
     return entries;
   }
 
-
   @Test
   void theWeightsTopicIsServedAsItWas() throws IOException {
-    golden("weights-1.txt").forEach((key, value) -> pipeline.deliver(List.of(new TestRecord<>(key.getBytes(UTF_8), value))));
+    golden("weights-1.txt")
+        .forEach(
+            (key, value) ->
+                pipeline.deliver(List.of(new TestRecord<>(key.getBytes(UTF_8), value))));
 
-    assertThat(pipeline.ask(REQUEST)).extracting(PredictionRecord::getVersion, PredictionRecord::getLabels, PredictionRecord::getScore).containsExactly(3L, List.of("O", "B-city"), 9.545206874608994);
+    assertThat(pipeline.ask(REQUEST))
+        .extracting(
+            PredictionRecord::getVersion, PredictionRecord::getLabels, PredictionRecord::getScore)
+        .containsExactly(3L, List.of("O", "B-city"), 9.545206874608994);
   }
 
   @Test
   void theSnapshotJournalAndVersionsOpenWhole() throws IOException {
     pipeline.restartLearner(WIRING, golden("store-1.txt"));
     pipeline.settle();
-    assertThat(pipeline.served(DEFAULT)).extracting(ModelDescription::getVersion, ModelDescription::getExamples).containsExactly(4L, 4L);
+    assertThat(pipeline.served(DEFAULT))
+        .extracting(ModelDescription::getVersion, ModelDescription::getExamples)
+        .containsExactly(4L, 4L);
 
     Command rollback = command(CommandKind.ROLLBACK, DEFAULT);
     rollback.setNumber(2);
@@ -63,7 +73,8 @@ class StoredStateTest extends PipelineCase {
     entry[entry.length / 2] ^= 1;
     byte[] later = new SealedCodec<>(Command::new, "other").encode(command(CommandKind.LIST, ""));
 
-    assertThatThrownBy(() -> Protocol.ROUTED.decode(entry)).hasMessageContaining("journal entry is damaged");
+    assertThatThrownBy(() -> Protocol.ROUTED.decode(entry))
+        .hasMessageContaining("journal entry is damaged");
     assertThatThrownBy(() -> Protocol.ROUTED.decode(later)).hasMessageContaining("later release");
   }
 }

@@ -1,6 +1,5 @@
 package io.tagstream.bench;
 
-
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tagstream.data.Example;
 import io.tagstream.data.Request;
@@ -49,7 +48,11 @@ public final class Review {
       List<Example> picked =
           IntStream.range(from, to)
               .filter(place -> place < round || picking.picks(served, train.get(place), place))
-              .mapToObj(place -> arguments.path("chance").asDouble() == 1 ? train.get(place) : asFeedback(train.get(place), place))
+              .mapToObj(
+                  place ->
+                      arguments.path("chance").asDouble() == 1
+                          ? train.get(place)
+                          : asFeedback(train.get(place), place))
               .toList();
       picked.forEach(model::learn);
       if (to % every == 0 || to == train.size()) {

@@ -77,9 +77,7 @@ public final class Source extends FilterInputStream {
     PushbackInputStream stored = new PushbackInputStream(this, GZIP_MAGIC.length);
     byte[] magic = stored.readNBytes(GZIP_MAGIC.length);
     stored.unread(magic);
-    return Arrays.equals(magic, GZIP_MAGIC)
-        ? new Unpacked(stored)
-        : stored;
+    return Arrays.equals(magic, GZIP_MAGIC) ? new Unpacked(stored) : stored;
   }
 
   double progress() {
@@ -103,7 +101,7 @@ public final class Source extends FilterInputStream {
     return count;
   }
 
-/** Refuses data that expands as no real text does. */
+  /** Refuses data that expands as no real text does. */
   private final class Unpacked extends GZIPInputStream {
     private long unpacked;
 
@@ -116,7 +114,10 @@ public final class Source extends FilterInputStream {
       int count = super.read(bytes, start, length);
       unpacked += count;
       if (unpacked > Math.max(FREE_BYTES, MAX_EXPANSION * consumed)) {
-        throw new IOException("the gzip data expands more than " + MAX_EXPANSION + " times; unpack it first if that is meant");
+        throw new IOException(
+            "the gzip data expands more than "
+                + MAX_EXPANSION
+                + " times; unpack it first if that is meant");
       }
       return count;
     }

@@ -1,5 +1,6 @@
 package io.tagstream.weights;
 
+
 import io.tagstream.kernels.Kernels;
 import io.tagstream.kernels.Picks;
 import java.util.Arrays;
@@ -22,7 +23,10 @@ final class Row {
   /** The first plane that belongs to the optimiser. */
   static final int STATE = 2;
 
-  private static final int SHAPE = 0;
+  /** More than a row can record. */
+static final long MAX_STEPS = 1L << 60;
+
+private static final int SHAPE = 0;
   private static final int TOUCHED_HIGH = 1;
   private static final int TOUCHED_LOW = 2;
   private static final int KEY_HIGH = 3;

@@ -34,7 +34,7 @@ final class RowCodec {
 
   float[] read(Decoder in, long steps) throws IOException {
     long key = in.readLong();
-    long age = in.readLong();
+    long age = Objects.checkIndex(in.readLong(), steps + 1);
     int planes = Objects.checkIndex(in.readInt() - 1, MAX_PLANES) + 1;
     int count = Objects.checkIndex(in.readInt(), labels.length + 1);
     for (int i = 0; i < count; i++) {

@@ -1,10 +1,12 @@
 package io.tagstream.weights;
 
+
 import io.tagstream.data.Extent;
 import io.tagstream.kernels.Kernels;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.LongStream;
 import org.apache.avro.io.Decoder;
 import org.apache.avro.io.Encoder;
@@ -228,7 +230,7 @@ public final class WeightTable {
   }
 
   public static WeightTable read(Decoder in, Averaging averaging, int labels) throws IOException {
-    long steps = in.readLong();
+    long steps = Objects.checkIndex(in.readLong(), Row.MAX_STEPS);
     long bytesAtMost = in.readLong();
     int size = in.readInt();
     RowCodec codec = new RowCodec(labels);

@@ -126,7 +126,7 @@ public final class Model {
     }
     if (verdict != null) {
       follow(verdict);
-    } else if (example.id() != null && example.weight() >= 1 && parameters.learner.isLinear()) {
+    } else if (mayBeCorrection(example)) {
       correct(input, target);
     }
     return predicted;
@@ -142,7 +142,11 @@ public final class Model {
     parameters.updateConstraints();
   }
 
-  /** An example with an id may be a correction, which its sender expects to see served at once. */
+  private boolean mayBeCorrection(Example example) {
+    return example.id() != null && example.weight() >= 1 && parameters.learner.isLinear();
+  }
+
+  /** The sender of a correction expects to see it served at once. */
   private void correct(Input input, Target target) {
     Workspace workspace = Workspace.fresh();
     Features features = parameters.extractor.extract(input, workspace.features());

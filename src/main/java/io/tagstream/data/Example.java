@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param id names it in replay, where a later example with that id takes its place
  * @param source who labelled it
+ * @param correction whether its labels are to be served at once
  */
 public record Example(
     Input input,
@@ -19,7 +20,7 @@ public record Example(
     @Nullable List<String> covers,
     double weight,
     @Nullable String id,
-    @Nullable String source) {
+    @Nullable String source, boolean correction) {
 
   public Example {
     input.requireOnePerItem(labels.size(), "labels");
@@ -53,6 +54,10 @@ public record Example(
   public Example(
       Input input, List<@Nullable String> labels, @Nullable List<String> covers, double weight) {
     this(input, labels, covers, weight, null, null);
+  }
+
+  public Example(Input input, List<@Nullable String> labels, @Nullable List<String> covers, double weight, @Nullable String id, @Nullable String source) {
+    this(input, labels, covers, weight, id, source, id != null);
   }
 
   public Example(Input input, List<@Nullable String> labels) {

@@ -70,8 +70,7 @@ public final class Records {
         labels(record, input),
         record.getCovers(),
         requireNonNullElse(record.getWeight(), 1.0),
-        record.getId(),
-        record.getSource());
+        record.getId(), record.getSource(), requireNonNullElse(record.getCorrection(), record.getId() != null));
   }
 
   private static List<@Nullable String> labels(ExampleRecord record, Input input) {
@@ -133,7 +132,7 @@ public final class Records {
         null,
         example.covers(),
         example.weight() == 1 ? null : example.weight(),
-        example.source(),
+        example.source(), example.correction() == (example.id() != null) ? null : example.correction(),
         null);
   }
 

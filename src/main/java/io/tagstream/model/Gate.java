@@ -1,10 +1,13 @@
 package io.tagstream.model;
 
+
 import io.tagstream.data.Example;
 import io.tagstream.data.Hashing;
+import io.tagstream.data.Input;
 import io.tagstream.data.Refusal;
 import io.tagstream.eval.Scores;
 import java.util.List;
+import java.util.TreeMap;
 
 /** Trusted examples, on which a version must come within a margin of the best so far. */
 public final class Gate {
@@ -20,7 +23,10 @@ public final class Gate {
     this.margin = margin;
     long hash = 0;
     for (Example example : trusted) {
-      hash = Hashing.mix(hash, Hashing.of(example.input().tokens() + " " + example.labels()));
+      Input input = example.input();
+      List<?> all = List.of(input.tokens(), input.columns(), input.features().stream().map(TreeMap::new).toList(),
+          new TreeMap<>(input.context()), example.labels(), String.valueOf(example.covers()));
+      hash = Hashing.mix(hash, Hashing.of(all.toString()));
     }
     this.fingerprint = hash;
   }

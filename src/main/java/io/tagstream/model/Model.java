@@ -1,5 +1,6 @@
 package io.tagstream.model;
 
+
 import io.tagstream.data.Example;
 import io.tagstream.data.Extent;
 import io.tagstream.data.Hashing;
@@ -128,8 +129,15 @@ public final class Model {
     Verdict verdict = overrules ? overruling.observe(lesson, target, number) : null;
     step(lesson);
     if (replays > 0) {
-      replay();
+      // What an example replaces must not be replayed once more.
+      boolean revises = reservoir.has(example.id());
+      if (!revises) {
+        replay();
+      }
       reservoir.offer(example.id(), number, () -> ExampleBytes.pack(example, labels), seed);
+      if (revises) {
+        replay();
+      }
     }
     if (verdict != null) {
       follow(verdict);
@@ -149,7 +157,7 @@ public final class Model {
   }
 
   private boolean mayBeCorrection(Example example) {
-    return example.id() != null && example.weight() >= 1 && parameters.learner.isLinear();
+    return example.correction() && example.weight() >= 1 && parameters.learner.isLinear();
   }
 
   /** The sender of a correction expects to see it served at once. */

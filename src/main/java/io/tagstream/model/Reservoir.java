@@ -1,5 +1,6 @@
 package io.tagstream.model;
 
+
 import io.tagstream.data.Hashing;
 import io.tagstream.io.Binary;
 import java.io.IOException;
@@ -84,7 +85,11 @@ final class Reservoir {
     }
   }
 
-  void forget(String id) {
+  boolean has(@Nullable String id) {
+return slotsById.containsKey(id);
+}
+
+void forget(String id) {
     Integer slot = slotsById.get(id);
     if (slot != null) {
       remove(slot);

@@ -162,8 +162,9 @@ final class EventExamples {
                     .mapToDouble(StretchedEvent::getWeight)
                     .average()
                     .orElseThrow(),
-                stretch.getId(),
-                stretch.getSource()));
+                stretch.getId(), stretch.getSource(),
+// Readings repeat, so one wrong stretch that is believed at once would mislabel many.
+false));
     example.setModel(sequence.model());
     outbox.send(Topic.EXAMPLES, sequence.model().getBytes(UTF_8), Records.EXAMPLES, example);
     stretch.setUntaught(false);

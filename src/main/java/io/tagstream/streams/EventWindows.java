@@ -94,6 +94,9 @@ final class EventWindows {
       }
     } catch (Refusal refusal) {
       fail(tagged, Predictions.ERROR, refusal.reason());
+    } catch (RuntimeException fault) {
+      // Predicting changes nothing, so even a fault in it is only these events'.
+      fail(tagged, Predictions.ERROR, "the tagger failed on this event: " + fault);
     }
   }
 

@@ -31,6 +31,9 @@ final class History {
   private static final long MIN_LEARNING_NANOS = Duration.ofSeconds(2).toNanos();
   private static final int JOURNAL_TO_SNAPSHOT = 4;
 
+/** Bounds what a rollback has to learn again. */
+private static final long MAX_JOINED_BYTES = 64 << 20;
+
   private final Clerk clerk;
   private final Ledger ledger;
   private final List<Generation> closed = new ArrayList<>();
@@ -79,7 +82,7 @@ final class History {
   }
 
   /** Stores a snapshot, over any number of transactions. It counts once it is {@link #open}ed. */
-  Generation snapshot(Model model) {
+  Generation snapshot(Model model, boolean continues) {
     long start = System.nanoTime();
     long first = ledger.getNextSnapshotPart();
     Parts.Written written =
@@ -90,7 +93,7 @@ final class History {
               clerk.file();
             });
     snapshotNanos = System.nanoTime() - start;
-    return new Generation(first, written.parts(), written.bytes(), 0L, 0L, 0L, 0L, 0L);
+    return new Generation(first, written.parts(), written.bytes(), 0L, continues, 0L, 0L, 0L, 0L, 0L);
   }
 
   /** Starts a generation from a snapshot of the ledger's version. */
@@ -109,7 +112,7 @@ final class History {
     if (last != null) {
       last.setEndVersion(ledger.getVersion());
       last.setJournalEnd(ledger.getPosition());
-      last.setBytes(last.getBytes() + journalBytes);
+      last.setJournalBytes(journalBytes);
       last.setTimestamp(clerk.now());
       closed.add(last);
       clerk.write(Shelf.GENERATION, last.getFirstPart(), Protocol.GENERATIONS.encode(last));
@@ -166,10 +169,19 @@ final class History {
       clerk.checkOpen();
       byte[] entry = journal.apply(number);
       if (entry != null) {
-        OwnedModel.apply(Protocol.ROUTED.decode(entry), model, model::learn);
+        learnAgain(entry, model);
       }
     }
     return model;
+  }
+
+  /** Any fault here is the rollback's alone. */
+  private static void learnAgain(byte[] entry, Model model) {
+    try {
+      OwnedModel.apply(Protocol.ROUTED.decode(entry), model, model::learn);
+    } catch (RuntimeException fault) {
+      throw new Refusal("the version cannot be rebuilt: " + fault.getMessage());
+    }
   }
 
   private @Nullable Generation holding(long version) {
@@ -202,24 +214,46 @@ final class History {
 
   /** Drops the generations that are past keeping. That of the served version never is. */
   void sweep() {
-    long excess =
-        closed.stream().mapToLong(Generation::getBytes).sum()
-            - (clerk.wiring.whole(MEGABYTES) << 20);
+    long excess = closed.stream().mapToLong(generation -> generation.getBytes() + generation.getJournalBytes()).sum() - (clerk.wiring.whole(MEGABYTES) << 20);
+    excess -= thin(excess);
     for (Generation generation : List.copyOf(closed)) {
       if (isDeleted(generation)
           || ((excess > 0 || isOld(generation)) && !holds(generation, ledger.getServed()))) {
         // Versions go first, so that a crash leaves none that cannot be rebuilt.
         clerk.drop(Shelf.VERSION, generation.getFirstVersion(), generation.getEndVersion());
         clerk.drop(Shelf.JOURNAL, generation.getJournalStart(), generation.getJournalEnd());
-        clerk.drop(
-            Shelf.SNAPSHOT,
-            generation.getFirstPart(),
-            generation.getFirstPart() + generation.getParts());
-        clerk.write(Shelf.GENERATION, generation.getFirstPart(), null);
-        clerk.file();
-        closed.remove(generation);
-        excess -= generation.getBytes();
+        remove(generation);
+        excess -= generation.getBytes() + generation.getJournalBytes();
       }
     }
+  }
+
+  /** Joins generations, which frees snapshots and loses no version. Returns the bytes freed. */
+  private long thin(long wanted) {
+    long freed = 0;
+    for (int i = 1; i < closed.size() && freed < wanted; i++) {
+      Generation first = closed.get(i - 1);
+      Generation next = closed.get(i);
+      long joined = first.getJournalBytes() + next.getJournalBytes();
+      if (next.getContinues() && first.getEndVersion() == next.getFirstVersion() && joined <= MAX_JOINED_BYTES) {
+        first.setEndVersion(next.getEndVersion());
+        first.setJournalEnd(next.getJournalEnd());
+        first.setJournalBytes(joined);
+        clerk.write(Shelf.GENERATION, first.getFirstPart(), Protocol.GENERATIONS.encode(first));
+        remove(closed.get(i--));
+        freed += next.getBytes();
+      }
+    }
+    return freed;
+  }
+
+  /** Drops a generation's record and its snapshot, in one transaction. */
+  private void remove(Generation generation) {
+    for (int part = 0; part < generation.getParts(); part++) {
+      clerk.write(Shelf.SNAPSHOT, generation.getFirstPart() + part, null);
+    }
+    clerk.write(Shelf.GENERATION, generation.getFirstPart(), null);
+    clerk.file();
+    closed.remove(generation);
   }
 }

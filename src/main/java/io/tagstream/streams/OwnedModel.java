@@ -1,5 +1,6 @@
 package io.tagstream.streams;
 
+
 import io.tagstream.avro.ExampleRecord;
 import io.tagstream.avro.internal.Generation;
 import io.tagstream.avro.internal.Ledger;
@@ -244,7 +245,7 @@ final class OwnedModel {
   }
 
   private void snapshot(Model current) {
-    history.open(history.snapshot(current));
+    history.open(history.snapshot(current, true));
     clerk.file();
   }
 
@@ -258,7 +259,7 @@ final class OwnedModel {
     model = next;
     damage = null;
     news = null;
-    Generation snapshot = history.snapshot(next);
+    Generation snapshot = history.snapshot(next, false);
     releases.startOver();
     releases.make(next, position, cause, chosen, monitor);
     history.open(snapshot);

@@ -1,7 +1,9 @@
 package io.tagstream.streams;
 
+
 import io.tagstream.avro.internal.Ledger;
 import io.tagstream.avro.internal.Version;
+import io.tagstream.data.Refusal;
 import io.tagstream.model.Gate;
 import io.tagstream.model.Model;
 import io.tagstream.streams.ModelStore.Shelf;
@@ -41,11 +43,8 @@ final class Releases {
   void make(Model model, long position, String cause, boolean chosen, Monitor monitor) {
     boolean wasHolding = ledger.getServed() > 0 && isHolding();
     Double score = gate == null ? null : gate.score(model);
-    double best =
-        chosen || gate == null || gate.fingerprint() != ledger.getTrustedFile()
-            ? 0
-            : ledger.getBestTrusted();
-    if (gate != null && score != null && gate.holds(score, best)) {
+    double best = chosen || gate == null ? 0 : best(gate, wasHolding);
+if (gate != null && score != null && gate.holds(score, best)) {
       publisher.hold(model);
     } else {
       publisher.publish(model);
@@ -80,6 +79,18 @@ final class Releases {
             isHolding(),
             cause,
             position));
+  }
+
+  /** Scores on other examples do not compare, so the bar starts afresh from what is served. */
+  private double best(Gate trusted, boolean holding) {
+    if (trusted.fingerprint() == ledger.getTrustedFile()) {
+      return ledger.getBestTrusted();
+    }
+    try {
+      return holding ? trusted.score(history.rebuild(history.find(ledger.getServed()))) : 0;
+    } catch (Refusal damaged) {
+      return ledger.getBestTrusted();
+    }
   }
 
   /** Makes the version that says that there is no model, and leaves it to be filed. */

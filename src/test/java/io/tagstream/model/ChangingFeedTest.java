@@ -121,4 +121,17 @@ class ChangingFeedTest {
     replica.apply(new ByteArrayInputStream(published(model, false)));
     assertThat(replica.summary(true).value().checksum()).isEqualTo(checksum(model));
   }
+
+@Test
+  void anExampleThatIsNoCorrectionLearnsAsOneWithoutAnId() throws IOException {
+    Model named = trained("", trips(100, "a", "b"));
+    Model plain = loaded(saved(named));
+    Example wrong = tagged("from Nowhere", "O O");
+    
+
+    named.learn(new Example(wrong.input(), wrong.labels(), null, 1, "id", null, false));
+    plain.learn(wrong);
+
+    assertThat(checksum(named)).isEqualTo(checksum(plain));
+  }
 }

@@ -139,7 +139,36 @@ class HistoryTest extends PipelineCase {
   }
 
   @Test
-  void deletingLeavesOnlyTheCountOfVersions() {
+  void snapshotsGoBeforeVersionsDo() {
+    // The second snapshot is larger than the history may be, and its journal far smaller.
+    keep("history-megabytes", "1");
+    List<String> examples = noise(100);
+    pipeline.teach(examples.subList(0, 80));
+    pipeline.learner().advance(Duration.ofDays(7));
+    pipeline.teach(examples.subList(80, 100));
+    long last = served();
+    order(CommandKind.ROLLBACK, last);
+
+    assertThat(pipeline.learner().store(ModelStore.NAME).keySet()).filteredOn(key -> key.startsWith("generation/")).containsExactly("generation/default/0000000000000000");
+    order(CommandKind.ROLLBACK, last - 1);
+assertThat(pipeline.served(DEFAULT).getExamples()).isEqualTo(81);
+assertServes(DEFAULT, offline(examples.subList(0, 81)));
+  }
+
+  @Test
+  void otherTrustedExamplesDoNotReleaseWhatIsHeld() {
+    gateOn();
+    pipeline.teach(snips(0, 300));
+    pipeline.teach(POISON);
+
+    pipeline.setGate(new Gate(snips(3000, 3101).stream().map(Samples::example).toList(), 0.05));
+    pipeline.restartLearner(WIRING);
+    pipeline.settle();
+
+    assertServes(DEFAULT, offline(snips(0, 300)));
+  }
+
+  @Test void deletingLeavesOnlyTheCountOfVersions() {
     pipeline.teach(noise(400));
     long before = served();
 

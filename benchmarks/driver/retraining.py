@@ -136,6 +136,6 @@ def run(bench, result):
     result.table("steady", ["Steady feed", "Examples", "Alarms"], steady, "A new model with every default.")
     for axes in panels:
         axes.set_ylim(0, 102)
-        axes.legend(loc="lower right", fontsize="small")
+        axes.legend(loc=(0.5, 0.55) if axes is panels[0] else "lower right", fontsize="small")
     if bench.peers and not bench.quick:
         figure.savefig(ROOT / "docs/retraining.png", dpi=100)

@@ -47,8 +47,10 @@ final class Overruling {
   private Labels labels = new Labels(List.of());
   private int[] types = new int[0];
   private int outside = UNSEEN;
-  private int mistakes;
-  private double usualLead;
+
+  // A model that has made no mistakes must not take those of a change for its usual ones.
+  private int mistakes = 20;
+  private double usualLead = 1;
 
   private static final class Doubt {
     int cases = 1;
@@ -119,7 +121,7 @@ final class Overruling {
     if (lead <= 0) {
       return 0;
     }
-    double times = mistakes == 0 ? 1 : lead / usualLead;
+    double times = lead / usualLead;
     if (isCalm()) {
       mistakes = Math.min(mistakes + 1, MEMORY);
       usualLead += (lead - usualLead) / mistakes;

@@ -23,6 +23,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class ChangingFeedTest {
   private static final String TRIP = "from p1 to q2";
+  private static final String BY_WORD = "template=U:%x[0,0]";
   private final Random random = new Random(1);
 
   /** Every other example is pure chance, which gives the model its usual mistakes. */
@@ -39,6 +40,14 @@ class ChangingFeedTest {
     return trips;
   }
 
+  /** Single words that only memory can label, so that relearning each would take long. */
+  private List<Example> vocabulary(int count, String even, String odd) {
+    return random
+        .ints(count, 0, 200)
+        .mapToObj(word -> tagged("w" + word, "B-" + (word % 2 == 0 ? even : odd)))
+        .toList();
+  }
+
   private static Example named(Example example) {
     return new Example(example.input(), example.labels(), null, 1, "id", null);
   }
@@ -51,15 +60,15 @@ class ChangingFeedTest {
 
   @Test
   void swappedTypesChangeNamesInAResumedModelAndAReplicaToo() throws IOException {
-    Model model = trained("", trips(1000, "a", "b"));
+    Model model = trained(BY_WORD, vocabulary(3000, "a", "b"));
 
     Replica replica = new Replica(new ByteArrayInputStream(published(model, true)), 1);
     Model resumed = loaded(saved(model));
     List<String> told = new ArrayList<>();
-    for (Example trip : trips(40, "b", "a")) {
-      model.learn(trip);
+    for (Example word : vocabulary(40, "b", "a")) {
+      model.learn(word);
       told.add(model.overruled());
-      resumed.learn(trip);
+      resumed.learn(word);
       resumed = loaded(saved(resumed));
       replica.apply(new ByteArrayInputStream(published(model, false)));
     }
@@ -69,7 +78,9 @@ class ChangingFeedTest {
         .singleElement()
         .asString()
         .contains("'a'", "'b'", "changed places");
-    assertThat(bestLabels(model, TRIP)).isEqualTo("O B-b O B-a");
+    assertThat(vocabulary(50, "b", "a"))
+        .allSatisfy(
+            word -> assertThat(model.predictor().labels(word.input())).isEqualTo(word.labels()));
     assertThat(checksum(model))
         .isEqualTo(checksum(resumed))
         .isEqualTo(replica.summary(true).value().checksum());
@@ -77,21 +88,20 @@ class ChangingFeedTest {
 
   @Test
   void overrulingCanBeTurnedOff() {
-    Model model = trained("overruling=none", trips(1000, "a", "b"));
-    for (Example trip : trips(40, "b", "a")) {
-      model.learn(trip);
+    Model model = trained(BY_WORD + " overruling=none", vocabulary(3000, "a", "b"));
+    for (Example word : vocabulary(40, "b", "a")) {
+      model.learn(word);
       assertThat(model.overruled()).isNull();
     }
   }
 
   @Test
   void aTypeThatBecameAnotherLeavesReplay() throws IOException {
-    Model model = trained("", List.of(tagged("from Oslo", "O B-a")));
-    trips(1000, "a", "b").forEach(model::learn);
-    trips(200, "b", "b").forEach(model::learn);
+    Model model = trained(BY_WORD, List.of(tagged("Oslo", "B-a"), tagged("Rome", "B-b")));
+    vocabulary(3000, "a", "b").forEach(model::learn);
+    vocabulary(200, "b", "b").forEach(model::learn);
 
-    assertThat(new String(saved(model), ISO_8859_1)).doesNotContain("Oslo");
-    assertThat(bestLabels(model, TRIP)).isEqualTo("O B-b O B-b");
+    assertThat(new String(saved(model), ISO_8859_1)).contains("Rome").doesNotContain("Oslo");
   }
 
   @Test

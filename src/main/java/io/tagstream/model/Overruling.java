@@ -48,8 +48,8 @@ final class Overruling {
   private int[] types = new int[0];
   private int outside = UNSEEN;
 
-  // A model that has made no mistakes must not take those of a change for its usual ones.
-  private int mistakes = 20;
+  // Moves slowly from the start, or the mistakes of a change would become the usual ones.
+
   private double usualLead = 1;
 
   private static final class Doubt {
@@ -123,8 +123,8 @@ final class Overruling {
     }
     double times = lead / usualLead;
     if (isCalm()) {
-      mistakes = Math.min(mistakes + 1, MEMORY);
-      usualLead += (lead - usualLead) / mistakes;
+
+      usualLead += (lead - usualLead) / MEMORY;
     }
     return times * (1 - 1 / BOLDER) - StrictMath.log(BOLDER);
   }
@@ -178,7 +178,7 @@ final class Overruling {
   }
 
   void write(Encoder out) throws IOException {
-    out.writeInt(mistakes);
+
     out.writeDouble(usualLead);
     out.writeInt(doubts.size());
     for (Doubt doubt : doubts) {
@@ -192,7 +192,7 @@ final class Overruling {
 
   static Overruling read(Decoder in) throws IOException {
     Overruling overruling = new Overruling();
-    overruling.mistakes = in.readInt();
+
     overruling.usualLead = in.readDouble();
     for (int left = in.readInt(); left > 0; left--) {
       Doubt doubt = new Doubt();

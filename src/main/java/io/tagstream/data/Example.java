@@ -20,7 +20,8 @@ public record Example(
     @Nullable List<String> covers,
     double weight,
     @Nullable String id,
-    @Nullable String source, boolean correction) {
+    @Nullable String source,
+    boolean correction) {
 
   public Example {
     input.requireOnePerItem(labels.size(), "labels");
@@ -56,7 +57,13 @@ public record Example(
     this(input, labels, covers, weight, null, null);
   }
 
-  public Example(Input input, List<@Nullable String> labels, @Nullable List<String> covers, double weight, @Nullable String id, @Nullable String source) {
+  public Example(
+      Input input,
+      List<@Nullable String> labels,
+      @Nullable List<String> covers,
+      double weight,
+      @Nullable String id,
+      @Nullable String source) {
     this(input, labels, covers, weight, id, source, id != null);
   }
 

@@ -70,7 +70,9 @@ public final class Records {
         labels(record, input),
         record.getCovers(),
         requireNonNullElse(record.getWeight(), 1.0),
-        record.getId(), record.getSource(), requireNonNullElse(record.getCorrection(), record.getId() != null));
+        record.getId(),
+        record.getSource(),
+        requireNonNullElse(record.getCorrection(), record.getId() != null));
   }
 
   private static List<@Nullable String> labels(ExampleRecord record, Input input) {
@@ -132,7 +134,8 @@ public final class Records {
         null,
         example.covers(),
         example.weight() == 1 ? null : example.weight(),
-        example.source(), example.correction() == (example.id() != null) ? null : example.correction(),
+        example.source(),
+        example.correction() == (example.id() != null) ? null : example.correction(),
         null);
   }
 

@@ -1,6 +1,5 @@
 package io.tagstream.model;
 
-
 import io.tagstream.data.Example;
 import io.tagstream.data.Hashing;
 import io.tagstream.data.Input;
@@ -24,8 +23,14 @@ public final class Gate {
     long hash = 0;
     for (Example example : trusted) {
       Input input = example.input();
-      List<?> all = List.of(input.tokens(), input.columns(), input.features().stream().map(TreeMap::new).toList(),
-          new TreeMap<>(input.context()), example.labels(), String.valueOf(example.covers()));
+      List<?> all =
+          List.of(
+              input.tokens(),
+              input.columns(),
+              input.features().stream().map(TreeMap::new).toList(),
+              new TreeMap<>(input.context()),
+              example.labels(),
+              String.valueOf(example.covers()));
       hash = Hashing.mix(hash, Hashing.of(all.toString()));
     }
     this.fingerprint = hash;

@@ -47,8 +47,10 @@ final class Overruling {
   private Labels labels = new Labels(List.of());
   private int[] types = new int[0];
   private int outside = UNSEEN;
-  private int mistakes;
-  private double usualLead;
+
+  // Moves slowly from the start, or the mistakes of a change would become the usual ones.
+
+  private double usualLead = 1;
 
   private static final class Doubt {
     int cases = 1;
@@ -119,10 +121,10 @@ final class Overruling {
     if (lead <= 0) {
       return 0;
     }
-    double times = mistakes == 0 ? 1 : lead / usualLead;
+    double times = lead / usualLead;
     if (isCalm()) {
-      mistakes = Math.min(mistakes + 1, MEMORY);
-      usualLead += (lead - usualLead) / mistakes;
+
+      usualLead += (lead - usualLead) / MEMORY;
     }
     return times * (1 - 1 / BOLDER) - StrictMath.log(BOLDER);
   }
@@ -176,7 +178,7 @@ final class Overruling {
   }
 
   void write(Encoder out) throws IOException {
-    out.writeInt(mistakes);
+
     out.writeDouble(usualLead);
     out.writeInt(doubts.size());
     for (Doubt doubt : doubts) {
@@ -190,7 +192,7 @@ final class Overruling {
 
   static Overruling read(Decoder in) throws IOException {
     Overruling overruling = new Overruling();
-    overruling.mistakes = in.readInt();
+
     overruling.usualLead = in.readDouble();
     for (int left = in.readInt(); left > 0; left--) {
       Doubt doubt = new Doubt();

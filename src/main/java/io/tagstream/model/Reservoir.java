@@ -1,6 +1,5 @@
 package io.tagstream.model;
 
-
 import io.tagstream.data.Hashing;
 import io.tagstream.io.Binary;
 import java.io.IOException;
@@ -86,10 +85,10 @@ final class Reservoir {
   }
 
   boolean has(@Nullable String id) {
-return slotsById.containsKey(id);
-}
+    return slotsById.containsKey(id);
+  }
 
-void forget(String id) {
+  void forget(String id) {
     Integer slot = slotsById.get(id);
     if (slot != null) {
       remove(slot);

@@ -31,8 +31,8 @@ final class History {
   private static final long MIN_LEARNING_NANOS = Duration.ofSeconds(2).toNanos();
   private static final int JOURNAL_TO_SNAPSHOT = 4;
 
-/** Bounds what a rollback has to learn again. */
-private static final long MAX_JOINED_BYTES = 64 << 20;
+  /** Bounds what a rollback has to learn again. */
+  private static final long MAX_JOINED_BYTES = 64 << 20;
 
   private final Clerk clerk;
   private final Ledger ledger;
@@ -93,7 +93,8 @@ private static final long MAX_JOINED_BYTES = 64 << 20;
               clerk.file();
             });
     snapshotNanos = System.nanoTime() - start;
-    return new Generation(first, written.parts(), written.bytes(), 0L, continues, 0L, 0L, 0L, 0L, 0L);
+    return new Generation(
+        first, written.parts(), written.bytes(), 0L, continues, 0L, 0L, 0L, 0L, 0L);
   }
 
   /** Starts a generation from a snapshot of the ledger's version. */
@@ -214,7 +215,11 @@ private static final long MAX_JOINED_BYTES = 64 << 20;
 
   /** Drops the generations that are past keeping. That of the served version never is. */
   void sweep() {
-    long excess = closed.stream().mapToLong(generation -> generation.getBytes() + generation.getJournalBytes()).sum() - (clerk.wiring.whole(MEGABYTES) << 20);
+    long excess =
+        closed.stream()
+                .mapToLong(generation -> generation.getBytes() + generation.getJournalBytes())
+                .sum()
+            - (clerk.wiring.whole(MEGABYTES) << 20);
     excess -= thin(excess);
     for (Generation generation : List.copyOf(closed)) {
       if (isDeleted(generation)
@@ -235,7 +240,9 @@ private static final long MAX_JOINED_BYTES = 64 << 20;
       Generation first = closed.get(i - 1);
       Generation next = closed.get(i);
       long joined = first.getJournalBytes() + next.getJournalBytes();
-      if (next.getContinues() && first.getEndVersion() == next.getFirstVersion() && joined <= MAX_JOINED_BYTES) {
+      if (next.getContinues()
+          && first.getEndVersion() == next.getFirstVersion()
+          && joined <= MAX_JOINED_BYTES) {
         first.setEndVersion(next.getEndVersion());
         first.setJournalEnd(next.getJournalEnd());
         first.setJournalBytes(joined);

@@ -1,6 +1,5 @@
 package io.tagstream.streams;
 
-
 import io.tagstream.avro.ExampleRecord;
 import io.tagstream.avro.internal.Generation;
 import io.tagstream.avro.internal.Ledger;

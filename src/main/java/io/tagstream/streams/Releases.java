@@ -1,6 +1,5 @@
 package io.tagstream.streams;
 
-
 import io.tagstream.avro.internal.Ledger;
 import io.tagstream.avro.internal.Version;
 import io.tagstream.data.Refusal;
@@ -44,7 +43,7 @@ final class Releases {
     boolean wasHolding = ledger.getServed() > 0 && isHolding();
     Double score = gate == null ? null : gate.score(model);
     double best = chosen || gate == null ? 0 : best(gate, wasHolding);
-if (gate != null && score != null && gate.holds(score, best)) {
+    if (gate != null && score != null && gate.holds(score, best)) {
       publisher.hold(model);
     } else {
       publisher.publish(model);

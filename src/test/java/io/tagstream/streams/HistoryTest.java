@@ -149,10 +149,12 @@ class HistoryTest extends PipelineCase {
     long last = served();
     order(CommandKind.ROLLBACK, last);
 
-    assertThat(pipeline.learner().store(ModelStore.NAME).keySet()).filteredOn(key -> key.startsWith("generation/")).containsExactly("generation/default/0000000000000000");
+    assertThat(pipeline.learner().store(ModelStore.NAME).keySet())
+        .filteredOn(key -> key.startsWith("generation/"))
+        .containsExactly("generation/default/0000000000000000");
     order(CommandKind.ROLLBACK, last - 1);
-assertThat(pipeline.served(DEFAULT).getExamples()).isEqualTo(81);
-assertServes(DEFAULT, offline(examples.subList(0, 81)));
+    assertThat(pipeline.served(DEFAULT).getExamples()).isEqualTo(81);
+    assertServes(DEFAULT, offline(examples.subList(0, 81)));
   }
 
   @Test
@@ -168,7 +170,8 @@ assertServes(DEFAULT, offline(examples.subList(0, 81)));
     assertServes(DEFAULT, offline(snips(0, 300)));
   }
 
-  @Test void deletingLeavesOnlyTheCountOfVersions() {
+  @Test
+  void deletingLeavesOnlyTheCountOfVersions() {
     pipeline.teach(noise(400));
     long before = served();
 

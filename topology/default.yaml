@@ -35,6 +35,14 @@ threads: 1
 # first start fixes it. By default 1 on the embedded broker, and 4 on a cluster.
 # partitions: 8
 
+# Copies of each new topic, internal ones too; a write needs at least half of them. By default the
+# count of running brokers at the first start, up to 3.
+# replication: 3
+
+# Other instances that keep a copy of each task's state, ready to take over. By default 1 on a
+# cluster, and 0 on the embedded broker.
+# standbys: 1
+
 # Models in one learner task.
 max-models: 2000
 

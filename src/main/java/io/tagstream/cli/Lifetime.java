@@ -1,5 +1,6 @@
 package io.tagstream.cli;
 
+
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -7,23 +8,60 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.LockSupport;
+import org.apache.kafka.common.utils.internals.KafkaThread;
 
 /** Ends the process. Being told to stop is how a server is meant to end, so that has status 0. */
 final class Lifetime {
-  private static final long GRACE_MILLIS = 20_000;
-
+  private static final long GRACE_MILLIS = 9_000;
+  private static final long WATCH_MILLIS = 250;
   private static volatile boolean exiting;
+  private static volatile boolean stopping;
 
   private Lifetime() {}
 
-  /** Closes a server however the process comes to end, short of {@code kill -9}. */
+  /**
+   * Closes a server however the process comes to end, short of {@code kill -9}, and ends the process
+   * when any thread dies.
+   */
   static <T extends Closeable> T closeAtExit(T server) {
     Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(server), "shutdown"));
+    Thread.setDefaultUncaughtExceptionHandler(Lifetime::die);
+    Thread watch = new Thread(Lifetime::watchKafkaThreads, "thread-watch");
+    watch.setDaemon(true);
+    watch.start();
     return server;
+  }
+
+  /** Kafka's network threads only log their own death, which leaves their clients waiting for ever. */
+  private static void watchKafkaThreads() {
+    while (true) {
+      Thread[] threads = new Thread[2 * Thread.activeCount()];
+      Thread.enumerate(threads);
+      for (Thread thread : threads) {
+        if (thread instanceof KafkaThread) {
+          thread.setUncaughtExceptionHandler(Lifetime::die);
+        }
+      }
+      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(WATCH_MILLIS));
+    }
+  }
+
+  /** Halts, since closing takes threads and memory that may be gone. */
+  private static void die(Thread thread, Throwable cause) {
+    if (stopping) {
+      return;
+    }
+    try {
+      System.err.println("tagstream: the service has stopped: thread " + thread.getName() + " died of " + cause);
+    } finally {
+      Runtime.getRuntime().halt(1);
+    }
   }
 
   private static void stop(Closeable server) {
     boolean signalled = !exiting;
+    stopping = true;
     try {
       CompletableFuture.runAsync(() -> close(server), task -> new Thread(task).start())
           .get(GRACE_MILLIS, TimeUnit.MILLISECONDS);

@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
@@ -16,8 +17,14 @@ import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.DescribeClusterOptions;
 import org.apache.kafka.clients.admin.DescribeConsumerGroupsOptions;
+import org.apache.kafka.clients.admin.FenceProducersOptions;
+import org.apache.kafka.clients.admin.ListTransactionsOptions;
+import org.apache.kafka.clients.admin.MemberDescription;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.admin.TransactionListing;
+import org.apache.kafka.clients.admin.TransactionState;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
@@ -31,6 +38,9 @@ import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 final class Cluster implements AutoCloseable {
   private static final int REACH_MILLIS = 8_000;
   private static final int PROPAGATION_TRIES = 400;
+
+/** For questions that are soon asked again, and must not wait for a dead broker. */
+private static final int BRIEF_MILLIS = 3_000;
 
   private final String servers;
   private final Admin admin;
@@ -72,17 +82,39 @@ final class Cluster implements AutoCloseable {
 
   /** The topic's count of partitions; 0 if it does not exist. */
   int partitions(String topic) {
-    try {
-      return await(
-              requireNonNull(admin.describeTopics(List.of(topic)).topicNameValues().get(topic)))
-          .partitions()
-          .size();
-    } catch (UnknownTopicOrPartitionException e) {
-      return 0;
-    }
-  }
+return find(topic).map(found -> found.partitions().size()).orElse(0);
+}
 
-  Set<String> topics() {
+Optional<TopicDescription> find(String topic) {
+try {
+return Optional.of(await(requireNonNull(admin.describeTopics(List.of(topic)).topicNameValues().get(topic))));
+} catch (UnknownTopicOrPartitionException e) {
+return Optional.empty();
+}
+}
+
+/** A topic that exists, though it may be so new that some brokers do not know it yet. */
+TopicDescription describe(String topic) {
+for (int tries = 0; tries < PROPAGATION_TRIES; tries++) {
+Optional<TopicDescription> found = find(topic);
+if (found.isPresent()) {
+return found.get();
+}
+pause();
+}
+throw new Refusal("topic " + topic + " does not exist at " + servers);
+}
+
+int replicas(String topic) {
+return describe(topic).partitions().get(0).replicas().size();
+}
+
+/** The count of brokers that are running. */
+int brokers() {
+return await(admin.describeCluster().nodes()).size();
+}
+
+Set<String> topics() {
     return await(admin.listTopics().names());
   }
 
@@ -128,23 +160,32 @@ final class Cluster implements AutoCloseable {
 
   /** Whether an application is running, as far as its group's coordinator can tell. */
   boolean hasMembers(String group) {
-    try {
-      DescribeConsumerGroupsOptions options =
-          new DescribeConsumerGroupsOptions().timeoutMs(REACH_MILLIS);
-      return !await(
-              requireNonNull(
-                  admin
-                      .describeConsumerGroups(List.of(group), options)
-                      .describedGroups()
-                      .get(group)))
-          .members()
-          .isEmpty();
-    } catch (RetriableException | GroupIdNotFoundException e) {
-      return false;
-    }
-  }
+try {
+return !clients(group).isEmpty();
+} catch (RetriableException | GroupIdNotFoundException e) {
+return false;
+}
+}
 
-  /** Each partition's end, open transactions included. */
+/** The client ids of a group's members. */
+List<String> clients(String group) {
+DescribeConsumerGroupsOptions options = new DescribeConsumerGroupsOptions().timeoutMs(REACH_MILLIS);
+return await(requireNonNull(admin.describeConsumerGroups(List.of(group), options).describedGroups().get(group)))
+.members().stream().map(MemberDescription::clientId).toList();
+}
+
+/** The transactional ids that have a transaction open. */
+List<String> openTransactions() {
+ListTransactionsOptions options = new ListTransactionsOptions().filterStates(Set.of(TransactionState.ONGOING)).timeoutMs(BRIEF_MILLIS);
+return await(admin.listTransactions(options).all()).stream().map(TransactionListing::transactionalId).toList();
+}
+
+/** Aborts these producers' transactions. One that is alive after all has to start over. */
+void fence(List<String> transactionalIds) {
+await(admin.fenceProducers(transactionalIds, new FenceProducersOptions().timeoutMs(BRIEF_MILLIS)).all());
+}
+
+/** Each partition's end, open transactions included. */
   Map<TopicPartition, Long> endOffsets(Set<TopicPartition> partitions) {
     Map<TopicPartition, OffsetSpec> wanted = new HashMap<>();
     partitions.forEach(partition -> wanted.put(partition, OffsetSpec.latest()));

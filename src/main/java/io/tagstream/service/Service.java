@@ -9,6 +9,7 @@ import io.tagstream.model.ModelSettings;
 import io.tagstream.streams.EventTopology;
 import io.tagstream.streams.FeedbackTopology;
 import io.tagstream.streams.ServedModels;
+import io.tagstream.streams.Topic;
 import io.tagstream.streams.Topologies;
 import io.tagstream.streams.Wiring;
 import java.io.Closeable;
@@ -22,14 +23,17 @@ import java.util.Deque;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Properties;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.apache.kafka.streams.CloseOptions;
 import org.apache.kafka.streams.KafkaStreams;
-import org.apache.kafka.streams.Topology;
 import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -38,7 +42,9 @@ import org.slf4j.LoggerFactory;
 /** The learner, the tagger or both, with an embedded broker unless a cluster is configured. */
 public final class Service implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(Service.class);
-  private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(8);
+  private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(7);
+private static final Duration ORPHANS_EVERY = Duration.ofMillis(500);
+private static final Duration WEIGHTS_EVERY = Duration.ofSeconds(5);
 
   private final Config config;
   private final Deque<Closeable> resources = new ArrayDeque<>();
@@ -79,56 +85,82 @@ public final class Service implements Closeable {
           servers,
           config.text("data-dir"));
     }
-    Map<Role, CompletableFuture<Void>> running = new EnumMap<>(Role.class);
-    try (Cluster cluster = new Cluster(servers)) {
-      Wiring wiring = TopicSetup.prepare(cluster, config, settings);
-      RocksLibrary.load();
-      LOG.info("Arithmetic: {}", Kernels.describe());
-      ServedModels models = new ServedModels();
-      for (Role role : roles) {
-        Topology topology =
-            switch (role) {
-              case LEARNER -> Topologies.learner(wiring, gates, workers());
-              case TAGGER -> Topologies.tagger(wiring, models);
-              case FEEDBACK -> FeedbackTopology.of(wiring);
-              case EVENTS -> EventTopology.of(wiring, models);
-            };
-        // Events are tagged with the tagger's models, so they wait until it has loaded them.
-        CompletableFuture<Void> after =
-            role == Role.EVENTS
-                ? requireNonNull(running.get(Role.TAGGER))
-                : CompletableFuture.completedFuture(null);
-        running.put(
-            role,
-            launch(
-                new KafkaStreams(topology, StreamsSettings.of(role, config, cluster)),
-                role,
-                after));
-      }
-    }
-    return CompletableFuture.allOf(running.values().toArray(CompletableFuture[]::new));
-  }
+    Cluster cluster = new Cluster(servers);
+resources.push(cluster::close);
+return launch(roles, cluster, TopicSetup.prepare(cluster, config, settings), gates);
+}
 
-  /**
+private CompletableFuture<Void> launch(List<Role> roles, Cluster cluster, Wiring wiring, Function<String, @Nullable Gate> gates) throws IOException {
+RocksLibrary.load();
+LOG.info("Arithmetic: {}", Kernels.describe());
+WeightsTopic weights = new WeightsTopic(cluster, config.topic(Topic.WEIGHTS));
+repeat(weights::check, WEIGHTS_EVERY);
+TaggerClients clients = new TaggerClients();
+ServedModels models = new ServedModels(clients::catchUp);
+Map<Role, CompletableFuture<Void>> running = new EnumMap<>(Role.class);
+for (Role role : roles) {
+Properties properties = StreamsSettings.of(role, config, cluster);
+KafkaStreams application =
+switch (role) {
+case LEARNER -> new KafkaStreams(Topologies.learner(wiring, gates, workers()), properties);
+case TAGGER -> new KafkaStreams(Topologies.tagger(wiring, models), properties, clients);
+case FEEDBACK -> new KafkaStreams(FeedbackTopology.of(wiring), properties);
+case EVENTS -> new KafkaStreams(EventTopology.of(wiring, models), properties);
+};
+applications.add(application);
+String id = config.applicationId(role);
+if (role == Role.TAGGER) {
+weights.claim(StreamsSettings.stateDirectory(config, cluster).resolve(id + ".weights"), application);
+}
+Orphans orphans = new Orphans(cluster, id);
+repeat(orphans::abort, ORPHANS_EVERY);
+// Events are tagged with the tagger's models, so they wait until it has loaded them.
+CompletableFuture<Void> after =
+role == Role.EVENTS
+? requireNonNull(running.get(Role.TAGGER))
+: CompletableFuture.completedFuture(null);
+running.put(role, launch(application, role, orphans, after));
+}
+return CompletableFuture.allOf(running.values().toArray(CompletableFuture[]::new));
+}
+
+/** Runs a chore on a thread of its own until closing. Its failure is the service's. */
+private void repeat(Runnable chore, Duration pause) {
+ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(daemons("chore"));
+resources.push(timer::shutdownNow);
+Runnable guarded = () -> {
+try {
+chore.run();
+} catch (RuntimeException | Error cause) {
+failure.complete(cause);
+}
+};
+timer.scheduleWithFixedDelay(guarded, pause.toMillis(), pause.toMillis(), TimeUnit.MILLISECONDS);
+}
+
+private static ThreadFactory daemons(String name) {
+return work -> {
+Thread thread = new Thread(work, name);
+thread.setDaemon(true);
+return thread;
+};
+}
+
+/**
    * More threads than a small machine has cores, so that a slow model leaves some to the others.
    */
   private Executor workers() {
     ExecutorService workers =
         Executors.newFixedThreadPool(
             Math.max(4, Runtime.getRuntime().availableProcessors()),
-            work -> {
-              Thread thread = new Thread(work, "learning");
-              thread.setDaemon(true);
-              return thread;
-            });
-    resources.push(workers::shutdown);
+            daemons("learning"));
+resources.push(workers::shutdown);
     return workers;
   }
 
   private CompletableFuture<Void> launch(
-      KafkaStreams application, Role role, CompletableFuture<Void> after) {
-    CompletableFuture<Void> running = new CompletableFuture<>();
-    applications.add(application);
+      KafkaStreams application, Role role, Orphans orphans, CompletableFuture<Void> after) {
+CompletableFuture<Void> running = new CompletableFuture<>();
     application.setUncaughtExceptionHandler(
         cause -> {
           failure.complete(cause);
@@ -136,9 +168,11 @@ public final class Service implements Closeable {
         });
     application.setStateListener(
         (now, before) -> {
+orphans.notice(now);
           if (now == KafkaStreams.State.RUNNING) {
             running.complete(null);
-          } else if (now == KafkaStreams.State.ERROR) {
+          } else if (now == KafkaStreams.State.PENDING_ERROR) {
+// Not ERROR, which comes only if closing does not hang.
             failure.complete(new IllegalStateException("the " + role.title() + " has failed"));
           }
         });
@@ -178,7 +212,10 @@ public final class Service implements Closeable {
     CloseOptions options =
         CloseOptions.timeout(CLOSE_TIMEOUT)
             .withGroupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP);
-    applications.parallelStream().forEach(application -> application.close(options));
+    applications.stream()
+.map(application -> CompletableFuture.runAsync(() -> application.close(options), work -> daemons("close").newThread(work).start()))
+.toList()
+.forEach(CompletableFuture::join);
     applications.clear();
     while (!resources.isEmpty()) {
       resources.pop().close();

@@ -1,5 +1,6 @@
 package io.tagstream.service;
 
+
 import io.tagstream.data.Limits;
 import io.tagstream.data.Refusal;
 import io.tagstream.io.Format;
@@ -13,7 +14,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -26,6 +26,8 @@ final class TopicSetup {
   static final String MAX_BYTES = "max.message.bytes";
 
   private static final int CLUSTER_PARTITIONS = 4;
+private static final int CLUSTER_REPLICATION = 3;
+static final String MIN_IN_SYNC = "min.insync.replicas";
 
   private TopicSetup() {}
 
@@ -39,38 +41,41 @@ final class TopicSetup {
     }
     int usual = config.has("bootstrap-servers") ? CLUSTER_PARTITIONS : 1;
     int partitions = config.has("partitions") ? config.number("partitions") : usual;
-    create(cluster, config, partitions);
-    String policy = cluster.configuration(config.topic(Topic.WEIGHTS)).get("cleanup.policy");
-    if (!"compact".equals(policy)) {
-      throw new Refusal(
-          "topic "
-              + config.topic(Topic.WEIGHTS)
-              + " must have cleanup.policy=compact, not "
-              + policy);
-    }
-    if (cluster.partitions(config.topic(Topic.WEIGHTS)) > 1) {
-      throw new Refusal(
-          "topic "
-              + config.topic(Topic.WEIGHTS)
-              + " must have one partition, so that versions stay in order");
-    }
-    Map<Topic, Integer> maxBytes = new EnumMap<>(Topic.class);
+    int replication = replication(cluster, config);
+create(cluster, config, partitions, replication);
+TopicChecks.check(cluster, config, replication);
+Map<Topic, Integer> maxBytes = new EnumMap<>(Topic.class);
     Map<String, Integer> counts = new HashMap<>();
     names.forEach(
         (topic, name) -> {
           maxBytes.put(topic, cluster.maxMessageBytes(name));
-          counts.put(name, cluster.partitions(name));
+          counts.put(name, cluster.describe(name).partitions().size());
         });
     cluster.topics().stream()
         .filter(
             name -> name.startsWith(config.text("prefix") + ".") && name.endsWith("-repartition"))
-        .forEach(name -> counts.put(name, cluster.partitions(name)));
+        .forEach(name -> counts.put(name, cluster.describe(name).partitions().size()));
     Format format = Format.valueOf(config.text("format").toUpperCase(Locale.ROOT));
     return new Wiring(
         config.text("prefix"), names, maxBytes, counts, partitions, format, config.own(), settings);
   }
 
-  private static void create(Cluster cluster, Config config, int partitions) {
+  /** Copies of each new topic. The first start decides, as a broker may be down at a later one. */
+static int replication(Cluster cluster, Config config) {
+if (config.has("replication")) {
+return config.number("replication");
+}
+return cluster.find(config.topic(Topic.WEIGHTS))
+.map(weights -> weights.partitions().get(0).replicas().size())
+.orElseGet(() -> Math.min(CLUSTER_REPLICATION, cluster.brokers()));
+}
+
+/** Copies that must have a write: two of three, so that one broker may be lost. */
+static int minInSync(int replication) {
+return (replication + 1) / 2;
+}
+
+private static void create(Cluster cluster, Config config, int partitions, int replication) {
     Set<String> existing = cluster.topics();
     int givenRequests = cluster.partitions(config.topic(Topic.REQUESTS));
     List<NewTopic> missing = new ArrayList<>();
@@ -83,9 +88,9 @@ final class TopicSetup {
             default -> 1;
           };
       if (!existing.contains(config.topic(topic))) {
-        missing.add(
-            new NewTopic(config.topic(topic), Optional.of(count), Optional.empty())
-                .configs(configuration(topic)));
+        Map<String, String> settings = new HashMap<>(configuration(topic));
+settings.put(MIN_IN_SYNC, Integer.toString(minInSync(replication)));
+missing.add(new NewTopic(config.topic(topic), count, (short) replication).configs(settings));
       }
     }
     cluster.create(missing);

@@ -125,8 +125,9 @@ final class LearnerProcessor implements Processor<byte[], byte[], byte[], Output
           new String(record.key(), UTF_8), Protocol.ROUTED.decode(record.value()), record.value());
     } catch (Refusal damaged) {
       outbox.deadLetter(Origin.of(record, context), damaged);
-    }
-    work();
+}
+// The desk waits for the tick: served after each record of a batch, it could outlast a transaction.
+startTurns();
   }
 
   private void accept(String name, Routed routed, byte[] entry) {
@@ -208,7 +209,11 @@ final class LearnerProcessor implements Processor<byte[], byte[], byte[], Output
 
   private void work() {
     desk.serve();
-    while (!ready.isEmpty() && bytesInHand < MAX_BYTES_IN_HAND) {
+startTurns();
+}
+
+private void startTurns() {
+while (!ready.isEmpty() && bytesInHand < MAX_BYTES_IN_HAND) {
       startTurn(ready.iterator().next());
     }
   }

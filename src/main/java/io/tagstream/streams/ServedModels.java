@@ -1,5 +1,6 @@
 package io.tagstream.streams;
 
+
 import io.tagstream.avro.internal.Command;
 import io.tagstream.avro.internal.CommandKind;
 import io.tagstream.avro.internal.ModelDescription;
@@ -20,7 +21,23 @@ public final class ServedModels {
   /** For every model that exists, the last version that the gate held back, or 0. */
   private final Map<String, Long> held = new ConcurrentHashMap<>();
 
-  @Nullable Replica get(String name) {
+  private final Runnable catchUp;
+
+/** Models that are up to date from the start. */
+ServedModels() {
+this(() -> {});
+}
+
+/** Takes what waits for the models to have been loaded. */
+public ServedModels(Runnable catchUp) {
+this.catchUp = catchUp;
+}
+
+void awaitLoaded() {
+catchUp.run();
+}
+
+@Nullable Replica get(String name) {
     return replicas.get(name);
   }
 

@@ -26,6 +26,7 @@ class Bench:
         self.data = options.data.resolve()
         self.jdks = options.jdk
         self.quick = options.quick
+        self.minutes = options.minutes
         self.peers = not options.no_peers
         self.scratch = scratch
         self.results = HERE / ("target/quick" if self.quick else "results")

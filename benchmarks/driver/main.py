@@ -9,10 +9,13 @@ from time import perf_counter
 import accuracy
 import commands
 import core
+import faults
 import feedback
 import events
 import report
 import scaling
+import sizes
+import soak
 import stream
 from bench import ROOT, Bench
 
@@ -27,6 +30,12 @@ PARTS = {
     "review": feedback.review,
     "remembering": feedback.remembering,
     "events": events.run,
+    "faults": faults.run,
+    "faults-careless": faults.careless,
+    "restarts": faults.restarts,
+    "large-model": sizes.large,
+    "many-models": sizes.many,
+    "soak": soak.run,
     accuracy.PEER_PART: accuracy.run_peer,
     "accuracy": accuracy.run,
 }
@@ -43,6 +52,7 @@ def parse():
                         help="the corpora (../shared/data beside the checkout)")
     parser.add_argument("--jdk", type=Path, action="append", default=[], metavar="HOME",
                         help="a further JDK for the core tables; may be repeated")
+    parser.add_argument("--minutes", type=float, metavar="N", help="the length of the soak (30)")
     parser.add_argument("--quick", action="store_true", help="a smoke test at a tiny scale; leaves docs/ alone")
     parser.add_argument("--no-peers", action="store_true", help="tagstream alone, for tuning; leaves docs/ alone")
     options = parser.parse_intermixed_args()
@@ -75,6 +85,8 @@ def main():
             if result.ratios:
                 report.plot([report.load(bench.results, name) for name in PARTS], docs / "performance.png")
         print(f"{part} took {perf_counter() - start:.0f} s", file=sys.stderr)
+        if result.failure:
+            sys.exit(result.failure)
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ class Result:
         self.tables = {}
         self.ratios = {}
         self.figures = {}
+        self.failure = None
 
     def table(self, name, header, rows, note):
         lines = [header, ["---"] + ["---:"] * (len(header) - 1), *rows]

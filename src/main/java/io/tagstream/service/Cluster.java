@@ -47,7 +47,11 @@ private static final int BRIEF_MILLIS = 3_000;
   private final String id;
 
   Cluster(String servers) {
-    this.servers = servers;
+this(servers, Duration.ofMillis(REACH_MILLIS));
+}
+
+Cluster(String servers, Duration patience) {
+this.servers = servers;
     try {
       admin = Admin.create(Map.of("bootstrap.servers", servers, "retry.backoff.ms", 20));
     } catch (KafkaException e) {
@@ -57,7 +61,7 @@ private static final int BRIEF_MILLIS = 3_000;
       id =
           await(
               admin
-                  .describeCluster(new DescribeClusterOptions().timeoutMs(REACH_MILLIS))
+                  .describeCluster(new DescribeClusterOptions().timeoutMs((int) patience.toMillis()))
                   .clusterId());
     } catch (KafkaException e) {
       close();

@@ -148,7 +148,7 @@ public final class Control implements AutoCloseable {
   }
 
   /** Returns once all that was sent to a model on this connection is served, held or refused. */
-  Served catchUp(String model) {
+  public Served catchUp(String model) {
     connection.require(Role.LEARNER);
     Command command = command(CommandKind.BARRIER, model);
     connection.send(

@@ -43,6 +43,10 @@ import org.slf4j.LoggerFactory;
 public final class Service implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(Service.class);
   private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(7);
+
+/** Longer than a command's: a client waits 10 s for a dead broker before it tries the next. */
+private static final Duration REACH = Duration.ofSeconds(25);
+
 private static final Duration ORPHANS_EVERY = Duration.ofMillis(500);
 private static final Duration WEIGHTS_EVERY = Duration.ofSeconds(5);
 
@@ -85,7 +89,7 @@ private static final Duration WEIGHTS_EVERY = Duration.ofSeconds(5);
           servers,
           config.text("data-dir"));
     }
-    Cluster cluster = new Cluster(servers);
+    Cluster cluster = new Cluster(servers, REACH);
 resources.push(cluster::close);
 return launch(roles, cluster, TopicSetup.prepare(cluster, config, settings), gates);
 }
@@ -109,9 +113,9 @@ case EVENTS -> new KafkaStreams(EventTopology.of(wiring, models), properties);
 };
 applications.add(application);
 String id = config.applicationId(role);
-if (role == Role.TAGGER) {
-weights.claim(StreamsSettings.stateDirectory(config, cluster).resolve(id + ".weights"), application);
-}
+LocalState state = new LocalState(StreamsSettings.stateDirectory(config, cluster).resolve(id + ".source"));
+state.claim(role == Role.TAGGER ? weights.id() : "changelog", application::cleanUp);
+repeat(state::touch, LocalState.TOUCH_EVERY);
 Orphans orphans = new Orphans(cluster, id);
 repeat(orphans::abort, ORPHANS_EVERY);
 // Events are tagged with the tagger's models, so they wait until it has loaded them.

@@ -7,7 +7,6 @@ import io.tagstream.streams.Parts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.Properties;
 import java.util.UUID;
 import org.apache.kafka.streams.StreamsConfig;
@@ -84,8 +83,6 @@ properties.put("main.consumer.heartbeat.interval.ms", 500);
 // Lag is counted in records, and by default an instance that lacks 2.5 GB of parts is caught up.
 properties.put(StreamsConfig.ACCEPTABLE_RECOVERY_LAG_CONFIG, 500);
 properties.put(StreamsConfig.PROBING_REBALANCE_INTERVAL_MS_CONFIG, 60_000);
-// Changelogs keep tombstones for a day. State that missed one would bring its entry back.
-properties.put(StreamsConfig.STATE_CLEANUP_DIR_MAX_AGE_MS_CONFIG, Duration.ofHours(12).toMillis());
 }
 
 private static String instanceId(Path file) throws IOException {

@@ -1,0 +1,117 @@
+"""One process under a light, steady load: its heap, disk and latency must level off."""
+import os
+import re
+import subprocess
+from contextlib import closing
+from itertools import cycle
+from statistics import median
+from time import perf_counter, sleep
+
+from confluent_kafka.admin import AdminClient, AlterConfigOpType, ConfigEntry, ConfigResource
+
+import corpora
+from bench import ROOT, Failure, java_binary
+from instances import Instance, Probe
+from report import number, percentile
+
+RATE = 20
+SAMPLES = 60
+# A corpus that comes round again lets the model, and its reservoir, stop growing.
+EXAMPLES = 1000
+SETTINGS = {"history": "1m", "feedback-retention": "1m", "reservoir": EXAMPLES}
+ROLLING = {"segment.ms": 30_000, "file.delete.delay.ms": 1000}
+EXPIRING = ROLLING | {"retention.ms": 60_000}
+COMPACTED = ROLLING | {"min.compaction.lag.ms": 30_000, "delete.retention.ms": 60_000, "min.cleanable.dirty.ratio": 0.1}
+# How far the last third may lie above the middle third: a factor, and an allowance for noise.
+MEASURES = {"Heap after collection, MB": (1.1, 2), "Broker's disk, MB": (1.2, 2), "Local state, MB": (1.2, 2),
+            "Reply p50, ms": (1.5, 1), "Reply p99, ms": (1.5, 10)}
+
+
+def shorten_retention(address):
+    admin = AdminClient({"bootstrap.servers": address})
+    topics = [ConfigResource("topic", name) for name in admin.list_topics(timeout=30).topics]
+    for topic, described in admin.describe_configs(topics).items():
+        if topic.name.endswith("-repartition"):
+            wanted = ROLLING
+        else:
+            wanted = COMPACTED if "compact" in described.result()["cleanup.policy"].value else EXPIRING
+        entries = [ConfigEntry(name, str(value), incremental_operation=AlterConfigOpType.SET)
+                   for name, value in wanted.items()]
+        for done in admin.incremental_alter_configs([ConfigResource("topic", topic.name, incremental_configs=entries)]).values():
+            done.result()
+
+
+def heap(instance):
+    """What a full collection leaves."""
+    histogram = subprocess.run([java_binary()[:-len("java")] + "jcmd", str(instance.process.pid), "GC.class_histogram"],
+                               capture_output=True, text=True, check=True).stdout
+    return int(re.search(r"Total +\d+ +(\d+)", histogram)[1]) / 1e6
+
+
+def disk(directory):
+    """Blocks in use, as Kafka's indexes are sparse files."""
+    total = 0
+    for folder, _, files in os.walk(directory):
+        for file in files:
+            try:
+                total += os.stat(os.path.join(folder, file)).st_blocks * 512
+            except FileNotFoundError:
+                pass
+    return total / 1e6
+
+
+def sample(instance, probe, examples, seconds):
+    probe.reply_seconds, start = [], perf_counter()
+    for tick in range(round(RATE * seconds)):
+        sleep(max(0, start + tick / RATE - perf_counter()))
+        example = next(examples)
+        probe.teach(**example)
+        reply = probe.ask(id=f"{start}-{tick}", **corpora.requests([example])[0])
+        if reply["status"] != "ok":
+            raise Failure(f"a request got {reply}")
+    instance.check()
+    return [heap(instance), disk(instance.data / "broker"), disk(instance.data / "state"),
+            *(1e3 * percentile(probe.reply_seconds, percent) for percent in (50, 99))]
+
+
+def run(bench, result):
+    minutes = bench.minutes or bench.size(30, 1)
+    count = min(SAMPLES, round(6 * minutes))
+    corpus = corpora.load(bench, "snips").train[:EXAMPLES]
+    with closing(Instance(bench, "512m", SETTINGS | {"kafka-port": 0})) as instance:
+        address = instance.ready()
+        bench.tagstream("send", bench.write(corpus), "--wait", "--bootstrap-servers", address)
+        shorten_retention(address)
+        with closing(Probe(address, "default")) as probe:
+            examples = cycle(corpus)
+            samples = [sample(instance, probe, examples, 60 * minutes / count) for _ in range(count)]
+    series = result.figures = dict(zip(MEASURES, map(list, zip(*samples))))
+    rows = []
+    for name, (factor, allowance) in MEASURES.items():
+        # Disk is a sawtooth, so its peaks are compared.
+        pick = median if "ms" in name or "Heap" in name else max
+        thirds = [pick(series[name][count * i // 3:count * (i + 1) // 3]) for i in range(3)]
+        limit = factor * thirds[1] + allowance
+        rows.append([name, *map(number, [*thirds, limit]), "flat" if thirds[2] <= limit else "GROWS"])
+    result.table("soak", ["", "First third", "Middle third", "Last third", "Limit", "Verdict"], rows,
+                 f"{minutes:g} minutes of {RATE} examples and {RATE} requests a second, {count} samples. Peaks for disk, "
+                 "and medians of the samples otherwise. The limit for the last third follows from the middle one.")
+    plot(series, minutes, (bench.results if bench.quick else ROOT / "docs") / "soak.png")
+    if any(row[-1] != "flat" for row in rows):
+        result.failure = "the soak is not flat"
+
+
+def plot(series, minutes, file):
+    from matplotlib.figure import Figure  # Slow to import.
+
+    figure = Figure(figsize=(9, 7), layout="constrained")
+    for axes, unit, names in zip(figure.subplots(3, sharex=True), ["MB", "MB", "ms"],
+                                 [list(series)[:1], list(series)[1:3], list(series)[3:]]):
+        for name in names:
+            values = series[name]
+            axes.plot([minutes * (i + 1) / len(values) for i in range(len(values))], values, label=name.split(",")[0])
+        axes.set(ylabel=unit, ylim=(0, 1.4 * max(max(series[name]) for name in names)))
+        axes.legend(loc="upper left", ncols=2)
+    axes.set(xlabel="Minutes", xlim=(0, minutes))
+    file.parent.mkdir(parents=True, exist_ok=True)
+    figure.savefig(file, dpi=100)

@@ -1,0 +1,61 @@
+package io.tagstream.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tagstream.service.Config;
+import io.tagstream.service.EmbeddedBroker;
+import io.tagstream.streams.Samples;
+import java.io.File;
+import java.nio.file.Path;
+import org.apache.kafka.common.utils.internals.KafkaThread;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+/** A process that cannot go on must end, with status 1. */
+@Timeout(400)
+class FatalErrorIT extends CommandCase {
+  /** A server that loses a thread of the kind that Kafka's clients do their networking on. */
+  static final class LosesAThread {
+    public static void main(String[] arguments) throws InterruptedException {
+      Lifetime.closeAtExit(() -> {});
+      KafkaThread.daemon("network", () -> {
+        Thread.UncaughtExceptionHandler own = Thread.currentThread().getUncaughtExceptionHandler();
+        while (own.getClass().getName().contains("KafkaThread")) {
+          own = Thread.currentThread().getUncaughtExceptionHandler();
+          Thread.yield();
+        }
+        throw new OutOfMemoryError("on purpose");
+      }).start();
+      Thread.currentThread().join();
+    }
+  }
+
+  @Test
+  void theDeathOfAKafkaThreadEndsTheProcess() throws Exception {
+    Path output = dir.resolve("output");
+    Process process = new ProcessBuilder(Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-cp", "target/test-classes" + File.pathSeparator + "target/tagstream.jar", LosesAThread.class.getName())
+        .redirectErrorStream(true).redirectOutput(output.toFile()).start();
+    try {
+      Await.until("it ends", () -> !process.isAlive());
+    } finally {
+      process.destroyForcibly();
+    }
+
+    assertThat(process.exitValue()).isEqualTo(1);
+    assertThat(output).content().contains("thread network died of java.lang.OutOfMemoryError");
+  }
+
+  @Test
+  void aModelThatOutgrowsTheHeapEndsTheProcess() throws Exception {
+    try (EmbeddedBroker broker = new EmbeddedBroker(new Config().set("data-dir", dir.toString()).set("kafka-port", "0"));
+        Launched learner = new Launched(dir, "-Xmx64m", "run", "--role", "learner", "--set", "partitions=1", "--bootstrap-servers", broker.address())) {
+      learner.awaitReady();
+      tagstream("send", corpus(Samples.noise(1_000)), "--bootstrap-servers", broker.address()).ok();
+
+      Outcome outcome = learner.awaitEnd();
+
+      assertThat(outcome.status()).isEqualTo(1);
+      assertThat(outcome.err()).contains("OutOfMemoryError");
+    }
+  }
+}

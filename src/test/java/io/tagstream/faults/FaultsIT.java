@@ -1,0 +1,23 @@
+package io.tagstream.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.condition.DisabledOnOs;
+import org.junit.jupiter.api.condition.OS;
+import org.junit.jupiter.api.io.CleanupMode;
+import org.junit.jupiter.api.io.TempDir;
+
+@DisabledOnOs(value = OS.WINDOWS, disabledReason = "it freezes a process with a signal")
+class FaultsIT {
+  @Test
+  @Timeout(900)
+  void theOracleHoldsThroughEachKindOfFault(@TempDir(cleanup = CleanupMode.ON_SUCCESS) Path dir) throws Exception {
+    FaultRun.Verdict verdict = FaultRun.run(dir, new FaultRun.Options(1, Faults.Kind.values().length, false, false));
+
+    assertThat(verdict.breaches()).isEmpty();
+    assertThat(verdict.badRecords()).isPositive();
+  }
+}

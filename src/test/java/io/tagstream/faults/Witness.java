@@ -1,0 +1,93 @@
+package io.tagstream.faults;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tagstream.avro.MetricRecord;
+import io.tagstream.avro.PredictionRecord;
+import io.tagstream.io.Predictions;
+import io.tagstream.streams.Protocol;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+
+/** All that the service has committed to its output topics, as an outside program sees it. */
+final class Witness implements AutoCloseable {
+  private final KafkaConsumer<byte[], byte[]> consumer;
+  private final Map<Integer, List<PredictionRecord>> replies = new HashMap<>();
+  private final Map<String, List<MetricRecord>> scores = new HashMap<>();
+  private final Map<String, Long> learned = new HashMap<>();
+  private final List<String> deadLetters = new ArrayList<>();
+  private int answered;
+
+  Witness(String servers) {
+    consumer = new KafkaConsumer<>(Map.of("bootstrap.servers", servers, "isolation.level", "read_committed", "auto.offset.reset", "earliest", "fetch.max.wait.ms", 100, "fetch.min.bytes", 100_000),
+        new ByteArrayDeserializer(), new ByteArrayDeserializer());
+    consumer.assign(Stream.of("predictions", "metrics", "dead-letters")
+        .flatMap(topic -> consumer.partitionsFor("tagstream." + topic).stream())
+        .map(partition -> new TopicPartition(partition.topic(), partition.partition())).toList());
+  }
+
+  /** Takes in what has come. */
+  Witness look() {
+    for (boolean more = true; more; ) {
+      var records = consumer.poll(Duration.ofMillis(5));
+      records.forEach(this::note);
+      more = !records.isEmpty();
+    }
+    while (replies.containsKey(answered)) {
+      answered++;
+    }
+    return this;
+  }
+
+  private void note(ConsumerRecord<byte[], byte[]> record) {
+    if (record.topic().endsWith("predictions")) {
+      replies.computeIfAbsent(Integer.valueOf(new String(record.key(), UTF_8)), key -> new ArrayList<>()).add(Predictions.CODEC.decode(record.value()));
+    } else if (record.topic().endsWith("dead-letters")) {
+      deadLetters.add(new String(record.value(), UTF_8));
+    } else {
+      MetricRecord metric = Protocol.METRICS.decode(record.value());
+      scores.computeIfAbsent(metric.getModel(), model -> new ArrayList<>()).add(metric);
+      learned.merge(metric.getModel(), metric.getExamples(), Math::max);
+    }
+  }
+
+  /** Whether it has read all that is committed. */
+  boolean isAtEnd() {
+    return consumer.endOffsets(consumer.assignment()).entrySet().stream().allMatch(end -> look().consumer.position(end.getKey()) >= end.getValue());
+  }
+
+  long learned(String model) {
+    return learned.getOrDefault(model, 0L);
+  }
+
+  /** The count of requests before the first that has no reply. */
+  int answered() {
+    return answered;
+  }
+
+  List<PredictionRecord> replies(int request) {
+    return replies.getOrDefault(request, List.of());
+  }
+
+  /** The count of examples that metrics have covered. */
+  long scored(String model) {
+    return scores.get(model).stream().mapToLong(MetricRecord::getWindow).sum();
+  }
+
+  List<String> deadLetters() {
+    return deadLetters;
+  }
+
+  @Override
+  public void close() {
+    consumer.close();
+  }
+}

@@ -43,6 +43,10 @@ threads: 1
 # cluster, and 0 on the embedded broker.
 # standbys: 1
 
+# How long a transaction gathers records. Longer ones spare the brokers, and delay all that is
+# exactly once.
+commit-millis: 100
+
 # Models in one learner task.
 max-models: 2000
 

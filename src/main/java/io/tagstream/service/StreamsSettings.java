@@ -42,7 +42,9 @@ Properties properties = new Properties();
     properties.put("producer.max.request.size", TopicSetup.MAX_MESSAGE_BYTES + Parts.PART_BYTES);
     properties.put("producer.batch.size", 256 << 10);
     properties.put("producer.linger.ms", role == Role.TAGGER ? 0 : 20);
-    if (isExactlyOnce(role, config)) {
+    // At least once, the default would have a failover answer the last 30 s of requests again.
+properties.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, isExactlyOnce(role, config) ? config.number("commit-millis") : 1_000);
+if (isExactlyOnce(role, config)) {
       properties.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2);
       // Long enough to ride out the loss of a broker; Orphans ends a dead instance's sooner.
 properties.put("producer.transaction.timeout.ms", 30_000);

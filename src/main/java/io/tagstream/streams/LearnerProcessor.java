@@ -126,7 +126,7 @@ final class LearnerProcessor implements Processor<byte[], byte[], byte[], Output
     } catch (Refusal damaged) {
       outbox.deadLetter(Origin.of(record, context), damaged);
 }
-// The desk waits for the tick: served after each record of a batch, it could outlast a transaction.
+// The desk waits for the tick, which comes between batches and so leaves room for commits.
 startTurns();
   }
 
@@ -201,7 +201,7 @@ startTurns();
   private void tick() {
     work();
     unpublished.stream().filter(Lane::mayPublish).forEach(ready::add);
-    work();
+startTurns();
     if (running == 0 && ready.isEmpty() && unpublished.isEmpty()) {
       stopTimer();
     }

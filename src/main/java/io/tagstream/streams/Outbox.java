@@ -51,7 +51,11 @@ final class Outbox {
     forward(topic, key.getBytes(UTF_8), value, new RecordHeaders());
   }
 
-  void commitSoon() {
+  /**
+ * Only for what somebody waits for. Where commits are slow, one for each version would leave no
+ * time to read records between them, or to poll.
+ */
+void commitSoon() {
     context.commit();
   }
 

@@ -1,5 +1,6 @@
 package io.tagstream.streams;
 
+
 import io.tagstream.avro.ExampleRecord;
 import io.tagstream.avro.internal.Generation;
 import io.tagstream.avro.internal.Ledger;
@@ -237,7 +238,7 @@ final class OwnedModel {
       monitor.report(model.examples(), position);
       releases.make(model, position, news, false, monitor);
       news = null;
-      clerk.send(Outbox::commitSoon);
+      
       clerk.file();
       if (history.wantsSnapshot()) {
         snapshot(model);
@@ -266,7 +267,7 @@ final class OwnedModel {
     releases.make(next, position, cause, chosen, monitor);
     history.open(snapshot);
     answer.run();
-    clerk.send(Outbox::commitSoon);
+    
     clerk.file();
     releases.sweep();
   }

@@ -1,4 +1,5 @@
 package io.tagstream.cli;
+import static io.tagstream.cli.Outcome.tagstream;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

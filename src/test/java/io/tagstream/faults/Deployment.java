@@ -126,7 +126,7 @@ final class Deployment implements AutoCloseable {
   Jvm add(String role) throws IOException {
     Jvm instance = create(role, List.of("-Dtagstream.learn-at-least-once=" + options.learnerAtLeastOnce(),
         "io.tagstream.cli.Main", "run", "--role=" + role, "--bootstrap-servers=" + servers, "--data-dir=data",
-        "--set=partitions=" + PARTITIONS, "--set=tagger-guarantee=" + (options.taggerAtLeastOnce() ? "at-least-once" : "exactly-once")));
+        "--set=partitions=" + PARTITIONS, "--set=commit-millis=500", "--set=tagger-guarantee=" + (options.taggerAtLeastOnce() ? "at-least-once" : "exactly-once")));
     instance.start();
     return instance;
   }

@@ -33,8 +33,8 @@ final class FaultRun {
       deployment.start();
       try (Traffic traffic = new Traffic(deployment.servers(), options.seed());
           Witness witness = new Witness(deployment.servers())) {
-        traffic.teachEachModel();
-        settle(deployment, traffic);
+        Traffic.MODELS.forEach(traffic::teach);
+        settle(deployment, traffic, witness);
         traffic.start();
         Faults faults = new Faults(deployment, traffic, witness, options.seed());
         for (int fault = 1; fault <= options.faults(); fault++) {
@@ -44,7 +44,7 @@ final class FaultRun {
         deployment.awaitReady(Faults.LEARNER);
         deployment.awaitReady(Faults.TAGGER);
         traffic.stop();
-        settle(deployment, traffic);
+        settle(deployment, traffic, witness);
         int requests = traffic.questions().size();
         deployment.await("every request is answered", () -> witness.look().answered() == requests);
         deployment.await("every bad record is refused", () -> Set.copyOf(witness.look().deadLetters()).containsAll(traffic.bad()));
@@ -58,13 +58,20 @@ final class FaultRun {
     }
   }
 
-  /** Returns once every tagger serves all that was sent, as {@code send --wait} does. */
-  private static void settle(Deployment deployment, Traffic traffic) throws Exception {
-    traffic.flush();
-    CompletableFuture<Void> served = CompletableFuture.runAsync(() -> {
+  /** Returns once every tagger serves all that was sent. */
+private static void settle(Deployment deployment, Traffic traffic, Witness witness) throws Exception {
+for (String model : Traffic.MODELS) {
+int sent = traffic.examples(model).size();
+deployment.await(model + " has learned all", () -> witness.look().learned(model) >= sent);
+}
+// Taggers read versions in order, so one that has a later version has all of those.
+String last = Traffic.MODELS.get(0);
+traffic.teach(last);
+traffic.flush();
+CompletableFuture<Void> served = CompletableFuture.runAsync(() -> {
       try (Connection connection = new Connection(new Config(), deployment.servers());
           Control control = new Control(connection)) {
-        Traffic.MODELS.forEach(control::catchUp);
+        control.catchUp(last);
       }
     });
     deployment.await("all examples are served", served::isDone);

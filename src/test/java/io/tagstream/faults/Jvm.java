@@ -13,7 +13,7 @@ import java.util.concurrent.TimeUnit;
 /** A process that can be started again and again. Its output goes to a log in its directory. */
 final class Jvm {
   /** Many of these share a few cores, and none lives long. */
-  private static final List<String> FRUGAL = List.of("-Xmx256m", "-Xms64m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote", "-Dtagstream.scalar=true");
+  private static final List<String> FRUGAL = List.of("-Xmx256m", "-Xms64m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote", "-Dtagstream.scalar=true", "-Dorg.slf4j.simpleLogger.log.org.apache.kafka.clients=error");
 
   private final Path dir;
   private final List<String> command = new ArrayList<>();

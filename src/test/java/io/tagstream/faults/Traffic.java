@@ -45,12 +45,10 @@ final class Traffic implements AutoCloseable {
     MODELS.forEach(model -> examples.put(model, new ArrayList<>()));
   }
 
-  synchronized void teachEachModel() {
-    MODELS.forEach(this::teach);
-  }
+  
 
   void start() {
-    clock.scheduleWithFixedDelay(this::tick, 0, EVERY_MILLIS, TimeUnit.MILLISECONDS);
+    clock.scheduleAtFixedRate(this::tick, 0, EVERY_MILLIS, TimeUnit.MILLISECONDS);
   }
 
   private synchronized void tick() {
@@ -63,7 +61,7 @@ final class Traffic implements AutoCloseable {
   }
 
   /** Labels are random, so that every example moves the weights and none can go unnoticed. */
-  private void teach(String model) {
+  synchronized void teach(String model) {
     List<String> words = words(model);
     List<String> labels = words.stream().map(word -> LABELS.get(random.nextInt(LABELS.size()))).toList();
     String example = "{\"model\":\"%s\",\"tokens\":%s,\"labels\":%s}".formatted(model, json(words), json(labels));

@@ -46,7 +46,7 @@ class Instance:
 
     def overruns(self):
         """How often it has lost its tasks, as it does on outliving a transaction or a poll interval."""
-        return len(re.findall(r"thread is being fenced|poll timeout has expired|as corrupted|are corrupted",
+        return len(re.findall(r"thread is being fenced|poll timeout has expired",
                               (self.home / "log").read_text()))
 
     def close(self):

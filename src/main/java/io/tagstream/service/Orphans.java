@@ -5,7 +5,6 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.streams.KafkaStreams;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -46,7 +45,8 @@ final class Orphans {
         cluster.fence(lost);
         LOG.info("Aborted the open transactions of a lost instance: {}", lost);
       }
-    } catch (KafkaException e) {
+    } catch (RuntimeException e) {
+// Listing fails with an IllegalArgumentException too, when a broker leaves meanwhile.
       LOG.debug("Open transactions are left to time out: {}", e.toString());
     }
   }

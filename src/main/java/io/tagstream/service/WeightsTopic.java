@@ -2,7 +2,6 @@ package io.tagstream.service;
 
 
 import io.tagstream.data.Refusal;
-import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.Uuid;
 
 /** The weights topic as this process found it. One that is made anew shares only its name. */
@@ -26,7 +25,7 @@ return id.toString();
   void check() {
     try {
       misses = cluster.find(name).filter(topic -> topic.topicId().equals(id)).isPresent() ? 0 : misses + 1;
-    } catch (KafkaException unreachable) {
+    } catch (RuntimeException unreachable) {
       return;
     }
     if (misses > 1) {

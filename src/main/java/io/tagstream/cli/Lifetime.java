@@ -1,6 +1,5 @@
 package io.tagstream.cli;
 
-
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -21,8 +20,8 @@ final class Lifetime {
   private Lifetime() {}
 
   /**
-   * Closes a server however the process comes to end, short of {@code kill -9}, and ends the process
-   * when any thread dies.
+   * Closes a server however the process comes to end, short of {@code kill -9}, and ends the
+   * process when any thread dies.
    */
   static <T extends Closeable> T closeAtExit(T server) {
     Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(server), "shutdown"));
@@ -33,7 +32,9 @@ final class Lifetime {
     return server;
   }
 
-  /** Kafka's network threads only log their own death, which leaves their clients waiting for ever. */
+  /**
+   * Kafka's network threads only log their own death, which leaves their clients waiting for ever.
+   */
   private static void watchKafkaThreads() {
     while (true) {
       Thread[] threads = new Thread[2 * Thread.activeCount()];
@@ -53,7 +54,8 @@ final class Lifetime {
       return;
     }
     try {
-      System.err.println("tagstream: the service has stopped: thread " + thread.getName() + " died of " + cause);
+      System.err.println(
+          "tagstream: the service has stopped: thread " + thread.getName() + " died of " + cause);
     } finally {
       Runtime.getRuntime().halt(1);
     }

@@ -39,19 +39,19 @@ final class Cluster implements AutoCloseable {
   private static final int REACH_MILLIS = 8_000;
   private static final int PROPAGATION_TRIES = 400;
 
-/** For questions that are soon asked again, and must not wait for a dead broker. */
-private static final int BRIEF_MILLIS = 3_000;
+  /** For questions that are soon asked again, and must not wait for a dead broker. */
+  private static final int BRIEF_MILLIS = 3_000;
 
   private final String servers;
   private final Admin admin;
   private final String id;
 
   Cluster(String servers) {
-this(servers, Duration.ofMillis(REACH_MILLIS));
-}
+    this(servers, Duration.ofMillis(REACH_MILLIS));
+  }
 
-Cluster(String servers, Duration patience) {
-this.servers = servers;
+  Cluster(String servers, Duration patience) {
+    this.servers = servers;
     try {
       admin = Admin.create(Map.of("bootstrap.servers", servers, "retry.backoff.ms", 20));
     } catch (KafkaException e) {
@@ -61,7 +61,8 @@ this.servers = servers;
       id =
           await(
               admin
-                  .describeCluster(new DescribeClusterOptions().timeoutMs((int) patience.toMillis()))
+                  .describeCluster(
+                      new DescribeClusterOptions().timeoutMs((int) patience.toMillis()))
                   .clusterId());
     } catch (KafkaException e) {
       close();
@@ -86,39 +87,40 @@ this.servers = servers;
 
   /** The topic's count of partitions; 0 if it does not exist. */
   int partitions(String topic) {
-return find(topic).map(found -> found.partitions().size()).orElse(0);
-}
+    return find(topic).map(found -> found.partitions().size()).orElse(0);
+  }
 
-Optional<TopicDescription> find(String topic) {
-try {
-return Optional.of(await(requireNonNull(admin.describeTopics(List.of(topic)).topicNameValues().get(topic))));
-} catch (UnknownTopicOrPartitionException e) {
-return Optional.empty();
-}
-}
+  Optional<TopicDescription> find(String topic) {
+    try {
+      return Optional.of(
+          await(requireNonNull(admin.describeTopics(List.of(topic)).topicNameValues().get(topic))));
+    } catch (UnknownTopicOrPartitionException e) {
+      return Optional.empty();
+    }
+  }
 
-/** A topic that exists, though it may be so new that some brokers do not know it yet. */
-TopicDescription describe(String topic) {
-for (int tries = 0; tries < PROPAGATION_TRIES; tries++) {
-Optional<TopicDescription> found = find(topic);
-if (found.isPresent()) {
-return found.get();
-}
-pause();
-}
-throw new Refusal("topic " + topic + " does not exist at " + servers);
-}
+  /** A topic that exists, though it may be so new that some brokers do not know it yet. */
+  TopicDescription describe(String topic) {
+    for (int tries = 0; tries < PROPAGATION_TRIES; tries++) {
+      Optional<TopicDescription> found = find(topic);
+      if (found.isPresent()) {
+        return found.get();
+      }
+      pause();
+    }
+    throw new Refusal("topic " + topic + " does not exist at " + servers);
+  }
 
-int replicas(String topic) {
-return describe(topic).partitions().get(0).replicas().size();
-}
+  int replicas(String topic) {
+    return describe(topic).partitions().get(0).replicas().size();
+  }
 
-/** The count of brokers that are running. */
-int brokers() {
-return await(admin.describeCluster().nodes()).size();
-}
+  /** The count of brokers that are running. */
+  int brokers() {
+    return await(admin.describeCluster().nodes()).size();
+  }
 
-Set<String> topics() {
+  Set<String> topics() {
     return await(admin.listTopics().names());
   }
 
@@ -164,32 +166,46 @@ Set<String> topics() {
 
   /** Whether an application is running, as far as its group's coordinator can tell. */
   boolean hasMembers(String group) {
-try {
-return !clients(group).isEmpty();
-} catch (RetriableException | GroupIdNotFoundException e) {
-return false;
-}
-}
+    try {
+      return !clients(group).isEmpty();
+    } catch (RetriableException | GroupIdNotFoundException e) {
+      return false;
+    }
+  }
 
-/** The client ids of a group's members. */
-List<String> clients(String group) {
-DescribeConsumerGroupsOptions options = new DescribeConsumerGroupsOptions().timeoutMs(REACH_MILLIS);
-return await(requireNonNull(admin.describeConsumerGroups(List.of(group), options).describedGroups().get(group)))
-.members().stream().map(MemberDescription::clientId).toList();
-}
+  /** The client ids of a group's members. */
+  List<String> clients(String group) {
+    DescribeConsumerGroupsOptions options =
+        new DescribeConsumerGroupsOptions().timeoutMs(REACH_MILLIS);
+    return await(
+            requireNonNull(
+                admin.describeConsumerGroups(List.of(group), options).describedGroups().get(group)))
+        .members()
+        .stream()
+        .map(MemberDescription::clientId)
+        .toList();
+  }
 
-/** The transactional ids that have a transaction open. */
-List<String> openTransactions() {
-ListTransactionsOptions options = new ListTransactionsOptions().filterStates(Set.of(TransactionState.ONGOING)).timeoutMs(BRIEF_MILLIS);
-return await(admin.listTransactions(options).all()).stream().map(TransactionListing::transactionalId).toList();
-}
+  /** The transactional ids that have a transaction open. */
+  List<String> openTransactions() {
+    ListTransactionsOptions options =
+        new ListTransactionsOptions()
+            .filterStates(Set.of(TransactionState.ONGOING))
+            .timeoutMs(BRIEF_MILLIS);
+    return await(admin.listTransactions(options).all()).stream()
+        .map(TransactionListing::transactionalId)
+        .toList();
+  }
 
-/** Aborts these producers' transactions. One that is alive after all has to start over. */
-void fence(List<String> transactionalIds) {
-await(admin.fenceProducers(transactionalIds, new FenceProducersOptions().timeoutMs(BRIEF_MILLIS)).all());
-}
+  /** Aborts these producers' transactions. One that is alive after all has to start over. */
+  void fence(List<String> transactionalIds) {
+    await(
+        admin
+            .fenceProducers(transactionalIds, new FenceProducersOptions().timeoutMs(BRIEF_MILLIS))
+            .all());
+  }
 
-/** Each partition's end, open transactions included. */
+  /** Each partition's end, open transactions included. */
   Map<TopicPartition, Long> endOffsets(Set<TopicPartition> partitions) {
     Map<TopicPartition, OffsetSpec> wanted = new HashMap<>();
     partitions.forEach(partition -> wanted.put(partition, OffsetSpec.latest()));

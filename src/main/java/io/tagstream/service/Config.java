@@ -59,9 +59,9 @@ public final class Config {
             Setting.matching("advertise", "", "a host name or address", "\\S+"),
             Setting.whole("partitions", 0, 1, 10_000),
             Setting.whole("replication", 0, 1, 100),
-Setting.whole("standbys", 1, 0, 100),
-Setting.whole("commit-millis", 100, 10, 10_000),
-Setting.whole("threads", 1, 1, 1_000));
+            Setting.whole("standbys", 1, 0, 100),
+            Setting.whole("commit-millis", 100, 10, 10_000),
+            Setting.whole("threads", 1, 1, 1_000));
     Stream<Setting> topics =
         Arrays.stream(Topic.values())
             .map(topic -> Setting.matching("topics." + topic.title(), "", NAME_RULE, TOPIC_NAME));

@@ -29,7 +29,8 @@ final class LocalState {
 
   /** Has the state dropped if it cannot be brought up to date from this source. */
   void claim(String source, Runnable drop) throws IOException {
-    if (!Files.exists(note) || !Files.readString(note).equals(source)
+    if (!Files.exists(note)
+        || !Files.readString(note).equals(source)
         || Files.getLastModifiedTime(note).toInstant().isBefore(Instant.now().minus(KEPT))) {
       drop.run();
     }

@@ -1,6 +1,5 @@
 package io.tagstream.service;
 
-
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.regex.Matcher;
@@ -46,7 +45,7 @@ final class Orphans {
         LOG.info("Aborted the open transactions of a lost instance: {}", lost);
       }
     } catch (RuntimeException e) {
-// Listing fails with an IllegalArgumentException too, when a broker leaves meanwhile.
+      // Listing fails with an IllegalArgumentException too, when a broker leaves meanwhile.
       LOG.debug("Open transactions are left to time out: {}", e.toString());
     }
   }
@@ -56,7 +55,10 @@ final class Orphans {
     Pattern own = Pattern.compile("(" + Pattern.quote(application) + "-[0-9a-f-]{36}-)\\d+");
     return transactions.stream()
         .map(own::matcher)
-        .filter(id -> id.matches() && clients.stream().noneMatch(client -> client.startsWith(id.group(1))))
+        .filter(
+            id ->
+                id.matches()
+                    && clients.stream().noneMatch(client -> client.startsWith(id.group(1))))
         .map(Matcher::group)
         .toList();
   }

@@ -44,11 +44,11 @@ public final class Service implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(Service.class);
   private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(7);
 
-/** Longer than a command's: a client waits 10 s for a dead broker before it tries the next. */
-private static final Duration REACH = Duration.ofSeconds(25);
+  /** Longer than a command's: a client waits 10 s for a dead broker before it tries the next. */
+  private static final Duration REACH = Duration.ofSeconds(25);
 
-private static final Duration ORPHANS_EVERY = Duration.ofMillis(500);
-private static final Duration WEIGHTS_EVERY = Duration.ofSeconds(5);
+  private static final Duration ORPHANS_EVERY = Duration.ofMillis(500);
+  private static final Duration WEIGHTS_EVERY = Duration.ofSeconds(5);
 
   private final Config config;
   private final Deque<Closeable> resources = new ArrayDeque<>();
@@ -90,81 +90,86 @@ private static final Duration WEIGHTS_EVERY = Duration.ofSeconds(5);
           config.text("data-dir"));
     }
     Cluster cluster = new Cluster(servers, REACH);
-resources.push(cluster::close);
-return launch(roles, cluster, TopicSetup.prepare(cluster, config, settings), gates);
-}
+    resources.push(cluster::close);
+    return launch(roles, cluster, TopicSetup.prepare(cluster, config, settings), gates);
+  }
 
-private CompletableFuture<Void> launch(List<Role> roles, Cluster cluster, Wiring wiring, Function<String, @Nullable Gate> gates) throws IOException {
-RocksLibrary.load();
-LOG.info("Arithmetic: {}", Kernels.describe());
-WeightsTopic weights = new WeightsTopic(cluster, config.topic(Topic.WEIGHTS));
-repeat(weights::check, WEIGHTS_EVERY);
-TaggerClients clients = new TaggerClients();
-ServedModels models = new ServedModels(clients::catchUp);
-Map<Role, CompletableFuture<Void>> running = new EnumMap<>(Role.class);
-for (Role role : roles) {
-Properties properties = StreamsSettings.of(role, config, cluster);
-KafkaStreams application =
-switch (role) {
-case LEARNER -> new KafkaStreams(Topologies.learner(wiring, gates, workers()), properties);
-case TAGGER -> new KafkaStreams(Topologies.tagger(wiring, models), properties, clients);
-case FEEDBACK -> new KafkaStreams(FeedbackTopology.of(wiring), properties);
-case EVENTS -> new KafkaStreams(EventTopology.of(wiring, models), properties);
-};
-applications.add(application);
-String id = config.applicationId(role);
-LocalState state = new LocalState(StreamsSettings.stateDirectory(config, cluster).resolve(id + ".source"));
-state.claim(role == Role.TAGGER ? weights.id() : "changelog", application::cleanUp);
-repeat(state::touch, LocalState.TOUCH_EVERY);
-Orphans orphans = new Orphans(cluster, id);
-repeat(orphans::abort, ORPHANS_EVERY);
-// Events are tagged with the tagger's models, so they wait until it has loaded them.
-CompletableFuture<Void> after =
-role == Role.EVENTS
-? requireNonNull(running.get(Role.TAGGER))
-: CompletableFuture.completedFuture(null);
-running.put(role, launch(application, role, orphans, after));
-}
-return CompletableFuture.allOf(running.values().toArray(CompletableFuture[]::new));
-}
+  private CompletableFuture<Void> launch(
+      List<Role> roles, Cluster cluster, Wiring wiring, Function<String, @Nullable Gate> gates)
+      throws IOException {
+    RocksLibrary.load();
+    LOG.info("Arithmetic: {}", Kernels.describe());
+    WeightsTopic weights = new WeightsTopic(cluster, config.topic(Topic.WEIGHTS));
+    repeat(weights::check, WEIGHTS_EVERY);
+    TaggerClients clients = new TaggerClients();
+    ServedModels models = new ServedModels(clients::catchUp);
+    Map<Role, CompletableFuture<Void>> running = new EnumMap<>(Role.class);
+    for (Role role : roles) {
+      Properties properties = StreamsSettings.of(role, config, cluster);
+      KafkaStreams application =
+          switch (role) {
+            case LEARNER ->
+                new KafkaStreams(Topologies.learner(wiring, gates, workers()), properties);
+            case TAGGER -> new KafkaStreams(Topologies.tagger(wiring, models), properties, clients);
+            case FEEDBACK -> new KafkaStreams(FeedbackTopology.of(wiring), properties);
+            case EVENTS -> new KafkaStreams(EventTopology.of(wiring, models), properties);
+          };
+      applications.add(application);
+      String id = config.applicationId(role);
+      LocalState state =
+          new LocalState(StreamsSettings.stateDirectory(config, cluster).resolve(id + ".source"));
+      state.claim(role == Role.TAGGER ? weights.id() : "changelog", application::cleanUp);
+      repeat(state::touch, LocalState.TOUCH_EVERY);
+      Orphans orphans = new Orphans(cluster, id);
+      repeat(orphans::abort, ORPHANS_EVERY);
+      // Events are tagged with the tagger's models, so they wait until it has loaded them.
+      CompletableFuture<Void> after =
+          role == Role.EVENTS
+              ? requireNonNull(running.get(Role.TAGGER))
+              : CompletableFuture.completedFuture(null);
+      running.put(role, launch(application, role, orphans, after));
+    }
+    return CompletableFuture.allOf(running.values().toArray(CompletableFuture[]::new));
+  }
 
-/** Runs a chore on a thread of its own until closing. Its failure is the service's. */
-private void repeat(Runnable chore, Duration pause) {
-ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(daemons("chore"));
-resources.push(timer::shutdownNow);
-Runnable guarded = () -> {
-try {
-chore.run();
-} catch (RuntimeException | Error cause) {
-failure.complete(cause);
-}
-};
-timer.scheduleWithFixedDelay(guarded, pause.toMillis(), pause.toMillis(), TimeUnit.MILLISECONDS);
-}
+  /** Runs a chore on a thread of its own until closing. Its failure is the service's. */
+  private void repeat(Runnable chore, Duration pause) {
+    ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(daemons("chore"));
+    resources.push(timer::shutdownNow);
+    Runnable guarded =
+        () -> {
+          try {
+            chore.run();
+          } catch (RuntimeException | Error cause) {
+            failure.complete(cause);
+          }
+        };
+    timer.scheduleWithFixedDelay(
+        guarded, pause.toMillis(), pause.toMillis(), TimeUnit.MILLISECONDS);
+  }
 
-private static ThreadFactory daemons(String name) {
-return work -> {
-Thread thread = new Thread(work, name);
-thread.setDaemon(true);
-return thread;
-};
-}
+  private static ThreadFactory daemons(String name) {
+    return work -> {
+      Thread thread = new Thread(work, name);
+      thread.setDaemon(true);
+      return thread;
+    };
+  }
 
-/**
+  /**
    * More threads than a small machine has cores, so that a slow model leaves some to the others.
    */
   private Executor workers() {
     ExecutorService workers =
         Executors.newFixedThreadPool(
-            Math.max(4, Runtime.getRuntime().availableProcessors()),
-            daemons("learning"));
-resources.push(workers::shutdown);
+            Math.max(4, Runtime.getRuntime().availableProcessors()), daemons("learning"));
+    resources.push(workers::shutdown);
     return workers;
   }
 
   private CompletableFuture<Void> launch(
       KafkaStreams application, Role role, Orphans orphans, CompletableFuture<Void> after) {
-CompletableFuture<Void> running = new CompletableFuture<>();
+    CompletableFuture<Void> running = new CompletableFuture<>();
     application.setUncaughtExceptionHandler(
         cause -> {
           failure.complete(cause);
@@ -172,11 +177,11 @@ CompletableFuture<Void> running = new CompletableFuture<>();
         });
     application.setStateListener(
         (now, before) -> {
-orphans.notice(now);
+          orphans.notice(now);
           if (now == KafkaStreams.State.RUNNING) {
             running.complete(null);
           } else if (now == KafkaStreams.State.PENDING_ERROR) {
-// Not ERROR, which comes only if closing does not hang.
+            // Not ERROR, which comes only if closing does not hang.
             failure.complete(new IllegalStateException("the " + role.title() + " has failed"));
           }
         });
@@ -217,9 +222,13 @@ orphans.notice(now);
         CloseOptions.timeout(CLOSE_TIMEOUT)
             .withGroupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP);
     applications.stream()
-.map(application -> CompletableFuture.runAsync(() -> application.close(options), work -> daemons("close").newThread(work).start()))
-.toList()
-.forEach(CompletableFuture::join);
+        .map(
+            application ->
+                CompletableFuture.runAsync(
+                    () -> application.close(options),
+                    work -> daemons("close").newThread(work).start()))
+        .toList()
+        .forEach(CompletableFuture::join);
     applications.clear();
     while (!resources.isEmpty()) {
       resources.pop().close();

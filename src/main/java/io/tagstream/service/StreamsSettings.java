@@ -14,18 +14,19 @@ import org.apache.kafka.streams.StreamsConfig;
 /** The Kafka Streams properties of each application. */
 final class StreamsSettings {
   /** For the fault harness alone, which must be seen to fail without transactions. */
-private static final boolean CARELESS_LEARNER = Boolean.getBoolean("tagstream.learn-at-least-once");
+  private static final boolean CARELESS_LEARNER =
+      Boolean.getBoolean("tagstream.learn-at-least-once");
 
-private StreamsSettings() {}
+  private StreamsSettings() {}
 
-/** State from another cluster must never be taken for this one's. */
-static Path stateDirectory(Config config, Cluster cluster) throws IOException {
-return Files.createDirectories(Path.of(config.text("data-dir"), "state", cluster.id()));
-}
+  /** State from another cluster must never be taken for this one's. */
+  static Path stateDirectory(Config config, Cluster cluster) throws IOException {
+    return Files.createDirectories(Path.of(config.text("data-dir"), "state", cluster.id()));
+  }
 
-static Properties of(Role role, Config config, Cluster cluster) throws IOException {
-Path state = stateDirectory(config, cluster);
-Properties properties = new Properties();
+  static Properties of(Role role, Config config, Cluster cluster) throws IOException {
+    Path state = stateDirectory(config, cluster);
+    Properties properties = new Properties();
     properties.put(StreamsConfig.APPLICATION_ID_CONFIG, config.applicationId(role));
     properties.put(StreamsConfig.BOOTSTRAP_SERVERS_CONFIG, cluster.servers());
     properties.put(StreamsConfig.STATE_DIR_CONFIG, state.toString());
@@ -43,13 +44,15 @@ Properties properties = new Properties();
     properties.put("producer.batch.size", 256 << 10);
     properties.put("producer.linger.ms", role == Role.TAGGER ? 0 : 20);
     // At least once, the default would have a failover answer the last 30 s of requests again.
-properties.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, isExactlyOnce(role, config) ? config.number("commit-millis") : 1_000);
-if (isExactlyOnce(role, config)) {
+    properties.put(
+        StreamsConfig.COMMIT_INTERVAL_MS_CONFIG,
+        isExactlyOnce(role, config) ? config.number("commit-millis") : 1_000);
+    if (isExactlyOnce(role, config)) {
       properties.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2);
       // Long enough to ride out the loss of a broker; Orphans ends a dead instance's sooner.
-properties.put("producer.transaction.timeout.ms", 30_000);
-// Without this a crash wipes the store, and it is read back from the changelog.
-properties.put(StreamsConfig.TRANSACTIONAL_STATE_STORES_CONFIG, true);
+      properties.put("producer.transaction.timeout.ms", 30_000);
+      // Without this a crash wipes the store, and it is read back from the changelog.
+      properties.put(StreamsConfig.TRANSACTIONAL_STATE_STORES_CONFIG, true);
       // A transaction's first batch is retried while the last transaction closes, and the broker
       // logs an error for each batch that overtakes it.
       properties.put("producer.max.in.flight.requests.per.connection", 1);
@@ -59,7 +62,7 @@ properties.put(StreamsConfig.TRANSACTIONAL_STATE_STORES_CONFIG, true);
       properties.put(StreamsConfig.POLL_MS_CONFIG, 10);
     }
     if (role != Role.TAGGER) {
-      
+
       properties.put("producer.compression.type", "lz4");
       properties.put("topic.max.message.bytes", TopicSetup.MAX_MESSAGE_BYTES);
     }
@@ -67,27 +70,31 @@ properties.put(StreamsConfig.TRANSACTIONAL_STATE_STORES_CONFIG, true);
   }
 
   private static boolean isExactlyOnce(Role role, Config config) {
-return switch (role) {
-case TAGGER -> config.text("tagger-guarantee").equals("exactly-once");
-case LEARNER -> !CARELESS_LEARNER;
-default -> true;
-};
-}
+    return switch (role) {
+      case TAGGER -> config.text("tagger-guarantee").equals("exactly-once");
+      case LEARNER -> !CARELESS_LEARNER;
+      default -> true;
+    };
+  }
 
-private static void addFailover(Properties properties, Config config, Cluster cluster) {
-int replication = TopicSetup.replication(cluster, config);
-properties.put(StreamsConfig.REPLICATION_FACTOR_CONFIG, replication);
-properties.put(StreamsConfig.topicPrefix(TopicSetup.MIN_IN_SYNC), TopicSetup.minInSync(replication));
-properties.put(StreamsConfig.NUM_STANDBY_REPLICAS_CONFIG, config.has("bootstrap-servers") ? config.number("standbys") : 0);
-// The least that brokers allow by default. The others hear of a loss with their next heartbeat.
-properties.put("main.consumer.session.timeout.ms", 6_000);
-properties.put("main.consumer.heartbeat.interval.ms", 500);
-// Lag is counted in records, and by default an instance that lacks 2.5 GB of parts is caught up.
-properties.put(StreamsConfig.ACCEPTABLE_RECOVERY_LAG_CONFIG, 500);
-properties.put(StreamsConfig.PROBING_REBALANCE_INTERVAL_MS_CONFIG, 60_000);
-}
+  private static void addFailover(Properties properties, Config config, Cluster cluster) {
+    int replication = TopicSetup.replication(cluster, config);
+    properties.put(StreamsConfig.REPLICATION_FACTOR_CONFIG, replication);
+    properties.put(
+        StreamsConfig.topicPrefix(TopicSetup.MIN_IN_SYNC), TopicSetup.minInSync(replication));
+    properties.put(
+        StreamsConfig.NUM_STANDBY_REPLICAS_CONFIG,
+        config.has("bootstrap-servers") ? config.number("standbys") : 0);
+    // The least that brokers allow by default. The others hear of a loss with their next heartbeat.
+    properties.put("main.consumer.session.timeout.ms", 6_000);
+    properties.put("main.consumer.heartbeat.interval.ms", 500);
+    // Lag is counted in records, and by default an instance that lacks 2.5 GB of parts is caught
+    // up.
+    properties.put(StreamsConfig.ACCEPTABLE_RECOVERY_LAG_CONFIG, 500);
+    properties.put(StreamsConfig.PROBING_REBALANCE_INTERVAL_MS_CONFIG, 60_000);
+  }
 
-private static String instanceId(Path file) throws IOException {
+  private static String instanceId(Path file) throws IOException {
     if (!Files.exists(file)) {
       AtomicFile.write(file, out -> out.write(UUID.randomUUID().toString().getBytes(UTF_8)));
     }

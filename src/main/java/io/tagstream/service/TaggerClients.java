@@ -1,6 +1,5 @@
 package io.tagstream.service;
 
-
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
@@ -19,8 +18,8 @@ import org.apache.kafka.streams.KafkaClientSupplier;
 
 /**
  * The tagger's Kafka clients, which can tell when it has caught up with the weights topic. Kafka
- * Streams restores a global store only to where the topic ended when loading began. That may be long
- * ago, and compaction may since have removed what lay before it.
+ * Streams restores a global store only to where the topic ended when loading began. That may be
+ * long ago, and compaction may since have removed what lay before it.
  */
 final class TaggerClients implements KafkaClientSupplier {
   /** What was published during a round this short is ordinary lag. */

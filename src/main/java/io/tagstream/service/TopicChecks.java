@@ -22,7 +22,11 @@ final class TopicChecks {
       String name = config.topic(topic);
       check(topic, name, cluster.configuration(name));
       if (cluster.replicas(name) < replication) {
-        LOG.warn("Topic {} has {} of {} replicas, so it is lost with fewer brokers than the others", name, cluster.replicas(name), replication);
+        LOG.warn(
+            "Topic {} has {} of {} replicas, so it is lost with fewer brokers than the others",
+            name,
+            cluster.replicas(name),
+            replication);
       }
     }
     String journal = config.applicationId(Role.LEARNER) + "-models-changelog";
@@ -31,12 +35,20 @@ final class TopicChecks {
     }
     String weights = config.topic(Topic.WEIGHTS);
     if (cluster.describe(weights).partitions().size() > 1) {
-      throw new Refusal("topic " + weights + " must have one partition, so that versions stay in order");
+      throw new Refusal(
+          "topic " + weights + " must have one partition, so that versions stay in order");
     }
     String commands = config.topic(Topic.COMMANDS);
     int needed = cluster.describe(config.topic(Topic.REQUESTS)).partitions().size();
     if (cluster.describe(commands).partitions().size() < needed) {
-      throw new Refusal("topic " + commands + " must have at least the " + needed + " partitions of " + config.topic(Topic.REQUESTS) + ", so that commands reach every tagger; add some with kafka-topics --alter");
+      throw new Refusal(
+          "topic "
+              + commands
+              + " must have at least the "
+              + needed
+              + " partitions of "
+              + config.topic(Topic.REQUESTS)
+              + ", so that commands reach every tagger; add some with kafka-topics --alter");
     }
   }
 
@@ -44,17 +56,29 @@ final class TopicChecks {
     if (topic == Topic.WEIGHTS) {
       requireCompaction(name, settings);
     } else if (topic != Topic.METRICS && settings.getOrDefault(POLICY, "").contains("compact")) {
-      throw new Refusal("topic " + name + " must have cleanup.policy=delete, as compaction would drop records that share a key");
+      throw new Refusal(
+          "topic "
+              + name
+              + " must have cleanup.policy=delete, as compaction would drop records that share a key");
     }
-    boolean carriesParts = topic == Topic.WEIGHTS || topic == Topic.COMMANDS || topic == Topic.REPLIES;
-    if (carriesParts && Integer.parseInt(requireNonNull(settings.get(TopicSetup.MAX_BYTES))) < PART_MESSAGE_BYTES) {
-      throw new Refusal("topic " + name + " must have max.message.bytes of at least " + PART_MESSAGE_BYTES + ", to take a part of a model");
+    boolean carriesParts =
+        topic == Topic.WEIGHTS || topic == Topic.COMMANDS || topic == Topic.REPLIES;
+    if (carriesParts
+        && Integer.parseInt(requireNonNull(settings.get(TopicSetup.MAX_BYTES)))
+            < PART_MESSAGE_BYTES) {
+      throw new Refusal(
+          "topic "
+              + name
+              + " must have max.message.bytes of at least "
+              + PART_MESSAGE_BYTES
+              + ", to take a part of a model");
     }
   }
 
   private static void requireCompaction(String name, Map<String, String> settings) {
     if (!"compact".equals(settings.get(POLICY))) {
-      throw new Refusal("topic " + name + " must have cleanup.policy=compact, not " + settings.get(POLICY));
+      throw new Refusal(
+          "topic " + name + " must have cleanup.policy=compact, not " + settings.get(POLICY));
     }
   }
 }

@@ -1,6 +1,5 @@
 package io.tagstream.service;
 
-
 import io.tagstream.data.Limits;
 import io.tagstream.data.Refusal;
 import io.tagstream.io.Format;
@@ -26,8 +25,8 @@ final class TopicSetup {
   static final String MAX_BYTES = "max.message.bytes";
 
   private static final int CLUSTER_PARTITIONS = 4;
-private static final int CLUSTER_REPLICATION = 3;
-static final String MIN_IN_SYNC = "min.insync.replicas";
+  private static final int CLUSTER_REPLICATION = 3;
+  static final String MIN_IN_SYNC = "min.insync.replicas";
 
   private TopicSetup() {}
 
@@ -42,9 +41,9 @@ static final String MIN_IN_SYNC = "min.insync.replicas";
     int usual = config.has("bootstrap-servers") ? CLUSTER_PARTITIONS : 1;
     int partitions = config.has("partitions") ? config.number("partitions") : usual;
     int replication = replication(cluster, config);
-create(cluster, config, partitions, replication);
-TopicChecks.check(cluster, config, replication);
-Map<Topic, Integer> maxBytes = new EnumMap<>(Topic.class);
+    create(cluster, config, partitions, replication);
+    TopicChecks.check(cluster, config, replication);
+    Map<Topic, Integer> maxBytes = new EnumMap<>(Topic.class);
     Map<String, Integer> counts = new HashMap<>();
     names.forEach(
         (topic, name) -> {
@@ -61,21 +60,22 @@ Map<Topic, Integer> maxBytes = new EnumMap<>(Topic.class);
   }
 
   /** Copies of each new topic. The first start decides, as a broker may be down at a later one. */
-static int replication(Cluster cluster, Config config) {
-if (config.has("replication")) {
-return config.number("replication");
-}
-return cluster.find(config.topic(Topic.WEIGHTS))
-.map(weights -> weights.partitions().get(0).replicas().size())
-.orElseGet(() -> Math.min(CLUSTER_REPLICATION, cluster.brokers()));
-}
+  static int replication(Cluster cluster, Config config) {
+    if (config.has("replication")) {
+      return config.number("replication");
+    }
+    return cluster
+        .find(config.topic(Topic.WEIGHTS))
+        .map(weights -> weights.partitions().get(0).replicas().size())
+        .orElseGet(() -> Math.min(CLUSTER_REPLICATION, cluster.brokers()));
+  }
 
-/** Copies that must have a write: two of three, so that one broker may be lost. */
-static int minInSync(int replication) {
-return (replication + 1) / 2;
-}
+  /** Copies that must have a write: two of three, so that one broker may be lost. */
+  static int minInSync(int replication) {
+    return (replication + 1) / 2;
+  }
 
-private static void create(Cluster cluster, Config config, int partitions, int replication) {
+  private static void create(Cluster cluster, Config config, int partitions, int replication) {
     Set<String> existing = cluster.topics();
     int givenRequests = cluster.partitions(config.topic(Topic.REQUESTS));
     List<NewTopic> missing = new ArrayList<>();
@@ -89,8 +89,9 @@ private static void create(Cluster cluster, Config config, int partitions, int r
           };
       if (!existing.contains(config.topic(topic))) {
         Map<String, String> settings = new HashMap<>(configuration(topic));
-settings.put(MIN_IN_SYNC, Integer.toString(minInSync(replication)));
-missing.add(new NewTopic(config.topic(topic), count, (short) replication).configs(settings));
+        settings.put(MIN_IN_SYNC, Integer.toString(minInSync(replication)));
+        missing.add(
+            new NewTopic(config.topic(topic), count, (short) replication).configs(settings));
       }
     }
     cluster.create(missing);

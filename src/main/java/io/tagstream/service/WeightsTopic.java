@@ -1,6 +1,5 @@
 package io.tagstream.service;
 
-
 import io.tagstream.data.Refusal;
 import org.apache.kafka.common.Uuid;
 
@@ -18,18 +17,24 @@ final class WeightsTopic {
   }
 
   String id() {
-return id.toString();
-}
+    return id.toString();
+  }
 
-/** Refuses to go on without the topic. One miss may be a broker that is still starting. */
+  /** Refuses to go on without the topic. One miss may be a broker that is still starting. */
   void check() {
     try {
-      misses = cluster.find(name).filter(topic -> topic.topicId().equals(id)).isPresent() ? 0 : misses + 1;
+      misses =
+          cluster.find(name).filter(topic -> topic.topicId().equals(id)).isPresent()
+              ? 0
+              : misses + 1;
     } catch (RuntimeException unreachable) {
       return;
     }
     if (misses > 1) {
-      throw new Refusal("topic " + name + " has been deleted; start the learners and taggers again, and the models are published anew");
+      throw new Refusal(
+          "topic "
+              + name
+              + " has been deleted; start the learners and taggers again, and the models are published anew");
     }
   }
 }

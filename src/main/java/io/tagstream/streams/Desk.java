@@ -1,6 +1,5 @@
 package io.tagstream.streams;
 
-
 import java.time.Duration;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.BlockingQueue;
@@ -22,7 +21,7 @@ final class Desk {
   private final Thread streamThread = Thread.currentThread();
   private final BlockingQueue<Runnable> jobs = new ArrayBlockingQueue<>(CAPACITY);
   private final CompletableFuture<Void> closed = new CompletableFuture<>();
-private long restUntil = System.nanoTime();
+  private long restUntil = System.nanoTime();
 
   /** Leaves a job for the stream thread. */
   void post(Runnable job) {
@@ -74,22 +73,22 @@ private long restUntil = System.nanoTime();
   }
 
   /**
- * Runs the waiting jobs, but never for so long that a transaction would grow old. It then rests for
- * as long, since Kafka Streams may otherwise take a single record between two calls.
- */
-void serve() {
-long start = System.nanoTime();
-if (start - restUntil < 0) {
-return;
-}
-while (!jobs.isEmpty() && System.nanoTime() - start < SERVING_NANOS) {
-jobs.remove().run();
-}
-long end = System.nanoTime();
-restUntil = end + Math.min(end - start, SERVING_NANOS);
-}
+   * Runs the waiting jobs, but never for so long that a transaction would grow old. It then rests
+   * for as long, since Kafka Streams may otherwise take a single record between two calls.
+   */
+  void serve() {
+    long start = System.nanoTime();
+    if (start - restUntil < 0) {
+      return;
+    }
+    while (!jobs.isEmpty() && System.nanoTime() - start < SERVING_NANOS) {
+      jobs.remove().run();
+    }
+    long end = System.nanoTime();
+    restUntil = end + Math.min(end - start, SERVING_NANOS);
+  }
 
-void close() {
+  void close() {
     closed.complete(null);
     jobs.clear();
   }

@@ -125,9 +125,9 @@ final class LearnerProcessor implements Processor<byte[], byte[], byte[], Output
           new String(record.key(), UTF_8), Protocol.ROUTED.decode(record.value()), record.value());
     } catch (Refusal damaged) {
       outbox.deadLetter(Origin.of(record, context), damaged);
-}
-// The desk waits for the tick, which comes between batches and so leaves room for commits.
-startTurns();
+    }
+    // The desk waits for the tick, which comes between batches and so leaves room for commits.
+    startTurns();
   }
 
   private void accept(String name, Routed routed, byte[] entry) {
@@ -201,7 +201,7 @@ startTurns();
   private void tick() {
     work();
     unpublished.stream().filter(Lane::mayPublish).forEach(ready::add);
-startTurns();
+    startTurns();
     if (running == 0 && ready.isEmpty() && unpublished.isEmpty()) {
       stopTimer();
     }
@@ -209,11 +209,11 @@ startTurns();
 
   private void work() {
     desk.serve();
-startTurns();
-}
+    startTurns();
+  }
 
-private void startTurns() {
-while (!ready.isEmpty() && bytesInHand < MAX_BYTES_IN_HAND) {
+  private void startTurns() {
+    while (!ready.isEmpty() && bytesInHand < MAX_BYTES_IN_HAND) {
       startTurn(ready.iterator().next());
     }
   }

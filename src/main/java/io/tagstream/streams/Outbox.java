@@ -52,10 +52,10 @@ final class Outbox {
   }
 
   /**
- * Only for what somebody waits for. Where commits are slow, one for each version would leave no
- * time to read records between them, or to poll.
- */
-void commitSoon() {
+   * Only for what somebody waits for. Where commits are slow, one for each version would leave no
+   * time to read records between them, or to poll.
+   */
+  void commitSoon() {
     context.commit();
   }
 

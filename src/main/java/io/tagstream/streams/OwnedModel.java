@@ -1,6 +1,5 @@
 package io.tagstream.streams;
 
-
 import io.tagstream.avro.ExampleRecord;
 import io.tagstream.avro.internal.Generation;
 import io.tagstream.avro.internal.Ledger;
@@ -238,7 +237,7 @@ final class OwnedModel {
       monitor.report(model.examples(), position);
       releases.make(model, position, news, false, monitor);
       news = null;
-      
+
       clerk.file();
       if (history.wantsSnapshot()) {
         snapshot(model);
@@ -267,7 +266,7 @@ final class OwnedModel {
     releases.make(next, position, cause, chosen, monitor);
     history.open(snapshot);
     answer.run();
-    
+
     clerk.file();
     releases.sweep();
   }

@@ -1,6 +1,5 @@
 package io.tagstream.streams;
 
-
 import io.tagstream.avro.internal.Command;
 import io.tagstream.avro.internal.CommandKind;
 import io.tagstream.avro.internal.ModelDescription;
@@ -23,21 +22,21 @@ public final class ServedModels {
 
   private final Runnable catchUp;
 
-/** Models that are up to date from the start. */
-ServedModels() {
-this(() -> {});
-}
+  /** Models that are up to date from the start. */
+  ServedModels() {
+    this(() -> {});
+  }
 
-/** Takes what waits for the models to have been loaded. */
-public ServedModels(Runnable catchUp) {
-this.catchUp = catchUp;
-}
+  /** Takes what waits for the models to have been loaded. */
+  public ServedModels(Runnable catchUp) {
+    this.catchUp = catchUp;
+  }
 
-void awaitLoaded() {
-catchUp.run();
-}
+  void awaitLoaded() {
+    catchUp.run();
+  }
 
-@Nullable Replica get(String name) {
+  @Nullable Replica get(String name) {
     return replicas.get(name);
   }
 

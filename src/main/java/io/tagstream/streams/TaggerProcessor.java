@@ -44,7 +44,7 @@ final class TaggerProcessor implements Processor<byte[], byte[], byte[], Output>
     context = given;
     outbox = new Outbox(given, wiring);
     tombstones = Intake.tombstones(given, Topic.REQUESTS);
-models.awaitLoaded();
+    models.awaitLoaded();
   }
 
   @Override

@@ -1,6 +1,5 @@
 package io.tagstream.streams;
 
-
 import io.tagstream.avro.internal.Kept;
 import io.tagstream.avro.internal.Waiter;
 import io.tagstream.avro.internal.Waiting;

@@ -1,6 +1,6 @@
 package io.tagstream.cli;
-import static io.tagstream.cli.Outcome.tagstream;
 
+import static io.tagstream.cli.Outcome.tagstream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -42,7 +42,20 @@ class CompactionIT extends CommandCase {
   private static final String CHANGELOG = "tagstream.learner-models-changelog";
   private static final String MEMORY = "memory=1";
   private static final int ROUNDS = 20;
-  private static final Map<String, String> EAGER = Map.of("segment.bytes", "1048576", "segment.ms", "100", "min.compaction.lag.ms", "0", "delete.retention.ms", "2000", "min.cleanable.dirty.ratio", "0.01", "file.delete.delay.ms", "0");
+  private static final Map<String, String> EAGER =
+      Map.of(
+          "segment.bytes",
+          "1048576",
+          "segment.ms",
+          "100",
+          "min.compaction.lag.ms",
+          "0",
+          "delete.retention.ms",
+          "2000",
+          "min.cleanable.dirty.ratio",
+          "0.01",
+          "file.delete.delay.ms",
+          "0");
 
   private EmbeddedBroker broker;
   private Service learner;
@@ -50,14 +63,24 @@ class CompactionIT extends CommandCase {
 
   @BeforeEach
   void start() throws Exception {
-    broker = new EmbeddedBroker(new Config().set("data-dir", dir.toString()).set("kafka-port", "0"));
+    broker =
+        new EmbeddedBroker(new Config().set("data-dir", dir.toString()).set("kafka-port", "0"));
     learner = start("learner", "learner");
-    producer = new KafkaProducer<>(Map.of("bootstrap.servers", broker.address()), new StringSerializer(), new StringSerializer());
+    producer =
+        new KafkaProducer<>(
+            Map.of("bootstrap.servers", broker.address()),
+            new StringSerializer(),
+            new StringSerializer());
     try (Admin admin = Admin.create(Map.of("bootstrap.servers", broker.address()))) {
-      admin.incrementalAlterConfigs(Map.of(
-          new ConfigResource(ConfigResource.Type.BROKER, ""), changes(Map.of("log.cleaner.backoff.ms", "100")),
-          new ConfigResource(ConfigResource.Type.TOPIC, WEIGHTS), changes(EAGER),
-          new ConfigResource(ConfigResource.Type.TOPIC, CHANGELOG), changes(EAGER))).all().get();
+      admin
+          .incrementalAlterConfigs(
+              Map.of(
+                  new ConfigResource(ConfigResource.Type.BROKER, ""),
+                      changes(Map.of("log.cleaner.backoff.ms", "100")),
+                  new ConfigResource(ConfigResource.Type.TOPIC, WEIGHTS), changes(EAGER),
+                  new ConfigResource(ConfigResource.Type.TOPIC, CHANGELOG), changes(EAGER)))
+          .all()
+          .get();
     }
   }
 
@@ -69,12 +92,26 @@ class CompactionIT extends CommandCase {
   }
 
   private static Collection<AlterConfigOp> changes(Map<String, String> settings) {
-    return settings.entrySet().stream().map(setting -> new AlterConfigOp(new ConfigEntry(setting.getKey(), setting.getValue()), AlterConfigOp.OpType.SET)).toList();
+    return settings.entrySet().stream()
+        .map(
+            setting ->
+                new AlterConfigOp(
+                    new ConfigEntry(setting.getKey(), setting.getValue()),
+                    AlterConfigOp.OpType.SET))
+        .toList();
   }
 
   private Service start(String role, String dataDir) throws IOException {
-    Service service = new Service(new Config().set("bootstrap-servers", broker.address()).set("role", role).set("partitions", "1")
-        .set("data-dir", dir.resolve(dataDir).toString()).set("history-megabytes", "1").set("memory", "1").set("replay", "0"));
+    Service service =
+        new Service(
+            new Config()
+                .set("bootstrap-servers", broker.address())
+                .set("role", role)
+                .set("partitions", "1")
+                .set("data-dir", dir.resolve(dataDir).toString())
+                .set("history-megabytes", "1")
+                .set("memory", "1")
+                .set("replay", "0"));
     service.start();
     return service;
   }
@@ -88,10 +125,12 @@ class CompactionIT extends CommandCase {
     try (Connection connection = new Connection(new Config(), broker.address());
         Control control = new Control(connection)) {
       AtomicReference<Version> latest = new AtomicReference<>();
-      Await.until("all is learned", () -> {
-        latest.set(control.versions("default", Long.MAX_VALUE, 1).get(0));
-        return latest.get().getExamples() == examples;
-      });
+      Await.until(
+          "all is learned",
+          () -> {
+            latest.set(control.versions("default", Long.MAX_VALUE, 1).get(0));
+            return latest.get().getExamples() == examples;
+          });
       return latest.get().getVersion();
     }
   }
@@ -102,13 +141,20 @@ class CompactionIT extends CommandCase {
     producer.send(new ProducerRecord<>("tagstream.requests", "{\"text\":\"who is there\"}")).get();
     Service tagger = start("tagger", dataDir);
     try (tagger) {
-      Await.until("it answers", () -> TopicLog.values(broker.address(), "tagstream.predictions").size() > before);
+      Await.until(
+          "it answers",
+          () -> TopicLog.values(broker.address(), "tagstream.predictions").size() > before);
     }
-    return Predictions.CODEC.decode(TopicLog.values(broker.address(), "tagstream.predictions").get(before));
+    return Predictions.CODEC.decode(
+        TopicLog.values(broker.address(), "tagstream.predictions").get(before));
   }
 
   private long megabytesOnDisk(String topic) {
-    return Arrays.stream(dir.resolve("broker/" + topic + "-0").toFile().listFiles()).filter(file -> file.getName().endsWith(".log")).mapToLong(File::length).sum() >> 20;
+    return Arrays.stream(dir.resolve("broker/" + topic + "-0").toFile().listFiles())
+            .filter(file -> file.getName().endsWith(".log"))
+            .mapToLong(File::length)
+            .sum()
+        >> 20;
   }
 
   @Test
@@ -144,17 +190,23 @@ class CompactionIT extends CommandCase {
     }
 
     // Only a write rolls a segment, and only rolled segments are compacted.
-    Await.until("both topics are compacted", () -> {
-      on("send", corpus(Samples.noise(1)), "--model", "ticker").ok();
-      return megabytesOnDisk(WEIGHTS) < 6 && megabytesOnDisk(CHANGELOG) < 10;
-    });
+    Await.until(
+        "both topics are compacted",
+        () -> {
+          on("send", corpus(Samples.noise(1)), "--model", "ticker").ok();
+          return megabytesOnDisk(WEIGHTS) < 6 && megabytesOnDisk(CHANGELOG) < 10;
+        });
     producer.send(new ProducerRecord<>(WEIGHTS, "default/00000000ffffffff", "junk")).get();
     producer.send(new ProducerRecord<>("tagstream.commands", "default", "junk")).get();
     Service tagger = start("tagger", "last");
     try (tagger) {
-      assertThat(on("model", "show", "--json").checksum()).isEqualTo(checksum(train(sent.toArray(), "--set", MEMORY, "--set", "replay=0")));
+      assertThat(on("model", "show", "--json").checksum())
+          .isEqualTo(checksum(train(sent.toArray(), "--set", MEMORY, "--set", "replay=0")));
     }
-    Await.until("the junk is reported", () -> !TopicLog.values(broker.address(), "tagstream.dead-letters").isEmpty());
-    assertThat(TopicLog.values(broker.address(), "tagstream.dead-letters")).containsExactly("junk".getBytes(UTF_8));
+    Await.until(
+        "the junk is reported",
+        () -> !TopicLog.values(broker.address(), "tagstream.dead-letters").isEmpty());
+    assertThat(TopicLog.values(broker.address(), "tagstream.dead-letters"))
+        .containsExactly("junk".getBytes(UTF_8));
   }
 }

@@ -1,6 +1,6 @@
 package io.tagstream.cli;
-import static io.tagstream.cli.Outcome.tagstream;
 
+import static io.tagstream.cli.Outcome.tagstream;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tagstream.service.Config;
@@ -19,14 +19,18 @@ class FatalErrorIT extends CommandCase {
   static final class LosesAThread {
     public static void main(String[] arguments) throws InterruptedException {
       Lifetime.closeAtExit(() -> {});
-      KafkaThread.daemon("network", () -> {
-        Thread.UncaughtExceptionHandler own = Thread.currentThread().getUncaughtExceptionHandler();
-        while (own.getClass().getName().contains("KafkaThread")) {
-          own = Thread.currentThread().getUncaughtExceptionHandler();
-          Thread.yield();
-        }
-        throw new OutOfMemoryError("on purpose");
-      }).start();
+      KafkaThread.daemon(
+              "network",
+              () -> {
+                Thread.UncaughtExceptionHandler own =
+                    Thread.currentThread().getUncaughtExceptionHandler();
+                while (own.getClass().getName().contains("KafkaThread")) {
+                  own = Thread.currentThread().getUncaughtExceptionHandler();
+                  Thread.yield();
+                }
+                throw new OutOfMemoryError("on purpose");
+              })
+          .start();
       Thread.currentThread().join();
     }
   }
@@ -34,8 +38,15 @@ class FatalErrorIT extends CommandCase {
   @Test
   void theDeathOfAKafkaThreadEndsTheProcess() throws Exception {
     Path output = dir.resolve("output");
-    Process process = new ProcessBuilder(Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-cp", "target/test-classes" + File.pathSeparator + "target/tagstream.jar", LosesAThread.class.getName())
-        .redirectErrorStream(true).redirectOutput(output.toFile()).start();
+    Process process =
+        new ProcessBuilder(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-cp",
+                "target/test-classes" + File.pathSeparator + "target/tagstream.jar",
+                LosesAThread.class.getName())
+            .redirectErrorStream(true)
+            .redirectOutput(output.toFile())
+            .start();
     try {
       Await.until("it ends", () -> !process.isAlive());
     } finally {
@@ -48,8 +59,20 @@ class FatalErrorIT extends CommandCase {
 
   @Test
   void aModelThatOutgrowsTheHeapEndsTheProcess() throws Exception {
-    try (EmbeddedBroker broker = new EmbeddedBroker(new Config().set("data-dir", dir.toString()).set("kafka-port", "0"));
-        Launched learner = new Launched(dir, "-Xmx64m", "run", "--role", "learner", "--set", "partitions=1", "--bootstrap-servers", broker.address())) {
+    try (EmbeddedBroker broker =
+            new EmbeddedBroker(
+                new Config().set("data-dir", dir.toString()).set("kafka-port", "0"));
+        Launched learner =
+            new Launched(
+                dir,
+                "-Xmx64m",
+                "run",
+                "--role",
+                "learner",
+                "--set",
+                "partitions=1",
+                "--bootstrap-servers",
+                broker.address())) {
       learner.awaitReady();
       tagstream("send", corpus(Samples.noise(1_000)), "--bootstrap-servers", broker.address()).ok();
 

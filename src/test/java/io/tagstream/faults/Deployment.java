@@ -37,7 +37,8 @@ final class Deployment implements AutoCloseable {
   static final int PARTITIONS = 3;
   private static final int BROKERS = 3;
   private static final Duration PATIENCE = Duration.ofMinutes(3);
-  private static final String BROKER_SETTINGS = """
+  private static final String BROKER_SETTINGS =
+      """
       process.roles=broker,controller
       controller.listener.names=CONTROLLER
       listener.security.protocol.map=PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT
@@ -60,7 +61,8 @@ final class Deployment implements AutoCloseable {
   private final Map<String, List<Jvm>> byRole = new HashMap<>();
   private final Thread killer = new Thread(() -> everything.forEach(Jvm::kill));
   private final List<Integer> ports = freePorts(2 * BROKERS);
-  private final String servers = IntStream.range(0, BROKERS).mapToObj(this::address).collect(Collectors.joining(","));
+  private final String servers =
+      IntStream.range(0, BROKERS).mapToObj(this::address).collect(Collectors.joining(","));
   private final Admin admin = Admin.create(Map.of("bootstrap.servers", servers));
 
   Deployment(Path dir, FaultRun.Options options) throws IOException {
@@ -71,7 +73,13 @@ final class Deployment implements AutoCloseable {
 
   /** Below the range that outgoing connections take, so that a dead broker's port stays free. */
   private static List<Integer> freePorts(int count) {
-    return new Random().ints(20_000, 32_000).distinct().filter(Deployment::isFree).limit(count).boxed().toList();
+    return new Random()
+        .ints(20_000, 32_000)
+        .distinct()
+        .filter(Deployment::isFree)
+        .limit(count)
+        .boxed()
+        .toList();
   }
 
   private static boolean isFree(int port) {
@@ -104,14 +112,34 @@ final class Deployment implements AutoCloseable {
   }
 
   private void startBroker(String cluster, int node) throws Exception {
-    Jvm broker = create("broker", List.of("-Dorg.slf4j.simpleLogger.defaultLogLevel=warn", "-Dorg.slf4j.simpleLogger.showDateTime=true", "-Dorg.slf4j.simpleLogger.dateTimeFormat=HH:mm:ss.SSS", "kafka.Kafka", "broker.properties"));
+    Jvm broker =
+        create(
+            "broker",
+            List.of(
+                "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
+                "-Dorg.slf4j.simpleLogger.showDateTime=true",
+                "-Dorg.slf4j.simpleLogger.dateTimeFormat=HH:mm:ss.SSS",
+                "kafka.Kafka",
+                "broker.properties"));
     String data = broker.dir().resolve("data").toAbsolutePath().toString();
-    String voters = IntStream.range(0, BROKERS).mapToObj(id -> id + "@" + address(BROKERS + id)).collect(Collectors.joining(","));
-    Files.writeString(broker.dir().resolve("broker.properties"), BROKER_SETTINGS
-        + "node.id=%d\nlog.dirs=%s\ncontroller.quorum.voters=%s\nlisteners=PLAINTEXT://%s,CONTROLLER://%s\n".formatted(node, data, voters, address(node), address(BROKERS + node)));
-    new Formatter().setPrintStream(new PrintStream(OutputStream.nullOutputStream())).setNodeId(node).setClusterId(cluster)
-        .setReleaseVersion(MetadataVersion.latestProduction()).setControllerListenerName("CONTROLLER")
-        .addDirectory(data).setMetadataLogDirectory(data).run();
+    String voters =
+        IntStream.range(0, BROKERS)
+            .mapToObj(id -> id + "@" + address(BROKERS + id))
+            .collect(Collectors.joining(","));
+    Files.writeString(
+        broker.dir().resolve("broker.properties"),
+        BROKER_SETTINGS
+            + "node.id=%d\nlog.dirs=%s\ncontroller.quorum.voters=%s\nlisteners=PLAINTEXT://%s,CONTROLLER://%s\n"
+                .formatted(node, data, voters, address(node), address(BROKERS + node)));
+    new Formatter()
+        .setPrintStream(new PrintStream(OutputStream.nullOutputStream()))
+        .setNodeId(node)
+        .setClusterId(cluster)
+        .setReleaseVersion(MetadataVersion.latestProduction())
+        .setControllerListenerName("CONTROLLER")
+        .addDirectory(data)
+        .setMetadataLogDirectory(data)
+        .run();
     broker.start();
   }
 
@@ -124,9 +152,20 @@ final class Deployment implements AutoCloseable {
 
   /** Starts a further learner or tagger, without local state. */
   Jvm add(String role) throws IOException {
-    Jvm instance = create(role, List.of("-Dtagstream.learn-at-least-once=" + options.learnerAtLeastOnce(),
-        "io.tagstream.cli.Main", "run", "--role=" + role, "--bootstrap-servers=" + servers, "--data-dir=data",
-        "--set=partitions=" + PARTITIONS, "--set=commit-millis=500", "--set=tagger-guarantee=" + (options.taggerAtLeastOnce() ? "at-least-once" : "exactly-once")));
+    Jvm instance =
+        create(
+            role,
+            List.of(
+                "-Dtagstream.learn-at-least-once=" + options.learnerAtLeastOnce(),
+                "io.tagstream.cli.Main",
+                "run",
+                "--role=" + role,
+                "--bootstrap-servers=" + servers,
+                "--data-dir=data",
+                "--set=partitions=" + PARTITIONS,
+                "--set=commit-millis=500",
+                "--set=tagger-guarantee="
+                    + (options.taggerAtLeastOnce() ? "at-least-once" : "exactly-once")));
     instance.start();
     return instance;
   }
@@ -150,10 +189,13 @@ final class Deployment implements AutoCloseable {
   boolean isReplicated() throws Exception {
     Set<String> topics = admin.listTopics(new ListTopicsOptions().listInternal(true)).names().get();
     return admin.describeTopics(topics).allTopicNames().get().values().stream()
-        .flatMap(topic -> topic.partitions().stream()).allMatch(partition -> partition.isr().size() == BROKERS);
+        .flatMap(topic -> topic.partitions().stream())
+        .allMatch(partition -> partition.isr().size() == BROKERS);
   }
 
-  /** The partitions that an instance's learner or tagger reads; none once it is out of the group. */
+  /**
+   * The partitions that an instance's learner or tagger reads; none once it is out of the group.
+   */
   Optional<Set<TopicPartition>> assignment(String role, Jvm instance) throws Exception {
     String group = "tagstream." + role;
     String id;
@@ -162,7 +204,8 @@ final class Deployment implements AutoCloseable {
     }
     return admin.describeConsumerGroups(List.of(group)).all().get().get(group).members().stream()
         .filter(member -> member.groupInstanceId().orElse("").startsWith(id))
-        .map(member -> member.assignment().topicPartitions()).findFirst();
+        .map(member -> member.assignment().topicPartitions())
+        .findFirst();
   }
 
   /** Waits for a condition, while no process ends of its own accord. */

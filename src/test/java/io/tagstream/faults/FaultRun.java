@@ -1,6 +1,5 @@
 package io.tagstream.faults;
 
-
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.tagstream.service.Config;
 import io.tagstream.service.Connection;
@@ -19,12 +18,28 @@ import org.apache.kafka.common.utils.Utils;
 
 /** The fault harness: a deployment under load, a seeded series of faults, and then the oracle. */
 final class FaultRun {
-  private static final Map<String, String> DEFAULTS = Map.of("--seed", "1", "--faults", "7", "--learner", "exactly-once", "--tagger", "exactly-once", "--json", "");
+  private static final Map<String, String> DEFAULTS =
+      Map.of(
+          "--seed",
+          "1",
+          "--faults",
+          "7",
+          "--learner",
+          "exactly-once",
+          "--tagger",
+          "exactly-once",
+          "--json",
+          "");
 
   record Options(long seed, int faults, boolean learnerAtLeastOnce, boolean taggerAtLeastOnce) {}
 
   /** What the oracle found, and the times of recovery by kind. */
-  record Verdict(List<String> breaches, int examples, int requests, int badRecords, Map<String, List<Double>> seconds) {}
+  record Verdict(
+      List<String> breaches,
+      int examples,
+      int requests,
+      int badRecords,
+      Map<String, List<Double>> seconds) {}
 
   private FaultRun() {}
 
@@ -47,33 +62,42 @@ final class FaultRun {
         settle(deployment, traffic, witness);
         int requests = traffic.questions().size();
         deployment.await("every request is answered", () -> witness.look().answered() == requests);
-        deployment.await("every bad record is refused", () -> Set.copyOf(witness.look().deadLetters()).containsAll(traffic.bad()));
+        deployment.await(
+            "every bad record is refused",
+            () -> Set.copyOf(witness.look().deadLetters()).containsAll(traffic.bad()));
         deployment.await("the output is read", witness::isAtEnd);
         try (Connection connection = new Connection(new Config(), deployment.servers());
             Control control = new Control(connection)) {
-          return new Verdict(new Oracle(traffic, witness).judge(control, !options.taggerAtLeastOnce()),
-              Traffic.MODELS.stream().mapToInt(model -> traffic.examples(model).size()).sum(), requests, traffic.bad().size(), faults.seconds());
+          return new Verdict(
+              new Oracle(traffic, witness).judge(control, !options.taggerAtLeastOnce()),
+              Traffic.MODELS.stream().mapToInt(model -> traffic.examples(model).size()).sum(),
+              requests,
+              traffic.bad().size(),
+              faults.seconds());
         }
       }
     }
   }
 
   /** Returns once every tagger serves all that was sent. */
-private static void settle(Deployment deployment, Traffic traffic, Witness witness) throws Exception {
-for (String model : Traffic.MODELS) {
-int sent = traffic.examples(model).size();
-deployment.await(model + " has learned all", () -> witness.look().learned(model) >= sent);
-}
-// Taggers read versions in order, so one that has a later version has all of those.
-String last = Traffic.MODELS.get(0);
-traffic.teach(last);
-traffic.flush();
-CompletableFuture<Void> served = CompletableFuture.runAsync(() -> {
-      try (Connection connection = new Connection(new Config(), deployment.servers());
-          Control control = new Control(connection)) {
-        control.catchUp(last);
-      }
-    });
+  private static void settle(Deployment deployment, Traffic traffic, Witness witness)
+      throws Exception {
+    for (String model : Traffic.MODELS) {
+      int sent = traffic.examples(model).size();
+      deployment.await(model + " has learned all", () -> witness.look().learned(model) >= sent);
+    }
+    // Taggers read versions in order, so one that has a later version has all of those.
+    String last = Traffic.MODELS.get(0);
+    traffic.teach(last);
+    traffic.flush();
+    CompletableFuture<Void> served =
+        CompletableFuture.runAsync(
+            () -> {
+              try (Connection connection = new Connection(new Config(), deployment.servers());
+                  Control control = new Control(connection)) {
+                control.catchUp(last);
+              }
+            });
     deployment.await("all examples are served", served::isDone);
     served.join();
   }
@@ -82,21 +106,40 @@ CompletableFuture<Void> served = CompletableFuture.runAsync(() -> {
     Map<String, String> given = new HashMap<>(DEFAULTS);
     for (int i = 0; i < arguments.length; i += 2) {
       if (i + 1 == arguments.length || given.put(arguments[i], arguments[i + 1]) == null) {
-        System.err.println("usage: benchmarks/faults [--seed N] [--faults N] [--learner at-least-once] [--tagger at-least-once] [--json FILE]");
+        System.err.println(
+            "usage: benchmarks/faults [--seed N] [--faults N] [--learner at-least-once] [--tagger at-least-once] [--json FILE]");
         System.exit(2);
       }
     }
     Path dir = Files.createTempDirectory("tagstream-faults");
     System.out.println("Logs are in " + dir + ", and stay there unless the oracle holds.");
-    Verdict verdict = run(dir, new Options(Long.parseLong(given.get("--seed")), Integer.parseInt(given.get("--faults")),
-        given.get("--learner").equals("at-least-once"), given.get("--tagger").equals("at-least-once")));
-    verdict.seconds().forEach((what, seconds) -> System.out.printf(Locale.ROOT, "%s: %.1f to %.1f s in %d%n", what, Collections.min(seconds), Collections.max(seconds), seconds.size()));
+    Verdict verdict =
+        run(
+            dir,
+            new Options(
+                Long.parseLong(given.get("--seed")),
+                Integer.parseInt(given.get("--faults")),
+                given.get("--learner").equals("at-least-once"),
+                given.get("--tagger").equals("at-least-once")));
+    verdict
+        .seconds()
+        .forEach(
+            (what, seconds) ->
+                System.out.printf(
+                    Locale.ROOT,
+                    "%s: %.1f to %.1f s in %d%n",
+                    what,
+                    Collections.min(seconds),
+                    Collections.max(seconds),
+                    seconds.size()));
     if (!given.get("--json").isEmpty()) {
       new ObjectMapper().writeValue(new File(given.get("--json")), verdict);
     }
     verdict.breaches().forEach(breach -> System.out.println("BROKEN: " + breach));
     boolean holds = verdict.breaches().isEmpty();
-    System.out.printf("The oracle %s over %d examples, %d requests and %d bad records.%n", holds ? "holds" : "FAILS", verdict.examples(), verdict.requests(), verdict.badRecords());
+    System.out.printf(
+        "The oracle %s over %d examples, %d requests and %d bad records.%n",
+        holds ? "holds" : "FAILS", verdict.examples(), verdict.requests(), verdict.badRecords());
     if (holds) {
       Utils.delete(dir.toFile());
     }

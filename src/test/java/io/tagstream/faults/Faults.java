@@ -18,7 +18,9 @@ import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
 
-/** Inflicts faults, and times the recovery from each. The next may strike before all is well again. */
+/**
+ * Inflicts faults, and times the recovery from each. The next may strike before all is well again.
+ */
 final class Faults {
   static final String LEARNER = "learner";
   static final String TAGGER = "tagger";
@@ -79,14 +81,17 @@ final class Faults {
     List<Jvm> instances = new ArrayList<>(deployment.of(role));
     Collections.rotate(instances, random.nextInt(2));
     AtomicReference<Jvm> busy = new AtomicReference<>();
-    deployment.await("a " + role + " has work", () -> {
-      for (Jvm instance : instances) {
-        if (deployment.assignment(role, instance).orElse(Set.of()).stream().anyMatch(at -> at.topic().matches(".*(repartition|requests)"))) {
-          busy.set(instance);
-        }
-      }
-      return busy.get() != null;
-    });
+    deployment.await(
+        "a " + role + " has work",
+        () -> {
+          for (Jvm instance : instances) {
+            if (deployment.assignment(role, instance).orElse(Set.of()).stream()
+                .anyMatch(at -> at.topic().matches(".*(repartition|requests)"))) {
+              busy.set(instance);
+            }
+          }
+          return busy.get() != null;
+        });
     awaitWork(role);
     Thread.sleep(random.nextInt(500));
     return busy.get();
@@ -111,7 +116,15 @@ final class Faults {
     }
     victim.start();
     awaitWork(role);
-    return victim + ": " + note("`kill -9` of a " + role + ", restarted at once " + (wipe ? "without" : "with") + " its state", start);
+    return victim
+        + ": "
+        + note(
+            "`kill -9` of a "
+                + role
+                + ", restarted at once "
+                + (wipe ? "without" : "with")
+                + " its state",
+            start);
   }
 
   private String freeze() throws Exception {
@@ -119,7 +132,8 @@ final class Faults {
     Instant start = Instant.now();
     victim.signal("STOP");
     awaitWork(LEARNER);
-    deployment.await(victim + " is out of its group", () -> deployment.assignment(LEARNER, victim).isEmpty());
+    deployment.await(
+        victim + " is out of its group", () -> deployment.assignment(LEARNER, victim).isEmpty());
     String outcome = note("A frozen learner, until another has taken over", start);
     victim.signal("CONT");
     deployment.await(victim + " is back", () -> deployment.assignment(LEARNER, victim).isPresent());
@@ -135,7 +149,13 @@ final class Faults {
     String ended = note("SIGTERM, until the process has ended", start);
     deployment.of(role).remove(victim);
     awaitWork(role);
-    return added + " for " + victim + ": " + ended + "; " + note("SIGTERM, until another has taken over", start);
+    return added
+        + " for "
+        + victim
+        + ": "
+        + ended
+        + "; "
+        + note("SIGTERM, until another has taken over", start);
   }
 
   private String killBroker() throws Exception {
@@ -152,14 +172,22 @@ final class Faults {
     return victim + ": " + outcome;
   }
 
-  /** Waits for the backlog, and for a record sent from now on to each model or request partition. */
+  /**
+   * Waits for the backlog, and for a record sent from now on to each model or request partition.
+   */
   private void awaitWork(String... roles) throws Exception {
     int asked = traffic.questions().size() + Deployment.PARTITIONS;
-    Map<String, Integer> taught = Traffic.MODELS.stream().collect(Collectors.toMap(model -> model, model -> traffic.examples(model).size()));
+    Map<String, Integer> taught =
+        Traffic.MODELS.stream()
+            .collect(Collectors.toMap(model -> model, model -> traffic.examples(model).size()));
     for (String role : roles) {
-      deployment.await("the " + role + "s go on", () -> role.equals(TAGGER)
-          ? witness.look().answered() >= asked
-          : Traffic.MODELS.stream().allMatch(model -> witness.look().learned(model) > taught.get(model)));
+      deployment.await(
+          "the " + role + "s go on",
+          () ->
+              role.equals(TAGGER)
+                  ? witness.look().answered() >= asked
+                  : Traffic.MODELS.stream()
+                      .allMatch(model -> witness.look().learned(model) > taught.get(model)));
     }
   }
 

@@ -14,8 +14,10 @@ import org.junit.jupiter.api.io.TempDir;
 class FaultsIT {
   @Test
   @Timeout(900)
-  void theOracleHoldsThroughEachKindOfFault(@TempDir(cleanup = CleanupMode.ON_SUCCESS) Path dir) throws Exception {
-    FaultRun.Verdict verdict = FaultRun.run(dir, new FaultRun.Options(1, Faults.Kind.values().length, false, false));
+  void theOracleHoldsThroughEachKindOfFault(@TempDir(cleanup = CleanupMode.ON_SUCCESS) Path dir)
+      throws Exception {
+    FaultRun.Verdict verdict =
+        FaultRun.run(dir, new FaultRun.Options(1, Faults.Kind.values().length, false, false));
 
     assertThat(verdict.breaches()).isEmpty();
     assertThat(verdict.badRecords()).isPositive();

@@ -13,7 +13,17 @@ import java.util.concurrent.TimeUnit;
 /** A process that can be started again and again. Its output goes to a log in its directory. */
 final class Jvm {
   /** Many of these share a few cores, and none lives long. */
-  private static final List<String> FRUGAL = List.of("-Xmx256m", "-Xms64m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-XX:+UnlockDiagnosticVMOptions", "-XX:-BytecodeVerificationRemote", "-Dtagstream.scalar=true", "-Dorg.slf4j.simpleLogger.log.org.apache.kafka.clients=error");
+  private static final List<String> FRUGAL =
+      List.of(
+          "-Xmx256m",
+          "-Xms64m",
+          "-XX:TieredStopAtLevel=1",
+          "-XX:+UseSerialGC",
+          "-XX:-UsePerfData",
+          "-XX:+UnlockDiagnosticVMOptions",
+          "-XX:-BytecodeVerificationRemote",
+          "-Dtagstream.scalar=true",
+          "-Dorg.slf4j.simpleLogger.log.org.apache.kafka.clients=error");
 
   private final Path dir;
   private final List<String> command = new ArrayList<>();
@@ -33,9 +43,15 @@ final class Jvm {
   }
 
   void start() throws IOException {
-    ProcessBuilder builder = new ProcessBuilder(command).directory(dir.toFile())
-        .redirectOutput(dir.resolve("out").toFile()).redirectError(Redirect.appendTo(dir.resolve("log").toFile()));
-    builder.environment().keySet().removeIf(name -> name.matches("TAGSTREAM_(?!LOG).*|.*JAVA.*_OPTIONS"));
+    ProcessBuilder builder =
+        new ProcessBuilder(command)
+            .directory(dir.toFile())
+            .redirectOutput(dir.resolve("out").toFile())
+            .redirectError(Redirect.appendTo(dir.resolve("log").toFile()));
+    builder
+        .environment()
+        .keySet()
+        .removeIf(name -> name.matches("TAGSTREAM_(?!LOG).*|.*JAVA.*_OPTIONS"));
     builder.environment().putIfAbsent("TAGSTREAM_LOG", "warn");
     process = builder.start();
     meantToRun = true;
@@ -49,7 +65,12 @@ final class Jvm {
   void checkAlive() throws IOException {
     if (meantToRun && !process.isAlive()) {
       List<String> log = Files.readAllLines(dir.resolve("log"));
-      throw new AssertionError(this + " ended with status " + process.exitValue() + ":\n" + String.join("\n", log.subList(Math.max(0, log.size() - 30), log.size())));
+      throw new AssertionError(
+          this
+              + " ended with status "
+              + process.exitValue()
+              + ":\n"
+              + String.join("\n", log.subList(Math.max(0, log.size() - 30), log.size())));
     }
   }
 
@@ -69,7 +90,9 @@ final class Jvm {
   }
 
   void signal(String name) throws IOException, InterruptedException {
-    assertThat(new ProcessBuilder("sh", "-c", "kill -" + name + " " + process.pid()).start().waitFor()).isZero();
+    assertThat(
+            new ProcessBuilder("sh", "-c", "kill -" + name + " " + process.pid()).start().waitFor())
+        .isZero();
   }
 
   @Override

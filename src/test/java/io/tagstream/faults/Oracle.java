@@ -45,26 +45,50 @@ final class Oracle {
     for (int request = 0; request < questions.size(); request++) {
       List<PredictionRecord> replies = witness.replies(request);
       String status = questions.get(request).bad() ? Predictions.ERROR : Predictions.OK;
-      require(repliesOnce ? replies.size() == 1 : !replies.isEmpty(), "count of replies", "request " + request + " has " + replies.size());
+      require(
+          repliesOnce ? replies.size() == 1 : !replies.isEmpty(),
+          "count of replies",
+          "request " + request + " has " + replies.size());
       for (PredictionRecord reply : replies) {
-        require(reply.getStatus().equals(status), "status of replies", "request " + request + " got " + reply.getStatus() + ": " + reply.getError());
+        require(
+            reply.getStatus().equals(status),
+            "status of replies",
+            "request " + request + " got " + reply.getStatus() + ": " + reply.getError());
       }
     }
     checkDeadLetters(repliesOnce);
     Traffic.MODELS.forEach(model -> checkModel(model, control));
     return breaches.entrySet().stream()
-        .map(rule -> rule.getKey() + ", " + rule.getValue().size() + " times: " + rule.getValue().stream().limit(SHOWN).toList()).toList();
+        .map(
+            rule ->
+                rule.getKey()
+                    + ", "
+                    + rule.getValue().size()
+                    + " times: "
+                    + rule.getValue().stream().limit(SHOWN).toList())
+        .toList();
   }
 
   /** A tagger that may repeat a reply may repeat its dead letter too. */
   private void checkDeadLetters(boolean repliesOnce) {
-    Map<String, Long> letters = witness.deadLetters().stream().collect(Collectors.groupingBy(value -> value, HashMap::new, Collectors.counting()));
-    Set<String> repeatable = questions.stream().filter(question -> question.bad() && !repliesOnce).map(Traffic.Question::value).collect(Collectors.toSet());
+    Map<String, Long> letters =
+        witness.deadLetters().stream()
+            .collect(Collectors.groupingBy(value -> value, HashMap::new, Collectors.counting()));
+    Set<String> repeatable =
+        questions.stream()
+            .filter(question -> question.bad() && !repliesOnce)
+            .map(Traffic.Question::value)
+            .collect(Collectors.toSet());
     for (String value : traffic.bad()) {
       long count = requireNonNullElse(letters.remove(value), 0L);
-      require(count == 1 || (count > 1 && repeatable.contains(value)), "dead letters", value + " is there " + count + " times");
+      require(
+          count == 1 || (count > 1 && repeatable.contains(value)),
+          "dead letters",
+          value + " is there " + count + " times");
     }
-    letters.keySet().forEach(value -> require(false, "dead letters", "a good record is there: " + value));
+    letters
+        .keySet()
+        .forEach(value -> require(false, "dead letters", "a good record is there: " + value));
   }
 
   private void checkModel(String name, Control control) {
@@ -78,27 +102,64 @@ final class Oracle {
         answers.forEach(answer -> checkAnswer(answer, predictor));
       }
     }
-    byExamples.values().stream().flatMap(List::stream).forEach(answer -> require(false, "versions of replies", "request " + answer.request + " names one that no examples lead to"));
+    byExamples.values().stream()
+        .flatMap(List::stream)
+        .forEach(
+            answer ->
+                require(
+                    false,
+                    "versions of replies",
+                    "request " + answer.request + " names one that no examples lead to"));
     ModelDescription served = control.show(name);
-    require(served.getChecksum().equals(offline.summary().checksum()), "checksums", name + " differs after " + served.getExamples() + " examples, of " + offline.examples() + " sent");
-    require(witness.scored(name) == offline.examples(), "metrics", name + " has scores for " + witness.scored(name) + " of " + offline.examples() + " examples");
+    require(
+        served.getChecksum().equals(offline.summary().checksum()),
+        "checksums",
+        name
+            + " differs after "
+            + served.getExamples()
+            + " examples, of "
+            + offline.examples()
+            + " sent");
+    require(
+        witness.scored(name) == offline.examples(),
+        "metrics",
+        name
+            + " has scores for "
+            + witness.scored(name)
+            + " of "
+            + offline.examples()
+            + " examples");
   }
 
   /** A model's replies, by the count of examples that its history gives for their version. */
   private Map<Long, List<Answer>> answersByExamples(String name, Control control) {
-    Map<Long, Long> examples = control.versions(name, Long.MAX_VALUE, Long.MAX_VALUE).stream().collect(Collectors.toMap(Version::getVersion, Version::getExamples));
-    return IntStream.range(0, questions.size()).filter(request -> questions.get(request).model().equals(name)).boxed()
-        .flatMap(request -> witness.replies(request).stream().map(reply -> new Answer(request, reply)))
+    Map<Long, Long> examples =
+        control.versions(name, Long.MAX_VALUE, Long.MAX_VALUE).stream()
+            .collect(Collectors.toMap(Version::getVersion, Version::getExamples));
+    return IntStream.range(0, questions.size())
+        .filter(request -> questions.get(request).model().equals(name))
+        .boxed()
+        .flatMap(
+            request -> witness.replies(request).stream().map(reply -> new Answer(request, reply)))
         .filter(answer -> answer.reply.getStatus().equals(Predictions.OK))
-        .collect(Collectors.groupingBy(answer -> examples.getOrDefault(answer.reply.getVersion(), -1L), HashMap::new, Collectors.toList()));
+        .collect(
+            Collectors.groupingBy(
+                answer -> examples.getOrDefault(answer.reply.getVersion(), -1L),
+                HashMap::new,
+                Collectors.toList()));
   }
 
   private void checkAnswer(Answer answer, Predictor predictor) {
     byte[] value = questions.get(answer.request).value().getBytes(UTF_8);
-    PredictionRecord offline = Predictions.of(predictor.predict(Records.request(Records.REQUESTS.decode(value))));
-    PredictionRecord expected = Predictions.CODEC.decode(Predictions.CODEC.encode(offline, Format.JSON));
-    require(expected.getLabels().equals(answer.reply.getLabels()) && Objects.equals(expected.getScore(), answer.reply.getScore()),
-        "content of replies", "request " + answer.request + " at version " + answer.reply.getVersion());
+    PredictionRecord offline =
+        Predictions.of(predictor.predict(Records.request(Records.REQUESTS.decode(value))));
+    PredictionRecord expected =
+        Predictions.CODEC.decode(Predictions.CODEC.encode(offline, Format.JSON));
+    require(
+        expected.getLabels().equals(answer.reply.getLabels())
+            && Objects.equals(expected.getScore(), answer.reply.getScore()),
+        "content of replies",
+        "request " + answer.request + " at version " + answer.reply.getVersion());
   }
 
   private void require(boolean holds, String rule, String otherwise) {

@@ -18,7 +18,9 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.serialization.StringSerializer;
 
-/** A seeded, steady flow of examples, requests and bad records, and the memory of all that was sent. */
+/**
+ * A seeded, steady flow of examples, requests and bad records, and the memory of all that was sent.
+ */
 final class Traffic implements AutoCloseable {
   /** Between them they fall on every learner partition. The last is published in several parts. */
   static final List<String> MODELS = List.of("ant", "bee", "cat", "dog", "whale");
@@ -41,11 +43,13 @@ final class Traffic implements AutoCloseable {
 
   Traffic(String servers, long seed) {
     random = new Random(seed);
-    producer = new KafkaProducer<>(Map.of("bootstrap.servers", servers, "linger.ms", 20), new StringSerializer(), new StringSerializer());
+    producer =
+        new KafkaProducer<>(
+            Map.of("bootstrap.servers", servers, "linger.ms", 20),
+            new StringSerializer(),
+            new StringSerializer());
     MODELS.forEach(model -> examples.put(model, new ArrayList<>()));
   }
-
-  
 
   void start() {
     clock.scheduleAtFixedRate(this::tick, 0, EVERY_MILLIS, TimeUnit.MILLISECONDS);
@@ -54,7 +58,9 @@ final class Traffic implements AutoCloseable {
   private synchronized void tick() {
     String model = MODELS.get(ticks++ % MODELS.size());
     teach(model);
-    ask(new Question(model, "{\"model\":\"%s\",\"tokens\":%s}".formatted(model, json(words(model))), false));
+    ask(
+        new Question(
+            model, "{\"model\":\"%s\",\"tokens\":%s}".formatted(model, json(words(model))), false));
     if (random.nextInt(BAD_ONE_IN) == 0) {
       spoil(model);
     }
@@ -63,23 +69,32 @@ final class Traffic implements AutoCloseable {
   /** Labels are random, so that every example moves the weights and none can go unnoticed. */
   synchronized void teach(String model) {
     List<String> words = words(model);
-    List<String> labels = words.stream().map(word -> LABELS.get(random.nextInt(LABELS.size()))).toList();
-    String example = "{\"model\":\"%s\",\"tokens\":%s,\"labels\":%s}".formatted(model, json(words), json(labels));
+    List<String> labels =
+        words.stream().map(word -> LABELS.get(random.nextInt(LABELS.size()))).toList();
+    String example =
+        "{\"model\":\"%s\",\"tokens\":%s,\"labels\":%s}"
+            .formatted(model, json(words), json(labels));
     examples.get(model).add(example);
     send("examples", null, model, example);
   }
 
   private void ask(Question question) {
-    send("requests", questions.size() % Deployment.PARTITIONS, Integer.toString(questions.size()), question.value());
+    send(
+        "requests",
+        questions.size() % Deployment.PARTITIONS,
+        Integer.toString(questions.size()),
+        question.value());
     questions.add(question);
   }
 
   /** One that the router, the model, the command reader or the tagger must refuse. */
   private void spoil(String model) {
     int kind = random.nextInt(4);
-    String value = kind == 0
-        ? "{\"model\":\"%s\",\"tokens\":[\"bad\",\"%d\"],\"labels\":[\"A\"]}".formatted(model, bad.size())
-        : "{junk " + bad.size();
+    String value =
+        kind == 0
+            ? "{\"model\":\"%s\",\"tokens\":[\"bad\",\"%d\"],\"labels\":[\"A\"]}"
+                .formatted(model, bad.size())
+            : "{junk " + bad.size();
     bad.add(value);
     switch (kind) {
       case 0, 1 -> send("examples", null, model, value);
@@ -90,7 +105,10 @@ final class Traffic implements AutoCloseable {
 
   private List<String> words(String model) {
     boolean large = model.equals("whale");
-    return random.ints(large ? 20 : 5, 0, large ? 500 : 30).mapToObj(word -> Integer.toString(word * 7_919 + 50_000, 36)).toList();
+    return random
+        .ints(large ? 20 : 5, 0, large ? 500 : 30)
+        .mapToObj(word -> Integer.toString(word * 7_919 + 50_000, 36))
+        .toList();
   }
 
   private static String json(List<String> strings) {
@@ -99,7 +117,9 @@ final class Traffic implements AutoCloseable {
 
   private void send(String topic, Integer partition, String key, String value) {
     try {
-      producer.send(new ProducerRecord<>("tagstream." + topic, partition, key, value), (written, cause) -> failure.compareAndSet(null, cause));
+      producer.send(
+          new ProducerRecord<>("tagstream." + topic, partition, key, value),
+          (written, cause) -> failure.compareAndSet(null, cause));
     } catch (KafkaException e) {
       failure.compareAndSet(null, e);
     }
@@ -108,11 +128,11 @@ final class Traffic implements AutoCloseable {
   void stop() throws InterruptedException {
     clock.shutdown();
     assertThat(clock.awaitTermination(2, TimeUnit.MINUTES)).isTrue();
-    }
+  }
 
-/** Returns once the brokers hold all that was sent. */
-void flush() {
-producer.flush();
+  /** Returns once the brokers hold all that was sent. */
+  void flush() {
+    producer.flush();
     assertThat(failure.get()).as("a failure to send").isNull();
   }
 

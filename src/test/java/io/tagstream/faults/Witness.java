@@ -27,11 +27,26 @@ final class Witness implements AutoCloseable {
   private int answered;
 
   Witness(String servers) {
-    consumer = new KafkaConsumer<>(Map.of("bootstrap.servers", servers, "isolation.level", "read_committed", "auto.offset.reset", "earliest", "fetch.max.wait.ms", 100, "fetch.min.bytes", 100_000),
-        new ByteArrayDeserializer(), new ByteArrayDeserializer());
-    consumer.assign(Stream.of("predictions", "metrics", "dead-letters")
-        .flatMap(topic -> consumer.partitionsFor("tagstream." + topic).stream())
-        .map(partition -> new TopicPartition(partition.topic(), partition.partition())).toList());
+    consumer =
+        new KafkaConsumer<>(
+            Map.of(
+                "bootstrap.servers",
+                servers,
+                "isolation.level",
+                "read_committed",
+                "auto.offset.reset",
+                "earliest",
+                "fetch.max.wait.ms",
+                100,
+                "fetch.min.bytes",
+                100_000),
+            new ByteArrayDeserializer(),
+            new ByteArrayDeserializer());
+    consumer.assign(
+        Stream.of("predictions", "metrics", "dead-letters")
+            .flatMap(topic -> consumer.partitionsFor("tagstream." + topic).stream())
+            .map(partition -> new TopicPartition(partition.topic(), partition.partition()))
+            .toList());
   }
 
   /** Takes in what has come. */
@@ -49,7 +64,10 @@ final class Witness implements AutoCloseable {
 
   private void note(ConsumerRecord<byte[], byte[]> record) {
     if (record.topic().endsWith("predictions")) {
-      replies.computeIfAbsent(Integer.valueOf(new String(record.key(), UTF_8)), key -> new ArrayList<>()).add(Predictions.CODEC.decode(record.value()));
+      replies
+          .computeIfAbsent(
+              Integer.valueOf(new String(record.key(), UTF_8)), key -> new ArrayList<>())
+          .add(Predictions.CODEC.decode(record.value()));
     } else if (record.topic().endsWith("dead-letters")) {
       deadLetters.add(new String(record.value(), UTF_8));
     } else {
@@ -61,7 +79,8 @@ final class Witness implements AutoCloseable {
 
   /** Whether it has read all that is committed. */
   boolean isAtEnd() {
-    return consumer.endOffsets(consumer.assignment()).entrySet().stream().allMatch(end -> look().consumer.position(end.getKey()) >= end.getValue());
+    return consumer.endOffsets(consumer.assignment()).entrySet().stream()
+        .allMatch(end -> look().consumer.position(end.getKey()) >= end.getValue());
   }
 
   long learned(String model) {

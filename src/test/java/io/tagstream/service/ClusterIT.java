@@ -39,7 +39,8 @@ class ClusterIT {
 
   @BeforeAll
   static void start(@TempDir Path dir) throws IOException {
-    broker = new EmbeddedBroker(new Config().set("data-dir", dir.toString()).set("kafka-port", "0"));
+    broker =
+        new EmbeddedBroker(new Config().set("data-dir", dir.toString()).set("kafka-port", "0"));
     cluster = new Cluster(broker.address());
   }
 
@@ -68,11 +69,15 @@ class ClusterIT {
     "d.replies, 1, max.message.bytes, 100000, must have max.message.bytes of at least",
     "e.learner-models-changelog, 1, cleanup.policy, delete, must have cleanup.policy=compact"
   })
-  void aTopicThatDoesNotFitIsRefusedByName(String topic, int partitions, String setting, String value, String message) {
-    cluster.create(List.of(new NewTopic(topic, partitions, (short) 1).configs(Map.of(setting, value))));
+  void aTopicThatDoesNotFitIsRefusedByName(
+      String topic, int partitions, String setting, String value, String message) {
+    cluster.create(
+        List.of(new NewTopic(topic, partitions, (short) 1).configs(Map.of(setting, value))));
     cluster.describe(topic);
 
-    assertThatThrownBy(() -> prepare(topic.substring(0, 1))).isInstanceOf(Refusal.class).hasMessageContaining(topic + " " + message);
+    assertThatThrownBy(() -> prepare(topic.substring(0, 1)))
+        .isInstanceOf(Refusal.class)
+        .hasMessageContaining(topic + " " + message);
   }
 
   @Test
@@ -113,9 +118,11 @@ class ClusterIT {
   void onlyTheTransactionsOfAnApplicationsLostInstancesAreOrphans() {
     String live = "app-" + new UUID(1, 1);
     String lost = "app-" + new UUID(2, 2);
-    List<String> open = List.of(live + "-1", live + "-2", lost + "-1", "other-" + lost + "-1", "app-of-a-user");
+    List<String> open =
+        List.of(live + "-1", live + "-2", lost + "-1", "other-" + lost + "-1", "app-of-a-user");
 
-    assertThat(Orphans.among(open, "app", List.of(live + "-StreamThread-1-consumer"))).containsExactly(lost + "-1");
+    assertThat(Orphans.among(open, "app", List.of(live + "-StreamThread-1-consumer")))
+        .containsExactly(lost + "-1");
   }
 
   @Test
@@ -138,7 +145,14 @@ class ClusterIT {
   void aTaggerWaitsForWhatWasPublishedWhileItLoaded() throws Exception {
     prepare("late");
     TaggerClients clients = new TaggerClients();
-    Map<String, Object> settings = Map.of("bootstrap.servers", broker.address(), "auto.offset.reset", "earliest", "max.poll.records", 1);
+    Map<String, Object> settings =
+        Map.of(
+            "bootstrap.servers",
+            broker.address(),
+            "auto.offset.reset",
+            "earliest",
+            "max.poll.records",
+            1);
     try (Consumer<byte[], byte[]> weights = clients.getGlobalConsumer(settings);
         KafkaProducer<String, String> learner = producer(Map.of())) {
       weights.assign(List.of(new TopicPartition("late.weights", 0)));

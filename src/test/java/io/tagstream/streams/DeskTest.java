@@ -16,12 +16,17 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class DeskTest {
-  /** Or a batch of records would hold its transaction open for as long as a large model has parts. */
+  /**
+   * Or a batch of records would hold its transaction open for as long as a large model has parts.
+   */
   @Test
   void whatAWorkerLeavesWaitsForTheTickHoweverManyRecordsCome(@TempDir Path dir) {
-    Executor elsewhere = work -> CompletableFuture.runAsync(work, job -> new Thread(job).start()).join();
-    try (Application learner = new Application(Topologies.learner(PipelineCase.WIRING, model -> null, elsewhere), dir)) {
-      Samples.snips(0, 10).forEach(example -> learner.pipe(Topic.EXAMPLES, Pipeline.record(example)));
+    Executor elsewhere =
+        work -> CompletableFuture.runAsync(work, job -> new Thread(job).start()).join();
+    try (Application learner =
+        new Application(Topologies.learner(PipelineCase.WIRING, model -> null, elsewhere), dir)) {
+      Samples.snips(0, 10)
+          .forEach(example -> learner.pipe(Topic.EXAMPLES, Pipeline.record(example)));
       assertThat(learner.written(Topic.WEIGHTS)).isEmpty();
 
       learner.advance(LearnerProcessor.PUBLISH_EVERY);
@@ -30,25 +35,38 @@ class DeskTest {
     }
   }
 
+  /**
+   * Where commits are slow, each would make the next version due, and no record be read between.
+   */
+  @Test
+  void aVersionAsksForNoCommitOfItsOwn() {
+    MockProcessorContext<byte[], Output> context = new MockProcessorContext<>();
+    KeyValueStore<String, byte[]> store =
+        Stores.keyValueStoreBuilder(
+                Stores.inMemoryKeyValueStore(ModelStore.NAME), Serdes.String(), Serdes.ByteArray())
+            .withLoggingDisabled()
+            .build();
+    store.init(context.getStateStoreContext(), store);
+    context.addStateStore(store);
+    LearnerProcessor learner =
+        new LearnerProcessor(PipelineCase.WIRING, model -> null, Runnable::run);
+    learner.init(context);
 
-/** Where commits are slow, each would make the next version due, and no record be read between. */
-@Test
-void aVersionAsksForNoCommitOfItsOwn() {
-MockProcessorContext<byte[], Output> context = new MockProcessorContext<>();
-KeyValueStore<String, byte[]> store = Stores.keyValueStoreBuilder(Stores.inMemoryKeyValueStore(ModelStore.NAME), Serdes.String(), Serdes.ByteArray()).withLoggingDisabled().build();
-store.init(context.getStateStoreContext(), store);
-context.addStateStore(store);
-LearnerProcessor learner = new LearnerProcessor(PipelineCase.WIRING, model -> null, Runnable::run);
-learner.init(context);
+    for (int second = 1; second <= 3; second++) {
+      context.setCurrentSystemTimeMs(1_000L * second);
+      Origin example =
+          new Origin(
+              "examples",
+              0,
+              second,
+              null,
+              Samples.SNIPS.get(second).getBytes(UTF_8),
+              new RecordHeaders());
+      learner.process(
+          new Record<>("model".getBytes(UTF_8), Protocol.ROUTED.encode(example.routed(false)), 0));
+    }
 
-for (int second = 1; second <= 3; second++) {
-context.setCurrentSystemTimeMs(1_000L * second);
-Origin example = new Origin("examples", 0, second, null, Samples.SNIPS.get(second).getBytes(UTF_8), new RecordHeaders());
-learner.process(new Record<>("model".getBytes(UTF_8), Protocol.ROUTED.encode(example.routed(false)), 0));
-}
-
-assertThat(new ModelStore(store, "model").readLedger().getVersion()).isEqualTo(3);
-assertThat(context.committed()).isFalse();
-}
-
+    assertThat(new ModelStore(store, "model").readLedger().getVersion()).isEqualTo(3);
+    assertThat(context.committed()).isFalse();
+  }
 }

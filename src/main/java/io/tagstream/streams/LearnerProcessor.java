@@ -126,7 +126,8 @@ final class LearnerProcessor implements Processor<byte[], byte[], byte[], Output
     } catch (Refusal damaged) {
       outbox.deadLetter(Origin.of(record, context), damaged);
     }
-    work();
+    // The desk waits for the tick, which comes between batches and so leaves room for commits.
+    startTurns();
   }
 
   private void accept(String name, Routed routed, byte[] entry) {
@@ -204,7 +205,7 @@ final class LearnerProcessor implements Processor<byte[], byte[], byte[], Output
   private void tick() {
     work();
     unpublished.stream().filter(Lane::mayPublish).forEach(ready::add);
-    work();
+    startTurns();
     if (running == 0 && ready.isEmpty() && unpublished.isEmpty()) {
       stopTimer();
     }
@@ -212,6 +213,10 @@ final class LearnerProcessor implements Processor<byte[], byte[], byte[], Output
 
   private void work() {
     desk.serve();
+    startTurns();
+  }
+
+  private void startTurns() {
     while (!ready.isEmpty() && bytesInHand < MAX_BYTES_IN_HAND) {
       startTurn(ready.iterator().next());
     }

@@ -234,7 +234,7 @@ final class OwnedModel {
       monitor.report(model.examples(), position);
       releases.make(model, position, news, false, monitor);
       news = null;
-      clerk.send(Outbox::commitSoon);
+
       clerk.file();
       if (history.wantsSnapshot()) {
         snapshot(model);
@@ -263,7 +263,7 @@ final class OwnedModel {
     releases.make(next, position, cause, chosen, monitor);
     history.open(snapshot);
     answer.run();
-    clerk.send(Outbox::commitSoon);
+
     clerk.file();
     releases.sweep();
   }

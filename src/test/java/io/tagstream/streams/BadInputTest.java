@@ -121,7 +121,7 @@ class BadInputTest extends PipelineCase {
     assertThat(pipeline.publish()).isEmpty();
     pipeline.teach(snips(10, 20));
     assertServes(DEFAULT, offline(snips(0, 20)));
-    assertThat(last(pipeline.metrics()).getWindow()).isEqualTo(10);
+    assertThat(pipeline.metrics().stream().mapToInt(MetricRecord::getWindow).sum()).isEqualTo(20);
   }
 
   @Test

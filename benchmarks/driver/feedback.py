@@ -25,7 +25,6 @@ def review(bench, result):
         picked = stream(apart_ms=1000 // PER_SECOND)
         chance = (picked[-1]["labelled"] - size) / (total - size)
         runs = {"Review's picks": [picked],
-                "Review's picks, with replay=8": [stream(apart_ms=1000 // PER_SECOND, replay=8)],
                 "Random picks": [stream(chance=chance, seed=seed) for seed in range(seeds)],
                 "Every sentence": [stream(chance=1, seed=0)]}
     curves = {name: [[mean(point[field] for point in points) for points in zip(*group)] for field in ("labelled", "f1")]

@@ -1,5 +1,6 @@
 package io.tagstream.model;
 
+
 import io.tagstream.data.Example;
 import io.tagstream.data.Extent;
 import io.tagstream.data.Hashing;
@@ -38,7 +39,10 @@ public final class Model {
   /** How much of a correction stays in the weights. More would fit a noisy feed's mistakes. */
   private static final float LASTING_SHARE = 0.3f;
 
-  private final Parameters parameters;
+  /** Corrections are few and hard, so a model that lives on them needs more steps. */
+private static final int REPLAYS_AFTER_CORRECTION = 4;
+
+private final Parameters parameters;
   private final Reservoir reservoir;
   private final Overruling overruling;
   private final Optimiser optimiser;
@@ -130,13 +134,10 @@ public final class Model {
     if (replays > 0) {
       // What an example replaces must not be replayed once more.
       boolean revises = reservoir.has(example.id());
-      if (!revises) {
-        replay();
-      }
+      int rounds = example.correction() ? REPLAYS_AFTER_CORRECTION : 1;
+replay(revises ? 0 : rounds);
       reservoir.offer(example.id(), number, () -> ExampleBytes.pack(example, labels), seed);
-      if (revises) {
-        replay();
-      }
+      replay(revises ? rounds : 0);
     }
     if (verdict != null) {
       follow(verdict);
@@ -199,8 +200,7 @@ public final class Model {
     Collections.shuffle(shuffled, new Random(Hashing.mix(seed, parameters.examples)));
     for (Example example : shuffled) {
       parameters.examples++;
-      repeat(example);
-      replay();
+      repeat(example); replay(1);
     }
   }
 
@@ -246,8 +246,7 @@ public final class Model {
     return new Predictor(parameters, parameters.table.averaged(), workspace.scratch().reset());
   }
 
-  private void replay() {
-    for (int i = 0; i < replays && !reservoir.isEmpty(); i++) {
+  private void replay(int rounds) { for (int i = 0; i < rounds * replays && !reservoir.isEmpty(); i++) {
       repeat(
           ExampleBytes.unpack(reservoir.draw(seed, parameters.table.steps()), parameters.labels));
     }

@@ -29,6 +29,11 @@ class HistoryTest extends PipelineCase {
           .map(line -> line.replaceAll("\"label\": ?\"[^\"]*\"", "\"label\":\"city\""))
           .toList();
 
+  /** Examples so bulky that a few of them make a snapshot due. */
+  private static List<String> bulky(int count) {
+    return snips(0, count).stream().map(line -> "{\"other\":\"" + "x".repeat(40_000) + "\"," + line.substring(1)).toList();
+  }
+
   private Reply order(CommandKind kind, long number) {
     Command command = command(kind, DEFAULT);
     command.setNumber(number);
@@ -62,9 +67,9 @@ class HistoryTest extends PipelineCase {
 
   @Test
   void everyListedVersionCanBeReturnedToAcrossSnapshotsAndRestarts() {
-    List<String> examples = noise(700);
-    for (int from = 0; from < examples.size(); from += 175) {
-      pipeline.teach(examples.subList(from, from + 175));
+    List<String> examples = bulky(40);
+    for (int from = 0; from < examples.size(); from += 10) {
+      pipeline.teach(examples.subList(from, from + 10));
       pipeline.send(List.of("{\"tokens\":[\"refused\"],\"labels\":[]}"));
     }
     pipeline.restartLearner(WIRING);
@@ -73,7 +78,7 @@ class HistoryTest extends PipelineCase {
         .anyMatch(key -> key.startsWith("generation/"));
     assertThat(versions)
         .extracting(Version::getExamples)
-        .containsSubsequence(700L, 525L, 350L, 175L, 1L);
+        .containsSubsequence(40L, 30L, 20L, 10L, 1L);
 
     for (Version version : versions) {
       long before = served();
@@ -131,11 +136,11 @@ class HistoryTest extends PipelineCase {
   @Test
   void historyStaysWithinItsSize() {
     keep("history-megabytes", "0");
-    pipeline.teach(noise(400));
+    pipeline.teach(bulky(40));
 
     assertThat(pipeline.learner().store(ModelStore.NAME).keySet())
         .noneMatch(key -> key.startsWith("generation/"));
-    assertThat(versions()).extracting(Version::getExamples).contains(400L).doesNotContain(1L);
+    assertThat(versions()).extracting(Version::getExamples).contains(40L).doesNotContain(1L);
   }
 
   @Test
@@ -172,7 +177,7 @@ class HistoryTest extends PipelineCase {
 
   @Test
   void deletingLeavesOnlyTheCountOfVersions() {
-    pipeline.teach(noise(400));
+    pipeline.teach(bulky(40));
     long before = served();
 
     order(CommandKind.DELETE, 0);
@@ -231,7 +236,7 @@ class HistoryTest extends PipelineCase {
 
   @Test
   void driftIsReportedOnceWhateverRestartsComeBetween() {
-    pipeline.teach(snips(0, 1000));
+    pipeline.teach(snips(0, 500));
     assertThat(pipeline.metrics()).allMatch(metric -> metric.getKind().equals("score"));
     pipeline.send(POISON.subList(0, 3));
     pipeline.restartLearner(WIRING);
@@ -240,7 +245,7 @@ class HistoryTest extends PipelineCase {
         .filteredOn(metric -> metric.getKind().equals("drift"))
         .extracting(MetricRecord::getExamples)
         .first()
-        .matches(examples -> examples < 1030);
+        .matches(examples -> examples < 530);
 
     pipeline.restartLearner(WIRING);
     pipeline.settle();
@@ -267,7 +272,7 @@ class HistoryTest extends PipelineCase {
   void aDamagedSnapshotIsReportedStopsNoOtherModelAndCanBeRolledBackFrom() {
     pipeline.teach(snips(0, 10));
     long early = served();
-    pipeline.teach(noise(400));
+    pipeline.teach(bulky(40));
     String checksum = pipeline.served(DEFAULT).getChecksum();
     pipeline
         .learner()

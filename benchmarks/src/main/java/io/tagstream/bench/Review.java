@@ -1,5 +1,6 @@
 package io.tagstream.bench;
 
+
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tagstream.data.Example;
 import io.tagstream.data.Request;
@@ -38,9 +39,7 @@ public final class Review {
     int round = arguments.get("round").asInt();
     int every = arguments.get("every").asInt();
     Picking picking = arguments.has("chance") ? atRandom(arguments) : byReview(arguments);
-    Map<String, String> settings =
-        arguments.has("replay") ? Map.of("replay", arguments.get("replay").asText()) : Map.of();
-    Model model = new Model(ModelSettings.of(settings));
+    Model model = new Model(ModelSettings.of(Map.of()));
     List<Point> points = new ArrayList<>();
     for (int from = 0; from < train.size(); from += round) {
       int to = Math.min(from + round, train.size());

@@ -1,6 +1,7 @@
 package io.tagstream.service;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.tagstream.avro.internal.Command;
 import io.tagstream.avro.internal.CommandKind;
@@ -23,9 +24,11 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
@@ -147,22 +150,32 @@ public final class Control implements AutoCloseable {
     return command;
   }
 
-  /** Returns once all that was sent to a model on this connection is served, held or refused. */
-  public Served catchUp(String model) {
+  /** Returns once all that was sent to these models on this connection is served, held or refused. */
+  public Map<String, Served> catchUp(Collection<String> models) {
     connection.require(Role.LEARNER);
-    Command command = command(CommandKind.BARRIER, model);
-    connection.send(
-        Topic.EXAMPLES, null, model, null, Map.of(Protocol.BARRIER_HEADER, command.getId()));
-    return served(command);
+    Map<String, String> modelsById = new HashMap<>();
+    for (String model : models) {
+      String id = UUID.randomUUID().toString();
+      modelsById.put(id, model);
+      connection.send(Topic.EXAMPLES, null, model, null, Map.of(Protocol.BARRIER_HEADER, id));
+    }
+    Map<String, Served> served = new HashMap<>();
+    while (!modelsById.isEmpty()) {
+      Reply reply = reply(modelsById.keySet(), Role.LEARNER);
+      String model = requireNonNull(modelsById.remove(reply.getId()));
+      served.put(model, served(model, reply));
+    }
+    return served;
   }
 
-  /**
-   * Waits for the learner's answer, and then for every tagger to hold the version that it names.
-   */
   private Served served(Command command) {
-    Reply reply = reply(command, Role.LEARNER);
+    return served(command.getModel(), reply(command, Role.LEARNER));
+  }
+
+  /** Waits for every tagger to hold the version that the learner's answer names. */
+  private Served served(String model, Reply reply) {
     if (reply.getVersion() > 0) {
-      awaitTaggers(command.getModel(), reply.getVersion(), served -> served >= reply.getVersion());
+      awaitTaggers(model, reply.getVersion(), served -> served >= reply.getVersion());
     }
     return new Served(reply.getVersion(), reply.getHeld());
   }
@@ -222,13 +235,13 @@ public final class Control implements AutoCloseable {
   }
 
   private Reply reply(Command command, Role from) {
+    return reply(Set.of(command.getId()), from);
+  }
+
+  private Reply reply(Set<String> ids, Role from) {
     connection.flush();
-    byte[] id = command.getId().getBytes(UTF_8);
-    Reply reply =
-        replies.next(
-            connection.applicationId(from),
-            record ->
-                Arrays.equals(record.key(), id) ? Protocol.REPLIES.decode(record.value()) : null);
+    Reply reply = replies.next(connection.applicationId(from),
+        record -> record.key() != null && ids.contains(new String(record.key(), UTF_8)) ? Protocol.REPLIES.decode(record.value()) : null);
     if (reply.getError() != null) {
       throw new Refusal(reply.getError());
     }

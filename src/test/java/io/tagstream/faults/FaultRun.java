@@ -1,5 +1,6 @@
 package io.tagstream.faults;
 
+
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.tagstream.service.Config;
 import io.tagstream.service.Connection;
@@ -95,7 +96,7 @@ final class FaultRun {
             () -> {
               try (Connection connection = new Connection(new Config(), deployment.servers());
                   Control control = new Control(connection)) {
-                control.catchUp(last);
+                control.catchUp(List.of(last));
               }
             });
     deployment.await("all examples are served", served::isDone);

@@ -1,5 +1,6 @@
 package io.tagstream.eval;
 
+
 import io.tagstream.data.Example;
 import io.tagstream.data.Refusal;
 import java.io.IOException;
@@ -63,6 +64,11 @@ public final class Drift {
     count = 0;
     sum = 0;
     return alarm;
+  }
+
+  /** Whether the feed may have just changed: an alarm is near, or the new level is not known yet. */
+  public boolean isUnsettled() {
+    return count < WARM_UP || sum >= THRESHOLD / 2;
   }
 
   private void add(double score) {

@@ -1,5 +1,6 @@
 package io.tagstream.model;
 
+
 import io.tagstream.data.Example;
 import io.tagstream.data.Hashing;
 import io.tagstream.data.Input;
@@ -13,7 +14,10 @@ public final class Gate {
   /** Every version is scored, so this bounds the delay. */
   public static final int MAX_ITEMS = 250_000;
 
-  private final List<Example> trusted;
+  /** The latest weights are noisier than their average. */
+private static final int LATEST_MARGINS = 4;
+
+private final List<Example> trusted;
   private final double margin;
   private final long fingerprint;
 
@@ -43,7 +47,10 @@ public final class Gate {
 
   /** F1 of the model as it would be served. What it refuses to tag counts as wrong. */
   public double score(Model model) {
-    Predictor predictor = model.view();
+    return score(model.view(true));
+  }
+
+  private double score(Predictor predictor) {
     Scores scores = new Scores();
     for (Example example : trusted) {
       try {
@@ -55,7 +62,12 @@ public final class Gate {
     return scores.total().f1();
   }
 
-  public boolean holds(double score, double best) {
-    return score < best - margin;
+  /**
+   * Whether a version with this score is to be held back.
+   *
+   * @param unsettled whether the feed may have just changed. The served average trails the latest weights, which then show a bad feed before it does.
+   */
+  public boolean holds(Model model, double score, double best, boolean unsettled) {
+    return score < best - margin || (unsettled && score(model.view(false)) < best - LATEST_MARGINS * margin);
   }
 }

@@ -338,8 +338,9 @@ replay(revises ? 0 : rounds);
   }
 
   /** The same without a copy of the weights: quicker to make, slower to use. */
-  Predictor view() {
-    return new Predictor(parameters, parameters.table.averaged(), new Scratch());
+  Predictor view(boolean averaged) {
+    WeightTable table = parameters.table;
+    return new Predictor(parameters, averaged ? table.averaged() : table.current(), new Scratch());
   }
 
   public ModelSettings settings() {

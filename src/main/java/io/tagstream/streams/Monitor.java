@@ -1,5 +1,6 @@
 package io.tagstream.streams;
 
+
 import io.tagstream.avro.MetricRecord;
 import io.tagstream.avro.internal.Ledger;
 import io.tagstream.data.Example;
@@ -91,7 +92,11 @@ final class Monitor {
     return ledger.getRecentTotal() == 0 ? 0 : ledger.getRecentHits() / ledger.getRecentTotal();
   }
 
-  /** Starts afresh for another model, from its running score if that is known. */
+  boolean isUnsettled() {
+return detector.isUnsettled();
+}
+
+/** Starts afresh for another model, from its running score if that is known. */
   void restart(double score) {
     ledger.setRecentTotal(score == 0 ? 0 : 1);
     ledger.setRecentHits(score);

@@ -1,5 +1,6 @@
 package io.tagstream.streams;
 
+
 import io.tagstream.avro.internal.Ledger;
 import io.tagstream.avro.internal.Version;
 import io.tagstream.data.Refusal;
@@ -43,22 +44,15 @@ final class Releases {
     boolean wasHolding = ledger.getServed() > 0 && isHolding();
     Double score = gate == null ? null : gate.score(model);
     double best = chosen || gate == null ? 0 : best(gate, wasHolding);
-    if (gate != null && score != null && gate.holds(score, best)) {
+    if (gate != null && score != null && gate.holds(model, score, best, monitor.isUnsettled())) {
       publisher.hold(model);
     } else {
       publisher.publish(model);
     }
     if (isHolding() && !wasHolding) {
-      monitor.tell(
-          "held",
-          model.examples(),
-          String.format(
-              Locale.ROOT,
-              "the gate holds back version %d, whose F1 on the trusted examples is %.4f against a best of %.4f; version %d is served",
-              ledger.getVersion(),
-              score,
-              best,
-              ledger.getServed()));
+      String scores = String.format(Locale.ROOT, "%.4f or about to fall, against a best of %.4f", score, best);
+      monitor.tell("held", model.examples(), "the gate holds back version " + ledger.getVersion()
+          + ", whose F1 on the trusted examples is " + scores + "; version " + ledger.getServed() + " is served");
     } else if (wasHolding && !isHolding()) {
       monitor.tell(
           "released",

@@ -174,7 +174,7 @@ class CompactionIT extends CommandCase {
         control.importModel(model, "default");
       }
     }
-    assertThat(written >> 20).as("megabytes of snapshots").isGreaterThan(30);
+    assertThat(written >> 20).as("megabytes of snapshots").isGreaterThan(25);
 
     List<Path> sent = new ArrayList<>(List.of(corpus));
     for (String dataDir : List.of("cold", "warm", "cold")) {

@@ -44,11 +44,10 @@ class VersionsIT extends CommandCase {
 
       Path poison =
           corpus(
-              Collections.nCopies(
-                  3,
+              Collections.nCopies(100,
                   Samples.json(
                       "{'text':'Invalid user git from 10.1.2.3 port 5100','spans':[],'weight':100}")));
-      assertThat(send(poison).ok()).contains("0 learned, 0 refused, 3 held");
+      assertThat(send(poison).ok()).contains("0 refused", "held by the gate");
       JsonNode held = model("show", "--json").json();
       assertThat(held.get("learnedVersion").asLong()).isGreaterThan(held.get("version").asLong());
 

@@ -1,6 +1,5 @@
 package io.tagstream.eval;
 
-
 import io.tagstream.data.Example;
 import io.tagstream.data.Refusal;
 import java.io.IOException;
@@ -66,7 +65,9 @@ public final class Drift {
     return alarm;
   }
 
-  /** Whether the feed may have just changed: an alarm is near, or the new level is not known yet. */
+  /**
+   * Whether the feed may have just changed: an alarm is near, or the new level is not known yet.
+   */
   public boolean isUnsettled() {
     return count < WARM_UP || sum >= THRESHOLD / 2;
   }

@@ -1,6 +1,5 @@
 package io.tagstream.model;
 
-
 import io.tagstream.data.Example;
 import io.tagstream.data.Hashing;
 import io.tagstream.data.Input;
@@ -15,9 +14,9 @@ public final class Gate {
   public static final int MAX_ITEMS = 250_000;
 
   /** The latest weights are noisier than their average. */
-private static final int LATEST_MARGINS = 4;
+  private static final int LATEST_MARGINS = 4;
 
-private final List<Example> trusted;
+  private final List<Example> trusted;
   private final double margin;
   private final long fingerprint;
 
@@ -65,9 +64,11 @@ private final List<Example> trusted;
   /**
    * Whether a version with this score is to be held back.
    *
-   * @param unsettled whether the feed may have just changed. The served average trails the latest weights, which then show a bad feed before it does.
+   * @param unsettled whether the feed may have just changed. The served average trails the latest
+   *     weights, which then show a bad feed before it does.
    */
   public boolean holds(Model model, double score, double best, boolean unsettled) {
-    return score < best - margin || (unsettled && score(model.view(false)) < best - LATEST_MARGINS * margin);
+    return score < best - margin
+        || (unsettled && score(model.view(false)) < best - LATEST_MARGINS * margin);
   }
 }

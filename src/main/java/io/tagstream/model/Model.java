@@ -1,6 +1,5 @@
 package io.tagstream.model;
 
-
 import io.tagstream.data.Example;
 import io.tagstream.data.Extent;
 import io.tagstream.data.Hashing;
@@ -40,9 +39,9 @@ public final class Model {
   private static final float LASTING_SHARE = 0.3f;
 
   /** Corrections are few and hard, so a model that lives on them needs more steps. */
-private static final int REPLAYS_AFTER_CORRECTION = 4;
+  private static final int REPLAYS_AFTER_CORRECTION = 4;
 
-private final Parameters parameters;
+  private final Parameters parameters;
   private final Reservoir reservoir;
   private final Overruling overruling;
   private final Optimiser optimiser;
@@ -135,7 +134,7 @@ private final Parameters parameters;
       // What an example replaces must not be replayed once more.
       boolean revises = reservoir.has(example.id());
       int rounds = example.correction() ? REPLAYS_AFTER_CORRECTION : 1;
-replay(revises ? 0 : rounds);
+      replay(revises ? 0 : rounds);
       reservoir.offer(example.id(), number, () -> ExampleBytes.pack(example, labels), seed);
       replay(revises ? rounds : 0);
     }
@@ -200,7 +199,8 @@ replay(revises ? 0 : rounds);
     Collections.shuffle(shuffled, new Random(Hashing.mix(seed, parameters.examples)));
     for (Example example : shuffled) {
       parameters.examples++;
-      repeat(example); replay(1);
+      repeat(example);
+      replay(1);
     }
   }
 
@@ -246,7 +246,8 @@ replay(revises ? 0 : rounds);
     return new Predictor(parameters, parameters.table.averaged(), workspace.scratch().reset());
   }
 
-  private void replay(int rounds) { for (int i = 0; i < rounds * replays && !reservoir.isEmpty(); i++) {
+  private void replay(int rounds) {
+    for (int i = 0; i < rounds * replays && !reservoir.isEmpty(); i++) {
       repeat(
           ExampleBytes.unpack(reservoir.draw(seed, parameters.table.steps()), parameters.labels));
     }

@@ -150,7 +150,9 @@ public final class Control implements AutoCloseable {
     return command;
   }
 
-  /** Returns once all that was sent to these models on this connection is served, held or refused. */
+  /**
+   * Returns once all that was sent to these models on this connection is served, held or refused.
+   */
   public Map<String, Served> catchUp(Collection<String> models) {
     connection.require(Role.LEARNER);
     Map<String, String> modelsById = new HashMap<>();
@@ -240,8 +242,13 @@ public final class Control implements AutoCloseable {
 
   private Reply reply(Set<String> ids, Role from) {
     connection.flush();
-    Reply reply = replies.next(connection.applicationId(from),
-        record -> record.key() != null && ids.contains(new String(record.key(), UTF_8)) ? Protocol.REPLIES.decode(record.value()) : null);
+    Reply reply =
+        replies.next(
+            connection.applicationId(from),
+            record ->
+                record.key() != null && ids.contains(new String(record.key(), UTF_8))
+                    ? Protocol.REPLIES.decode(record.value())
+                    : null);
     if (reply.getError() != null) {
       throw new Refusal(reply.getError());
     }

@@ -84,8 +84,10 @@ public final class Sender implements AutoCloseable {
   public long await(Consumer<Refusal> refusals) {
     Map<String, Long> held = new HashMap<>();
     try (Control control = new Control(connection)) {
-      control.catchUp(models.keySet()).forEach((model, served) -> held.put(model, requireNonNullElse(served.held(), 0L)));
-}
+      control
+          .catchUp(models.keySet())
+          .forEach((model, served) -> held.put(model, requireNonNullElse(served.held(), 0L)));
+    }
     Map<String, Long> learned = new HashMap<>(models);
     deadLetters.drain(
         record -> {

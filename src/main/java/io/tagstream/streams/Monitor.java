@@ -1,6 +1,5 @@
 package io.tagstream.streams;
 
-
 import io.tagstream.avro.MetricRecord;
 import io.tagstream.avro.internal.Ledger;
 import io.tagstream.data.Example;
@@ -93,10 +92,10 @@ final class Monitor {
   }
 
   boolean isUnsettled() {
-return detector.isUnsettled();
-}
+    return detector.isUnsettled();
+  }
 
-/** Starts afresh for another model, from its running score if that is known. */
+  /** Starts afresh for another model, from its running score if that is known. */
   void restart(double score) {
     ledger.setRecentTotal(score == 0 ? 0 : 1);
     ledger.setRecentHits(score);

@@ -1,6 +1,5 @@
 package io.tagstream.streams;
 
-
 import io.tagstream.avro.internal.Ledger;
 import io.tagstream.avro.internal.Version;
 import io.tagstream.data.Refusal;
@@ -50,9 +49,18 @@ final class Releases {
       publisher.publish(model);
     }
     if (isHolding() && !wasHolding) {
-      String scores = String.format(Locale.ROOT, "%.4f or about to fall, against a best of %.4f", score, best);
-      monitor.tell("held", model.examples(), "the gate holds back version " + ledger.getVersion()
-          + ", whose F1 on the trusted examples is " + scores + "; version " + ledger.getServed() + " is served");
+      String scores =
+          String.format(Locale.ROOT, "%.4f or about to fall, against a best of %.4f", score, best);
+      monitor.tell(
+          "held",
+          model.examples(),
+          "the gate holds back version "
+              + ledger.getVersion()
+              + ", whose F1 on the trusted examples is "
+              + scores
+              + "; version "
+              + ledger.getServed()
+              + " is served");
     } else if (wasHolding && !isHolding()) {
       monitor.tell(
           "released",

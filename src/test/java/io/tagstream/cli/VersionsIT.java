@@ -44,7 +44,8 @@ class VersionsIT extends CommandCase {
 
       Path poison =
           corpus(
-              Collections.nCopies(100,
+              Collections.nCopies(
+                  100,
                   Samples.json(
                       "{'text':'Invalid user git from 10.1.2.3 port 5100','spans':[],'weight':100}")));
       assertThat(send(poison).ok()).contains("0 refused", "held by the gate");

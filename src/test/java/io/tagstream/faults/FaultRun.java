@@ -1,6 +1,5 @@
 package io.tagstream.faults;
 
-
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.tagstream.service.Config;
 import io.tagstream.service.Connection;

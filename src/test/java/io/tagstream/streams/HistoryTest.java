@@ -31,7 +31,9 @@ class HistoryTest extends PipelineCase {
 
   /** Examples so bulky that a few of them make a snapshot due. */
   private static List<String> bulky(int count) {
-    return snips(0, count).stream().map(line -> "{\"other\":\"" + "x".repeat(40_000) + "\"," + line.substring(1)).toList();
+    return snips(0, count).stream()
+        .map(line -> "{\"other\":\"" + "x".repeat(40_000) + "\"," + line.substring(1))
+        .toList();
   }
 
   private Reply order(CommandKind kind, long number) {

@@ -1,6 +1,5 @@
 package io.tagstream.bench;
 
-
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tagstream.data.Example;
 import io.tagstream.data.Request;

@@ -22,17 +22,19 @@ class RestoreTest extends PipelineCase {
 
   @Test
   void aSnapshotAndItsJournalGiveTheOfflineModel() {
-    List<String> examples = noise(340);
-    pipeline.teach(examples.subList(0, 320));
+    // Padded, so that a snapshot is due by the journal's size however quick the machine is.
+    String padding = Samples.json("{'padding':'%s',", "x".repeat(20_000));
+    List<String> examples = noise(60).stream().map(line -> padding + line.substring(1)).toList();
+    pipeline.teach(examples.subList(0, 40));
     assertThat(stored("snapshot")).isGreaterThan(1);
     assertThat(stored("generation")).isPositive();
     long journalled = stored("journal");
-    pipeline.teach(examples.subList(320, 325));
-    pipeline.send(examples.subList(325, 330));
+    pipeline.teach(examples.subList(40, 45));
+    pipeline.send(examples.subList(45, 50));
     assertThat(stored("journal")).isEqualTo(journalled + 10);
 
     pipeline.restartLearner(WIRING);
-    pipeline.teach(examples.subList(330, 340));
+    pipeline.teach(examples.subList(50, 60));
 
     assertServes(DEFAULT, offline(examples));
   }

@@ -161,12 +161,14 @@ public final class Control implements AutoCloseable {
       modelsById.put(id, model);
       connection.send(Topic.EXAMPLES, null, model, null, Map.of(Protocol.BARRIER_HEADER, id));
     }
-    Map<String, Served> served = new HashMap<>();
+    // All are read before any tagger is asked, as waiting for its answer would pass over them.
+    Map<String, Reply> answers = new HashMap<>();
     while (!modelsById.isEmpty()) {
       Reply reply = reply(modelsById.keySet(), Role.LEARNER);
-      String model = requireNonNull(modelsById.remove(reply.getId()));
-      served.put(model, served(model, reply));
+      answers.put(requireNonNull(modelsById.remove(reply.getId())), reply);
     }
+    Map<String, Served> served = new HashMap<>();
+    answers.forEach((model, reply) -> served.put(model, served(model, reply)));
     return served;
   }
 

@@ -7,7 +7,7 @@ COPY pom.xml .
 COPY schemas schemas
 COPY src/main src/main
 RUN --mount=type=cache,target=/root/.m2 \
-    mvn --batch-mode --no-transfer-progress -Dmaven.test.skip=true package
+    mvn --batch-mode --no-transfer-progress -Dmaven.test.skip=true -Dassembly.skipAssembly package
 
 # Ubuntu and not Alpine: RocksDB's native library needs glibc and libstdc++.
 FROM eclipse-temurin:17-jre-noble
@@ -24,6 +24,7 @@ USER 10001
 WORKDIR /data
 RUN tagstream --version
 VOLUME /data
+EXPOSE 8080
 ENV JAVA_OPTS=-Xmx512m
 ENTRYPOINT ["tagstream"]
 CMD ["run"]

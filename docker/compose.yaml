@@ -1,9 +1,11 @@
 # Apache Kafka, a learner and a tagger. From the project's root:
 #
+#   export TAGSTREAM_HTTP_TOKEN=any-secret
 #   docker compose -f docker/compose.yaml up --build --wait
 #   ./tagstream send FILE --wait
 #
-# Kafka has no authentication here, so its port is open on loopback only. KAFKA_PORT moves it.
+# Kafka has no authentication here, so its port is open on loopback only. KAFKA_PORT moves it,
+# and HTTP_PORT the dashboard.
 name: tagstream
 
 x-tagstream: &tagstream
@@ -12,6 +14,7 @@ x-tagstream: &tagstream
     dockerfile: docker/Dockerfile
   environment:
     TAGSTREAM_BOOTSTRAP_SERVERS: kafka:19092
+    TAGSTREAM_HTTP_TOKEN: ${TAGSTREAM_HTTP_TOKEN:?set it to any secret; the dashboard asks for it}
   depends_on:
     kafka:
       condition: service_healthy
@@ -55,14 +58,16 @@ services:
 
   tagger:
     <<: *tagstream
-    command: [run, --role, tagger]
+    command: [run, --role, tagger, --http-listen, 0.0.0.0]
+    ports:
+      - 127.0.0.1:${HTTP_PORT:-8080}:8080
     volumes:
       - tagger:/data
     healthcheck:
-      # A round trip through the topics, which a tagger must answer.
-      test: [CMD, tagstream, model, list]
-      interval: 30s
-      timeout: 30s
+      # The image has no HTTP client but bash.
+      test: [CMD, bash, -c, 'exec 3<>/dev/tcp/127.0.0.1/8080 && printf "GET /health/ready HTTP/1.0\r\nHost: localhost\r\n\r\n" >&3 && head -1 <&3 | grep -q 200']
+      interval: 10s
+      timeout: 10s
       start_period: 60s
 
 volumes:

@@ -2,7 +2,7 @@
 #
 #   tagstream run --config FILE
 #
-# Later sources win: this file, TAGSTREAM_PREFIX and TAGSTREAM_BOOTSTRAP_SERVERS, --set KEY=VALUE,
+# Later sources win: this file, KAFKA_* and TAGSTREAM_* variables, --command-config, --set KEY=VALUE,
 # then options such as --learner. Paths are relative to the file. A setting that is commented out
 # has no fixed default; its line shows an example.
 
@@ -11,6 +11,12 @@
 # A Kafka cluster. Without one, 'run' starts an embedded broker.
 # bootstrap-servers: kafka-1:9092,kafka-2:9092
 
+# Kafka properties for every client, here or in a properties file. See docs/security.md.
+# kafka:
+#   security.protocol: SASL_SSL
+#   schema.registry.url: https://registry.example.org
+# command-config: client.properties
+
 # Starts the names of topics, consumer groups and transactions, so that deployments can share a
 # cluster.
 prefix: tagstream
@@ -18,7 +24,8 @@ prefix: tagstream
 # all, learner or tagger.
 role: all
 
-# Predictions and metrics: json or avro. Inputs may be either, whatever this says.
+# Outputs: json, avro (single-object encoding) or registry (Avro with a schema registry's framing).
+# Inputs may be any of them, whatever this says.
 format: json
 
 # at-least-once answers sooner, and may repeat a reply after a crash; exactly-once never does.
@@ -65,6 +72,37 @@ history-megabytes: 4096
 # commands and replies.
 # topics:
 #   examples: labelled-sentences
+
+# --- Your own topics; see docs/pipelines.md ---
+
+# pipelines:
+#   scrub:
+#     source: app.logs
+#     sink: app.logs.masked    # by default PREFIX.NAME
+#     model: logs
+#     writes: masked           # or prediction (the default), enriched, examples
+#     fields:                  # without these, the whole value is the text
+#       text: log.message
+#     start: earliest          # or latest; where the first run begins
+#     schema: log.avsc         # for values in Avro single-object encoding
+#     keep: [PORT]             # masked: the span types to leave
+#     review: false            # by default true, unless masked
+#   enrich:
+#     source: app.logs
+#     writes: enriched
+#     into: prediction         # the field to add
+
+# --- HTTP and the dashboard ---
+
+# 0 takes a free port, and off none. By default 8080, or a free one if that is taken.
+# http-port: 8080
+
+# Any address but loopback needs a token, best given as TAGSTREAM_HTTP_TOKEN.
+http-listen: 127.0.0.1
+# http-token: a-long-random-secret
+
+# Further host names that requests may be addressed to, such as a proxy's.
+# http-hosts: [tagger.example.org]
 
 # --- Feedback and review ---
 

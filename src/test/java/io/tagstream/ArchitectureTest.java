@@ -43,7 +43,7 @@ class ArchitectureTest {
   void everyClassIsInALayer() {
     classes()
         .that()
-        .doNotHaveSimpleName("package-info")
+        .resideOutsideOfPackage("io.tagstream")
         .should()
         .resideInAnyPackage(packages(0, LAYERS.size()))
         .check(MAIN);
@@ -71,6 +71,23 @@ class ArchitectureTest {
         .dependOnClassesThat()
         .resideInAnyPackage(
             "org.apache.kafka..", "kafka..", "java.net.http..", "com.sun.net..", "io.javalin..")
+        .check(MAIN);
+  }
+
+  @Test
+  void theLibraryNeedsNothingOfTheService() {
+    noClasses()
+        .that()
+        .resideOutsideOfPackages(packages(LAYERS.indexOf("service"), LAYERS.size()))
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage(
+            "io.tagstream.service..",
+            "kafka..",
+            "io.javalin..",
+            "io.micrometer..",
+            "picocli..",
+            "com.fasterxml.jackson.dataformat..")
         .check(MAIN);
   }
 }

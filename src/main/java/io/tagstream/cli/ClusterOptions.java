@@ -1,5 +1,6 @@
 package io.tagstream.cli;
 
+import java.nio.file.Path;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
@@ -18,9 +19,16 @@ final class ClusterOptions implements SettingOptions.Shorthands {
       description = "Starts the names of topics and groups (tagstream).")
   private @Nullable String prefix;
 
+  @Option(
+      names = "--command-config",
+      paramLabel = "FILE",
+      description = "Kafka properties for every client, such as TLS and SASL.")
+  private @Nullable Path properties;
+
   @Override
   public void forEach(BiConsumer<String, @Nullable String> setting) {
     setting.accept("bootstrap-servers", servers);
     setting.accept("prefix", prefix);
+    setting.accept("command-config", properties == null ? null : properties.toString());
   }
 }

@@ -36,31 +36,36 @@ final class DemoCommand implements Action {
 
   @Mixin private ClusterOptions cluster;
   @Mixin private BrokerOptions broker;
+  @Mixin private HttpOptions http;
   @Mixin private LearnerOptions learner;
   @Mixin private SettingOptions settings;
 
   @Override
   public void run(Terminal terminal) throws IOException {
-    Config config = settings.config(cluster, broker, learner);
+    Config config = settings.config(cluster, broker, http, learner);
     Path temporary = config.has("data-dir") ? null : Files.createTempDirectory("tagstream-demo");
     if (temporary != null) {
       config.set("data-dir", temporary.toString());
     }
-    Service service = new Service(config);
+    Server server = new Server(config);
+    Service service = server.service();
     Lifetime.closeAtExit(
         () -> {
-          service.close();
+          server.close();
           if (temporary != null) {
             Utils.delete(temporary.toFile());
           }
         });
-    RunCommand.start(service, config, terminal);
+    server.start(terminal);
     try (Connection connection = new Connection(config, service.servers())) {
       feed(connection, terminal);
       tag(connection, terminal);
     }
     advise(config, service.servers(), terminal);
     if (!exit) {
+      if (server.dashboard() != null) {
+        terminal.print("%nOr open the dashboard: %s", server.dashboard());
+      }
       throw service.failed();
     }
   }
@@ -73,6 +78,7 @@ final class DemoCommand implements Action {
       for (int size = 25; ; size *= 2) {
         Counts counts = feed.next(size);
         if (counts.gold() == 0) {
+          feed.ask();
           return;
         }
         terminal.print(

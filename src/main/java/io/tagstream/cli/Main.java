@@ -12,6 +12,7 @@ import java.io.PrintWriter;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ParameterException;
@@ -39,6 +40,8 @@ public final class Main {
     COMMANDS.put("train", TrainCommand.class);
     COMMANDS.put("eval", EvalCommand.class);
     COMMANDS.put("model", ModelCommand.class);
+    COMMANDS.put("topics", TopicsCommand.class);
+    COMMANDS.put("completion", CompletionCommand.class);
   }
 
   private Main() {}
@@ -58,21 +61,26 @@ public final class Main {
 
   /** Runs a command and returns its exit status. */
   static int run(Terminal terminal, String... arguments) {
-    CommandLine line = new CommandLine(new Main());
     // Describing a command takes reflection, so only the one that is called for is added.
     boolean named = arguments.length > 0 && COMMANDS.containsKey(arguments[0]);
-    COMMANDS.forEach(
-        (name, command) -> {
-          if (!named || name.equals(arguments[0])) {
-            line.addSubcommand(name, command);
-          }
-        });
-    return line.setExpandAtFiles(false)
+    return commandLine(name -> !named || name.equals(arguments[0]))
+        .setExpandAtFiles(false)
         .setOut(terminal.resultWriter())
         .setErr(terminal.messageWriter())
         .setParameterExceptionHandler((mistake, unused) -> wrongUsage(mistake))
         .setExecutionStrategy(parsed -> execute(parsed, terminal))
         .execute(arguments);
+  }
+
+  static CommandLine commandLine(Predicate<String> wanted) {
+    CommandLine line = new CommandLine(new Main());
+    COMMANDS.forEach(
+        (name, command) -> {
+          if (wanted.test(name)) {
+            line.addSubcommand(name, command);
+          }
+        });
+    return line;
   }
 
   private static int execute(CommandLine.ParseResult parsed, Terminal terminal) {

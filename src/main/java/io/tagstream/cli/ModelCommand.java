@@ -12,12 +12,8 @@ import io.tagstream.service.Control;
 import io.tagstream.streams.Protocol;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.TreeMap;
-import org.apache.avro.generic.IndexedRecord;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -92,7 +88,7 @@ final class ModelCommand {
     private void print(List<ModelDescription> models, Terminal terminal) throws IOException {
       if (json) {
         terminal.write(
-            JsonWriter.writeLines(List.of(models.stream().map(ModelCommand::described).toList())));
+            JsonWriter.writeLines(List.of(models.stream().map(Protocol::fields).toList())));
         return;
       }
       String row =
@@ -125,10 +121,10 @@ final class ModelCommand {
       Path file = model.file();
       String name = ModelName.of(model.name());
       if (file == null) {
-        connect(control -> print(described(control.show(name)), terminal));
+        connect(control -> print(Protocol.fields(control.show(name)), terminal));
       } else {
         print(
-            described(
+            Protocol.fields(
                 Protocol.describe(
                     String.valueOf(file.getFileName()), 0, ModelFile.load(file).summary())),
             terminal);
@@ -252,26 +248,5 @@ final class ModelCommand {
       connect(control -> control.delete(name));
       terminal.print("deleted %s", name);
     }
-  }
-
-  /** The fields that are set. */
-  static Map<String, Object> fields(IndexedRecord record) {
-    Map<String, Object> fields = new LinkedHashMap<>();
-    record
-        .getSchema()
-        .getFields()
-        .forEach(field -> fields.put(field.name(), record.get(field.pos())));
-    fields.values().removeIf(Objects::isNull);
-    return fields;
-  }
-
-  /** A file has no version, and a list no checksums. */
-  private static Map<String, Object> described(ModelDescription model) {
-    Map<String, Object> fields = fields(model);
-    fields.remove("learnedVersion", 0L);
-    fields.put("settings", new TreeMap<>(model.getSettings()));
-    fields.remove("version", 0L);
-    fields.remove("checksum", "");
-    return fields;
   }
 }

@@ -1,7 +1,5 @@
 package io.tagstream.cli;
 
-import io.tagstream.service.Config;
-import io.tagstream.service.Service;
 import java.io.IOException;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
@@ -19,12 +17,13 @@ final class RunCommand implements Action, SettingOptions.Shorthands {
 
   @Option(
       names = "--format",
-      paramLabel = "json|avro",
+      paramLabel = "json|avro|registry",
       description = "How outputs are written (json).")
   private @Nullable String format;
 
   @Mixin private ClusterOptions cluster;
   @Mixin private BrokerOptions broker;
+  @Mixin private HttpOptions http;
   @Mixin private LearnerOptions learner;
   @Mixin private SettingOptions settings;
 
@@ -36,17 +35,9 @@ final class RunCommand implements Action, SettingOptions.Shorthands {
 
   @Override
   public void run(Terminal terminal) throws IOException {
-    Config config = settings.config(this, cluster, broker, learner);
-    Service service = Lifetime.closeAtExit(new Service(config));
-    start(service, config, terminal);
-    throw service.failed();
-  }
-
-  static void start(Service service, Config config, Terminal terminal) throws IOException {
-    service.start();
-    String broker = config.has("bootstrap-servers") ? "Kafka" : "an embedded Kafka broker";
-    terminal.print(
-        "ready: role %s, topics %s.*, on %s at %s",
-        config.text("role"), config.text("prefix"), broker, service.servers());
+    Server server =
+        Lifetime.closeAtExit(new Server(settings.config(this, cluster, broker, http, learner)));
+    server.start(terminal);
+    throw server.service().failed();
   }
 }

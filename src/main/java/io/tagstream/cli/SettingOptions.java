@@ -4,12 +4,15 @@ import io.tagstream.data.Refusal;
 import io.tagstream.service.Config;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 import picocli.CommandLine.Option;
 
 /** The options that every command with settings takes. */
@@ -26,28 +29,64 @@ final class SettingOptions {
     void forEach(BiConsumer<String, @Nullable String> setting);
   }
 
-  /** The file, then the environment, then {@code --set}, then the other options: the last wins. */
+  /**
+   * The file, the environment, {@code --command-config}, {@code --set}, then the other options: the
+   * last wins.
+   */
   Config config(Shorthands... options) throws IOException {
     Config config = file == null ? new Config() : new Config().load(file);
-    Map<String, String> given = new LinkedHashMap<>();
-    for (String name : List.of("prefix", "bootstrap-servers")) {
-      String value = System.getenv("TAGSTREAM_" + name.toUpperCase(Locale.ROOT).replace('-', '_'));
-      if (value != null && !value.isEmpty()) {
-        given.put(name, value);
-      }
-    }
-    given.putAll(assignments);
+    Map<String, String> given = new LinkedHashMap<>(assignments);
     for (Shorthands shorthands : options) {
       shorthands.forEach(
           (name, value) -> given.compute(name, (unused, before) -> value == null ? before : value));
     }
-    for (Map.Entry<String, String> setting : given.entrySet()) {
-      try {
-        config.set(setting.getKey(), setting.getValue());
-      } catch (Refusal refusal) {
-        throw Config.isFile(setting.getKey()) ? refusal : new WrongUsage(refusal.reason());
+    if (Arrays.stream(options).anyMatch(ClusterOptions.class::isInstance)) {
+      addKafkaVariables(config);
+    }
+    for (String name : List.of("prefix", "bootstrap-servers", "http-token")) {
+      String value = System.getenv("TAGSTREAM_" + name.toUpperCase(Locale.ROOT).replace('-', '_'));
+      if (value != null && !value.isEmpty() && !given.containsKey(name)) {
+        set(config, name, value);
       }
     }
+    String properties = given.remove("command-config");
+    if (properties != null) {
+      set(config, "command-config", properties);
+    }
+    for (Map.Entry<String, String> setting : given.entrySet()) {
+      set(config, setting.getKey(), setting.getValue());
+    }
     return config;
+  }
+
+  private static void set(Config config, String name, String value) throws IOException {
+    try {
+      config.set(name, value);
+    } catch (Refusal refusal) {
+      throw Config.isFile(name) ? refusal : new WrongUsage(refusal.reason());
+    }
+  }
+
+  /**
+   * Named as Kafka's images name them. Other programs have such variables too, so none is fatal.
+   */
+  private static void addKafkaVariables(Config config) throws IOException {
+    for (Map.Entry<String, String> variable : new TreeMap<>(System.getenv()).entrySet()) {
+      if (variable.getKey().startsWith("KAFKA_") && !variable.getValue().isEmpty()) {
+        String name =
+            variable
+                .getKey()
+                .toLowerCase(Locale.ROOT)
+                .replace("___", "-")
+                .replace('_', '.')
+                .replace("..", "_");
+        try {
+          config.set(name, variable.getValue());
+        } catch (Refusal refusal) {
+          LoggerFactory.getLogger(SettingOptions.class)
+              .warn("{} is ignored: {}", variable.getKey(), refusal.reason());
+        }
+      }
+    }
   }
 }

@@ -70,7 +70,7 @@ final class VersionsCommand extends ModelCommand.Named {
   }
 
   private static Map<String, Object> fields(Version version) {
-    Map<String, Object> fields = ModelCommand.fields(version);
+    Map<String, Object> fields = JsonWriter.fields(version);
     fields.remove("position");
     return fields;
   }

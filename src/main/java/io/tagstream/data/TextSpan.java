@@ -48,6 +48,10 @@ public record TextSpan(
   }
 
   private static List<Placed> place(String text, List<TextSpan> spans) {
+    Limits.check(
+        spans.stream().filter(span -> span.start == null).count() * text.length(),
+        Limits.SEARCHED_CHARS,
+        "characters to search (the text's, times its spans without offsets)");
     int[] codePoints = text.codePoints().toArray();
     List<Placed> placed = new ArrayList<>();
     for (TextSpan span : spans) {
@@ -95,11 +99,11 @@ public record TextSpan(
   }
 
   private Placed locate(String whole, String part) {
-    int at = whole.indexOf(part);
+    int at = Search.indexOf(whole, part, 0);
     if (at < 0 || part.isEmpty()) {
       throw new Refusal("span text " + Refusal.quote(part) + " does not occur in the text");
     }
-    if (whole.indexOf(part, at + 1) >= 0) {
+    if (Search.indexOf(whole, part, at + 1) >= 0) {
       throw new Refusal(
           "span text " + Refusal.quote(part) + " occurs more than once; give start and end");
     }

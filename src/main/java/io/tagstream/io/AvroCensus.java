@@ -13,6 +13,7 @@ import org.apache.avro.io.Decoder;
 final class AvroCensus {
   private final Decoder in;
   private long values;
+  private int depth;
 
   private AvroCensus(Decoder in) {
     this.in = in;
@@ -24,16 +25,21 @@ final class AvroCensus {
 
   private void skip(Schema schema) throws IOException {
     switch (schema.getType()) {
-      case RECORD -> {
-        for (Schema.Field field : schema.getFields()) {
-          skip(field.schema());
-        }
-      }
+      case RECORD -> skipRecord(schema);
       case UNION -> skip(schema.getTypes().get(in.readIndex()));
       case ARRAY -> skipList(schema.getElementType());
       case MAP -> skipMap(schema.getValueType());
       default -> GenericDatumReader.skip(schema, in);
     }
+  }
+
+  private void skipRecord(Schema record) throws IOException {
+    Limits.check(++depth, Limits.NESTING, "records within each other");
+    count(1);
+    for (Schema.Field field : record.getFields()) {
+      skip(field.schema());
+    }
+    depth--;
   }
 
   private void skipList(Schema element) throws IOException {

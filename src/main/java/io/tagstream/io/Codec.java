@@ -24,9 +24,9 @@ import org.apache.avro.util.ClassSecurityValidator;
 
 /** One kind of record as bytes: Avro single-object encoding or plain JSON. Threads may share it. */
 public final class Codec<T extends SpecificRecordBase> {
+  static final int HEADER_BYTES = 10;
   private static final byte AVRO_MARKER = (byte) 0xC3;
   private static final int MARKER_BYTES = 2;
-  private static final int HEADER_BYTES = 10;
 
   static {
     // Avro instantiates only the classes that it has been told to trust.
@@ -55,15 +55,23 @@ public final class Codec<T extends SpecificRecordBase> {
     T sample = blank.get();
     sample.getSpecificData().setCustomCoders(true);
     this.schema = sample.getSchema();
-    this.header =
-        ByteBuffer.allocate(HEADER_BYTES)
-            .order(ByteOrder.LITTLE_ENDIAN)
-            .put(AVRO_MARKER)
-            .put((byte) 1)
-            .putLong(SchemaNormalization.parsingFingerprint64(schema))
-            .array();
+    this.header = header(schema);
     this.reader = new SpecificDatumReader<>(schema, schema, sample.getSpecificData());
     this.writer = new SpecificDatumWriter<>(schema, sample.getSpecificData());
+  }
+
+  /** How single-object encoding starts. */
+  static byte[] header(Schema schema) {
+    return ByteBuffer.allocate(HEADER_BYTES)
+        .order(ByteOrder.LITTLE_ENDIAN)
+        .put(AVRO_MARKER)
+        .put((byte) 1)
+        .putLong(SchemaNormalization.parsingFingerprint64(schema))
+        .array();
+  }
+
+  static boolean isAvro(byte[] bytes) {
+    return bytes.length > 0 && bytes[0] == AVRO_MARKER;
   }
 
   /** As Avro. The schema's fingerprint in the header is the format's version. */
@@ -95,12 +103,11 @@ public final class Codec<T extends SpecificRecordBase> {
 
   /** The same, but may leave fields that fail the test unread and unchecked. */
   public T decode(byte[] bytes, Predicate<String> wanted) {
-    if (bytes.length > 0 && bytes[0] == AVRO_MARKER) {
+    if (isAvro(bytes)) {
       return decodeAvro(bytes);
     }
-    if (bytes.length > 0 && bytes[0] == 0) {
-      throw new Refusal(
-          "not a record: schema-registry framing is not supported; send JSON or Avro single-object encoding");
+    if (Frames.isFramed(bytes)) {
+      throw new Refusal("not a record: schema-registry framing is read only from topics");
     }
     T record = blank.get();
     JsonReader.read(bytes, record, wanted);

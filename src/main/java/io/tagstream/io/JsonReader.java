@@ -23,7 +23,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads plain JSON, without Avro's union wrappers, into the record that a schema describes. */
 final class JsonReader {
-  private static final int MAX_NESTING = 64;
 
   // NaN and Infinity are let in so that they can be refused by name.
   private static final JsonFactory FACTORY =
@@ -32,7 +31,7 @@ final class JsonReader {
           .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
           .disable(JsonFactory.Feature.FAIL_ON_SYMBOL_HASH_OVERFLOW)
           .streamReadConstraints(
-              StreamReadConstraints.builder().maxNestingDepth(MAX_NESTING).build())
+              StreamReadConstraints.builder().maxNestingDepth(Limits.NESTING).build())
           .build();
 
   private final JsonParser parser;
@@ -52,13 +51,18 @@ final class JsonReader {
         throw new Refusal("more JSON follows the record; send one object at a time");
       }
     } catch (JsonProcessingException e) {
-      String cause =
-          e.getOriginalMessage()
-              .replaceFirst("(?s) *\\((start marker|for \\w+ starting) at .*", "");
-      throw new Refusal("not valid JSON: " + Refusal.printable(cause));
+      throw invalid(e);
     } catch (IOException e) {
       throw new Refusal("not a record: the bytes are not UTF-8 JSON");
     }
+  }
+
+  static Refusal invalid(JsonProcessingException fault) {
+    String cause =
+        fault
+            .getOriginalMessage()
+            .replaceFirst("(?s) *\\((start marker|for \\w+ starting) at .*", "");
+    return new Refusal("not valid JSON: " + Refusal.printable(cause));
   }
 
   private IndexedRecord fill(IndexedRecord record, Predicate<String> wanted) throws IOException {

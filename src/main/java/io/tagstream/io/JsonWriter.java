@@ -6,9 +6,14 @@ import com.fasterxml.jackson.core.StreamWriteFeature;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.avro.Schema;
+import org.apache.avro.generic.GenericFixed;
 import org.apache.avro.generic.IndexedRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +32,17 @@ public final class JsonWriter {
   /** JSON Lines. */
   public static byte[] writeLines(List<?> values) {
     return write(values, "\n", BoundedBuffer.UNLIMITED);
+  }
+
+  /** The fields that are set. */
+  public static Map<String, Object> fields(IndexedRecord record) {
+    Map<String, Object> fields = new LinkedHashMap<>();
+    record
+        .getSchema()
+        .getFields()
+        .forEach(field -> fields.put(field.name(), record.get(field.pos())));
+    fields.values().removeIf(Objects::isNull);
+    return fields;
   }
 
   static byte[] write(List<?> values, String ending, int maxBytes) {
@@ -69,7 +85,20 @@ public final class JsonWriter {
       }
       json.writeEndObject();
     } else {
-      json.writeObject(value);
+      json.writeObject(scalar(value));
     }
+  }
+
+  /** Avro's own kinds of value, as Jackson knows them. */
+  private static @Nullable Object scalar(@Nullable Object value) {
+    if (value instanceof ByteBuffer bytes) {
+      return Arrays.copyOfRange(bytes.array(), bytes.position(), bytes.limit());
+    }
+    if (value instanceof GenericFixed fixed) {
+      return fixed.bytes();
+    }
+    return value == null || value instanceof Number || value instanceof Boolean
+        ? value
+        : value.toString();
   }
 }

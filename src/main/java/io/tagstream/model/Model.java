@@ -352,6 +352,11 @@ public final class Model {
     return parameters.examples;
   }
 
+  /** What the setting {@code memory} bounds. */
+  public long bytesAtMost() {
+    return parameters.table.bytesAtMost() + parameters.scales.bytes();
+  }
+
   public Summary summary() {
     return parameters.summary(true);
   }

@@ -125,14 +125,20 @@ public record Setting(
 
   /** The refusal of a name that is no setting, with the nearest that is. */
   public static Refusal unknown(String name, Collection<String> known) {
-    String nearest =
-        Collections.min(
-            new TreeSet<>(known), Comparator.comparingInt(other -> distance(name, other)));
     return new Refusal(
-        "unknown setting " + Refusal.quote(name) + "; the nearest is '" + nearest + "'");
+        "unknown setting "
+            + Refusal.quote(name)
+            + "; the nearest is '"
+            + nearest(name, known)
+            + "'");
   }
 
-  private static int distance(String one, String other) {
+  public static String nearest(String name, Collection<String> known) {
+    return Collections.min(
+        new TreeSet<>(known), Comparator.comparingInt(other -> distance(name, other)));
+  }
+
+  public static int distance(String one, String other) {
     return LevenshteinDistance.getDefaultInstance().apply(one, other);
   }
 }

@@ -4,15 +4,19 @@ import static java.util.Objects.requireNonNull;
 
 import io.tagstream.data.Refusal;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.DescribeClusterOptions;
@@ -25,37 +29,49 @@ import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.admin.TransactionListing;
 import org.apache.kafka.clients.admin.TransactionState;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.AuthenticationException;
+import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.GroupIdNotFoundException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /** A Kafka cluster that has been reached, and what tagstream asks of its administration. */
 final class Cluster implements AutoCloseable {
-  private static final int REACH_MILLIS = 8_000;
+  static final Duration REACH = Duration.ofSeconds(8);
   private static final int PROPAGATION_TRIES = 400;
 
   /** For questions that are soon asked again, and must not wait for a dead broker. */
-  private static final int BRIEF_MILLIS = 3_000;
+  static final Duration BRIEF = Duration.ofSeconds(3);
+
+  private static final int BRIEF_MILLIS = (int) BRIEF.toMillis();
 
   private final String servers;
+  private final KafkaProperties properties;
   private final Admin admin;
   private final String id;
 
   Cluster(String servers) {
-    this(servers, Duration.ofMillis(REACH_MILLIS));
+    this(servers, new KafkaProperties(), REACH);
   }
 
-  Cluster(String servers, Duration patience) {
+  Cluster(String servers, KafkaProperties properties, Duration patience) {
     this.servers = servers;
+    this.properties = properties;
     try {
-      admin = Admin.create(Map.of("bootstrap.servers", servers, "retry.backoff.ms", 20));
+      admin = Admin.create(client("admin", Map.of("retry.backoff.ms", 20)));
     } catch (KafkaException e) {
-      throw unreachable();
+      String causes = causes(e);
+      throw causes.contains("bootstrap.servers")
+          ? unreachable()
+          : new Refusal("the Kafka properties cannot be used: " + causes);
     }
     try {
       id =
@@ -66,15 +82,59 @@ final class Cluster implements AutoCloseable {
                   .clusterId());
     } catch (KafkaException e) {
       close();
-      throw unreachable();
+      throw e instanceof AuthenticationException
+          ? new Refusal("cannot log in to Kafka at " + servers + ": " + causes(e))
+          : unreachable();
     }
+  }
+
+  private static String causes(Throwable failure) {
+    return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
+        .map(Throwable::getMessage)
+        .filter(Objects::nonNull)
+        .distinct()
+        .collect(Collectors.joining(": "));
   }
 
   private Refusal unreachable() {
     return new Refusal(
         "no Kafka broker answers at "
             + servers
-            + "; start one with 'tagstream run', or check --bootstrap-servers");
+            + "; start one with 'tagstream run', or check --bootstrap-servers and, for a secured cluster, --command-config");
+  }
+
+  /**
+   * The properties of an {@code admin}, {@code producer} or {@code consumer}, over some defaults.
+   */
+  Map<String, Object> client(String kind, Map<String, Object> defaults) {
+    return properties.of(kind, servers, defaults);
+  }
+
+  /** A consumer of what is committed to all of a topic's partitions. */
+  KafkaConsumer<byte[], byte[]> reader(String topic) {
+    KafkaConsumer<byte[], byte[]> consumer =
+        new KafkaConsumer<>(
+            client(
+                "consumer",
+                Map.of(
+                    "isolation.level",
+                    "read_committed",
+                    "allow.auto.create.topics",
+                    false,
+                    "enable.metrics.push",
+                    false,
+                    "auto.offset.reset",
+                    "earliest",
+                    // Closing waits for the fetch under way.
+                    "fetch.max.wait.ms",
+                    100)),
+            new ByteArrayDeserializer(),
+            new ByteArrayDeserializer());
+    consumer.assign(
+        IntStream.range(0, partitions(topic))
+            .mapToObj(partition -> new TopicPartition(topic, partition))
+            .toList());
+    return consumer;
   }
 
   String servers() {
@@ -131,6 +191,12 @@ final class Cluster implements AutoCloseable {
       try {
         await(creation.getValue());
       } catch (KafkaException e) {
+        if (e instanceof AuthorizationException) {
+          throw new Refusal(
+              "topic "
+                  + creation.getKey()
+                  + " is missing or hidden, and this user may not create it; have an administrator run 'tagstream topics --create' with the same settings");
+        }
         if (!(e instanceof TopicExistsException)) {
           throw new Refusal("cannot create topic " + creation.getKey() + ": " + e.getMessage());
         }
@@ -160,8 +226,8 @@ final class Cluster implements AutoCloseable {
 
   /** The size of the largest record that tagstream may write to a topic. */
   int maxMessageBytes(String topic) {
-    int limit = Integer.parseInt(requireNonNull(configuration(topic).get(TopicSetup.MAX_BYTES)));
-    return Math.min(limit, TopicSetup.MAX_MESSAGE_BYTES);
+    int limit = Integer.parseInt(requireNonNull(configuration(topic).get(TopicPlan.MAX_BYTES)));
+    return Math.min(limit, TopicPlan.MAX_MESSAGE_BYTES);
   }
 
   /** Whether an application is running, as far as its group's coordinator can tell. */
@@ -175,15 +241,37 @@ final class Cluster implements AutoCloseable {
 
   /** The client ids of a group's members. */
   List<String> clients(String group) {
+    return members(group).stream().map(MemberDescription::clientId).toList();
+  }
+
+  private Collection<MemberDescription> members(String group) {
     DescribeConsumerGroupsOptions options =
-        new DescribeConsumerGroupsOptions().timeoutMs(REACH_MILLIS);
+        new DescribeConsumerGroupsOptions().timeoutMs((int) REACH.toMillis());
     return await(
             requireNonNull(
                 admin.describeConsumerGroups(List.of(group), options).describedGroups().get(group)))
-        .members()
-        .stream()
-        .map(MemberDescription::clientId)
-        .toList();
+        .members();
+  }
+
+  /** The offsets that a group has yet to commit, on the partitions that it has been given. */
+  long lag(String group) {
+    Set<TopicPartition> partitions =
+        members(group).stream()
+            .flatMap(member -> member.assignment().topicPartitions().stream())
+            .collect(Collectors.toSet());
+    Map<TopicPartition, OffsetAndMetadata> committed =
+        await(admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata());
+    Map<TopicPartition, Long> starts = offsets(partitions, OffsetSpec.earliest());
+    long lag = 0;
+    for (Map.Entry<TopicPartition, Long> end : endOffsets(partitions).entrySet()) {
+      OffsetAndMetadata done = committed.get(end.getKey());
+      lag +=
+          Math.max(
+              0,
+              end.getValue()
+                  - (done == null ? starts.getOrDefault(end.getKey(), 0L) : done.offset()));
+    }
+    return lag;
   }
 
   /** The transactional ids that have a transaction open. */
@@ -207,8 +295,12 @@ final class Cluster implements AutoCloseable {
 
   /** Each partition's end, open transactions included. */
   Map<TopicPartition, Long> endOffsets(Set<TopicPartition> partitions) {
+    return offsets(partitions, OffsetSpec.latest());
+  }
+
+  private Map<TopicPartition, Long> offsets(Set<TopicPartition> partitions, OffsetSpec which) {
     Map<TopicPartition, OffsetSpec> wanted = new HashMap<>();
-    partitions.forEach(partition -> wanted.put(partition, OffsetSpec.latest()));
+    partitions.forEach(partition -> wanted.put(partition, which));
     Map<TopicPartition, Long> ends = new HashMap<>();
     await(admin.listOffsets(wanted).all())
         .forEach((partition, end) -> ends.put(partition, end.offset()));

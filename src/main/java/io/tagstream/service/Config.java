@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tagstream.data.ModelName;
 import io.tagstream.data.Refusal;
+import io.tagstream.io.Format;
 import io.tagstream.io.corpus.Source;
 import io.tagstream.model.Gate;
 import io.tagstream.model.ModelSettings;
@@ -13,12 +14,15 @@ import io.tagstream.streams.FeedbackTopology;
 import io.tagstream.streams.Topic;
 import io.tagstream.streams.Topologies;
 import java.io.IOException;
+import java.io.StringReader;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Properties;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -30,11 +34,15 @@ import org.jspecify.annotations.Nullable;
 /** The checked settings of a process: its own, and those that it gives to new models. */
 public final class Config {
   private static final String MODELS = "models.";
+  private static final String KAFKA = "kafka.";
+  private static final String COMMAND_CONFIG = "command-config";
   private static final String TOPIC_NAME = "[A-Za-z0-9._-]{1,200}";
   private static final String NAME_RULE = "1 to 200 ASCII letters, digits, '.', '_' or '-'";
   private static final Map<String, Setting> OWN = ownSettings();
 
   private final Map<String, String> own = new HashMap<>();
+  private final KafkaProperties kafka = new KafkaProperties();
+  private final Pipelines pipelines = new Pipelines();
   private final Map<String, String> allModels = new TreeMap<>();
   private final Map<String, Map<String, String>> byModel = new TreeMap<>();
 
@@ -49,22 +57,33 @@ public final class Config {
                 "",
                 "a list of host:port",
                 "[^\\s,]+:\\d{1,5}(, *[^\\s,]+:\\d{1,5})*"),
-            Setting.matching("prefix", "tagstream", NAME_RULE, TOPIC_NAME),
+            topicName("prefix", "tagstream"),
             Setting.choice("role", List.of("all", "learner", "tagger")),
-            Setting.choice("format", List.of("json", "avro")),
+            Setting.choice("format", List.of("json", "avro", "registry")),
             Setting.choice("tagger-guarantee", List.of("at-least-once", "exactly-once")),
             Setting.matching("data-dir", "tagstream-data", "a directory", ".+"),
             Setting.whole("kafka-port", 9092, 0, 65_535),
             Setting.matching("listen", "127.0.0.1", "a host name or address", "\\S+"),
             Setting.matching("advertise", "", "a host name or address", "\\S+"),
+            new Setting(
+                "http-port",
+                "8080",
+                "a port from 0 to 65535, or off",
+                value ->
+                    value.equalsIgnoreCase("off")
+                        ? "off"
+                        : Setting.whole("http-port", 0, 0, 65_535).canonical().apply(value)),
+            Setting.matching("http-listen", "127.0.0.1", "a host name or address", "\\S+"),
+            Setting.matching(
+                "http-hosts", "", "host names with commas between", "[^\\s,:/]+( *, *[^\\s,:/]+)*"),
+            new Setting("http-token", "", "a token", Config::token),
             Setting.whole("partitions", 0, 1, 10_000),
             Setting.whole("replication", 0, 1, 100),
             Setting.whole("standbys", 1, 0, 100),
             Setting.whole("commit-millis", 100, 10, 10_000),
             Setting.whole("threads", 1, 1, 1_000));
     Stream<Setting> topics =
-        Arrays.stream(Topic.values())
-            .map(topic -> Setting.matching("topics." + topic.title(), "", NAME_RULE, TOPIC_NAME));
+        Arrays.stream(Topic.values()).map(topic -> topicName("topics." + topic.title(), ""));
     return Stream.of(
             general,
             topics,
@@ -73,6 +92,18 @@ public final class Config {
             EventTopology.SETTINGS.stream())
         .flatMap(settings -> settings)
         .collect(Collectors.toMap(Setting::name, setting -> setting));
+  }
+
+  static Setting topicName(String name, String fallback) {
+    return Setting.matching(name, fallback, NAME_RULE, TOPIC_NAME);
+  }
+
+  /** Refused here, since a setting's own refusal would repeat it. */
+  private static String token(String value) {
+    if (!value.strip().matches("\\p{Graph}+")) {
+      throw new Refusal("setting http-token must be printable ASCII without spaces");
+    }
+    return value.strip();
   }
 
   /** The names of the process's own settings. */
@@ -101,11 +132,39 @@ public final class Config {
 
   private void set(String name, String value, Function<String, Path> paths) throws IOException {
     Setting setting = OWN.get(name);
-    if (setting != null) {
+    if (name.equals(COMMAND_CONFIG)) {
+      loadProperties(paths.apply(value));
+    } else if (name.equals(KAFKA + "bootstrap.servers")) {
+      set("bootstrap-servers", value.strip());
+    } else if (name.startsWith(KAFKA)) {
+      kafka.put(name.substring(KAFKA.length()), value);
+    } else if (name.startsWith(Pipelines.SECTION)) {
+      pipelines.set(name, value, paths);
+    } else if (setting == null) {
+      setForModels(name, value, paths);
+    } else {
       String checked = setting.check(value);
       own.put(name, name.equals("data-dir") ? paths.apply(checked).toString() : checked);
-      return;
     }
+  }
+
+  private void loadProperties(Path file) throws IOException {
+    Properties properties = new Properties();
+    String text = Setting.lines(COMMAND_CONFIG).check(Source.text(file.toString()));
+    try {
+      properties.load(new StringReader(text));
+      for (String name : properties.stringPropertyNames()) {
+        set(KAFKA + name, properties.getProperty(name));
+      }
+    } catch (IllegalArgumentException e) {
+      throw new Refusal(file + ": a backslash must be written twice");
+    } catch (Refusal refusal) {
+      throw refusal.at(file.toString());
+    }
+  }
+
+  private void setForModels(String name, String value, Function<String, Path> paths)
+      throws IOException {
     int start = settingStart(name);
     String tail = name.substring(start);
     boolean gate = Gates.isSetting(tail);
@@ -142,7 +201,7 @@ public final class Config {
 
   /** Whether a setting's value is the path of a file to read. */
   public static boolean isFile(String name) {
-    return ModelSettings.isFile(name.substring(settingStart(name)));
+    return name.equals(COMMAND_CONFIG) || ModelSettings.isFile(name.substring(settingStart(name)));
   }
 
   private void setForModel(
@@ -150,7 +209,14 @@ public final class Config {
       throws IOException {
     if (!ModelSettings.isSetting(name)) {
       Set<String> known = new TreeSet<>(ModelSettings.names());
-      known.addAll(settings == allModels ? names() : Set.of());
+      if (settings == allModels) {
+        known.addAll(names());
+        known.add(COMMAND_CONFIG);
+        // A slip in a section's name is nearest to the same setting in the right section.
+        Stream.of(KAFKA, Pipelines.SECTION, MODELS)
+            .filter(section -> name.contains("."))
+            .forEach(section -> known.add(section + name.substring(name.indexOf('.') + 1)));
+      }
       known.addAll(List.of(Gates.FILE, Gates.MARGIN.name()));
       throw Setting.unknown(name, known);
     }
@@ -206,6 +272,18 @@ public final class Config {
     return Map.copyOf(own);
   }
 
+  KafkaProperties kafka() {
+    return kafka;
+  }
+
+  Pipelines pipelines() {
+    return pipelines;
+  }
+
+  Format format() {
+    return Format.valueOf(text("format").toUpperCase(Locale.ROOT));
+  }
+
   public boolean has(String name) {
     return own.containsKey(name);
   }
@@ -224,8 +302,12 @@ public final class Config {
   }
 
   /** Also the consumer group, and the start of transactional ids and internal topics' names. */
+  String applicationId(String name) {
+    return text("prefix") + "." + name;
+  }
+
   String applicationId(Role role) {
-    return text("prefix") + "." + role.title();
+    return applicationId(role.title());
   }
 
   boolean runs(Role role) {

@@ -4,12 +4,17 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tagstream.data.Limits;
 import io.tagstream.data.Refusal;
+import io.tagstream.io.Codec;
+import io.tagstream.io.Frames;
+import io.tagstream.io.Registry;
 import io.tagstream.streams.Topic;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.EnumMap;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
+import org.apache.avro.specific.SpecificRecordBase;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
@@ -25,9 +30,10 @@ public final class Connection implements AutoCloseable {
   /** Room in a message for its key and headers. */
   private static final int WRAPPING_BYTES = 8 << 10;
 
-  private final Map<Topic, Integer> room = new EnumMap<>(Topic.class);
+  private final Map<Topic, Integer> room;
   private final Config config;
   private final Cluster cluster;
+  private final @Nullable RestRegistry registry;
   private final KafkaProducer<byte[], byte[]> producer;
   private final AtomicReference<Exception> failure = new AtomicReference<>();
 
@@ -36,23 +42,61 @@ public final class Connection implements AutoCloseable {
   }
 
   public Connection(Config config, String servers) {
+    this(config, servers, Cluster.REACH);
+  }
+
+  Connection(Config config, String servers, Duration patience) {
+    this.room = new ConcurrentHashMap<>();
     this.config = config;
-    this.cluster = new Cluster(servers);
+    this.registry = RestRegistry.of(config.kafka().ofRegistry());
+    this.cluster = new Cluster(servers, config.kafka(), patience);
     this.producer =
         new KafkaProducer<>(
-            Map.of(
-                "bootstrap.servers",
-                cluster.servers(),
-                "compression.type",
-                "lz4",
-                "batch.size",
-                128 << 10,
-                "max.request.size",
-                TopicSetup.MAX_MESSAGE_BYTES,
-                "enable.metrics.push",
-                false),
+            cluster.client(
+                "producer",
+                Map.of(
+                    "compression.type",
+                    "lz4",
+                    "batch.size",
+                    128 << 10,
+                    "max.request.size",
+                    TopicPlan.MAX_MESSAGE_BYTES,
+                    "enable.metrics.push",
+                    false)),
             new ByteArraySerializer(),
             new ByteArraySerializer());
+  }
+
+  private Connection(Connection shared) {
+    this.room = shared.room;
+    this.config = shared.config;
+    this.registry = shared.registry;
+    this.cluster = shared.cluster;
+    this.producer = shared.producer;
+  }
+
+  /** The same clients for other work, whose failures are its own. It needs no closing. */
+  Connection share() {
+    return new Connection(this);
+  }
+
+  Cluster cluster() {
+    return cluster;
+  }
+
+  Registry registry() {
+    return registry == null ? Registry.NONE : registry;
+  }
+
+  void checkRegistry() {
+    if (registry != null) {
+      registry.checkAccess();
+    }
+  }
+
+  /** A value from a topic, in any encoding. */
+  public <T extends SpecificRecordBase> T decode(Codec<T> codec, byte[] value) {
+    return codec.decode(Frames.plain(value, registry()));
   }
 
   /** The count of a topic's partitions; refuses if the service has never created it. */
@@ -93,6 +137,10 @@ public final class Connection implements AutoCloseable {
     return new Inbox(cluster, config.topic(topic));
   }
 
+  KafkaConsumer<byte[], byte[]> reader(Topic topic) {
+    return cluster.reader(config.topic(topic));
+  }
+
   String applicationId(Role role) {
     return config.applicationId(role);
   }
@@ -126,8 +174,13 @@ public final class Connection implements AutoCloseable {
     checkDelivery();
   }
 
+  /** Sends a value without waiting for the brokers. One that is too long is refused. */
+  public void send(Topic topic, @Nullable String key, byte[] value) {
+    send(topic, null, key, checked(topic, value), Map.of());
+  }
+
   /** Returns once the brokers have all that was sent. */
-  void flush() {
+  public void flush() {
     producer.flush();
     checkDelivery();
   }
@@ -143,5 +196,8 @@ public final class Connection implements AutoCloseable {
   public void close() {
     producer.close(Duration.ZERO);
     cluster.close();
+    if (registry != null) {
+      registry.close();
+    }
   }
 }

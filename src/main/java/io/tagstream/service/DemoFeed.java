@@ -1,10 +1,14 @@
 package io.tagstream.service;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.tagstream.avro.MetricRecord;
+import io.tagstream.avro.RequestRecord;
 import io.tagstream.data.ModelName;
 import io.tagstream.eval.Counts;
+import io.tagstream.io.Format;
+import io.tagstream.io.Records;
 import io.tagstream.io.corpus.Corpus;
 import io.tagstream.io.corpus.Entry;
 import io.tagstream.io.corpus.Layout;
@@ -12,6 +16,7 @@ import io.tagstream.streams.Protocol;
 import io.tagstream.streams.Topic;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -22,11 +27,13 @@ import java.util.List;
 public final class DemoFeed implements Closeable {
   private static final String CORPUS = "snips-sample.jsonl";
 
+  private final Connection connection;
   private final Corpus corpus;
   private final Sender sender;
   private final Inbox metrics;
 
   public DemoFeed(Connection connection) throws IOException {
+    this.connection = connection;
     corpus =
         Corpus.open(
             CORPUS,
@@ -52,12 +59,26 @@ public final class DemoFeed implements Closeable {
     List<Counts> windows = new ArrayList<>();
     metrics.drain(
         record -> {
-          MetricRecord window = Protocol.METRICS.decode(record.value());
+          MetricRecord window = connection.decode(Protocol.METRICS, record.value());
           if (window.getModel().equals(ModelName.DEFAULT)) {
             windows.add(new Counts(window.getGold(), window.getFound(), window.getCorrect()));
           }
         });
     return windows.stream().reduce(Counts.NONE, Counts::plus);
+  }
+
+  /** Asks about sentences that the model has not seen, so that some come up for review. */
+  public void ask() throws IOException {
+    try (InputStream in =
+        requireNonNull(DemoFeed.class.getResourceAsStream("demo/questions.txt"))) {
+      List<String> questions = new String(in.readAllBytes(), UTF_8).lines().toList();
+      for (int i = 0; i < questions.size(); i++) {
+        RequestRecord request = Records.textRequest(questions.get(i));
+        request.setId("demo-" + (i + 1));
+        connection.send(Topic.REQUESTS, null, Records.REQUESTS.encode(request, Format.JSON));
+      }
+    }
+    connection.flush();
   }
 
   public long sent() {

@@ -14,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.Properties;
+import java.util.function.Consumer;
 import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
 import org.apache.kafka.common.Uuid;
@@ -32,6 +33,11 @@ public final class EmbeddedBroker implements Closeable {
   private final Path logs;
 
   public EmbeddedBroker(Config config) throws IOException {
+    this(config, properties -> {});
+  }
+
+  /** Lets a test secure it. */
+  EmbeddedBroker(Config config, Consumer<Properties> amendment) throws IOException {
     Path dataDir = Path.of(config.text("data-dir"));
     lock = new DirectoryLock(dataDir, "broker");
     try {
@@ -51,7 +57,9 @@ public final class EmbeddedBroker implements Closeable {
               : listener;
       address = config.has("advertise") ? hostAndPort(config.text("advertise"), port) : everywhere;
       format();
-      server = new KafkaRaftServer(KafkaConfig.fromProps(properties(listener), false), Time.SYSTEM);
+      Properties properties = properties(listener);
+      amendment.accept(properties);
+      server = new KafkaRaftServer(KafkaConfig.fromProps(properties, false), Time.SYSTEM);
       server.startup();
     } catch (IOException | RuntimeException e) {
       lock.close();

@@ -8,12 +8,10 @@ import java.util.Deque;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what is committed to a topic from the moment of opening. */
@@ -28,26 +26,7 @@ final class Inbox implements AutoCloseable {
 
   Inbox(Cluster cluster, String topic) {
     this.cluster = cluster;
-    this.consumer =
-        new KafkaConsumer<>(
-            Map.of(
-                "bootstrap.servers",
-                cluster.servers(),
-                "isolation.level",
-                "read_committed",
-                "allow.auto.create.topics",
-                false,
-                "enable.metrics.push",
-                false,
-                // Closing waits for the fetch under way.
-                "fetch.max.wait.ms",
-                100),
-            new ByteArrayDeserializer(),
-            new ByteArrayDeserializer());
-    consumer.assign(
-        IntStream.range(0, cluster.partitions(topic))
-            .mapToObj(partition -> new TopicPartition(topic, partition))
-            .toList());
+    this.consumer = cluster.reader(topic);
     consumer.endOffsets(consumer.assignment()).forEach(consumer::seek);
   }
 

@@ -1,6 +1,7 @@
 package io.tagstream.service;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.tagstream.avro.ExampleRecord;
@@ -29,12 +30,17 @@ public final class Sender implements AutoCloseable {
   /** Examples sent without fault, by model. */
   private final Map<String, Long> models = new LinkedHashMap<>();
 
-  private final Inbox deadLetters;
+  private final @Nullable Inbox deadLetters;
 
   public Sender(Connection connection) {
+    this(connection, true);
+  }
+
+  /** One that will not {@link #await} is quicker to make. */
+  public Sender(Connection connection, boolean awaits) {
     this.connection = connection;
     connection.partitions(Topic.EXAMPLES);
-    this.deadLetters = connection.open(Topic.DEAD_LETTERS);
+    this.deadLetters = awaits ? connection.open(Topic.DEAD_LETTERS) : null;
   }
 
   /**
@@ -89,19 +95,20 @@ public final class Sender implements AutoCloseable {
           .forEach((model, served) -> held.put(model, requireNonNullElse(served.held(), 0L)));
     }
     Map<String, Long> learned = new HashMap<>(models);
-    deadLetters.drain(
-        record -> {
-          if (id.equals(Protocol.header(record.headers(), Connection.SENDER_HEADER))) {
-            if (record.key() != null) {
-              learned.merge(new String(record.key(), UTF_8), -1L, Long::sum);
-            }
-            Refusal refusal =
-                new Refusal(
-                    String.valueOf(Protocol.header(record.headers(), Protocol.CAUSE_HEADER)));
-            refusals.accept(
-                refusal.at(String.valueOf(Protocol.header(record.headers(), PLACE_HEADER))));
-          }
-        });
+    requireNonNull(deadLetters)
+        .drain(
+            record -> {
+              if (id.equals(Protocol.header(record.headers(), Connection.SENDER_HEADER))) {
+                if (record.key() != null) {
+                  learned.merge(new String(record.key(), UTF_8), -1L, Long::sum);
+                }
+                Refusal refusal =
+                    new Refusal(
+                        String.valueOf(Protocol.header(record.headers(), Protocol.CAUSE_HEADER)));
+                refusals.accept(
+                    refusal.at(String.valueOf(Protocol.header(record.headers(), PLACE_HEADER))));
+              }
+            });
     held.replaceAll(
         (model, count) -> Math.max(0, Math.min(count, learned.getOrDefault(model, 0L))));
     return held.values().stream().mapToLong(Long::longValue).sum();
@@ -109,6 +116,8 @@ public final class Sender implements AutoCloseable {
 
   @Override
   public void close() {
-    deadLetters.close();
+    if (deadLetters != null) {
+      deadLetters.close();
+    }
   }
 }

@@ -25,9 +25,14 @@ final class StreamsSettings {
   }
 
   static Properties of(Role role, Config config, Cluster cluster) throws IOException {
+    return of(role, role.title(), config, cluster);
+  }
+
+  /** For an application that works as the role's does. */
+  static Properties of(Role role, String name, Config config, Cluster cluster) throws IOException {
     Path state = stateDirectory(config, cluster);
     Properties properties = new Properties();
-    properties.put(StreamsConfig.APPLICATION_ID_CONFIG, config.applicationId(role));
+    properties.put(StreamsConfig.APPLICATION_ID_CONFIG, config.applicationId(name));
     properties.put(StreamsConfig.BOOTSTRAP_SERVERS_CONFIG, cluster.servers());
     properties.put(StreamsConfig.STATE_DIR_CONFIG, state.toString());
     properties.put(StreamsConfig.NUM_STREAM_THREADS_CONFIG, config.number("threads"));
@@ -37,10 +42,10 @@ final class StreamsSettings {
     // A member with a stable id takes its place back at once after a crash.
     properties.put(
         "main.consumer.group.instance.id",
-        instanceId(state.resolve(config.applicationId(role) + ".id")));
+        instanceId(state.resolve(config.applicationId(name) + ".id")));
     addFailover(properties, config, cluster);
     properties.put("consumer.isolation.level", "read_committed");
-    properties.put("producer.max.request.size", TopicSetup.MAX_MESSAGE_BYTES + Parts.PART_BYTES);
+    properties.put("producer.max.request.size", TopicPlan.MAX_MESSAGE_BYTES + Parts.PART_BYTES);
     properties.put("producer.batch.size", 256 << 10);
     properties.put("producer.linger.ms", role == Role.TAGGER ? 0 : 20);
     // At least once, the default would have a failover answer the last 30 s of requests again.
@@ -64,13 +69,14 @@ final class StreamsSettings {
     if (role != Role.TAGGER) {
 
       properties.put("producer.compression.type", "lz4");
-      properties.put("topic.max.message.bytes", TopicSetup.MAX_MESSAGE_BYTES);
+      properties.put("topic.max.message.bytes", TopicPlan.MAX_MESSAGE_BYTES);
     }
     if (role == Role.EVENTS) {
       // Once a commit outlasts the interval, Streams commits after every few records. These write
       // to many topics, and on a busy machine take longer than the usual 100 ms.
       properties.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, 500);
     }
+    config.kafka().applyTo(properties);
     return properties;
   }
 
@@ -83,10 +89,10 @@ final class StreamsSettings {
   }
 
   private static void addFailover(Properties properties, Config config, Cluster cluster) {
-    int replication = TopicSetup.replication(cluster, config);
+    int replication = TopicPlan.replication(cluster, config);
     properties.put(StreamsConfig.REPLICATION_FACTOR_CONFIG, replication);
     properties.put(
-        StreamsConfig.topicPrefix(TopicSetup.MIN_IN_SYNC), TopicSetup.minInSync(replication));
+        StreamsConfig.topicPrefix(TopicPlan.MIN_IN_SYNC), TopicPlan.minInSync(replication));
     properties.put(
         StreamsConfig.NUM_STANDBY_REPLICAS_CONFIG,
         config.has("bootstrap-servers") ? config.number("standbys") : 0);

@@ -64,7 +64,7 @@ final class TopicChecks {
     boolean carriesParts =
         topic == Topic.WEIGHTS || topic == Topic.COMMANDS || topic == Topic.REPLIES;
     if (carriesParts
-        && Integer.parseInt(requireNonNull(settings.get(TopicSetup.MAX_BYTES)))
+        && Integer.parseInt(requireNonNull(settings.get(TopicPlan.MAX_BYTES)))
             < PART_MESSAGE_BYTES) {
       throw new Refusal(
           "topic "

@@ -57,7 +57,7 @@ public final class TopicTagger implements Tagger {
               any -> sender(any).startsWith(batch) ? any : null);
       int index = Integer.parseInt(sender(record).substring(batch.length()));
       missing -= replies[index] == null ? 1 : 0;
-      replies[index] = Predictions.CODEC.decode(record.value());
+      replies[index] = connection.decode(Predictions.CODEC, record.value());
     }
     return List.of(replies);
   }

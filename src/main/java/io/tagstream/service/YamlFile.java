@@ -17,6 +17,8 @@ import java.util.stream.Collectors;
  * Reads YAML as settings with dotted names. Values stay as typed: {@code no} is not {@code false}.
  */
 final class YamlFile {
+  private static final String LISTS = "(models\\..+\\.)?labels|pipelines\\..+\\.keep|http-hosts";
+
   private YamlFile() {}
 
   static Map<String, String> flatten(String yaml) throws IOException {
@@ -50,10 +52,15 @@ final class YamlFile {
       JsonToken token = parser.nextToken();
       if (token == JsonToken.START_OBJECT) {
         readObject(parser, name + ".", settings);
-      } else if (token == JsonToken.START_ARRAY && name.matches("(models\\..+\\.)?labels")) {
+      } else if (token == JsonToken.START_ARRAY && name.matches(LISTS)) {
         put(parser, name, readList(parser, name), settings);
       } else if (token == JsonToken.START_ARRAY || parser.isCurrentAlias()) {
-        throw refuse(parser, name + " takes one value, not a list or an alias");
+        throw refuse(
+            parser,
+            name
+                + (name.equals("pipelines")
+                    ? " takes each by its name, not a list"
+                    : " takes one value, not a list or an alias"));
       } else if (token != JsonToken.VALUE_NULL) {
         put(parser, name, parser.getText(), settings);
       }

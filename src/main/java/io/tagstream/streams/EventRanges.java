@@ -40,7 +40,7 @@ final class EventRanges {
 
   /** The range in a record that the router has checked. */
   static EventRange read(Origin origin) {
-    FeedbackRecord feedback = Records.FEEDBACK.decode(origin.value());
+    FeedbackRecord feedback = Records.FEEDBACK.decode(origin.plain());
     return new EventRange(
         Math.max(0, feedback.getFrom()),
         Math.min(EventRouter.MAX_TIME, feedback.getTo()),

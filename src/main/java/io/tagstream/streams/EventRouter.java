@@ -19,7 +19,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.apache.kafka.common.header.internals.RecordHeaders;
-import org.apache.kafka.common.metrics.Sensor;
 import org.apache.kafka.streams.processor.api.Processor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
@@ -36,7 +35,6 @@ final class EventRouter implements Processor<byte[], byte[], byte[], Output> {
   private final Wiring wiring;
   private ProcessorContext<byte[], Output> context;
   private Outbox outbox;
-  private Sensor tombstones;
 
   EventRouter(Wiring wiring) {
     this.wiring = wiring;
@@ -46,7 +44,6 @@ final class EventRouter implements Processor<byte[], byte[], byte[], Output> {
   public void init(ProcessorContext<byte[], Output> given) {
     context = given;
     outbox = new Outbox(given, wiring);
-    tombstones = Intake.tombstones(given, Topic.EVENTS);
   }
 
   @Override
@@ -55,14 +52,14 @@ final class EventRouter implements Processor<byte[], byte[], byte[], Output> {
         context.recordMetadata().orElseThrow().topic().equals(wiring.name(Topic.EVENTS));
     if (record.value() == null) {
       if (event) {
-        tombstones.record();
+        wiring.observer().skipped(wiring.name(Topic.EVENTS));
       }
       return;
     }
     Origin origin = Origin.of(record, context);
     try {
       if (event) {
-        routeEvent(origin, record.timestamp());
+        routeEvent(origin.unframed(wiring), record.timestamp());
       } else {
         routeFeedback(origin, record.timestamp());
       }
@@ -73,7 +70,7 @@ final class EventRouter implements Processor<byte[], byte[], byte[], Output> {
 
   private void routeEvent(Origin origin, long written) {
     checkSize(origin);
-    EventRecord event = Events.CODEC.decode(origin.value());
+    EventRecord event = Events.CODEC.decode(origin.plain());
     byte[] key = origin.key();
     if (key == null) {
       throw new Refusal("an event needs a key, which names its sequence");
@@ -96,23 +93,28 @@ final class EventRouter implements Processor<byte[], byte[], byte[], Output> {
   }
 
   /** All other feedback, readable or not, is for the application that remembers requests. */
-  private void routeFeedback(Origin origin, long written) {
+  private void routeFeedback(Origin given, long written) {
+    Origin origin;
     FeedbackRecord feedback;
     try {
-      feedback = Records.FEEDBACK.decode(origin.value());
+      origin = given.unframed(wiring);
+      feedback = Records.FEEDBACK.decode(origin.plain());
     } catch (Refusal unreadable) {
       return;
     }
     if (feedback.getKey() != null) {
       checkSize(origin);
       checkRange(feedback);
+      if (wiring.duration(EventTopology.RETENTION).isZero()) {
+        throw new Refusal("no event is remembered, as event-retention is 0");
+      }
       EventSequence sequence =
           EventSequence.of(feedback.getModel(), feedback.getKey().getBytes(UTF_8));
       forward(sequence, origin, written, true, Protocol.ROUTED.encode(origin.routed(false)));
     }
   }
 
-  private void checkRange(FeedbackRecord feedback) {
+  static void checkRange(FeedbackRecord feedback) {
     if (feedback.getFrom() == null || feedback.getTo() == null || feedback.getLabel() == null) {
       throw new Refusal("feedback with a key needs from, to and label");
     }
@@ -135,16 +137,10 @@ final class EventRouter implements Processor<byte[], byte[], byte[], Output> {
         requireNonNullElse(feedback.getWeight(), 1.0),
         null,
         feedback.getSource());
-    if (wiring.duration(EventTopology.RETENTION).isZero()) {
-      throw new Refusal("no event is remembered, as event-retention is 0");
-    }
   }
 
   private static void checkSize(Origin origin) {
-    Limits.check(
-        Outbox.size(origin.key(), origin.value(), origin.headers()),
-        MAX_RECORD_BYTES,
-        "bytes in the record");
+    Limits.check(origin.size(), MAX_RECORD_BYTES, "bytes in the record");
   }
 
   private void forward(

@@ -37,7 +37,7 @@ record Feedback(FeedbackRecord record) {
   }
 
   static Feedback of(Origin origin) {
-    return new Feedback(Records.FEEDBACK.decode(origin.value()));
+    return new Feedback(Records.FEEDBACK.decode(origin.plain()));
   }
 
   RequestName name() {

@@ -79,18 +79,19 @@ final class FeedbackProcessor implements Processor<byte[], byte[], byte[], Outpu
     switch (mention.getKind()) {
       case FEEDBACK -> receive(name, Origin.of(Protocol.ROUTED.decode(value)));
       case UNNAMED_PREDICTION -> reviewer.considerUnnamed(name, value);
-      case PREDICTION -> remember(Fact.PREDICTION, name, value);
-      default -> remember(Fact.REQUEST, name, value);
+      case PREDICTION -> remember(Fact.PREDICTION, name, value, true);
+      case REVIEWED_PREDICTION -> remember(Fact.PREDICTION, name, value, false);
+      default -> remember(Fact.REQUEST, name, value, false);
     }
     scheduleSweep();
   }
 
-  private void remember(Fact fact, RequestName name, byte[] value) {
+  private void remember(Fact fact, RequestName name, byte[] value, boolean reviewable) {
     if (memory.has(Fact.FORGOTTEN, name)) {
       return;
     }
     // A crash of the tagger may repeat a reply.
-    boolean news = fact == Fact.PREDICTION && !Arrays.equals(value, memory.get(fact, name));
+    boolean news = reviewable && !Arrays.equals(value, memory.get(fact, name));
     memory.put(fact, name, value);
     if (news) {
       reviewer.consider(name, value);

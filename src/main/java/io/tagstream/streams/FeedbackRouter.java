@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.tagstream.avro.FeedbackRecord;
 import io.tagstream.avro.PredictionRecord;
 import io.tagstream.avro.RequestRecord;
+import io.tagstream.avro.ReviewRecord;
 import io.tagstream.avro.internal.Mention;
 import io.tagstream.avro.internal.MentionKind;
 import io.tagstream.data.Limits;
@@ -17,8 +18,9 @@ import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
+import org.apache.avro.Schema;
+import org.apache.avro.specific.SpecificRecordBase;
 import org.apache.kafka.common.header.internals.RecordHeaders;
-import org.apache.kafka.common.metrics.Sensor;
 import org.apache.kafka.streams.processor.api.Processor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
@@ -40,7 +42,6 @@ final class FeedbackRouter implements Processor<byte[], byte[], byte[], Output> 
   private final Map<String, Long> progressTold = new HashMap<>();
   private ProcessorContext<byte[], Output> context;
   private Outbox outbox;
-  private Sensor tombstones;
 
   FeedbackRouter(Wiring wiring) {
     this.wiring = wiring;
@@ -52,7 +53,6 @@ final class FeedbackRouter implements Processor<byte[], byte[], byte[], Output> 
   public void init(ProcessorContext<byte[], Output> given) {
     context = given;
     outbox = new Outbox(given, wiring);
-    tombstones = Intake.tombstones(given, Topic.FEEDBACK);
   }
 
   @Override
@@ -62,20 +62,24 @@ final class FeedbackRouter implements Processor<byte[], byte[], byte[], Output> 
     if (record.value() == null) {
       // The tagger counts null requests.
       if (feedback) {
-        tombstones.record();
+        wiring.observer().skipped(wiring.name(Topic.FEEDBACK));
       }
     } else if (feedback) {
       routeFeedback(Origin.of(record, context));
     } else if (remembers) {
       Origin origin = Origin.of(record, context);
-      tellProgress(origin, record.timestamp());
-      routeExchange(origin);
+      if (!origin.topic().equals(wiring.name(Topic.REVIEW))
+          || origin.headers().lastHeader(Protocol.PIPELINE_HEADER) != null) {
+        tellProgress(origin, record.timestamp());
+        routeExchange(origin);
+      }
     }
   }
 
-  private void routeFeedback(Origin origin) {
+  private void routeFeedback(Origin given) {
     try {
-      FeedbackRecord record = Records.FEEDBACK.decode(origin.value());
+      Origin origin = given.unframed(wiring);
+      FeedbackRecord record = Records.FEEDBACK.decode(origin.plain());
       if (record.getKey() != null) {
         // The events application takes these.
         return;
@@ -90,16 +94,18 @@ final class FeedbackRouter implements Processor<byte[], byte[], byte[], Output> 
           MentionKind.FEEDBACK,
           Protocol.ROUTED.encode(origin.routed(false)));
     } catch (Refusal refusal) {
-      outbox.deadLetter(origin, refusal);
+      outbox.deadLetter(given, refusal);
     }
   }
 
   private void routeExchange(Origin origin) {
     try {
       if (origin.topic().equals(wiring.name(Topic.REQUESTS))) {
-        routeRequest(origin);
+        routeRequest(origin.unframed(wiring));
+      } else if (origin.topic().equals(wiring.name(Topic.REVIEW))) {
+        routeReview(origin.unframed(wiring));
       } else {
-        routePrediction(origin);
+        routePrediction(origin.unframed(wiring));
       }
     } catch (Refusal refusal) {
       LOG.debug("Not remembered; the tagger answers for bad requests: {}", refusal.reason());
@@ -118,18 +124,18 @@ final class FeedbackRouter implements Processor<byte[], byte[], byte[], Output> 
 
   private void routeRequest(Origin origin) {
     origin.checkSize();
-    RequestRecord request = Records.REQUESTS.decode(origin.value(), NAMING::contains);
+    RequestRecord request = Records.REQUESTS.decode(origin.plain(), NAMING::contains);
     if (request.getId() != null) {
       send(
           RequestName.of(request.getModel(), request.getId()).key(),
           MentionKind.REQUEST,
-          origin.value());
+          origin.plain());
     }
   }
 
   private void routePrediction(Origin origin) {
     PredictionRecord prediction =
-        Predictions.CODEC.decode(origin.value(), field -> !EXTRAS.contains(field));
+        Predictions.CODEC.decode(origin.plain(), field -> !EXTRAS.contains(field));
     String id = prediction.getId();
     MentionKind kind = MentionKind.PREDICTION;
     if (id == null) {
@@ -141,6 +147,27 @@ final class FeedbackRouter implements Processor<byte[], byte[], byte[], Output> 
       kind = MentionKind.UNNAMED_PREDICTION;
     }
     send(RequestName.of(prediction.getModel(), id).key(), kind, abridged(prediction));
+  }
+
+  /** A pipeline's records pass no requests topic, so its picks are remembered from their review. */
+  private void routeReview(Origin origin) {
+    origin.checkSize();
+    ReviewRecord review = Protocol.REVIEWS.decode(origin.plain());
+    String key = RequestName.of(review.getModel(), review.getId()).key();
+    RequestRecord request = sharedFields(review, new RequestRecord());
+    request.setTokens(review.getTokens().isEmpty() ? null : review.getTokens());
+    PredictionRecord prediction = sharedFields(review, new PredictionRecord());
+    prediction.setStatus(Predictions.OK);
+    send(key, MentionKind.REQUEST, Records.REQUESTS.encode(request));
+    send(key, MentionKind.REVIEWED_PREDICTION, abridged(prediction));
+  }
+
+  private static <T extends SpecificRecordBase> T sharedFields(ReviewRecord from, T to) {
+    to.getSchema().getFields().stream()
+        .map(Schema.Field::name)
+        .filter(from::hasField)
+        .forEach(name -> to.put(name, from.get(name)));
+    return to;
   }
 
   private static byte[] abridged(PredictionRecord prediction) {

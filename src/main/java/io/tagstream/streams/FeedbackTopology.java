@@ -1,5 +1,6 @@
 package io.tagstream.streams;
 
+import io.tagstream.avro.FeedbackRecord;
 import io.tagstream.model.Setting;
 import java.util.List;
 import java.util.Optional;
@@ -9,7 +10,6 @@ import java.util.stream.Stream;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.Topology;
-import org.apache.kafka.streams.kstream.Consumed;
 import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.kstream.Named;
 import org.apache.kafka.streams.processor.StreamPartitioner;
@@ -39,16 +39,10 @@ public final class FeedbackTopology {
             .withLoggingEnabled(Topologies.CHANGELOG));
     KStream<byte[], Output> routed =
         builder.stream(
-                Stream.of(Topic.REQUESTS, Topic.PREDICTIONS, Topic.FEEDBACK)
+                Stream.of(Topic.REQUESTS, Topic.PREDICTIONS, Topic.FEEDBACK, Topic.REVIEW)
                     .map(wiring::name)
                     .toList(),
-                Consumed.with(Serdes.ByteArray(), Serdes.ByteArray())
-                    .withTimestampExtractor(
-                        (record, before) ->
-                            record.timestamp() < 0
-                                ? System.currentTimeMillis()
-                                : record.timestamp())
-                    .withName("mentions"))
+                Intake.keepingTime("mentions"))
             .process(() -> new FeedbackRouter(wiring), Named.as("router"));
     Output.write(routed, "router", wiring, Topic.DEAD_LETTERS);
     int tasks = wiring.tasks(APPLICATION, HOP);
@@ -58,6 +52,15 @@ public final class FeedbackTopology {
             .process(() -> new FeedbackProcessor(wiring, tasks), Named.as("joiner"), STORE);
     Output.write(joined, "joiner", wiring, Topic.EXAMPLES, Topic.REVIEW, Topic.DEAD_LETTERS);
     return builder.build();
+  }
+
+  /** Refuses feedback that is in none of its forms. */
+  public static void check(FeedbackRecord feedback) {
+    if (feedback.getKey() == null) {
+      new Feedback(feedback).name();
+    } else {
+      EventRouter.checkRange(feedback);
+    }
   }
 
   private static StreamPartitioner<byte[], byte[]> toAllIfKeyIsEmpty() {

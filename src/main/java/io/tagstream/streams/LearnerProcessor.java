@@ -103,6 +103,7 @@ final class LearnerProcessor implements Processor<byte[], byte[], byte[], Output
             "Model {} cannot be restored, and its records are refused: {}", name, refusal.reason());
       }
     }
+    lanes.values().forEach(this::tell);
     lanes.values().forEach(this::wake);
     given.schedule(TIDY_EVERY, PunctuationType.WALL_CLOCK_TIME, now -> tidy());
   }
@@ -110,6 +111,7 @@ final class LearnerProcessor implements Processor<byte[], byte[], byte[], Output
   @Override
   public void close() {
     desk.close();
+    lanes.keySet().forEach(name -> wiring.observer().learning(name, null));
     lanes.clear();
     ready.clear();
     unpublished.clear();
@@ -248,6 +250,7 @@ final class LearnerProcessor implements Processor<byte[], byte[], byte[], Output
     lane.busy = false;
     running--;
     bytesInHand -= bytes;
+    tell(lane);
     long version = lane.clerk.ledger.getVersion();
     lane.publishedAt = version == versionBefore ? lane.publishedAt : outbox.now();
     if (lane.owned.position() < lane.journalEnd || lane.untidy) {
@@ -260,6 +263,13 @@ final class LearnerProcessor implements Processor<byte[], byte[], byte[], Output
         lane.shelves.writeLedger(null);
       }
     }
+  }
+
+  private void tell(Lane lane) {
+    wiring
+        .observer()
+        .learning(
+            lane.clerk.model, lane.owned.isVacant() ? null : lane.owned.progress(lane.journalEnd));
   }
 
   private void stopTimer() {

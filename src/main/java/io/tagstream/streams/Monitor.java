@@ -1,20 +1,27 @@
 package io.tagstream.streams;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tagstream.avro.Confusion;
+import io.tagstream.avro.LabelCounts;
 import io.tagstream.avro.MetricRecord;
 import io.tagstream.avro.internal.Ledger;
 import io.tagstream.data.Example;
 import io.tagstream.data.Refusal;
+import io.tagstream.eval.Confusions;
 import io.tagstream.eval.Counts;
 import io.tagstream.eval.Drift;
 import io.tagstream.eval.Scores;
 import io.tagstream.io.Binary;
 import io.tagstream.model.Model;
 import java.nio.ByteBuffer;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -23,16 +30,20 @@ import org.slf4j.LoggerFactory;
 final class Monitor {
   private static final Logger LOG = LoggerFactory.getLogger(Monitor.class);
   private static final int MAX_WINDOW = 500;
+  private static final int MAX_LABELS = 100;
+  private static final int MAX_CONFUSIONS = 20;
 
   /** Examples over which the running score fades. */
   private static final double MEMORY = 200;
 
   private final Clerk clerk;
   private final Ledger ledger;
-  private final Map<Optional<String>, Scores> bySource = new LinkedHashMap<>();
+  private final Map<Optional<String>, Window> bySource = new LinkedHashMap<>();
   private Drift detector;
   private Drift.@Nullable Alarm alarm;
   private int size;
+
+  private record Window(Scores scores, Confusions confusions) {}
 
   /** Goes on from the ledger's last report. */
   Monitor(Clerk clerk) {
@@ -46,9 +57,12 @@ final class Monitor {
   void teach(Model model, Example example) {
     List<String> predicted = model.predictAndLearn(example);
     alarm = detector.observe(example, predicted, model.overruled());
-    bySource
-        .computeIfAbsent(Optional.ofNullable(example.source()), unused -> new Scores())
-        .add(example, predicted);
+    Window window =
+        bySource.computeIfAbsent(
+            Optional.ofNullable(example.source()),
+            unused -> new Window(new Scores(), new Confusions()));
+    window.scores.add(example, predicted);
+    window.confusions.add(example, predicted);
     size++;
   }
 
@@ -59,11 +73,12 @@ final class Monitor {
   /** Closes the window, which reaches up to a place in the journal. */
   void report(long examples, long position) {
     Counts all = Counts.NONE;
-    for (Map.Entry<Optional<String>, Scores> window : bySource.entrySet()) {
-      MetricRecord metric = metric("score", examples, window.getValue());
+    for (Map.Entry<Optional<String>, Window> window : bySource.entrySet()) {
+      MetricRecord metric = metric("score", examples, window.getValue().scores);
+      addDetail(metric, window.getValue());
       metric.setSource(window.getKey().orElse(null));
       send(metric);
-      all = all.plus(window.getValue().total());
+      all = all.plus(window.getValue().scores.total());
     }
     if (alarm != null) {
       tell(
@@ -82,6 +97,9 @@ final class Monitor {
     ledger.setRecentHits(ledger.getRecentHits() * kept + 2.0 * all.correct());
     ledger.setRecentTotal(ledger.getRecentTotal() * kept + all.gold() + all.found());
     ledger.setReported(Math.max(ledger.getReported(), position));
+    if (size > 0) {
+      clerk.wiring.observer().scored(clerk.model, size);
+    }
     bySource.clear();
     size = 0;
   }
@@ -130,11 +148,36 @@ final class Monitor {
         total.recall(),
         total.f1(),
         null,
+        null,
+        null,
         null);
+  }
+
+  private static void addDetail(MetricRecord metric, Window window) {
+    metric.setLabels(
+        window.scores.byType().entrySet().stream()
+            .map(
+                type ->
+                    new LabelCounts(
+                        type.getKey(),
+                        type.getValue().gold(),
+                        type.getValue().found(),
+                        type.getValue().correct()))
+            .sorted(Comparator.comparingLong(LabelCounts::getGold).reversed())
+            .limit(MAX_LABELS)
+            .toList());
+    metric.setConfusions(
+        window.confusions.commonest(MAX_CONFUSIONS).stream()
+            .map(
+                pair ->
+                    new Confusion(pair.getKey().gold(), pair.getKey().predicted(), pair.getValue()))
+            .toList());
   }
 
   private void send(MetricRecord metric) {
     byte[] value = Protocol.METRICS.encode(metric, clerk.wiring.format());
-    clerk.send(outbox -> outbox.send(Topic.METRICS, clerk.model, value));
+    clerk.send(
+        outbox ->
+            outbox.offer(Topic.METRICS, clerk.model.getBytes(UTF_8), value, new RecordHeaders()));
   }
 }

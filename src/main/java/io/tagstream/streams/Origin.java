@@ -1,8 +1,11 @@
 package io.tagstream.streams;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.tagstream.avro.internal.Routed;
 import io.tagstream.avro.internal.RoutedHeader;
 import io.tagstream.data.Limits;
+import io.tagstream.io.Frames;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,14 +16,30 @@ import org.apache.kafka.streams.processor.api.Record;
 import org.apache.kafka.streams.processor.api.RecordMetadata;
 import org.jspecify.annotations.Nullable;
 
-/** A record as its producer wrote it, and where. */
+/**
+ * A record as its producer wrote it, and where.
+ *
+ * @param plain the value, or once {@link #unframed} what it says without a schema registry
+ */
 record Origin(
     String topic,
     int partition,
     long offset,
     byte @Nullable [] key,
     byte[] value,
-    Headers headers) {
+    Headers headers,
+    byte[] plain) {
+
+  Origin(
+      String topic,
+      int partition,
+      long offset,
+      byte @Nullable [] key,
+      byte[] value,
+      Headers headers) {
+    this(topic, partition, offset, key, value, headers, value);
+  }
+
   static Origin of(Record<byte[], byte[]> record, ProcessorContext<?, ?> context) {
     RecordMetadata place = context.recordMetadata().orElseThrow();
     return new Origin(
@@ -41,13 +60,31 @@ record Origin(
         routed.getOffset(),
         bytes(routed.getKey()),
         Protocol.bytes(routed.getValue()),
-        headers);
+        headers,
+        plain(routed));
+  }
+
+  static byte[] plain(Routed routed) {
+    return Protocol.bytes(requireNonNullElse(routed.getPlain(), routed.getValue()));
+  }
+
+  Origin unframed(Wiring wiring) {
+    byte[] read = Frames.plain(value, wiring.registry());
+    return read == value ? this : new Origin(topic, partition, offset, key, value, headers, read);
   }
 
   Routed routed(boolean command) {
     List<RoutedHeader> all = new ArrayList<>();
     headers.forEach(header -> all.add(new RoutedHeader(header.key(), buffer(header.value()))));
-    return new Routed(command, topic, partition, offset, buffer(key), ByteBuffer.wrap(value), all);
+    return new Routed(
+        command,
+        topic,
+        partition,
+        offset,
+        buffer(key),
+        ByteBuffer.wrap(value),
+        all,
+        plain == value ? null : ByteBuffer.wrap(plain));
   }
 
   private static byte @Nullable [] bytes(@Nullable ByteBuffer buffer) {
@@ -59,6 +96,12 @@ record Origin(
   }
 
   void checkSize() {
-    Limits.check(Outbox.size(key, value, headers), Limits.RECORD_BYTES, "bytes in the record");
+    Limits.check(headers.toArray().length, Limits.HEADERS, "headers");
+    Limits.check(size(), Limits.RECORD_BYTES, "bytes in the record");
+  }
+
+  /** With both forms of a framed value, as both travel. */
+  long size() {
+    return Outbox.size(key, value, headers) + (plain == value ? 0 : plain.length);
   }
 }

@@ -39,6 +39,12 @@ final class Outbox {
     return size;
   }
 
+  static boolean fits(
+      byte @Nullable [] key, byte @Nullable [] value, Headers headers, int maxBytes) {
+    long size = size(key, value, headers);
+    return size + size / 1000 + BATCH_OVERHEAD <= maxBytes;
+  }
+
   private static long length(byte @Nullable [] bytes) {
     return bytes == null ? 0 : bytes.length;
   }
@@ -60,7 +66,20 @@ final class Outbox {
   }
 
   void reply(Reply reply) {
-    send(Topic.REPLIES, reply.getId(), Protocol.REPLIES.encode(reply));
+    if (!offer(
+        Topic.REPLIES,
+        reply.getId().getBytes(UTF_8),
+        Protocol.REPLIES.encode(reply),
+        new RecordHeaders())) {
+      String cause =
+          "the answer is too large for topic "
+              + wiring.name(Topic.REPLIES)
+              + "; raise its max.message.bytes";
+      send(
+          Topic.REPLIES,
+          reply.getId(),
+          Protocol.REPLIES.encode(new Reply(reply.getId(), cause, 0L, null, null, null, null)));
+    }
   }
 
   /** Sends a record to the task that owns a model. */
@@ -74,17 +93,21 @@ final class Outbox {
 
   /** Sends a record if its topic takes one so large. */
   boolean offer(Topic topic, byte @Nullable [] key, byte @Nullable [] value, Headers headers) {
-    long size = size(key, value, headers);
-    boolean fits =
-        size + size / 1000 + BATCH_OVERHEAD <= requireNonNull(wiring.maxBytes().get(topic));
+    boolean fits = fits(key, value, headers, requireNonNull(wiring.maxBytes().get(topic)));
     if (fits) {
       forward(topic, key, value, headers);
     }
     return fits;
   }
 
-  /** Sends the record whole, with the headers of Kafka Streams' own dead letters. */
+  /** For a record whose model is not known. */
   void deadLetter(Origin origin, RuntimeException failure) {
+    deadLetter(origin, failure, "");
+  }
+
+  /** Sends the record whole, with the headers of Kafka Streams' own dead letters. */
+  void deadLetter(Origin origin, RuntimeException failure, String model) {
+    wiring.observer().refused(origin.topic(), model);
     String cause = String.valueOf(failure.getMessage());
     cause = cause.substring(0, Math.min(cause.length(), MAX_CAUSE_CHARS));
     Headers headers =

@@ -1,5 +1,7 @@
 package io.tagstream.streams;
 
+import org.apache.avro.Schema;
+import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.kstream.Named;
@@ -25,7 +27,15 @@ record Output(@Nullable Topic topic, byte @Nullable [] value) {
       select(stream, topic, name)
           .to(
               wiring.name(topic),
-              Produced.with(Serdes.ByteArray(), Serdes.ByteArray()).withName(name + "-sink"));
+              Produced.with(Serdes.ByteArray(), values(topic, wiring)).withName(name + "-sink"));
     }
+  }
+
+  private static Serde<byte[]> values(Topic topic, Wiring wiring) {
+    Schema schema = topic.outputSchema();
+    return schema == null
+        ? Serdes.ByteArray()
+        : Serdes.serdeFrom(
+            (name, value) -> wiring.framed(name, schema, value), (name, value) -> value);
   }
 }

@@ -185,14 +185,14 @@ final class OwnedModel {
       }
       throw new Refusal(Protocol.noModel(clerk.model));
     } catch (Refusal refusal) {
-      finish(outbox -> outbox.deadLetter(Origin.of(routed), refusal));
+      finish(outbox -> outbox.deadLetter(Origin.of(routed), refusal, clerk.model));
 
     } catch (RuntimeException fault) {
       LOG.error(
           "Model {} failed on a record, which goes to the dead letters; the model is restored without it",
           clerk.model,
           fault);
-      finish(outbox -> outbox.deadLetter(Origin.of(routed), fault));
+      finish(outbox -> outbox.deadLetter(Origin.of(routed), fault, clerk.model));
       unload();
     }
     return null;
@@ -200,7 +200,7 @@ final class OwnedModel {
 
   /** Gives an entry's example to the learning and returns true, or has the model forget an id. */
   static boolean apply(Routed routed, Model model, Consumer<Example> learning) {
-    ExampleRecord record = Records.EXAMPLES.decode(Protocol.bytes(routed.getValue()));
+    ExampleRecord record = Records.EXAMPLES.decode(Origin.plain(routed));
     String forgotten = Records.forgottenId(record);
     if (forgotten == null) {
       learning.accept(Records.example(record));
@@ -278,6 +278,14 @@ final class OwnedModel {
     monitor.restart(0);
     answer.run();
     releases.sweepAll();
+  }
+
+  Observer.Progress progress(long journalEnd) {
+    return new Observer.Progress(
+        journalEnd - position,
+        monitor.score(),
+        model == null ? 0 : model.bytesAtMost(),
+        !isVacant() && (!loaded || position < ledger.getPosition()));
   }
 
   Monitor monitor() {

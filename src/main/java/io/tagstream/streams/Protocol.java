@@ -3,6 +3,7 @@ package io.tagstream.streams;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tagstream.avro.MetricRecord;
+import io.tagstream.avro.ReviewRecord;
 import io.tagstream.avro.internal.Command;
 import io.tagstream.avro.internal.CommandKind;
 import io.tagstream.avro.internal.Generation;
@@ -16,9 +17,12 @@ import io.tagstream.avro.internal.WeightsPart;
 import io.tagstream.data.Limits;
 import io.tagstream.data.Refusal;
 import io.tagstream.io.Codec;
+import io.tagstream.io.JsonWriter;
 import io.tagstream.model.Summary;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
+import java.util.Map;
+import java.util.TreeMap;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +32,7 @@ public final class Protocol {
   public static final Codec<Command> COMMANDS = new Codec<>(Command::new);
   public static final Codec<Reply> REPLIES = new Codec<>(Reply::new);
   public static final Codec<MetricRecord> METRICS = new Codec<>(MetricRecord::new);
+  public static final Codec<ReviewRecord> REVIEWS = new Codec<>(ReviewRecord::new);
   public static final Codec<SettingsChange> SETTINGS = new Codec<>(SettingsChange::new);
   static final SealedCodec<Routed> ROUTED = new SealedCodec<>(Routed::new, "journal entry");
   static final SealedCodec<WeightsPart> WEIGHTS =
@@ -46,6 +51,9 @@ public final class Protocol {
 
   /** On an example that its sender could not parse: the cause to dead-letter it with. */
   public static final String REFUSED_HEADER = "tagstream.refused";
+
+  /** On a review record that a pipeline wrote: the pipeline's name. */
+  static final String PIPELINE_HEADER = "tagstream.pipeline";
 
   /** Where Kafka Streams' own dead letters carry their cause. */
   public static final String CAUSE_HEADER = "__streams.errors.message";
@@ -102,5 +110,15 @@ public final class Protocol {
         (long) summary.features(),
         summary.checksum(),
         summary.settings().abridged());
+  }
+
+  /** The same for printing. A file has no version, and a list no checksums. */
+  public static Map<String, Object> fields(ModelDescription model) {
+    Map<String, Object> fields = JsonWriter.fields(model);
+    fields.remove("learnedVersion", 0L);
+    fields.put("settings", new TreeMap<>(model.getSettings()));
+    fields.remove("version", 0L);
+    fields.remove("checksum", "");
+    return fields;
   }
 }

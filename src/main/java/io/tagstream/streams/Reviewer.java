@@ -21,7 +21,6 @@ import org.slf4j.LoggerFactory;
 
 /** Puts the picked predictions of one task on the review topic, each with its input. */
 final class Reviewer {
-  static final Codec<ReviewRecord> REVIEWS = new Codec<>(ReviewRecord::new);
 
   private static final Logger LOG = LoggerFactory.getLogger(Reviewer.class);
   private static final Codec<ReviewSpending> SPENDING = new Codec<>(ReviewSpending::new);
@@ -82,22 +81,24 @@ final class Reviewer {
     }
   }
 
-  private void publish(RequestName name, Input input, PredictionRecord prediction) {
+  static ReviewRecord review(RequestName name, Input input, PredictionRecord prediction) {
     RequestRecord request = Records.record(input);
-    ReviewRecord review =
-        new ReviewRecord(
-            name.id(),
-            name.model(),
-            prediction.getVersion(),
-            prediction.getConfidence(),
-            request.getText(),
-            prediction.getTokens(),
-            request.getColumns(),
-            request.getFeatures(),
-            request.getContext(),
-            prediction.getLabels(),
-            prediction.getSpans());
-    byte[] value = REVIEWS.encode(review, wiring.format());
+    return new ReviewRecord(
+        name.id(),
+        name.model(),
+        prediction.getVersion(),
+        prediction.getConfidence(),
+        request.getText(),
+        prediction.getTokens(),
+        request.getColumns(),
+        request.getFeatures(),
+        request.getContext(),
+        prediction.getLabels(),
+        prediction.getSpans());
+  }
+
+  private void publish(RequestName name, Input input, PredictionRecord prediction) {
+    byte[] value = Protocol.REVIEWS.encode(review(name, input, prediction), wiring.format());
     if (!outbox.offer(Topic.REVIEW, name.model().getBytes(UTF_8), value, new RecordHeaders())) {
       throw new Refusal("it is too large for the review topic");
     }
@@ -110,8 +111,12 @@ final class Reviewer {
         && prediction.getLabels() != null;
   }
 
+  static boolean isWorthALook(PredictionRecord prediction) {
+    return isWhole(prediction) && !prediction.getLabels().isEmpty();
+  }
+
   private boolean picks(String model, PredictionRecord prediction) {
-    if (!isWhole(prediction) || prediction.getLabels().isEmpty()) {
+    if (!isWorthALook(prediction)) {
       return false;
     }
     ReviewPicker picker = pickers.computeIfAbsent(model, this::picker);

@@ -7,7 +7,6 @@ import io.tagstream.avro.internal.CommandKind;
 import io.tagstream.data.ModelName;
 import io.tagstream.data.Refusal;
 import io.tagstream.io.Records;
-import org.apache.kafka.common.metrics.Sensor;
 import org.apache.kafka.streams.processor.api.Processor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
@@ -18,7 +17,6 @@ final class Router implements Processor<byte[], byte[], byte[], Output> {
   private final Wiring wiring;
   private ProcessorContext<byte[], Output> context;
   private Outbox outbox;
-  private Sensor tombstones;
 
   Router(Wiring wiring) {
     this.wiring = wiring;
@@ -28,7 +26,6 @@ final class Router implements Processor<byte[], byte[], byte[], Output> {
   public void init(ProcessorContext<byte[], Output> given) {
     context = given;
     outbox = new Outbox(given, wiring);
-    tombstones = Intake.tombstones(given, Topic.EXAMPLES);
   }
 
   @Override
@@ -36,7 +33,7 @@ final class Router implements Processor<byte[], byte[], byte[], Output> {
     boolean barrier = record.value() == null;
     byte[] value = barrier ? barrier(record) : record.value();
     if (value == null) {
-      tombstones.record();
+      wiring.observer().skipped(wiring.name(Topic.EXAMPLES));
       return;
     }
     Origin origin = Origin.of(barrier ? record.withValue(value) : record, context);
@@ -73,9 +70,11 @@ final class Router implements Processor<byte[], byte[], byte[], Output> {
     if (cause != null) {
       throw new Refusal(cause);
     }
+    Origin read = origin.unframed(wiring);
+    read.checkSize();
     outbox.route(
-        ModelName.of(Records.EXAMPLES.decode(origin.value(), "model"::equals).getModel()),
-        origin,
+        ModelName.of(Records.EXAMPLES.decode(read.plain(), "model"::equals).getModel()),
+        read,
         false);
   }
 }

@@ -8,15 +8,11 @@ import io.tagstream.avro.RequestRecord;
 import io.tagstream.avro.internal.Command;
 import io.tagstream.avro.internal.Reply;
 import io.tagstream.data.ModelName;
-import io.tagstream.data.Prediction;
 import io.tagstream.data.Refusal;
-import io.tagstream.data.Request;
 import io.tagstream.io.Predictions;
 import io.tagstream.io.Records;
-import io.tagstream.model.Replica;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
-import org.apache.kafka.common.metrics.Sensor;
 import org.apache.kafka.streams.processor.api.Processor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
@@ -32,7 +28,6 @@ final class TaggerProcessor implements Processor<byte[], byte[], byte[], Output>
   private final ServedModels models;
   private ProcessorContext<byte[], Output> context;
   private Outbox outbox;
-  private Sensor tombstones;
 
   TaggerProcessor(Wiring wiring, ServedModels models) {
     this.wiring = wiring;
@@ -43,14 +38,14 @@ final class TaggerProcessor implements Processor<byte[], byte[], byte[], Output>
   public void init(ProcessorContext<byte[], Output> given) {
     context = given;
     outbox = new Outbox(given, wiring);
-    tombstones = Intake.tombstones(given, Topic.REQUESTS);
+
     models.awaitLoaded();
   }
 
   @Override
   public void process(Record<byte[], byte[]> record) {
     if (record.value() == null) {
-      tombstones.record();
+      wiring.observer().skipped(wiring.name(Topic.REQUESTS));
       return;
     }
     Origin origin = Origin.of(record, context);
@@ -58,62 +53,36 @@ final class TaggerProcessor implements Processor<byte[], byte[], byte[], Output>
       describe(origin);
       return;
     }
+    PredictionRecord reply;
     try {
       origin.checkSize();
-      if (!offer(
-          origin.key(), predict(Records.REQUESTS.decode(origin.value())), origin.headers())) {
+      origin = origin.unframed(wiring);
+      reply = models.answer(Records.REQUESTS.decode(origin.plain()));
+      if (!offer(origin.key(), reply, origin.headers())) {
         throw new Refusal("the reply is too large for the predictions topic");
       }
     } catch (Refusal refusal) {
-      refuse(origin, refusal);
+      reply = refuse(origin, refusal);
     }
+    wiring
+        .observer()
+        .answered(origin.topic(), reply, System.currentTimeMillis() - record.timestamp());
   }
 
-  private PredictionRecord predict(RequestRecord record) {
-    String name = ModelName.of(record.getModel());
-    Request request = Records.request(record);
-    Replica replica = models.get(name);
-    PredictionRecord reply;
-    if (replica == null && models.isExpected(name)) {
-      reply =
-          Predictions.failed(
-              Predictions.ERROR, "this tagger has no whole version of the model yet; ask again");
-    } else if (replica == null) {
-      reply = Predictions.failed(Predictions.NO_MODEL, Protocol.noModel(name));
-    } else {
-      Replica.Versioned<Prediction> prediction = predict(replica, request);
-      reply = Predictions.of(prediction.value());
-      reply.setVersion(prediction.version());
-    }
-    reply.setId(record.getId());
-    reply.setModel(name);
-    return reply;
-  }
+  private PredictionRecord refuse(Origin origin, Refusal refusal) {
 
-  /** Predicting changes nothing, so even a fault in it is only this request's. */
-  private static Replica.Versioned<Prediction> predict(Replica replica, Request request) {
-    try {
-      return replica.predict(request);
-    } catch (Refusal refusal) {
-      throw refusal;
-    } catch (RuntimeException fault) {
-      LOG.error("A request could not be tagged", fault);
-      throw new Refusal("the tagger failed on this request: " + fault);
-    }
-  }
-
-  private void refuse(Origin origin, Refusal refusal) {
-    outbox.deadLetter(origin, refusal);
     PredictionRecord bare = Predictions.failed(Predictions.ERROR, refusal.reason());
     PredictionRecord reply = Predictions.failed(Predictions.ERROR, refusal.reason());
-    reply.setId(Records.salvage(origin.value(), "id", RequestRecord::getId));
+    reply.setId(Records.salvage(origin.plain(), "id", RequestRecord::getId));
     reply.setModel(
         requireNonNullElse(
-            Records.salvage(origin.value(), "model", RequestRecord::getModel), ModelName.DEFAULT));
+            Records.salvage(origin.plain(), "model", RequestRecord::getModel), ModelName.DEFAULT));
+    outbox.deadLetter(origin, refusal, models.isExpected(reply.getModel()) ? reply.getModel() : "");
     if (!offer(origin.key(), reply, origin.headers())
         && !offer(origin.key(), bare, origin.headers())) {
       offer(null, bare, new RecordHeaders());
     }
+    return reply;
   }
 
   /** Sends a reply if the topic takes one so large. */

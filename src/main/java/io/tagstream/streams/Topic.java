@@ -1,6 +1,12 @@
 package io.tagstream.streams;
 
+import io.tagstream.avro.MetricRecord;
+import io.tagstream.avro.PredictionRecord;
+import io.tagstream.avro.ReviewRecord;
+import io.tagstream.avro.TaggedEventRecord;
 import java.util.Locale;
+import org.apache.avro.Schema;
+import org.jspecify.annotations.Nullable;
 
 /** The topics that tagstream reads and writes. */
 public enum Topic {
@@ -20,5 +26,16 @@ public enum Topic {
   /** What follows the prefix in the default name, and {@code topics.} in the setting. */
   public String title() {
     return name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+
+  /** The records of a topic that tagstream alone writes, for users to read; otherwise null. */
+  public @Nullable Schema outputSchema() {
+    return switch (this) {
+      case PREDICTIONS -> PredictionRecord.getClassSchema();
+      case METRICS -> MetricRecord.getClassSchema();
+      case REVIEW -> ReviewRecord.getClassSchema();
+      case TAGGED_EVENTS -> TaggedEventRecord.getClassSchema();
+      default -> null;
+    };
   }
 }

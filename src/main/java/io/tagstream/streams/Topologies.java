@@ -27,7 +27,7 @@ public final class Topologies {
       List.of(MAX_MODELS, History.RETENTION, History.MEGABYTES);
 
   /** Compaction must come round for dropped text to be gone. */
-  static final Map<String, String> CHANGELOG =
+  public static final Map<String, String> CHANGELOG =
       Map.of(
           "segment.bytes",
           Integer.toString(64 << 20),
@@ -75,20 +75,25 @@ public final class Topologies {
 
   public static Topology tagger(Wiring wiring, ServedModels models) {
     StreamsBuilder builder = new StreamsBuilder();
-    builder.addGlobalStore(
-        Stores.keyValueStoreBuilder(
-            Stores.persistentKeyValueStore(WeightsProcessor.STORE),
-            Serdes.String(),
-            Serdes.ByteArray()),
-        wiring.name(Topic.WEIGHTS),
-        Consumed.with(Serdes.String(), Serdes.ByteArray())
-            .withTimestampExtractor(new WallclockTimestampExtractor())
-            .withName("weights"),
-        () -> new WeightsProcessor(models));
+    follow(builder, wiring.name(Topic.WEIGHTS), models);
     KStream<byte[], Output> answered =
         Intake.read(builder, wiring, Topic.REQUESTS)
             .process(() -> new TaggerProcessor(wiring, models), Named.as("tagger"));
     Output.write(answered, "tagger", wiring, Topic.PREDICTIONS, Topic.REPLIES, Topic.DEAD_LETTERS);
     return builder.build();
+  }
+
+  /** Has an application keep models up to date from the weights topic. */
+  public static void follow(StreamsBuilder builder, String weights, ServedModels models) {
+    builder.addGlobalStore(
+        Stores.keyValueStoreBuilder(
+            Stores.persistentKeyValueStore(WeightsProcessor.STORE),
+            Serdes.String(),
+            Serdes.ByteArray()),
+        weights,
+        Consumed.with(Serdes.String(), Serdes.ByteArray())
+            .withTimestampExtractor(new WallclockTimestampExtractor())
+            .withName("tagstream-weights"),
+        () -> new WeightsProcessor(models));
   }
 }

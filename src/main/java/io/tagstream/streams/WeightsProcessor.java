@@ -21,7 +21,7 @@ import org.slf4j.LoggerFactory;
  * Stages the weights topic in the global store, and serves each version once its last part is in.
  */
 final class WeightsProcessor implements Processor<String, byte[], Void, Void> {
-  static final String STORE = "published";
+  static final String STORE = "tagstream-published";
 
   private static final Logger LOG = LoggerFactory.getLogger(WeightsProcessor.class);
   private static final Pattern KEY = Pattern.compile("(.+)/([0-9a-f]{16})");
@@ -88,14 +88,31 @@ final class WeightsProcessor implements Processor<String, byte[], Void, Void> {
       case BASE ->
           models.put(name, new Replica(Parts.read(last.getIndex() + 1, parts), last.getVersion()));
       case CHANGES -> {
-        // Any other changes follow a base that compaction has removed; the base that replaced it
-        // comes later.
-        if (replica != null && last.getVersion() == served + 1) {
-          replica.apply(Parts.read(last.getIndex() + 1, parts));
+        if (replica != null) {
+          advance(name, replica, last, parts);
         }
       }
       case HELD -> models.hold(name, last.getVersion());
       case DELETED -> models.remove(name);
+    }
+  }
+
+  /**
+   * Where a version is missing, the model is not served until the next base. That follows at once
+   * if compaction took the version.
+   */
+  private void advance(
+      String name, Replica replica, WeightsPart last, IntFunction<byte @Nullable []> parts)
+      throws IOException {
+    if (last.getVersion() == replica.version() + 1) {
+      replica.apply(Parts.read(last.getIndex() + 1, parts));
+      models.put(name, replica);
+    } else {
+      LOG.warn(
+          "Model {} lacks version {}, and is not served until it is published whole",
+          name,
+          replica.version() + 1);
+      models.lose(name);
     }
   }
 

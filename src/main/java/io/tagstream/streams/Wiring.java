@@ -3,11 +3,14 @@ package io.tagstream.streams;
 import static java.util.Objects.requireNonNull;
 
 import io.tagstream.io.Format;
+import io.tagstream.io.Frames;
+import io.tagstream.io.Registry;
 import io.tagstream.model.ModelSettings;
 import io.tagstream.model.Setting;
 import java.time.Duration;
 import java.util.Map;
 import java.util.function.Function;
+import org.apache.avro.Schema;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.kstream.Repartitioned;
 
@@ -29,7 +32,28 @@ public record Wiring(
     int newPartitions,
     Format format,
     Map<String, String> given,
-    Function<String, ModelSettings> settings) {
+    Function<String, ModelSettings> settings,
+    Registry registry,
+    Observer observer) {
+
+  public Wiring with(Registry schemas, Observer listener) {
+    return new Wiring(
+        prefix,
+        topics,
+        maxBytes,
+        partitions,
+        newPartitions,
+        format,
+        given,
+        settings,
+        schemas,
+        listener);
+  }
+
+  /** An encoded record as it goes out on a topic. */
+  byte[] framed(String topic, Schema schema, byte[] value) {
+    return format == Format.REGISTRY ? Frames.reframe(value, registry.id(topic, schema)) : value;
+  }
 
   String name(Topic topic) {
     return requireNonNull(topics.get(topic));

@@ -14,8 +14,16 @@ final class Launched implements AutoCloseable {
   private final Path home;
   private final Process process;
 
+  /** Among the options, keeps the compiler and the vectors that users get. */
+  static final String AS_SHIPPED = "-XX:TieredStopAtLevel=4 ";
+
   /** Installs the launcher without sources, as the image does, so that it never builds. */
   Launched(Path dir, String javaOptions, Object... arguments) throws IOException {
+    this(dir, Map.of(), javaOptions, arguments);
+  }
+
+  Launched(Path dir, Map<String, String> variables, String javaOptions, Object... arguments)
+      throws IOException {
     home = Files.createTempDirectory(dir, "installed");
     Path launcher =
         Files.copy(
@@ -27,13 +35,23 @@ final class Launched implements AutoCloseable {
             .directory(dir.toFile())
             .redirectOutput(home.resolve("out").toFile())
             .redirectError(home.resolve("err").toFile());
-    Map<String, String> environment = builder.environment();
-    environment.keySet().removeIf(name -> name.matches("TAGSTREAM_.*|.*JAVA.*_OPTIONS"));
+    isolate(builder.environment(), "-Djava.io.tmpdir=" + temporaryFiles() + " " + javaOptions);
+    builder.environment().putAll(variables);
+    process = builder.start();
+  }
+
+  /** Without the optimising compiler, which a short life does not repay. */
+  static void isolate(Map<String, String> environment, String javaOptions) {
+    environment.keySet().removeIf(name -> name.matches("TAGSTREAM_.*|KAFKA_.*|.*JAVA.*_OPTIONS"));
     environment.put("LC_ALL", "C");
     environment.put("JAVA_HOME", System.getProperty("java.home"));
     environment.put(
-        "JAVA_OPTS", "-Xmx512m -Djava.io.tmpdir=" + temporaryFiles() + " " + javaOptions);
-    process = builder.start();
+        "JAVA_OPTS",
+        "-Xmx512m "
+            + (javaOptions.contains(AS_SHIPPED)
+                ? ""
+                : "-XX:TieredStopAtLevel=1 -Dtagstream.scalar=true ")
+            + javaOptions);
   }
 
   Path temporaryFiles() {

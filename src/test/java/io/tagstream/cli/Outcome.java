@@ -9,6 +9,8 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
@@ -28,6 +30,18 @@ record Outcome(int status, String out, String err) {
     return new Outcome(status, out.toString(UTF_8), err.toString(UTF_8));
   }
 
+  /** Runs a process to its end, with its output in files of a directory. */
+  static Outcome of(ProcessBuilder command, Path dir) throws Exception {
+    Path out = Files.createTempFile(dir, "out", "");
+    Path err = Files.createTempFile(dir, "err", "");
+    Process process = command.redirectOutput(out.toFile()).redirectError(err.toFile()).start();
+    try {
+      return new Outcome(process.waitFor(), Files.readString(out), Files.readString(err));
+    } finally {
+      process.destroyForcibly();
+    }
+  }
+
   /** Arguments as strings, with arrays among them spread out. */
   static Stream<String> words(Object... arguments) {
     return Arrays.stream(arguments)
@@ -36,7 +50,9 @@ record Outcome(int status, String out, String err) {
 
   /** The results of a command that must have succeeded. */
   String ok() {
-    assertThat(status).as("the status after: %s", err).isZero();
+    assertThat(status)
+        .as("the status after: %s%s", err, out.substring(0, Math.min(out.length(), 2_000)))
+        .isZero();
     return out;
   }
 

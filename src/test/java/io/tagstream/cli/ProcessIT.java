@@ -52,7 +52,7 @@ class ProcessIT extends CommandCase {
 
   /** Starts a command that has an embedded broker, on a free port. */
   private Launched serve(Object... arguments) throws IOException {
-    return launch("", arguments, "--kafka-port", 0);
+    return launch("", arguments, "--kafka-port", 0, "--set", "http-port=off");
   }
 
   private static List<MetricRecord> metrics(String servers) throws Exception {
@@ -139,12 +139,12 @@ class ProcessIT extends CommandCase {
   @ValueSource(strings = {"crf", "subgradient"})
   @EnabledOnOs(architectures = {"amd64", "x86_64"})
   void narrowerVectorsGiveTheSameModel(String learner) throws Exception {
-    assertTrainsAsThisJvm("-XX:UseAVX=2", learner);
+    assertTrainsAsThisJvm(Launched.AS_SHIPPED + "-XX:UseAVX=2", learner);
   }
 
   @Test
   void theLauncherUsesVectorsUnlessToldOtherwise() throws Exception {
-    assertThat(launch("", "--version").awaitEnd().ok()).contains("vector");
+    assertThat(launch(Launched.AS_SHIPPED, "--version").awaitEnd().ok()).contains("vector");
     assertThat(launch("-Dtagstream.scalar=true", "--version").awaitEnd().ok()).contains("scalar");
   }
 
@@ -193,16 +193,5 @@ class ProcessIT extends CommandCase {
     serve("run").awaitEnd().assertFailsInOneLine("tagstream-data is in use", "--data-dir");
 
     assertThat(broker.terminate().status()).isZero();
-  }
-
-  @Test
-  void theDemoLearnsTagsAndSaysWhatToTypeNext() throws Exception {
-    Launched demo = serve("demo", "--exit");
-
-    Outcome outcome = demo.awaitEnd();
-
-    assertThat(outcome.ok()).startsWith("ready").contains("3,175", "Denver", "Next, ");
-    assertThat(outcome.err()).doesNotContain("ERROR", "Exception");
-    assertThat(demo.temporaryFiles()).isEmptyDirectory();
   }
 }

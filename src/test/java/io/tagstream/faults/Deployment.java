@@ -160,6 +160,7 @@ final class Deployment implements AutoCloseable {
                 "io.tagstream.cli.Main",
                 "run",
                 "--role=" + role,
+                "--http-port=off",
                 "--bootstrap-servers=" + servers,
                 "--data-dir=data",
                 "--set=partitions=" + PARTITIONS,

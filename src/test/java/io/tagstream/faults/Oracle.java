@@ -56,6 +56,7 @@ final class Oracle {
             "request " + request + " got " + reply.getStatus() + ": " + reply.getError());
       }
     }
+    witness.stale().forEach(reply -> require(false, "freshness of replies", reply));
     checkDeadLetters(repliesOnce);
     Traffic.MODELS.forEach(model -> checkModel(model, control));
     return breaches.entrySet().stream()

@@ -11,6 +11,8 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -19,7 +21,11 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /** All that the service has committed to its output topics, as an outside program sees it. */
 final class Witness implements AutoCloseable {
+  private static final long STALE_MILLIS = 5_000;
+
   private final KafkaConsumer<byte[], byte[]> consumer;
+  private final Map<String, NavigableMap<Long, Long>> firstServed = new HashMap<>();
+  private final List<String> stale = new ArrayList<>();
   private final Map<Integer, List<PredictionRecord>> replies = new HashMap<>();
   private final Map<String, List<MetricRecord>> scores = new HashMap<>();
   private final Map<String, Long> learned = new HashMap<>();
@@ -64,10 +70,14 @@ final class Witness implements AutoCloseable {
 
   private void note(ConsumerRecord<byte[], byte[]> record) {
     if (record.topic().endsWith("predictions")) {
+      PredictionRecord reply = Predictions.CODEC.decode(record.value());
       replies
           .computeIfAbsent(
               Integer.valueOf(new String(record.key(), UTF_8)), key -> new ArrayList<>())
-          .add(Predictions.CODEC.decode(record.value()));
+          .add(reply);
+      if (reply.getVersion() != null) {
+        checkFreshness(record, reply);
+      }
     } else if (record.topic().endsWith("dead-letters")) {
       deadLetters.add(new String(record.value(), UTF_8));
     } else {
@@ -75,6 +85,27 @@ final class Witness implements AutoCloseable {
       scores.computeIfAbsent(metric.getModel(), model -> new ArrayList<>()).add(metric);
       learned.merge(metric.getModel(), metric.getExamples(), Math::max);
     }
+  }
+
+  /** One tagger answers a partition, and the next must not start far behind it. */
+  private void checkFreshness(ConsumerRecord<byte[], byte[]> record, PredictionRecord reply) {
+    NavigableMap<Long, Long> earlier =
+        firstServed.computeIfAbsent(
+            reply.getModel() + "/" + record.partition(), key -> new TreeMap<>());
+    Map.Entry<Long, Long> later = earlier.higherEntry(reply.getVersion());
+    if (later != null && later.getValue() < record.timestamp() - STALE_MILLIS) {
+      stale.add(
+          reply.getModel()
+              + " answered at version "
+              + reply.getVersion()
+              + ", long after "
+              + later.getKey());
+    }
+    earlier.putIfAbsent(reply.getVersion(), record.timestamp());
+  }
+
+  List<String> stale() {
+    return stale;
   }
 
   /** Whether it has read all that is committed. */

@@ -78,13 +78,6 @@ final class Application implements AutoCloseable {
     return entries;
   }
 
-  double metric(String name) {
-    return driver.metrics().values().stream()
-        .filter(metric -> metric.metricName().name().equals(name))
-        .mapToDouble(metric -> (double) metric.metricValue())
-        .sum();
-  }
-
   @Override
   public void close() {
     driver.close();

@@ -13,6 +13,7 @@ import io.tagstream.avro.ExampleRecord;
 import io.tagstream.avro.MetricRecord;
 import io.tagstream.avro.PredictionRecord;
 import io.tagstream.data.Limits;
+import io.tagstream.io.Format;
 import io.tagstream.io.Predictions;
 import io.tagstream.io.Records;
 import java.nio.ByteBuffer;
@@ -47,7 +48,7 @@ class BadInputTest extends PipelineCase {
         new Bad("not a record", ""),
         new Bad("not a record", "[1]"),
         new Bad("JSON", new byte[] {(byte) 0xFF, (byte) 0xFE, 1}),
-        new Bad("not a record", new byte[] {0, 0, 0, 0, 1, 2}),
+        new Bad("no registry is set", new byte[] {0, 0, 0, 0, 1, 2}),
         new Bad("Avro header", Protocol.METRICS.encode(metric())),
         new Bad("not valid JSON", "{'text':'cut sh"),
         new Bad("not valid JSON", "{'other':" + "[".repeat(50_000)),
@@ -186,14 +187,15 @@ class BadInputTest extends PipelineCase {
 
   @Test
   void tombstonesAreSkippedAndCounted() {
+    reopen(Format.JSON, Map.of());
     TestRecord<byte[], byte[]> tombstone = new TestRecord<>(DEFAULT.getBytes(UTF_8), null);
 
     pipeline.learner().pipe(Topic.EXAMPLES, tombstone);
     pipeline.learner().pipe(Topic.EXAMPLES, tombstone);
     pipeline.tagger().pipe(Topic.REQUESTS, tombstone);
 
-    assertThat(pipeline.learner().metric("tombstones-total")).isEqualTo(2);
-    assertThat(pipeline.tagger().metric("tombstones-total")).isEqualTo(1);
+    assertThat(Pipeline.skipped(pipeline.wiring()))
+        .containsExactly("examples", "examples", "requests");
     for (Topic topic : Topic.values()) {
       assertThat(pipeline.learner().written(topic)).isEmpty();
       assertThat(pipeline.tagger().written(topic)).isEmpty();
@@ -273,5 +275,19 @@ class BadInputTest extends PipelineCase {
             .toList();
 
     assertDeadLettered(pipeline.learner(), Topic.EXAMPLES, all);
+  }
+
+  @Test
+  void aRecordWithTooManyHeadersIsADeadLetterAsItCame() {
+    TestRecord<byte[], byte[]> record = Pipeline.record(Samples.json(GOOD));
+    IntStream.rangeClosed(0, Limits.HEADERS).forEach(i -> record.headers().add("h", null));
+
+    pipeline.learner().pipe(Topic.EXAMPLES, record);
+
+    TestRecord<byte[], byte[]> letter =
+        Pipeline.last(pipeline.learner().written(Topic.DEAD_LETTERS));
+    assertThat(letter.value()).isEqualTo(record.value());
+    assertThat(Protocol.header(letter.headers(), Protocol.CAUSE_HEADER))
+        .contains("too many headers");
   }
 }

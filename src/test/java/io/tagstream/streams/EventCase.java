@@ -37,6 +37,7 @@ abstract class EventCase {
   @TempDir Path dir;
   final ServedModels models = new ServedModels();
   Application events;
+  Wiring wiring;
 
   /** Starts afresh, with settings such as {@code event-lag=2}. */
   void open(String settings) throws IOException {
@@ -45,7 +46,7 @@ abstract class EventCase {
 
   void open(Format format, String settings) throws IOException {
     close();
-    Wiring wiring = Pipeline.wiring(format, Map.of(), Models.settings(settings));
+    wiring = Pipeline.wiring(format, Map.of(), Models.settings(settings));
     events =
         new Application(EventTopology.of(wiring, models), Files.createTempDirectory(dir, "state"));
   }

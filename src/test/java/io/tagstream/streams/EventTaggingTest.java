@@ -283,7 +283,7 @@ class EventTaggingTest extends EventCase {
     events.pipe(Topic.EVENTS, new TestRecord<>(new byte[1], null));
 
     assertThat(causes()).hasSize(bad.size() + 2).anyMatch(cause -> cause.contains("needs a key"));
-    assertThat(events.metric("tombstones-total")).isEqualTo(1);
+    assertThat(Pipeline.skipped(wiring)).containsExactly("events");
     assertThat(events.entries(EventStore.NAME)).isEmpty();
   }
 }

@@ -28,6 +28,7 @@ abstract class FeedbackCase {
 
   @TempDir Path dir;
   Application application;
+  Wiring wiring;
   Instant now;
 
   @BeforeEach
@@ -46,7 +47,7 @@ abstract class FeedbackCase {
   }
 
   private void open(Format format, Map<String, String> settings) throws IOException {
-    Wiring wiring = Pipeline.wiring(format, Map.of(), settings);
+    wiring = Pipeline.wiring(format, Map.of(), settings);
     application =
         new Application(FeedbackTopology.of(wiring), Files.createTempDirectory(dir, "state"));
     now = Instant.now();
@@ -102,7 +103,7 @@ abstract class FeedbackCase {
 
   List<ReviewRecord> reviews() {
     return application.written(Topic.REVIEW).stream()
-        .map(record -> Reviewer.REVIEWS.decode(record.value()))
+        .map(record -> Protocol.REVIEWS.decode(record.value()))
         .toList();
   }
 

@@ -109,7 +109,7 @@ class FeedbackTest extends FeedbackCase {
 
     assertThat(causes()).isEmpty();
     assertThat(store()).isEmpty();
-    assertThat(application.metric("tombstones-total")).isEqualTo(1);
+    assertThat(Pipeline.skipped(wiring)).containsExactly("feedback");
   }
 
   @Test

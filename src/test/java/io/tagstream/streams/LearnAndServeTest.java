@@ -9,6 +9,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import io.tagstream.avro.Confusion;
+import io.tagstream.avro.LabelCounts;
 import io.tagstream.avro.MetricRecord;
 import io.tagstream.avro.PredictedSpan;
 import io.tagstream.avro.PredictionRecord;
@@ -210,5 +212,18 @@ class LearnAndServeTest extends PipelineCase {
     pipeline.teach(snips(0, 5));
 
     assertThat(pipeline.publish()).isEmpty();
+  }
+
+  @Test
+  void aWindowTellsItsLabelsAndWhatWasTakenForWhat() {
+    String example = "{'tokens':['New','York','now'],'labels':['B-%s','I-%1$s','O']}";
+    pipeline.teach(Collections.nCopies(3, Samples.json(example, "CITY")));
+
+    pipeline.teach(List.of(Samples.json(example, "STATE")));
+
+    MetricRecord window = Pipeline.last(pipeline.metrics());
+    assertThat(window.getLabels())
+        .containsExactly(new LabelCounts("STATE", 1L, 0L, 0L), new LabelCounts("CITY", 0L, 1L, 0L));
+    assertThat(window.getConfusions()).containsExactly(new Confusion("STATE", "CITY", 2L));
   }
 }

@@ -11,12 +11,14 @@ import io.tagstream.avro.internal.ModelDescription;
 import io.tagstream.avro.internal.Reply;
 import io.tagstream.io.Format;
 import io.tagstream.io.Predictions;
+import io.tagstream.io.Registry;
 import io.tagstream.model.Gate;
 import io.tagstream.model.ModelSettings;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -79,7 +81,25 @@ final class Pipeline implements AutoCloseable {
         1,
         format,
         given,
-        model -> ModelSettings.of(settings));
+        model -> ModelSettings.of(settings),
+        Registry.NONE,
+        new Skips());
+  }
+
+  /** Keeps the topic of each null value. */
+  private record Skips(List<String> topics) implements Observer {
+    Skips() {
+      this(new ArrayList<>());
+    }
+
+    @Override
+    public void skipped(String topic) {
+      topics.add(topic);
+    }
+  }
+
+  static List<String> skipped(Wiring wiring) {
+    return ((Skips) wiring.observer()).topics;
   }
 
   static TestRecord<byte[], byte[]> record(String value) {
@@ -88,6 +108,10 @@ final class Pipeline implements AutoCloseable {
 
   static <T> T last(List<T> list) {
     return list.get(list.size() - 1);
+  }
+
+  Wiring wiring() {
+    return wiring;
   }
 
   Application learner() {

@@ -133,4 +133,18 @@ class PublishingTest extends PipelineCase {
 
     assertServes(DEFAULT, offline(snips(0, 10)));
   }
+
+  @Test
+  void aTaggerThatMissesAVersionDoesNotGoOnWithTheOldOne() {
+    pipeline.teach(Samples.snips(0, 5));
+    pipeline.send(Samples.snips(5, 10));
+    pipeline.publish();
+
+    pipeline.teach(Samples.snips(10, 15));
+
+    assertThat(pipeline.ask(Samples.json("{'text':'a'}")).getError()).contains("no whole version");
+    pipeline.restartLearner(WIRING);
+    pipeline.settle();
+    assertServes(DEFAULT, Samples.offline(Samples.snips(0, 15)));
+  }
 }

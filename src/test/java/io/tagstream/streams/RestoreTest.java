@@ -23,7 +23,7 @@ class RestoreTest extends PipelineCase {
   @Test
   void aSnapshotAndItsJournalGiveTheOfflineModel() {
     // Padded, so that a snapshot is due by the journal's size however quick the machine is.
-    String padding = Samples.json("{'padding':'%s',", "x".repeat(20_000));
+    String padding = Samples.json("{'padding':'%s',", "x".repeat(40_000));
     List<String> examples = noise(60).stream().map(line -> padding + line.substring(1)).toList();
     pipeline.teach(examples.subList(0, 40));
     assertThat(stored("snapshot")).isGreaterThan(1);

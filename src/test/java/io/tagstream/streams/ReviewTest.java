@@ -27,7 +27,7 @@ class ReviewTest extends FeedbackCase {
 
     assertThat(reviews())
         .containsExactly(
-            Reviewer.REVIEWS.decode(
+            Protocol.REVIEWS.decode(
                 json(
                     """
         {'id': 'a', 'model': 'default', 'version': 7, 'confidence': 0.25, 'text': 'fly to Oslo',

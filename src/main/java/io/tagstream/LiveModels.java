@@ -1,0 +1,49 @@
+package io.tagstream;
+
+import io.tagstream.data.ModelName;
+import io.tagstream.data.Refusal;
+import io.tagstream.streams.ServedModels;
+import io.tagstream.streams.Topologies;
+import java.util.Properties;
+import org.apache.kafka.streams.StreamsBuilder;
+
+/**
+ * A running service's models, kept up to date inside your own Kafka Streams application.
+ *
+ * <pre>{@code
+ * SequenceTagger logs = LiveModels.addTo(builder, properties, "tagstream.weights").tagger("logs");
+ * builder.<String, String>stream("lines").mapValues(line -> logs.tag(line).getLabels());
+ * }</pre>
+ */
+public final class LiveModels {
+  private final ServedModels models = new ServedModels();
+
+  private LiveModels() {}
+
+  /**
+   * Adds a global store that follows the weights topic; call it once for a topology. It also sets
+   * the application's properties to read only committed weights, so start it with these.
+   */
+  public static LiveModels addTo(
+      StreamsBuilder builder, Properties properties, String weightsTopic) {
+    properties.put("global.consumer.isolation.level", "read_committed");
+    LiveModels live = new LiveModels();
+    Topologies.follow(builder, weightsTopic, live.models);
+    return live;
+  }
+
+  /**
+   * A tagger that answers from the model's latest version, and with {@code no_model} while there is
+   * none.
+   *
+   * @throws IllegalArgumentException if no model can have this name
+   */
+  public SequenceTagger tagger(String model) {
+    try {
+      String name = ModelName.of(model);
+      return new SequenceTagger(request -> models.answer(name, request));
+    } catch (Refusal refusal) {
+      throw new IllegalArgumentException(refusal.reason());
+    }
+  }
+}

@@ -1,0 +1,51 @@
+package io.tagstream;
+
+import io.tagstream.avro.PredictionRecord;
+import io.tagstream.avro.RequestRecord;
+import io.tagstream.data.Refusal;
+import io.tagstream.io.Predictions;
+import io.tagstream.io.Records;
+import io.tagstream.model.Predictor;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.function.Function;
+
+/**
+ * Tags inputs. Any number of threads may share one. A bad input throws nothing: as on the topics,
+ * its prediction has a status other than {@code ok}, and an {@code error}.
+ */
+public final class SequenceTagger {
+  private final Function<RequestRecord, PredictionRecord> answers;
+
+  SequenceTagger(Function<RequestRecord, PredictionRecord> answers) {
+    this.answers = answers;
+  }
+
+  /**
+   * Opens a model file, as {@code train} and {@code model export} write them.
+   *
+   * @throws IOException if it cannot be read, is damaged, or comes from a later release
+   */
+  public static SequenceTagger load(Path file) throws IOException {
+    Predictor predictor = Trainer.read(file).predictor();
+    return new SequenceTagger(
+        request -> Predictions.of(predictor.predict(Records.request(request))));
+  }
+
+  /** Tokenises raw text, and tags it. */
+  public PredictionRecord tag(String text) {
+    return tag(Records.textRequest(text));
+  }
+
+  /** Answers any request. Its {@code model} is ignored. */
+  public PredictionRecord tag(RequestRecord request) {
+    PredictionRecord reply;
+    try {
+      reply = answers.apply(request);
+    } catch (Refusal refusal) {
+      reply = Predictions.failed(Predictions.ERROR, refusal.reason());
+    }
+    reply.setId(request.getId());
+    return reply;
+  }
+}

@@ -1,0 +1,53 @@
+package io.tagstream.cli;
+
+import io.tagstream.http.Meters;
+import io.tagstream.http.WebServer;
+import io.tagstream.service.Config;
+import io.tagstream.service.Service;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** The service behind its HTTP routes, which answer while it starts. */
+final class Server implements Closeable {
+  private final Config config;
+  private final Service service;
+  private final WebServer web;
+
+  Server(Config config) {
+    Meters meters = new Meters();
+    this.config = config;
+    this.service = new Service(config, meters);
+    this.web = new WebServer(config, service, meters);
+  }
+
+  void start(Terminal terminal) throws IOException {
+    CompletableFuture<?> answering = web.start();
+    service.start();
+    answering.join();
+    String dashboard = web.address();
+    terminal.print(
+        "ready: role %s, topics %s.*, %s%s at %s",
+        config.text("role"),
+        config.text("prefix"),
+        dashboard == null ? "" : "dashboard at " + dashboard + " and ",
+        config.has("bootstrap-servers") ? "Kafka" : "an embedded Kafka broker",
+        service.servers());
+  }
+
+  Service service() {
+    return service;
+  }
+
+  @Nullable String dashboard() {
+    return web.address();
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (service) {
+      web.close();
+    }
+  }
+}

@@ -1,0 +1,146 @@
+package io.tagstream.http;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.tagstream.avro.FeedbackRecord;
+import io.tagstream.avro.MetricRecord;
+import io.tagstream.avro.ReviewRecord;
+import io.tagstream.data.Limits;
+import io.tagstream.data.ModelName;
+import io.tagstream.data.Refusal;
+import io.tagstream.io.Records;
+import io.tagstream.service.Connection;
+import io.tagstream.service.Tail;
+import io.tagstream.streams.Protocol;
+import io.tagstream.streams.Topic;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What the dashboard knows from the topics. It reads them only when asked. */
+final class Board implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Board.class);
+  private static final int METRICS = 20_000;
+  private static final int DEAD_LETTERS = 50;
+  private static final int REVIEWS = 2_000;
+  private static final int SHOWN_REVIEWS = 5;
+  private static final int MAX_REVIEW_BYTES = 16 << 10;
+
+  private record Pick(ReviewRecord review, long time) {}
+
+  private final Connection connection;
+  private final long remembered;
+  private final Map<Topic, Tail> tails = new EnumMap<>(Topic.class);
+  private final Map<String, Curve> curves = new HashMap<>();
+  private final Deque<Map<String, Object>> deadLetters = new ArrayDeque<>();
+  private final Map<List<String>, Pick> picks = new LinkedHashMap<>();
+  private final Map<List<String>, Long> answers = new LinkedHashMap<>();
+
+  /** Takes how long feedback can find a request. */
+  Board(Connection connection, Duration remembered) {
+    this.connection = connection;
+    this.remembered = remembered.toMillis();
+  }
+
+  Map<String, Object> describe(String model) {
+    read(Topic.METRICS, METRICS, this::addMetric);
+    read(Topic.DEAD_LETTERS, DEAD_LETTERS, this::addDeadLetter);
+    read(Topic.REVIEW, REVIEWS, this::addReview);
+    read(Topic.FEEDBACK, REVIEWS, this::addFeedback);
+    long oldest = System.currentTimeMillis() - remembered;
+    List<ReviewRecord> waiting =
+        picks.entrySet().stream()
+            .filter(pick -> pick.getKey().get(0).equals(model))
+            .filter(
+                pick ->
+                    pick.getValue().time
+                        > Math.max(oldest, answers.getOrDefault(pick.getKey(), 0L)))
+            .map(pick -> pick.getValue().review)
+            .sorted(Comparator.comparingDouble(ReviewRecord::getConfidence))
+            .toList();
+    return Map.of(
+        "curve", curves.getOrDefault(model, new Curve()).describe(),
+        "deadLetters", List.copyOf(deadLetters),
+        "waiting", waiting.size(),
+        "review", waiting.stream().limit(SHOWN_REVIEWS).toList());
+  }
+
+  private void read(Topic topic, int records, Consumer<ConsumerRecord<byte[], byte[]>> reader) {
+    tails
+        .computeIfAbsent(topic, unused -> new Tail(connection, topic, records))
+        .read(
+            record -> {
+              try {
+                if (record.value() != null) {
+                  reader.accept(record);
+                }
+              } catch (Refusal junk) {
+                LOG.debug(
+                    "The dashboard leaves out a record of {}: {}", record.topic(), junk.reason());
+              }
+            });
+  }
+
+  private void addMetric(ConsumerRecord<byte[], byte[]> record) {
+    MetricRecord metric = connection.decode(Protocol.METRICS, record.value());
+    curves
+        .compute(
+            metric.getModel(),
+            (model, curve) -> curve == null || curve.isEndedBy(metric) ? new Curve() : curve)
+        .add(metric);
+  }
+
+  /** The record itself stays in its topic, since it may be what a mask was to hide. */
+  private void addDeadLetter(ConsumerRecord<byte[], byte[]> record) {
+    Map<String, Object> letter = new HashMap<>(Map.of("timestamp", record.timestamp()));
+    for (String part : List.of("message", "topic", "partition", "offset")) {
+      letter.put(
+          part,
+          requireNonNullElse(Protocol.header(record.headers(), "__streams.errors." + part), ""));
+    }
+    deadLetters.addFirst(letter);
+    if (deadLetters.size() > DEAD_LETTERS) {
+      deadLetters.removeLast();
+    }
+  }
+
+  private void addReview(ConsumerRecord<byte[], byte[]> record) {
+    if (record.value().length <= MAX_REVIEW_BYTES) {
+      ReviewRecord review = connection.decode(Protocol.REVIEWS, record.value());
+      keep(picks, List.of(review.getModel(), review.getId()), new Pick(review, record.timestamp()));
+    }
+  }
+
+  private void addFeedback(ConsumerRecord<byte[], byte[]> record) {
+    FeedbackRecord feedback = connection.decode(Records.FEEDBACK, record.value());
+    if (feedback.getId() != null && feedback.getId().length() <= Limits.ID_CHARS) {
+      keep(
+          answers,
+          List.of(ModelName.of(feedback.getModel()), feedback.getId()),
+          record.timestamp());
+    }
+  }
+
+  private static <T> void keep(Map<List<String>, T> latest, List<String> key, T value) {
+    latest.remove(key);
+    latest.put(key, value);
+    if (latest.size() > REVIEWS) {
+      latest.remove(latest.keySet().iterator().next());
+    }
+  }
+
+  @Override
+  public void close() {
+    tails.values().forEach(Tail::close);
+  }
+}

@@ -1,0 +1,146 @@
+package io.tagstream.http;
+
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.MultiGauge;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.Timer;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.tagstream.avro.PredictionRecord;
+import io.tagstream.avro.internal.ModelDescription;
+import io.tagstream.service.Service;
+import io.tagstream.streams.Observer;
+import io.tagstream.streams.ServedModels;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/** What this process has done, for Prometheus and the dashboard. */
+public final class Meters implements Observer {
+  static final String MEDIA_TYPE = "text/plain; version=0.0.4; charset=utf-8";
+
+  private static final String REQUESTS = "tagstream.requests";
+  private static final String LATENCY = "tagstream.request.latency";
+  private static final Duration[] BUCKETS =
+      LongStream.of(1, 2, 5, 10, 25, 50, 100, 250, 1_000, 10_000)
+          .mapToObj(Duration::ofMillis)
+          .toArray(Duration[]::new);
+
+  private record Kind(String input, String model, String status) {}
+
+  private record Replies(Counter count, Timer latency) {}
+
+  private final PrometheusMeterRegistry registry =
+      new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+  private final Map<Kind, Replies> replies = new ConcurrentHashMap<>();
+  private final Map<String, Progress> learners = new ConcurrentHashMap<>();
+  private final Map<String, MultiGauge> gauges = new HashMap<>();
+
+  /** Anybody may name a model, so only one that answered becomes a label. */
+  @Override
+  public void answered(String topic, PredictionRecord reply, long millis) {
+    Kind kind =
+        new Kind(topic, reply.getVersion() == null ? "" : reply.getModel(), reply.getStatus());
+    Replies meters = replies.computeIfAbsent(kind, this::register);
+    meters.count.increment();
+    meters.latency.record(Math.max(0, millis), TimeUnit.MILLISECONDS);
+  }
+
+  private Replies register(Kind kind) {
+    Tags tags = Tags.of("model", kind.model, "input", kind.input);
+    return new Replies(
+        registry.counter(REQUESTS, tags.and("status", kind.status)),
+        Timer.builder(LATENCY).tags(tags).serviceLevelObjectives(BUCKETS).register(registry));
+  }
+
+  @Override
+  public void refused(String topic, String model) {
+    boolean known =
+        learners.containsKey(model)
+            || replies.keySet().stream().anyMatch(kind -> kind.model.equals(model));
+    registry
+        .counter("tagstream.dead.letters", "input", topic, "model", known ? model : "")
+        .increment();
+  }
+
+  @Override
+  public void skipped(String topic) {
+    registry.counter("tagstream.tombstones", "input", topic).increment();
+  }
+
+  @Override
+  public void learning(String model, @Nullable Progress progress) {
+    if (progress == null) {
+      learners.remove(model);
+    } else {
+      learners.put(model, progress);
+    }
+  }
+
+  @Override
+  public void scored(String model, int examples) {
+    registry.counter("tagstream.examples", "model", model).increment(examples);
+  }
+
+  boolean isRestoring() {
+    return learners.values().stream().anyMatch(Progress::restoring);
+  }
+
+  /** Null unless this process learns the model. */
+  @Nullable Progress progress(String model) {
+    return learners.get(model);
+  }
+
+  /** How many of a model's requests this process has answered, and the seconds that they took. */
+  Map<String, Double> totals(String model) {
+    Collection<Timer> timers = registry.find(LATENCY).tag("model", model).timers();
+    return Map.of(
+        "requests", timers.stream().mapToDouble(Timer::count).sum(),
+        "seconds", timers.stream().mapToDouble(timer -> timer.totalTime(TimeUnit.SECONDS)).sum());
+  }
+
+  synchronized String scrape(Service service) {
+    ServedModels models = service.models();
+    Map<String, ModelDescription> served = new HashMap<>();
+    if (models != null) {
+      models.list().forEach(model -> served.put(model.getName(), model));
+      long now = System.currentTimeMillis();
+      set(
+          "version.age.seconds",
+          "model",
+          served,
+          model -> (now - models.arrival(model.getName())) / 1e3);
+    }
+    set("model.version", "model", served, ModelDescription::getVersion);
+    set(
+        "model.versions.held",
+        "model",
+        served,
+        model -> model.getLearnedVersion() - model.getVersion());
+    set("model.features", "model", served, ModelDescription::getFeatures);
+    set("model.labels", "model", served, model -> model.getLabels().size());
+    set("model.examples", "model", served, ModelDescription::getExamples);
+    set("model.bytes", "model", learners, Progress::bytes);
+    set("running.score", "model", learners, Progress::score);
+    set("backlog.records", "model", learners, Progress::backlog);
+    set("lag.records", "application", service.lags(), Long::doubleValue);
+    return registry.scrape();
+  }
+
+  private <T> void set(String name, String label, Map<String, T> rows, ToDoubleFunction<T> value) {
+    List<MultiGauge.Row<?>> all = new ArrayList<>();
+    rows.forEach(
+        (key, row) -> all.add(MultiGauge.Row.of(Tags.of(label, key), value.applyAsDouble(row))));
+    gauges
+        .computeIfAbsent(name, unused -> MultiGauge.builder("tagstream." + name).register(registry))
+        .register(all, true);
+  }
+}

@@ -1,0 +1,178 @@
+package io.tagstream.http;
+
+import io.javalin.Javalin;
+import io.javalin.config.JavalinConfig;
+import io.javalin.http.Context;
+import io.javalin.http.HttpResponseException;
+import io.javalin.http.staticfiles.Location;
+import io.tagstream.data.Refusal;
+import io.tagstream.service.Config;
+import io.tagstream.service.Service;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.BindException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
+import java.nio.channels.ServerSocketChannel;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.common.KafkaException;
+import org.eclipse.jetty.server.HttpConnectionFactory;
+import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.util.thread.QueuedThreadPool;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The HTTP server of one process. */
+public final class WebServer implements Closeable {
+  private static final Logger LOG = LoggerFactory.getLogger(WebServer.class);
+
+  /** Each may hold a body, so this bounds memory too. */
+  private static final int THREADS = 16;
+
+  private final Config config;
+  private final Service service;
+  private final Meters meters;
+  private final Dashboard dashboard;
+  private CompletableFuture<@Nullable Javalin> server = CompletableFuture.completedFuture(null);
+  private @Nullable String address;
+
+  public WebServer(Config config, Service service, Meters meters) {
+    this.config = config;
+    this.service = service;
+    this.meters = meters;
+    this.dashboard = new Dashboard(config, service, meters);
+  }
+
+  /** Takes its port, unless it is turned off. What it returns completes once it answers. */
+  public synchronized CompletableFuture<?> start() throws IOException {
+    if (config.text("http-port").equals("off")) {
+      return server;
+    }
+    InetAddress host = resolve(config.text("http-listen"));
+    Guard guard = new Guard(config, host);
+    ServerSocketChannel socket = bind(host);
+    server =
+        CompletableFuture.supplyAsync(
+            () ->
+                Javalin.create(
+                        javalin -> {
+                          listen(javalin, socket);
+                          route(javalin, guard);
+                        })
+                    .start(),
+            work -> new Thread(work, "start-http").start());
+    String name =
+        host.isAnyLocalAddress()
+            ? InetAddress.getLocalHost().getHostName()
+            : config.text("http-listen");
+    address =
+        "http://"
+            + (name.contains(":") ? "[" + name + "]" : name)
+            + ":"
+            + socket.socket().getLocalPort()
+            + "/";
+    return server;
+  }
+
+  private static InetAddress resolve(String host) {
+    try {
+      return InetAddress.getByName(host);
+    } catch (UnknownHostException e) {
+      throw new Refusal("cannot listen on " + Refusal.quote(host) + ": no such host");
+    }
+  }
+
+  /** Several instances on one machine need no settings to get along. */
+  private ServerSocketChannel bind(InetAddress host) throws IOException {
+    int port = Integer.parseInt(config.text("http-port"));
+    ServerSocketChannel socket = ServerSocketChannel.open();
+    try {
+      return socket.bind(new InetSocketAddress(host, port));
+    } catch (BindException e) {
+      if (!config.has("http-port") && host.isLoopbackAddress()) {
+        return socket.bind(new InetSocketAddress(host, 0));
+      }
+      socket.close();
+      throw new Refusal(
+          "cannot listen on port "
+              + port
+              + " of "
+              + host.getHostAddress()
+              + " ("
+              + e.getMessage()
+              + "); choose another with --http-port");
+    }
+  }
+
+  private static void listen(JavalinConfig javalin, ServerSocketChannel socket) {
+    javalin.startup.showJavalinBanner = false;
+    javalin.startup.showOldJavalinVersionWarning = false;
+    javalin.startup.startupWatcherEnabled = false;
+    javalin.http.prefer405over404 = true;
+    javalin.jetty.threadPool = new QueuedThreadPool(THREADS, 2);
+    javalin.jetty.addConnector(
+        (jetty, http) -> {
+          ServerConnector connector =
+              new ServerConnector(jetty, 0, 1, new HttpConnectionFactory(http));
+          try {
+            connector.open(socket);
+          } catch (IOException e) {
+            throw new UncheckedIOException(e);
+          }
+          return connector;
+        });
+  }
+
+  private void route(JavalinConfig javalin, Guard guard) {
+    javalin.routes.before(guard::check);
+    javalin.routes.get("/health/live", call -> health(call, service.isLive()));
+    javalin.routes.get(
+        "/health/ready", call -> health(call, service.isRunning() && !meters.isRestoring()));
+    javalin.routes.get(
+        "/metrics", call -> call.contentType(Meters.MEDIA_TYPE).result(meters.scrape(service)));
+    new Api(config, service, meters).route(javalin.routes);
+    dashboard.route(javalin.routes, guard);
+    javalin.staticFiles.add(
+        files -> {
+          files.hostedPath = Guard.ASSETS;
+          files.directory = "/io/tagstream/http/assets";
+          files.location = Location.CLASSPATH;
+        });
+    javalin.routes.exception(
+        HttpResponseException.class,
+        (fault, call) -> Calls.fail(call, fault.getStatus(), fault.getMessage()));
+    javalin.routes.exception(
+        Refusal.class, (refusal, call) -> Calls.fail(call, 400, refusal.reason()));
+    javalin.routes.exception(
+        KafkaException.class,
+        (fault, call) -> Calls.fail(call, 503, "Kafka: " + fault.getMessage()));
+    javalin.routes.exception(
+        Exception.class,
+        (fault, call) -> {
+          LOG.error("An HTTP request failed", fault);
+          Calls.fail(call, 500, "internal error; see the log");
+        });
+  }
+
+  private static void health(Context call, boolean up) {
+    Calls.json(call.status(up ? 200 : 503), Map.of("status", up ? "up" : "down"));
+  }
+
+  /** The dashboard's; null unless it has started. */
+  public synchronized @Nullable String address() {
+    return address;
+  }
+
+  @Override
+  public synchronized void close() {
+    Javalin started = server.exceptionally(failure -> null).join();
+    if (started != null) {
+      started.stop();
+    }
+    dashboard.close();
+  }
+}

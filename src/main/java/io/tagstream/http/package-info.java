@@ -1,0 +1,2 @@
+/** Internal. The HTTP routes, the Prometheus metrics and the dashboard. */
+package io.tagstream.http;

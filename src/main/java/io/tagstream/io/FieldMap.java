@@ -1,0 +1,116 @@
+package io.tagstream.io;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
+import io.tagstream.avro.ExampleRecord;
+import io.tagstream.avro.RequestRecord;
+import io.tagstream.data.Refusal;
+import java.util.List;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.apache.avro.Schema;
+
+/**
+ * Where a user's records keep the fields of a request or an example.
+ *
+ * @param paths by field, by {@code context.NAME}, and within each span by {@code spans.FIELD}
+ */
+public record FieldMap(SortedMap<String, String> paths) {
+  private static final String CONTEXT = "context.";
+  private static final String SPANS = "spans.";
+  private static final List<String> OF_SPANS = List.of("start", "end", "label", "text");
+  private static final Set<String> NEEDED =
+      Set.of("text", "tokens", "features", "labels", "spans", "tags");
+
+  /** What can be mapped. */
+  public static Set<String> names(boolean examples) {
+    Schema schema = examples ? ExampleRecord.getClassSchema() : RequestRecord.getClassSchema();
+    Set<String> names = new TreeSet<>(List.of(CONTEXT + "NAME"));
+    schema.getFields().forEach(field -> names.add(field.name()));
+    names.removeAll(List.of("model", "forget"));
+    if (examples) {
+      OF_SPANS.forEach(field -> names.add(SPANS + field));
+    }
+    return names;
+  }
+
+  public static boolean isName(String name, boolean examples) {
+    return name.startsWith(CONTEXT) || names(examples).contains(name);
+  }
+
+  /** Whether the input is in fields, and is not the whole value. */
+  public boolean namesInput() {
+    return Stream.of("text", "tokens", "features").anyMatch(paths::containsKey);
+  }
+
+  /** The path of the text; empty for the whole value. */
+  public String textPath() {
+    return paths.getOrDefault("text", "");
+  }
+
+  public RequestRecord request(Document document) {
+    ObjectNode mapped =
+        paths.isEmpty() ? Documents.object().set("text", document.at("")) : map(document);
+    return Records.REQUESTS.decode(Documents.write(mapped));
+  }
+
+  /** Without paths, the fields go by their own names. */
+  public ExampleRecord example(Document document) {
+    if (paths.isEmpty()) {
+      return Records.EXAMPLES.decode(Documents.write(document.at("")));
+    }
+    ObjectNode mapped = map(document);
+    // One label for a text is a class, and the text then one item.
+    if (mapped.path("labels").isValueNode() && mapped.has("text") && !mapped.has("tokens")) {
+      String label = mapped.get("labels").asText();
+      mapped.putArray("labels").add(label);
+      mapped.putArray("tokens").add(mapped.remove("text"));
+    }
+    // A feed's ids name its records, and do not make them corrections.
+    mapped.putIfAbsent("correction", mapped.booleanNode(false));
+    return Records.EXAMPLES.decode(Documents.write(mapped));
+  }
+
+  private ObjectNode map(Document document) {
+    ObjectNode mapped = Documents.object();
+    paths.forEach(
+        (name, path) -> {
+          JsonNode found = document.at(path);
+          if (name.startsWith(SPANS) || found.isMissingNode() || found.isNull()) {
+            if (NEEDED.contains(name)) {
+              throw new Refusal(
+                  "the record has no field " + Refusal.quote(path) + " (fields." + name + ")");
+            }
+          } else if (name.startsWith(CONTEXT)) {
+            mapped.withObjectProperty("context").set(name.substring(CONTEXT.length()), text(found));
+          } else if (name.equals("spans") && found.isArray()) {
+            mapped.set(name, spans(found));
+          } else {
+            mapped.set(name, name.equals("id") || name.equals("source") ? text(found) : found);
+          }
+        });
+    return mapped;
+  }
+
+  private static JsonNode text(JsonNode node) {
+    return node.isValueNode() ? TextNode.valueOf(node.asText()) : node;
+  }
+
+  private ArrayNode spans(JsonNode theirs) {
+    ArrayNode ours = Documents.object().arrayNode();
+    for (JsonNode span : theirs) {
+      ObjectNode mapped = ours.addObject();
+      for (String field : OF_SPANS) {
+        JsonNode found = Document.at(span, paths.getOrDefault(SPANS + field, field));
+        if (!found.isMissingNode()) {
+          mapped.set(field, found);
+        }
+      }
+    }
+    return ours;
+  }
+}

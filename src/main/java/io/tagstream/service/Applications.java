@@ -1,0 +1,202 @@
+package io.tagstream.service;
+
+import io.tagstream.model.Gate;
+import io.tagstream.streams.EventTopology;
+import io.tagstream.streams.FeedbackTopology;
+import io.tagstream.streams.PipelineSpec;
+import io.tagstream.streams.PipelineTopology;
+import io.tagstream.streams.ServedModels;
+import io.tagstream.streams.Topologies;
+import io.tagstream.streams.Wiring;
+import java.io.Closeable;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Properties;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.kafka.streams.CloseOptions;
+import org.apache.kafka.streams.KafkaStreams;
+import org.apache.kafka.streams.Topology;
+import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The Kafka Streams applications of one process. */
+final class Applications implements Closeable {
+  private static final Logger LOG = LoggerFactory.getLogger(Applications.class);
+  private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(7);
+  private static final Duration ORPHANS_EVERY = Duration.ofMillis(500);
+  private static final Duration MODEL_EVERY = Duration.ofMillis(200);
+
+  private final Config config;
+  private final Cluster cluster;
+  private final Wiring wiring;
+  private final Chores chores;
+  private final CompletableFuture<Throwable> failure;
+  private final TaggerClients clients = new TaggerClients();
+  private final ServedModels models = new ServedModels(clients::catchUp);
+  private final Map<String, KafkaStreams> all = new LinkedHashMap<>();
+  private final CompletableFuture<Void> loaded = new CompletableFuture<>();
+  private final CompletableFuture<Void> allowed = new CompletableFuture<>();
+  private final List<CompletableFuture<Void>> awaited = new ArrayList<>();
+
+  Applications(
+      Config config,
+      Cluster cluster,
+      Wiring wiring,
+      Chores chores,
+      CompletableFuture<Throwable> failure) {
+    this.config = config;
+    this.cluster = cluster;
+    this.wiring = wiring;
+    this.chores = chores;
+    this.failure = failure;
+  }
+
+  void addLearner(Function<String, @Nullable Gate> gates) throws IOException {
+    awaited.add(add(Role.LEARNER, Topologies.learner(wiring, gates, chores.workers()), allowed));
+    awaited.add(add(Role.FEEDBACK, FeedbackTopology.of(wiring), allowed));
+  }
+
+  /** Takes what tells this weights topic from an earlier one of its name. */
+  void addTagger(String weightsId) throws IOException {
+    KafkaStreams tagger =
+        new KafkaStreams(
+            Topologies.tagger(wiring, models),
+            StreamsSettings.of(Role.TAGGER, config, cluster),
+            clients);
+    // A tagger that is given no partition must catch up too, for all else that tags here.
+    CompletableFuture<Void> running = add(Role.TAGGER.title(), tagger, weightsId, allowed);
+    chores.after(running, clients::catchUp).thenRun(() -> loaded.complete(null));
+    awaited.add(add(Role.EVENTS, EventTopology.of(wiring, models), loaded));
+  }
+
+  void addPipeline(PipelineSpec spec) throws IOException {
+    String name = "pipeline." + spec.name();
+    Properties properties =
+        StreamsSettings.of(spec.isFeed() ? Role.FEEDBACK : Role.TAGGER, name, config, cluster);
+    properties.put("main.consumer.auto.offset.reset", config.pipelines().start(spec.name()));
+    Topology topology =
+        PipelineTopology.of(spec, cluster.maxMessageBytes(spec.sink()), wiring, models);
+    add(
+        name,
+        new KafkaStreams(topology, properties),
+        "none",
+        spec.isFeed() ? allowed : served(spec));
+  }
+
+  /** A pipeline that started without its model would spend the whole backlog on dead letters. */
+  private CompletableFuture<Void> served(PipelineSpec spec) {
+    CompletableFuture<Void> served = new CompletableFuture<>();
+    Runnable look =
+        () -> {
+          if (loaded.isDone() && models.arrival(spec.model()) > 0) {
+            served.complete(null);
+          }
+        };
+    chores.repeat(look, MODEL_EVERY);
+    loaded.thenRun(
+        () -> {
+          look.run();
+          if (!served.isDone()) {
+            LOG.info(
+                "Pipeline {} waits for model {}; teach it, or import it",
+                spec.name(),
+                spec.model());
+          }
+        });
+    return served;
+  }
+
+  private CompletableFuture<Void> add(Role role, Topology topology, CompletableFuture<Void> after)
+      throws IOException {
+    return add(
+        role.title(),
+        new KafkaStreams(topology, StreamsSettings.of(role, config, cluster)),
+        "changelog",
+        after);
+  }
+
+  /** What it returns completes when the application first runs. */
+  private CompletableFuture<Void> add(
+      String name, KafkaStreams application, String source, CompletableFuture<Void> after)
+      throws IOException {
+    all.put(name, application);
+    String id = config.applicationId(name);
+    LocalState state =
+        new LocalState(StreamsSettings.stateDirectory(config, cluster).resolve(id + ".source"));
+    state.claim(source, application::cleanUp);
+    chores.repeat(state::touch, LocalState.TOUCH_EVERY);
+    Orphans orphans = new Orphans(cluster, id);
+    chores.repeat(orphans::abort, ORPHANS_EVERY);
+    CompletableFuture<Void> running = new CompletableFuture<>();
+    application.setUncaughtExceptionHandler(
+        cause -> {
+          failure.complete(cause);
+          return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
+        });
+    application.setStateListener(
+        (now, before) -> {
+          orphans.notice(now);
+          if (now == KafkaStreams.State.RUNNING) {
+            running.complete(null);
+          } else if (now == KafkaStreams.State.PENDING_ERROR) {
+            // Not ERROR, which comes only if closing does not hang.
+            failure.complete(new IllegalStateException("the " + name + " has failed"));
+          }
+        });
+    // Starting blocks while the tagger loads its models.
+    chores.after(after, application::start);
+    return running;
+  }
+
+  /** Starts them all. What it returns completes once all but the pipelines run. */
+  CompletableFuture<Void> start() {
+    allowed.complete(null);
+    return CompletableFuture.allOf(awaited.toArray(CompletableFuture[]::new));
+  }
+
+  /** Each one's consumer group, by its name. */
+  Map<String, String> groups() {
+    return all.keySet().stream().collect(Collectors.toMap(name -> name, config::applicationId));
+  }
+
+  /** False while the learner or the tagger rebalances or restores. */
+  boolean areRunning() {
+    return Stream.of(Role.LEARNER, Role.TAGGER)
+        .map(role -> all.get(role.title()))
+        .allMatch(
+            application ->
+                application == null || application.state() == KafkaStreams.State.RUNNING);
+  }
+
+  /** Null until they are loaded, and for good without a tagger. */
+  @Nullable ServedModels models() {
+    return loaded.isDone() ? models : null;
+  }
+
+  /**
+   * Commits what has been done, and leaves the groups so that other instances take over at once.
+   */
+  @Override
+  public void close() {
+    CloseOptions options =
+        CloseOptions.timeout(CLOSE_TIMEOUT)
+            .withGroupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP);
+    all.values().stream()
+        .map(
+            application ->
+                CompletableFuture.runAsync(
+                    () -> application.close(options),
+                    work -> Chores.daemons("close").newThread(work).start()))
+        .toList()
+        .forEach(CompletableFuture::join);
+  }
+}

@@ -1,0 +1,130 @@
+package io.tagstream.cli;
+
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.io.File;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.openqa.selenium.By;
+import org.openqa.selenium.WebDriverException;
+import org.openqa.selenium.WebElement;
+import org.openqa.selenium.chrome.ChromeDriver;
+import org.openqa.selenium.chrome.ChromeDriverService;
+import org.openqa.selenium.chrome.ChromeOptions;
+import org.openqa.selenium.logging.LogEntry;
+import org.openqa.selenium.logging.LogType;
+
+/** Headless Chromium, which waits for what it is to act on. */
+record Browser(ChromeDriver driver) implements AutoCloseable {
+  /** Skips the test where there is none. */
+  static Browser open(Path profile) {
+    Optional<File> chromium = onPath("chromium");
+    Optional<File> driver = onPath("chromedriver");
+    assumeTrue(
+        chromium.isPresent() && driver.isPresent(),
+        "chromium and chromedriver are not on the PATH");
+    ChromeOptions options =
+        new ChromeOptions()
+            .setBinary(chromium.get())
+            .addArguments(
+                "--headless",
+                "--disable-gpu",
+                "--disable-quic",
+                "--no-first-run",
+                "--disable-background-networking",
+                "--disable-component-update",
+                "--disable-sync",
+                "--disable-dev-shm-usage",
+                "--window-size=1400,1600",
+                "--user-data-dir=" + profile);
+    if (System.getProperty("user.name").equals("root")) {
+      options.addArguments("--no-sandbox");
+    }
+    return new Browser(
+        new ChromeDriver(
+            new ChromeDriverService.Builder().usingDriverExecutable(driver.get()).build(),
+            options));
+  }
+
+  private static Optional<File> onPath(String program) {
+    return Stream.of(System.getenv("PATH").split(File.pathSeparator))
+        .map(dir -> new File(dir, program))
+        .filter(File::canExecute)
+        .findFirst();
+  }
+
+  void visit(String address) {
+    driver.get(address);
+  }
+
+  /** The page may redraw an element between finding and using it. */
+  private void await(String selector, Object wanted, Predicate<WebElement> use) throws Exception {
+    Await.until(
+        selector + " has " + wanted,
+        () -> {
+          try {
+            return driver.findElements(By.cssSelector(selector)).stream()
+                .filter(WebElement::isDisplayed)
+                .anyMatch(use);
+          } catch (WebDriverException redrawn) {
+            return false;
+          }
+        });
+  }
+
+  void awaitText(String selector, String... parts) throws Exception {
+    await(
+        selector,
+        List.of(parts),
+        element -> Stream.of(parts).allMatch(element.getText()::contains));
+  }
+
+  void type(String selector, String keys) throws Exception {
+    await(
+        selector,
+        "room to type",
+        element -> {
+          element.sendKeys(keys);
+          return true;
+        });
+  }
+
+  void click(String selector, String text) throws Exception {
+    await(
+        selector,
+        text,
+        element -> {
+          boolean found = element.getText().equals(text);
+          if (found) {
+            element.click();
+          }
+          return found;
+        });
+  }
+
+  void confirm() {
+    driver.switchTo().alert().accept();
+  }
+
+  String title() {
+    return driver.getTitle();
+  }
+
+  int count(String selector) {
+    return driver.findElements(By.cssSelector(selector)).size();
+  }
+
+  List<String> errors() {
+    return driver.manage().logs().get(LogType.BROWSER).getAll().stream()
+        .map(LogEntry::getMessage)
+        .toList();
+  }
+
+  @Override
+  public void close() {
+    driver.quit();
+  }
+}

@@ -141,3 +141,10 @@ def java(main, *arguments, options=(), home=None, peers=False):
     return [java_binary(home), "--add-modules=jdk.incubator.vector", "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
             *os.environ.get("JAVA_OPTS", "").split(), *options,
             "-cp", os.pathsep.join(map(str, path)), f"io.tagstream.{main}", *map(str, arguments)]
+
+
+def live_heap(pid):
+    """In megabytes."""
+    jcmd = java_binary().removesuffix("java") + "jcmd"
+    histogram = subprocess.run([jcmd, str(pid), "GC.class_histogram"], capture_output=True, text=True, check=True)
+    return int(re.search(r"Total +\d+ +(\d+)", histogram.stdout)[1]) / 2**20

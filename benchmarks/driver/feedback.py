@@ -1,7 +1,5 @@
 """What labelling only the review topic's picks achieves, and what remembering requests costs."""
 import json
-import re
-import subprocess
 import sys
 import uuid
 from statistics import mean
@@ -9,7 +7,7 @@ from statistics import mean
 from confluent_kafka import Consumer, Producer
 
 import corpora
-from bench import PATIENCE_SECONDS, ROOT, Failure, java, java_binary, launcher
+from bench import PATIENCE_SECONDS, ROOT, Failure, java, launcher, live_heap
 
 PER_SECOND = 10
 
@@ -88,10 +86,3 @@ def await_example(examples, name):
         if name.encode() in (message.value() or b""):
             return
     raise Failure(f"feedback on {name} made no example")
-
-
-def live_heap(pid):
-    """In megabytes."""
-    jcmd = java_binary().removesuffix("java") + "jcmd"
-    histogram = subprocess.run([jcmd, str(pid), "GC.class_histogram"], capture_output=True, text=True, check=True)
-    return int(re.search(r"Total +\d+ +(\d+)", histogram.stdout)[1]) / 2**20

@@ -4,11 +4,12 @@ import re
 import subprocess
 import threading
 import uuid
+from concurrent.futures import ThreadPoolExecutor
 from time import perf_counter, sleep
 
 import confluent_kafka as kafka
 
-from bench import PATIENCE_SECONDS, Failure, environment, launcher, set_options
+from bench import PATIENCE_SECONDS, Failure, environment, launcher, live_heap, set_options
 
 PROBE_SECONDS = 0.05
 
@@ -43,6 +44,9 @@ class Instance:
     def check(self):
         if self.process.poll() is not None:
             raise Failure(f"{' '.join(self.command)} has ended:\n{(self.home / 'log').read_text()[-3000:]}")
+
+    def heap(self):
+        return live_heap(self.process.pid)
 
     def overruns(self):
         """How often it has lost its tasks, as it does on outliving a transaction or a poll interval."""
@@ -104,13 +108,12 @@ class Probe:
                 # Each example brings a label, and a model takes only so many.
                 done.wait(1)
 
-        watcher = threading.Thread(target=watch, daemon=True)
-        start = perf_counter()
-        watcher.start()
-        try:
-            action()
-        finally:
-            done.set()
-        seconds = perf_counter() - start
-        watcher.join()
+        with ThreadPoolExecutor(1) as pool:
+            watcher, start = pool.submit(watch), perf_counter()
+            try:
+                action()
+            finally:
+                done.set()
+            seconds = perf_counter() - start
+            watcher.result()
         return seconds, max(served), max(self.reply_seconds)

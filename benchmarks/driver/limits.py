@@ -12,6 +12,7 @@ from bench import ROOT, Failure, environment, launcher
 
 HEAP, SECONDS = "512m", 60
 RECORD_BYTES = 8 << 20
+WIDE = {"model": "wide"}
 
 
 def words(count, labels=None):
@@ -21,6 +22,10 @@ def words(count, labels=None):
 
 def wide_item(count):
     return {"features": [{f"{i:x}": 1 for i in range(count)}], "labels": ["L0"]}
+
+
+def columns(count):
+    return words(10_000) | {"columns": [["c"] * 10_000] * count}
 
 
 def nested(depth):
@@ -45,6 +50,11 @@ RECORDS = [
     ("Features on one item", "examples", wide_item(800_000), None, None),
     ("Labels", "examples", words(1_000, 1_000), words(1_001, 1_001), "labels"),
     ("`nbest`", "requests", words(1_000) | {"nbest": 1_000}, words(10) | {"nbest": 1_001}, "nbest"),
+        ("`samples`", "requests", words(1_000) | {"samples": 1_000}, words(1_001) | {"samples": 1_000}, "samples"),
+    ("`marginals`", "requests", words(5_000) | {"marginals": True}, words(60_000) | {"marginals": True}, "marginals"),
+    ("`explain`", "requests", words(2_000) | {"explain": True}, words(10_001) | {"explain": True}, "explain"),
+    ("Columns", "requests", columns(100), columns(101), "columns"),
+    ("Items times labels, at 1,000 labels", "requests", words(10_000) | WIDE, words(10_001) | WIDE, "lattice"),
     ("JSON nesting", "requests", nested(63), nested(1_000_000), "nesting"),
     ("A length claimed in Avro", "requests", None, claimed_length(), "damaged"),
 ]
@@ -97,12 +107,14 @@ def run(bench, result):
             return bench.tagstream("send", small, "--wait", "--model", model, "--bootstrap-servers", address)
 
         send("default")
+                bench.tagstream("send", bench.write([words(100, 100) | {"labels": [f"L{100 * part + i}" for i in range(100)]}
+                                             for part in range(10)]), "--wait", "--model", "wide", "--bootstrap-servers", address)
         topics = Topics(bench, address)
         topics.answer("requests", words(1))
         for name, topic, within, past, cause in RECORDS:
             rows.append([name, *(cell(name, topics.answer(topic, record), wanted) if record else "–"
                                  for record, wanted in ((within, None), (past, cause)))])
-        send("second"), send("third")
+        send("third")
         rows.append(["Models", "–", cell("models", topics.answer("examples", words(2, 2)), "max-models")])
         topics.consumer.close()
     model, bomb, claim = bench.train(small, {}), bench.directory() / "bomb.jsonl.gz", bench.directory() / "model"

@@ -84,6 +84,7 @@ def large(bench, result):
         new.ready()
         tagger.process.terminate()
         tagger.process.wait()
+        stage.command("model", "show", "--model", "small")
 
     with staged(bench) as stage:
         first, tagger = stage.start("learner", "3g"), stage.start("tagger", "3g")
@@ -140,4 +141,6 @@ def many(bench, result):
         stage.expect("m0", bench.train(bench.write(examples), {}))
         stage.step("A slow model learns: 2,000 items an example, `replay=100`",
                    lambda: (stage.command("send", slow, "--model", "slow"), sleep(bench.size(30, 5))))
+        if not bench.quick and not 0 < json.loads(stage.command("model", "show", "--json", "--model", "slow"))["examples"] < 40:
+            raise Failure("the slow model was not learning all that time")
     result.table("many-models", HEADER, stage.rows, "One instance with a heap of 1 GB, one broker, one partition.")

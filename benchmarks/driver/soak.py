@@ -1,7 +1,6 @@
 """One process under a light, steady load: its heap, disk and latency must level off."""
 import os
-import re
-import subprocess
+
 from contextlib import closing
 from itertools import cycle
 from statistics import median
@@ -10,7 +9,7 @@ from time import perf_counter, sleep
 from confluent_kafka.admin import AdminClient, AlterConfigOpType, ConfigEntry, ConfigResource
 
 import corpora
-from bench import ROOT, Failure, java_binary
+from bench import ROOT, Failure
 from instances import Instance, Probe
 from report import number, percentile
 
@@ -23,7 +22,7 @@ ROLLING = {"segment.ms": 30_000, "file.delete.delay.ms": 1000}
 EXPIRING = ROLLING | {"retention.ms": 60_000}
 COMPACTED = ROLLING | {"min.compaction.lag.ms": 30_000, "delete.retention.ms": 60_000, "min.cleanable.dirty.ratio": 0.1}
 # How far the last third may lie above the middle third: a factor, and an allowance for noise.
-MEASURES = {"Heap after collection, MB": (1.1, 2), "Broker's disk, MB": (1.2, 2), "Local state, MB": (1.2, 2),
+MEASURES = {"Heap after collection, MB": (1, 3), "Broker's disk, MB": (1.2, 2), "Local state, MB": (1.2, 2),
             "Reply p50, ms": (1.5, 1), "Reply p99, ms": (1.5, 10)}
 
 
@@ -39,13 +38,6 @@ def shorten_retention(address):
                    for name, value in wanted.items()]
         for done in admin.incremental_alter_configs([ConfigResource("topic", topic.name, incremental_configs=entries)]).values():
             done.result()
-
-
-def heap(instance):
-    """What a full collection leaves."""
-    histogram = subprocess.run([java_binary()[:-len("java")] + "jcmd", str(instance.process.pid), "GC.class_histogram"],
-                               capture_output=True, text=True, check=True).stdout
-    return int(re.search(r"Total +\d+ +(\d+)", histogram)[1]) / 1e6
 
 
 def disk(directory):
@@ -70,7 +62,7 @@ def sample(instance, probe, examples, seconds):
         if reply["status"] != "ok":
             raise Failure(f"a request got {reply}")
     instance.check()
-    return [heap(instance), disk(instance.data / "broker"), disk(instance.data / "state"),
+    return [instance.heap(), disk(instance.data / "broker"), disk(instance.data / "state"),
             *(1e3 * percentile(probe.reply_seconds, percent) for percent in (50, 99))]
 
 

@@ -4,8 +4,7 @@ import random
 import uuid
 
 import corpora
-from bench import ROOT, Failure, launcher, set_options
-from feedback import live_heap
+from bench import ROOT, Failure, launcher, live_heap, set_options
 
 
 class Live:
@@ -52,6 +51,8 @@ def poison(bench, result):
             model = "--model", name
             live.send(task.train[:half], *model)
             good, before = live.json("model", "show", *model), live.json("eval", test, *model)["f1"]
+            if good["examples"] != half:
+                raise Failure("the gate holds clean examples back")
             live.send(bad, *model)
             poisoned, during = live.json("model", "show", *model), live.json("eval", test, *model)["f1"]
             live("model", "rollback", "--to", good["version"], *model)

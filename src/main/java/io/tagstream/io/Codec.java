@@ -13,6 +13,7 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.avro.Schema;
 import org.apache.avro.SchemaNormalization;
+import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.DatumReader;
 import org.apache.avro.io.DatumWriter;
@@ -21,6 +22,7 @@ import org.apache.avro.specific.SpecificDatumReader;
 import org.apache.avro.specific.SpecificDatumWriter;
 import org.apache.avro.specific.SpecificRecordBase;
 import org.apache.avro.util.ClassSecurityValidator;
+import org.jspecify.annotations.Nullable;
 
 /** One kind of record as bytes: Avro single-object encoding or plain JSON. Threads may share it. */
 public final class Codec<T extends SpecificRecordBase> {
@@ -114,6 +116,26 @@ public final class Codec<T extends SpecificRecordBase> {
     return record;
   }
 
+  /** One field that is a string or null, with as little else read or checked as can be. */
+  public @Nullable String text(byte[] bytes, String name) {
+    if (!isAvro(bytes) || schemaOf(bytes) != schema) {
+      return (String) decode(bytes, name::equals).get(name);
+    }
+    try {
+      BinaryDecoder in = body(bytes);
+      for (Schema.Field field : schema.getFields().subList(0, schema.getField(name).pos())) {
+        GenericDatumReader.skip(field.schema(), in);
+      }
+      return in.readIndex() == 0 ? null : Binary.readString(in);
+    } catch (IOException | RuntimeException e) {
+      throw damaged();
+    }
+  }
+
+  private Refusal damaged() {
+    return new Refusal("not a record: the Avro " + schema.getName() + " is damaged or cut short");
+  }
+
   public T decodeAvro(byte[] bytes) {
     Schema written = schemaOf(bytes);
     try {
@@ -129,7 +151,7 @@ public final class Codec<T extends SpecificRecordBase> {
     } catch (Refusal pastLimit) {
       throw pastLimit;
     } catch (IOException | RuntimeException e) {
-      throw new Refusal("not a record: the Avro " + schema.getName() + " is damaged or cut short");
+      throw damaged();
     }
   }
 

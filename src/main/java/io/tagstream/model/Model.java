@@ -31,6 +31,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A model that learns. For one thread at a time. */
@@ -40,6 +41,8 @@ public final class Model {
 
   /** Corrections are few and hard, so a model that lives on them needs more steps. */
   private static final int REPLAYS_AFTER_CORRECTION = 4;
+
+  private static final int CORRECTION_ROUNDS = 8;
 
   private final Parameters parameters;
   private final Reservoir reservoir;
@@ -168,15 +171,12 @@ public final class Model {
     float lasting = overruling.isCalm() ? LASTING_SHARE : 0;
     Gradient.Sink shift =
         (key, factor, gains) -> table.shift(key, factor, gains, optimiser, lasting);
-    if (Correction.make(
+    Supplier<Lesson> served =
         () ->
             lesson(
-                table.averaged(),
-                features,
-                target,
-                workspace.scratch().reset(),
-                gradients,
-                shift))) {
+                table.averaged(), features, target, workspace.scratch().reset(), gradients, shift);
+    // A young model's average moves so fast that the step itself may take the correction back.
+    for (int round = 0; round < CORRECTION_ROUNDS && Correction.make(served); round++) {
       table.completeStep();
     }
   }

@@ -32,7 +32,7 @@ final class FeedbackRouter implements Processor<byte[], byte[], byte[], Output> 
   static final Codec<Mention> MENTIONS = new Codec<>(Mention::new);
 
   private static final Logger LOG = LoggerFactory.getLogger(FeedbackRouter.class);
-  private static final Set<String> NAMING = Set.of("id", "model");
+
   private static final Set<String> EXTRAS =
       Set.of("alternatives", "samples", "marginals", "explanations");
 
@@ -124,10 +124,10 @@ final class FeedbackRouter implements Processor<byte[], byte[], byte[], Output> 
 
   private void routeRequest(Origin origin) {
     origin.checkSize();
-    RequestRecord request = Records.REQUESTS.decode(origin.plain(), NAMING::contains);
-    if (request.getId() != null) {
+    String id = Records.REQUESTS.text(origin.plain(), "id");
+    if (id != null) {
       send(
-          RequestName.of(request.getModel(), request.getId()).key(),
+          RequestName.of(Records.REQUESTS.text(origin.plain(), "model"), id).key(),
           MentionKind.REQUEST,
           origin.plain());
     }

@@ -62,6 +62,7 @@ final class LearnerProcessor implements Processor<byte[], byte[], byte[], Output
     final Clerk clerk;
     final OwnedModel owned;
     long journalEnd;
+    long appetite = 1_000;
     long publishedAt;
     long stagedAt;
     boolean busy;
@@ -75,6 +76,12 @@ final class LearnerProcessor implements Processor<byte[], byte[], byte[], Output
           shelves.end(
               Shelf.JOURNAL, Math.max(clerk.ledger.getPosition(), clerk.ledger.getReported()));
       stagedAt = shelves.end(Shelf.STAGED, 0) > 0 ? outbox.now() : -1;
+    }
+
+    /** What a turn leaves is read again, so the next gets little more than this one took. */
+    void ate(long taken, int offered) {
+      appetite =
+          taken < offered ? Math.max(0, taken) * 5 / 4 + 1 : Math.max(appetite, 2L * offered);
     }
 
     boolean mayPublish() {
@@ -227,8 +234,9 @@ final class LearnerProcessor implements Processor<byte[], byte[], byte[], Output
   private void startTurn(Lane lane) {
     ready.remove(lane);
     unpublished.remove(lane);
+    long first = lane.owned.position();
     List<byte @Nullable []> entries =
-        lane.shelves.read(Shelf.JOURNAL, lane.owned.position(), lane.journalEnd);
+        lane.shelves.read(Shelf.JOURNAL, first, Math.min(lane.journalEnd, first + lane.appetite));
     long bytes = entries.stream().mapToLong(entry -> entry == null ? 0 : entry.length).sum();
     boolean publish = lane.mayPublish();
     boolean tidy = lane.untidy;
@@ -243,7 +251,10 @@ final class LearnerProcessor implements Processor<byte[], byte[], byte[], Output
         () ->
             origin.attend(
                 () -> lane.owned.turn(entries, publish, tidy),
-                () -> endTurn(lane, bytes, version)));
+                () -> {
+                  lane.ate(lane.owned.position() - first, entries.size());
+                  endTurn(lane, bytes, version);
+                }));
   }
 
   private void endTurn(Lane lane, long bytes, long versionBefore) {

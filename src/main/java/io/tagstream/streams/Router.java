@@ -72,9 +72,6 @@ final class Router implements Processor<byte[], byte[], byte[], Output> {
     }
     Origin read = origin.unframed(wiring);
     read.checkSize();
-    outbox.route(
-        ModelName.of(Records.EXAMPLES.decode(read.plain(), "model"::equals).getModel()),
-        read,
-        false);
+    outbox.route(ModelName.of(Records.EXAMPLES.text(read.plain(), "model")), read, false);
   }
 }

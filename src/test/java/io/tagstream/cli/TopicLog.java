@@ -37,6 +37,9 @@ final class TopicLog {
           consumer.partitionsFor(topic).stream()
               .map(partition -> new TopicPartition(topic, partition.partition()))
               .toList());
+      if (consumer.assignment().isEmpty()) {
+        return List.of();
+      }
       Map<TopicPartition, Long> ends = consumer.endOffsets(consumer.assignment());
       List<byte[]> values = new ArrayList<>();
       Await.until(

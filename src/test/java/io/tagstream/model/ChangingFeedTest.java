@@ -10,11 +10,14 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tagstream.data.Example;
+import io.tagstream.data.Input;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
@@ -142,5 +145,16 @@ class ChangingFeedTest {
     plain.learn(wrong);
 
     assertThat(checksum(named)).isEqualTo(checksum(plain));
+  }
+
+  @Test
+  void aYoungModelServesACorrectionAtOnceToo() {
+    Model model = new Model(ModelSettings.of(Map.of()));
+    Input input = Input.ofText("to Oslo");
+    Collections.nCopies(3, new Example(input, List.of("O", "B-CITY"))).forEach(model::learn);
+
+    model.learn(new Example(input, List.of("B-WORD", "O"), null, 1, "1", null));
+
+    assertThat(model.predictor().labels(input)).containsExactly("B-WORD", "O");
   }
 }

@@ -50,7 +50,7 @@ RECORDS = [
     ("Features on one item", "examples", wide_item(800_000), None, None),
     ("Labels", "examples", words(1_000, 1_000), words(1_001, 1_001), "labels"),
     ("`nbest`", "requests", words(1_000) | {"nbest": 1_000}, words(10) | {"nbest": 1_001}, "nbest"),
-        ("`samples`", "requests", words(1_000) | {"samples": 1_000}, words(1_001) | {"samples": 1_000}, "samples"),
+    ("`samples`", "requests", words(1_000) | {"samples": 1_000}, words(1_001) | {"samples": 1_000}, "samples"),
     ("`marginals`", "requests", words(5_000) | {"marginals": True}, words(60_000) | {"marginals": True}, "marginals"),
     ("`explain`", "requests", words(2_000) | {"explain": True}, words(10_001) | {"explain": True}, "explain"),
     ("Columns", "requests", columns(100), columns(101), "columns"),
@@ -107,7 +107,7 @@ def run(bench, result):
             return bench.tagstream("send", small, "--wait", "--model", model, "--bootstrap-servers", address)
 
         send("default")
-                bench.tagstream("send", bench.write([words(100, 100) | {"labels": [f"L{100 * part + i}" for i in range(100)]}
+        bench.tagstream("send", bench.write([words(100, 100) | {"labels": [f"L{100 * part + i}" for i in range(100)]}
                                              for part in range(10)]), "--wait", "--model", "wide", "--bootstrap-servers", address)
         topics = Topics(bench, address)
         topics.answer("requests", words(1))

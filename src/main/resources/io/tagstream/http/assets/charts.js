@@ -40,5 +40,5 @@ export function curve({points, marks, width, height}) {
 export function sparkline(values) {
   const top = Math.max(1, ...values);
   return svg('svg', {viewBox: '0 0 60 20', preserveAspectRatio: 'none', 'aria-hidden': true},
-    svg('path', {class: 'trace', d: path(values.map((value, i) => [60 - values.length + i, 20 - 20 * value / top]))}));
+    svg('path', {class: 'trace', d: path(values.map((value, i) => [60 * i / Math.max(1, values.length - 1), 20 - 20 * value / top]))}));
 }

@@ -115,7 +115,7 @@ feedback-wait: 2m
 
 # The review topic gets at most about this share of a model's predictions, the least certain, and
 # at most so many an hour for each model; 0 turns it off.
-review-share: 0.36
+review-share: 0.37
 review-per-hour: 10000
 
 # --- The embedded broker ---

@@ -121,7 +121,9 @@ public final class Main {
             requireNonNullElse(level, "error"),
             "log.io.tagstream",
             "debug".equals(level) ? "debug" : "info",
-            "showThreadName",
+            // Below this level it would log the header with the token.
+"log.org.eclipse.jetty", "error",
+"showThreadName",
             Boolean.toString(level != null),
             "showLogName",
             Boolean.toString(level != null),

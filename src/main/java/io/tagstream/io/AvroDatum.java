@@ -1,5 +1,8 @@
 package io.tagstream.io;
 
+import org.apache.avro.io.Encoder;
+import org.apache.avro.generic.IndexedRecord;
+
 import static java.util.Objects.requireNonNull;
 
 import io.tagstream.data.Limits;
@@ -69,7 +72,7 @@ final class AvroDatum {
   private static Object replace(@Nullable Object node, List<String> steps, String text) {
     if (steps.isEmpty()) {
       if (!(node instanceof CharSequence)) {
-        throw new Refusal("the field to mask is no Avro string");
+        throw new Refusal("the field with the text is no Avro string");
       }
       return text;
     }
@@ -88,13 +91,32 @@ final class AvroDatum {
     return node;
   }
 
-  /** The value after a header, and then the fields that a wider schema adds at the end. */
-  byte[] write(byte[] header, Binary.Writing more) {
-    return Binary.bytes(
-        out -> {
-          out.writeFixed(header);
-          new GenericDatumWriter<>(schema, DATA).write(value, out);
-          more.to(out);
-        });
-  }
+  byte[] write(byte[] header) { return encode(header, schema, value); }
+
+/** A record under a schema that has one more field, at its end. */
+byte[] write(byte[] header, Schema wider, IndexedRecord added) {
+ GenericRecord whole = widen((GenericRecord) requireNonNull(value), wider);
+ whole.put(wider.getFields().size() - 1, added);
+ return encode(header, wider, whole);
+}
+
+private static byte[] encode(byte[] header, Schema form, @Nullable Object datum) {
+ return Binary.bytes(out -> { out.writeFixed(header); new WideningWriter(form).write(datum, out); });
+}
+
+private static GenericRecord widen(IndexedRecord record, Schema wider) {
+ GenericRecord copy = new GenericData.Record(wider);
+ record.getSchema().getFields().forEach(field -> copy.put(field.pos(), record.get(field.pos())));
+ return copy;
+}
+
+/** A record that holds its own kind has the new field there too, without a value. */
+private static final class WideningWriter extends GenericDatumWriter<Object> {
+ WideningWriter(Schema form) { super(form, DATA); }
+
+ @Override protected void writeRecord(Schema form, Object datum, Encoder out) throws IOException {
+  IndexedRecord record = (IndexedRecord) datum;
+  super.writeRecord(form, record.getSchema().getFields().size() < form.getFields().size() ? widen(record, form) : record, out);
+ }
+}
 }

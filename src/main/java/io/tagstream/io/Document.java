@@ -72,15 +72,20 @@ public final class Document {
         : node.path(step);
   }
 
-  /** The value in its own encoding, with other text at a path that holds text. */
+  /** Refuses Avro bytes, which only look like text as JSON. */
+void checkText(String path) {
+ if (avro != null && at(path).isTextual()) { avro.replace(steps(root, path), at(path).asText()); }
+}
+
+/** The value in its own encoding, with other text at a path that holds text. */
   public byte[] replacing(String path, String text) {
     List<String> steps = steps(root, path);
     if (avro != null) {
       avro.replace(steps, text);
-      return avro.write(Frames.isFramed(header) ? topic.header(avro.schema()) : header, out -> {});
+      return avro.write(Frames.isFramed(header) ? topic.header(avro.schema()) : header);
     }
     if (steps.isEmpty()) {
-      return text.getBytes(UTF_8);
+      return header.length == 0 ? text.getBytes(UTF_8) : framed(TextNode.valueOf(text));
     }
     JsonNode parent = walk(root, steps.subList(0, steps.size() - 1));
     String last = steps.get(steps.size() - 1);
@@ -89,7 +94,9 @@ public final class Document {
     } else {
       ((ObjectNode) parent).put(last, text);
     }
-    byte[] json = Documents.write(root);
+    return framed(root); }
+
+private byte[] framed(JsonNode whole) { byte[] json = Documents.write(whole);
     return ByteBuffer.allocate(header.length + json.length).put(header).put(json).array();
   }
 
@@ -105,13 +112,8 @@ public final class Document {
               + "; choose another with 'into'");
     }
     if (avro != null && isRegistered()) {
-      byte[] added = Predictions.CODEC.encode(prediction);
-      return avro.write(
-          topic.widerHeader(avro.schema(), field),
-          out -> {
-            out.writeIndex(1);
-            out.writeFixed(added, Codec.HEADER_BYTES, added.length - Codec.HEADER_BYTES);
-          });
+      Schema wider = topic.wider(avro.schema(), field);
+return avro.write(topic.header(wider), wider, prediction);
     }
     whole.putRawValue(
         field, new RawValue(new String(Predictions.CODEC.encode(prediction, Format.JSON), UTF_8)));

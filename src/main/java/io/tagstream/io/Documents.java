@@ -1,5 +1,8 @@
 package io.tagstream.io;
 
+import org.apache.avro.AvroRuntimeException;
+import org.apache.avro.NameValidator;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonFactory;
@@ -122,40 +125,27 @@ public final class Documents {
     return Frames.header(registry.id(sink, written));
   }
 
-  /** For a record with a prediction as its last field. */
-  byte[] widerHeader(Schema record, String field) {
-    return header(widened.computeIfAbsent(record, unused -> widen(record, field)));
-  }
+  /** A record with a prediction as its last field. */
+Schema wider(Schema record, String field) { return widened.computeIfAbsent(record, unused -> widen(record, field)); }
 
-  private static Schema widen(Schema record, String field) {
-    List<Schema.Field> fields = new ArrayList<>();
-    record.getFields().forEach(own -> fields.add(new Schema.Field(own, own.schema())));
-    Schema optional =
-        Schema.createUnion(Schema.create(Schema.Type.NULL), PredictionRecord.getClassSchema());
-    fields.add(new Schema.Field(field, optional, null, Schema.Field.NULL_DEFAULT_VALUE));
-    // A record that holds its own kind keeps that as it was, which then needs the old name.
-    boolean recursive =
-        record.getFields().stream().anyMatch(own -> holds(own.schema(), record, new HashSet<>()));
-    return Schema.createRecord(
-        record.getName() + (recursive ? "Tagged" : ""),
-        record.getDoc(),
-        record.getNamespace(),
-        false,
-        fields);
-  }
+  /** By way of JSON, as Avro's builders would refuse names and defaults that registries hold. */
+private static Schema widen(Schema record, String field) {
+ ObjectNode added = object().put("name", field).putNull("default");
+ ObjectNode wider;
+ try {
+  wider = (ObjectNode) JSON.readTree(record.toString());
+  added.putArray("type").add("null").add(JSON.readTree(PredictionRecord.getClassSchema().toString()));
+  wider.withArrayProperty("fields").add(added);
+  return lenientParser().parse(wider.toString());
+ } catch (JsonProcessingException | AvroRuntimeException e) {
+  throw new Refusal("a prediction cannot be added to the schema " + record.getName() + ": " + Refusal.quote(String.valueOf(e.getMessage())));
+ }
+}
 
-  private static boolean holds(Schema outer, Schema record, Set<String> seen) {
-    Stream<Schema> inner =
-        switch (outer.getType()) {
-          case RECORD -> outer.getFields().stream().map(Schema.Field::schema);
-          case UNION -> outer.getTypes().stream();
-          case ARRAY -> Stream.of(outer.getElementType());
-          case MAP -> Stream.of(outer.getValueType());
-          default -> Stream.empty();
-        };
-    boolean fresh = outer.getType() != Schema.Type.RECORD || seen.add(outer.getFullName());
-    return outer == record || (fresh && inner.anyMatch(next -> holds(next, record, seen)));
-  }
+/** For schemas that others have already accepted. */
+public static Schema.Parser lenientParser() { return new Schema.Parser(NameValidator.NO_VALIDATION).setValidateDefaults(false); }
+
+  
 
   static ObjectNode object() {
     return JSON.createObjectNode();

@@ -52,7 +52,7 @@ public record FieldMap(SortedMap<String, String> paths) {
     return paths.getOrDefault("text", "");
   }
 
-  public RequestRecord request(Document document) {
+  public RequestRecord request(Document document) { document.checkText(textPath());
     ObjectNode mapped =
         paths.isEmpty() ? Documents.object().set("text", document.at("")) : map(document);
     return Records.REQUESTS.decode(Documents.write(mapped));
@@ -63,8 +63,8 @@ public record FieldMap(SortedMap<String, String> paths) {
     if (paths.isEmpty()) {
       return Records.EXAMPLES.decode(Documents.write(document.at("")));
     }
-    ObjectNode mapped = map(document);
-    // One label for a text is a class, and the text then one item.
+    document.checkText(textPath());
+ObjectNode mapped = map(document); // One label for a text is a class, and the text then one item.
     if (mapped.path("labels").isValueNode() && mapped.has("text") && !mapped.has("tokens")) {
       String label = mapped.get("labels").asText();
       mapped.putArray("labels").add(label);

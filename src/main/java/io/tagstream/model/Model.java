@@ -40,7 +40,7 @@ public final class Model {
   private static final float LASTING_SHARE = 0.3f;
 
   /** Corrections are few and hard, so a model that lives on them needs more steps. */
-  private static final int REPLAYS_AFTER_CORRECTION = 4;
+  private static final int REPLAYS_AFTER_CORRECTION = 8;
 
   private static final int CORRECTION_ROUNDS = 8;
 

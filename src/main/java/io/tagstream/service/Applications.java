@@ -82,7 +82,7 @@ final class Applications implements Closeable {
     String name = "pipeline." + spec.name();
     Properties properties =
         StreamsSettings.of(spec.isFeed() ? Role.FEEDBACK : Role.TAGGER, name, config, cluster);
-    properties.put("main.consumer.auto.offset.reset", config.pipelines().start(spec.name()));
+    if (config.pipelines().start(spec.name()).equals("latest")) { cluster.startAtEnd(config.applicationId(name), spec.source()); }
     Topology topology =
         PipelineTopology.of(spec, cluster.maxMessageBytes(spec.sink()), wiring, models);
     add(

@@ -1,5 +1,8 @@
 package io.tagstream.service;
 
+import org.apache.avro.Schema;
+import static java.util.Objects.requireNonNull;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tagstream.data.Limits;
@@ -88,7 +91,9 @@ public final class Connection implements AutoCloseable {
     return registry == null ? Registry.NONE : registry;
   }
 
-  void checkRegistry() {
+  void register(String topic, Schema schema) { requireNonNull(registry).register(topic, schema); }
+
+void checkRegistry() {
     if (registry != null) {
       registry.checkAccess();
     }

@@ -1,4 +1,5 @@
 package io.tagstream.service;
+import org.apache.kafka.storage.internals.log.LogConfig;
 
 import io.tagstream.data.Refusal;
 import io.tagstream.model.Setting;
@@ -31,7 +32,7 @@ final class KafkaProperties {
       Set.of(
           "acks",
           "application.id",
-          "auto.offset.reset",
+          "auto.offset.reset", "buffer.memory",
           "enable.auto.commit",
           "enable.idempotence",
           "group.id",
@@ -39,7 +40,7 @@ final class KafkaProperties {
           "group.protocol",
           "isolation.level",
           "key.deserializer",
-          "key.serializer",
+          "key.serializer", "max.request.size",
           "partitioner.class",
           "partitioner.ignore.keys",
           "processing.guarantee",
@@ -54,11 +55,10 @@ final class KafkaProperties {
   /** A plug-in may take any name, so only one that is nearly Kafka's own is refused. */
   void put(String name, String value) {
     String bare = bare(name);
-    Set<String> known = known();
-    String nearest = Setting.nearest(bare, known);
-    if (!known.contains(bare)
-        && !name.startsWith("topic.")
-        && Setting.distance(bare, nearest) <= TYPO_DISTANCE) {
+    boolean ofTopics = name.startsWith("topic.");
+Set<String> known = ofTopics ? Set.copyOf(LogConfig.configNames()) : known();
+String nearest = Setting.nearest(bare, known);
+if (!known.contains(bare) && (ofTopics || Setting.distance(bare, nearest) <= TYPO_DISTANCE)) {
       throw new Refusal(
           "unknown Kafka property " + Refusal.quote(name) + "; the nearest is '" + nearest + "'");
     }
@@ -82,7 +82,8 @@ final class KafkaProperties {
   private static Set<String> known() {
     Set<String> names = new HashSet<>(RestRegistry.PROPERTIES);
     names.addAll(AdminClientConfig.configNames());
-    names.addAll(ConsumerConfig.configNames());
+    AdminClientConfig.configNames().stream().filter(name -> name.startsWith("ssl.")).forEach(name -> names.add("schema.registry." + name));
+names.addAll(ConsumerConfig.configNames());
     names.addAll(ProducerConfig.configNames());
     names.addAll(StreamsConfig.configDef().names());
     return names;

@@ -1,5 +1,8 @@
 package io.tagstream.service;
 
+import io.tagstream.io.Documents;
+import io.tagstream.model.Setting;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -97,7 +100,7 @@ final class RestRegistry implements Registry, Closeable {
     } else if (user != null) {
       authorization = "Basic " + Base64.getEncoder().encodeToString(user.getBytes(UTF_8));
     }
-    registers = !"false".equalsIgnoreCase(given.get(REGISTER));
+    registers = Boolean.parseBoolean(Setting.choice(REGISTER, List.of("true", "false")).check(given.getOrDefault(REGISTER, "true")));
     client =
         HttpClient.newBuilder()
             .version(HttpClient.Version.HTTP_1_1)
@@ -152,14 +155,14 @@ final class RestRegistry implements Registry, Closeable {
   public @Nullable Schema schema(int id) {
     Optional<Schema> known = schemas.get(id);
     if (known == null) {
-      JsonNode found = call("/schemas/ids/" + id, null, "schema " + id);
+      JsonNode found = call("/schemas/ids/" + id, null, "schema " + id, false);
       String type = found.path("schemaType").asText("AVRO");
       if (!type.equals("AVRO") && !type.equals("JSON")) {
         throw new Refusal(
             "schema " + id + " is " + Refusal.quote(type) + "; only Avro and JSON are read");
       }
       Schema.Parser parser =
-          new Schema.Parser(NameValidator.NO_VALIDATION).setValidateDefaults(false);
+          Documents.lenientParser();
       known =
           type.equals("JSON")
               ? Optional.empty()
@@ -178,7 +181,7 @@ final class RestRegistry implements Registry, Closeable {
               + reference.path("version").asInt();
       if (seen.add(path)) {
         Limits.check(seen.size(), MAX_REFERENCES, "references in a schema");
-        parse(call(path, null, "a referenced schema"), parser, seen);
+        parse(call(path, null, "a referenced schema", false), parser, seen);
       }
     }
     try {
@@ -190,8 +193,13 @@ final class RestRegistry implements Registry, Closeable {
     }
   }
 
-  @Override
-  public int id(String topic, Schema schema) {
+  /** A schema that the sink does not take is no record's fault, so this waits until it does. */
+@Override public int id(String topic, Schema schema) { return id(topic, schema, true); }
+
+/** The same, but refuses one that the registry will not take. */
+void register(String topic, Schema schema) { id(topic, schema, false); }
+
+private int id(String topic, Schema schema, boolean insists) {
     Subject subject = new Subject(topic + "-value", schema);
     Integer id = ids.get(subject);
     if (id == null) {
@@ -206,7 +214,7 @@ final class RestRegistry implements Registry, Closeable {
           call(
                   subject(subject.name) + (registers ? "/versions" : ""),
                   body,
-                  schema.getName() + " under subject " + subject.name)
+                  schema.getName() + " under subject " + subject.name, insists)
               .path("id")
               .asInt();
       ids.put(subject, id);
@@ -221,7 +229,7 @@ final class RestRegistry implements Registry, Closeable {
   /**
    * Waits for the registry's own word, and takes anything else, such as a proxy's, for an outage.
    */
-  private JsonNode call(String path, @Nullable String body, String what) {
+  private JsonNode call(String path, @Nullable String body, String what, boolean insists) {
     for (int tries = 0; ; tries++) {
       String address = addresses.get(tries % addresses.size());
       String trouble;
@@ -235,13 +243,8 @@ final class RestRegistry implements Registry, Closeable {
           }
           return answer;
         }
-        if (isVerdict(response.statusCode(), answer.path("error_code").asInt())) {
-          throw new Refusal(
-              "the schema registry refuses "
-                  + what
-                  + ": "
-                  + Refusal.printable(answer.path("message").asText()));
-        }
+        trouble += " " + Refusal.printable(answer.path("message").asText());
+if (!insists && isVerdict(response.statusCode(), answer.path("error_code").asInt())) { throw new Refusal("the schema registry refuses " + what + ": " + trouble); }
       } catch (IOException e) {
         trouble = e.toString();
       }
@@ -260,7 +263,7 @@ final class RestRegistry implements Registry, Closeable {
 
   /** No such subject, version or schema; an incompatible schema; an invalid one or version. */
   private static boolean isVerdict(int status, int code) {
-    return (code >= 40_401 && code <= 40_403) || (code > 0 && (status == 409 || status == 422));
+    return (code >= 40_401 && code <= 40_403) || (code > 0 && status == 409) || code == 42_201 || code == 42_202;
   }
 
   private static JsonNode read(HttpResponse<byte[]> response) {

@@ -1,5 +1,7 @@
 package io.tagstream.service;
 
+import io.tagstream.avro.PredictionRecord;
+
 import io.tagstream.data.Refusal;
 import io.tagstream.io.Format;
 import io.tagstream.kernels.Kernels;
@@ -99,7 +101,7 @@ public final class Service implements Closeable {
     chores.repeat(lags::refresh, Lags.EVERY);
     running = new Running(applications, connection, lags);
     return chores
-        .after(CompletableFuture.completedFuture(null), () -> register(wiring))
+        .after(CompletableFuture.completedFuture(null), () -> register(connection, pipelines))
         .thenCompose(registered -> applications.start());
   }
 
@@ -135,14 +137,16 @@ public final class Service implements Closeable {
   }
 
   /** A schema that the registry will not take stops the start, and not the first record. */
-  private void register(Wiring wiring) {
-    for (Topic topic : Topic.values()) {
-      Schema schema = topic.outputSchema();
-      if (schema != null && wiring.format() == Format.REGISTRY) {
-        wiring.registry().id(config.topic(topic), schema);
-      }
-    }
-  }
+  private void register(Connection connection, List<PipelineSpec> pipelines) {
+ if (config.format() != Format.REGISTRY) { return; }
+ for (Topic topic : Topic.values()) {
+  Schema schema = topic.outputSchema();
+  if (schema != null) { connection.register(config.topic(topic), schema); }
+ }
+ for (PipelineSpec pipeline : pipelines) {
+  if (pipeline.writes() == PipelineSpec.Writes.PREDICTION) { connection.register(pipeline.sink(), PredictionRecord.getClassSchema()); }
+ }
+}
 
   /** The brokers' addresses, once started. */
   public String servers() {

@@ -1,5 +1,7 @@
 package io.tagstream.service;
 
+import org.apache.kafka.common.errors.AuthorizationException;
+
 import io.tagstream.data.Limits;
 import io.tagstream.data.Refusal;
 import io.tagstream.model.Setting;
@@ -68,7 +70,7 @@ public final class TopicPlan {
     INTERNAL.forEach(this::add);
     List<PipelineSpec> pipelines = config.pipelines().specs(config);
     for (PipelineSpec pipeline : pipelines) {
-      add(pipeline.sink(), partitionsOr(pipeline.source(), partitions), Map.of(MAX_BYTES, LARGE));
+      add(pipeline.sink(), partitionsOr(pipeline.source(), partitions), Map.of(MAX_BYTES, LARGE, "cleanup.policy", policy(pipeline)));
     }
     pipelines.forEach(this::addSource);
   }
@@ -113,7 +115,15 @@ public final class TopicPlan {
     add(start + internal.store + "-changelog", tasks, changelog);
   }
 
-  /** On a cluster, a source that is not there is more likely a slip than yet to come. */
+  /** A copy is compacted if its source is known to be. */
+private String policy(PipelineSpec pipeline) {
+ try {
+  boolean asks = pipeline.copies() && existing.contains(pipeline.source()) && !existing.contains(pipeline.sink());
+  return asks ? cluster.configuration(pipeline.source()).getOrDefault("cleanup.policy", "delete") : "delete";
+ } catch (AuthorizationException hidden) { return "delete"; }
+}
+
+/** On a cluster, a source that is not there is more likely a slip than yet to come. */
   private void addSource(PipelineSpec pipeline) {
     String source = pipeline.source();
     if (!config.has("bootstrap-servers")) {

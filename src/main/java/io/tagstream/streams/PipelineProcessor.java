@@ -1,5 +1,9 @@
 package io.tagstream.streams;
 
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tagstream.avro.ExampleRecord;
@@ -24,7 +28,9 @@ import org.apache.kafka.streams.processor.api.Record;
 
 /** Makes each record of a user's topic into one for the sink, or a dead letter. */
 final class PipelineProcessor implements Processor<byte[], byte[], byte[], Output> {
-  private final PipelineSpec spec;
+  private static final Duration RETRY = Duration.ofMillis(200);
+
+private final PipelineSpec spec;
   private final int sinkBytes;
   private final Wiring wiring;
   private final ServedModels models;
@@ -52,20 +58,13 @@ final class PipelineProcessor implements Processor<byte[], byte[], byte[], Outpu
 
   @Override
   public void process(Record<byte[], byte[]> record) {
-    if (record.value() == null) {
-      // A copy of a compacted topic must lose a key when the topic does.
-      if (spec.writes() == PipelineSpec.Writes.ENRICHED
-          || spec.writes() == PipelineSpec.Writes.MASKED) {
-        context.forward(record.withValue(new Output(null, null)));
-      } else {
-        wiring.observer().skipped(spec.source());
-      }
-      return;
-    }
-    Origin origin = Origin.of(record, context);
-    try {
-      origin.checkSize();
-      if (spec.isFeed()) {
+    // A copy of a compacted topic must lose a key when the topic does.
+boolean tombstone = record.value() == null;
+if (tombstone && !spec.copies()) { wiring.observer().skipped(spec.source()); return; }
+Origin origin = Origin.of(tombstone ? record.withValue(new byte[0]) : record, context);
+try {
+origin.checkSize();
+if (tombstone) { send(record, null); } else if (spec.isFeed()) {
         feed(record);
       } else {
         tag(record, origin);
@@ -96,7 +95,9 @@ final class PipelineProcessor implements Processor<byte[], byte[], byte[], Outpu
     RequestRecord request = spec.fields().request(document);
     request.setModel(spec.model());
     PredictionRecord reply = models.answer(request);
-    if (!reply.getStatus().equals(Predictions.OK)) {
+// The only error that is no refusal: the model exists, and a whole version has yet to come.
+while (reply.getStatus().equals(Predictions.ERROR)) { LockSupport.parkNanos(RETRY.toNanos()); reply = models.answer(request); }
+if (!reply.getStatus().equals(Predictions.OK)) {
       throw new Refusal(reply.getError());
     }
     send(record, result(document, request, reply));
@@ -147,7 +148,7 @@ final class PipelineProcessor implements Processor<byte[], byte[], byte[], Outpu
             .allMatch(label -> label.equals(Tag.OUTSIDE_LABEL) || !Tag.of(label).isOutside());
   }
 
-  private void send(Record<byte[], byte[]> like, byte[] value) {
+  private void send(Record<byte[], byte[]> like, byte @Nullable [] value) {
     if (!Outbox.fits(like.key(), value, like.headers(), sinkBytes)) {
       throw new Refusal("the result is too large for topic " + spec.sink());
     }

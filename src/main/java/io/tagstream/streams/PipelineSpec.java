@@ -36,4 +36,7 @@ public record PipelineSpec(
   public boolean isFeed() {
     return writes == Writes.EXAMPLES;
   }
+
+/** Whether the sink holds the source's records, changed. */
+public boolean copies() { return writes == Writes.ENRICHED || writes == Writes.MASKED; }
 }

@@ -9,7 +9,7 @@ import io.tagstream.model.Setting;
  * not on the first to come.
  */
 public final class ReviewPicker {
-  public static final Setting SHARE = Setting.number("review-share", "0.36", "0", "1");
+  public static final Setting SHARE = Setting.number("review-share", "0.37", "0", "1");
   public static final Setting BUDGET = Setting.whole("review-per-hour", 10_000, 0, 1_000_000_000);
 
   private static final int WINDOW = 500;

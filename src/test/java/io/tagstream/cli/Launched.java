@@ -1,5 +1,7 @@
 package io.tagstream.cli;
 
+import java.net.URI;
+
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -65,7 +67,9 @@ final class Launched implements AutoCloseable {
     return out().substring(out().lastIndexOf(' ')).strip();
   }
 
-  Outcome awaitEnd() throws Exception {
+  URI dashboard() throws IOException { return URI.create(out().split("dashboard at ")[1].split(" ")[0]); }
+
+Outcome awaitEnd() throws Exception {
     Await.until("it ends", () -> !process.isAlive());
     return new Outcome(process.exitValue(), out(), err());
   }

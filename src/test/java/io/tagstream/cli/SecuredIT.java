@@ -1,5 +1,9 @@
 package io.tagstream.cli;
 
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+
 import static io.tagstream.cli.Outcome.tagstream;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -87,8 +91,7 @@ class SecuredIT extends CommandCase {
     Map<String, String> variables =
         new HashMap<>(
             Map.of(
-                "TAGSTREAM_LOG",
-                "info",
+                "TAGSTREAM_LOG", "debug", "KAFKA_TOPIC_NAME", "theirs",
                 "TAGSTREAM_HTTP_TOKEN",
                 TOKEN,
                 "KAFKA_BASIC_AUTH_USER_INFO",
@@ -100,6 +103,8 @@ class SecuredIT extends CommandCase {
                 variables.put("KAFKA_" + name.toUpperCase(Locale.ROOT).replace('.', '_'), value));
     try (Launched service = new Launched(dir, variables, "", "run", "--config", config)) {
       service.awaitReady();
+HttpRequest scrape = HttpRequest.newBuilder(service.dashboard().resolve("metrics")).header("Authorization", "Bearer " + TOKEN).build();
+assertThat(HttpClient.newHttpClient().send(scrape, HttpResponse.BodyHandlers.discarding()).statusCode()).isEqualTo(200);
       maskThroughAnOutage();
       assertThat(asUser("send", corpus(Samples.snips(0, 5)), "--model", "other", "--wait").ok())
           .contains("5 learned");
@@ -107,7 +112,8 @@ class SecuredIT extends CommandCase {
       OtherParty.check(dir, kafka.openAddress(), registry.url(), LINE);
 
       Outcome outcome = service.terminate();
-      assertThat(outcome.ok() + outcome.err())
+      assertThat(outcome.status()).isZero();
+assertThat(outcome.out() + outcome.err())
           .contains("SCRAM-SHA-256")
           .doesNotContain(
               SecuredKafka.PASSWORD,

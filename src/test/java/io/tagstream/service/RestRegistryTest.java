@@ -102,18 +102,20 @@ class RestRegistryTest {
                 registry.schema(
                     server.register("p", Map.of("schemaType", "PROTOBUF", "schema", ""))))
         .hasMessageContaining("PROTOBUF");
-    assertThatThrownBy(() -> registry.id("lines", Schema.create(Schema.Type.INT)))
+    assertThatThrownBy(() -> registry.register("lines", Schema.create(Schema.Type.INT)))
         .hasMessageContainingAll("lines-value", "incompatible");
   }
 
   @Test
   void itCanBeKeptFromRegistering() {
     RestRegistry registry = client("auto.register.schemas=false");
-    assertThatThrownBy(() -> registry.id("lines", TEXT)).hasMessageContaining("lines-value");
+    assertThatThrownBy(() -> registry.register("lines", TEXT)).hasMessageContaining("lines-value");
+CompletableFuture<Integer> waiting = CompletableFuture.supplyAsync(() -> registry.id("lines", TEXT));
+while (server.calls() < 2) { Cluster.pause(); }
 
     int id = client().id("lines", TEXT);
 
-    assertThat(registry.id("lines", TEXT)).isEqualTo(id);
+    assertThat(waiting.join()).isEqualTo(id);
   }
 
   @ParameterizedTest

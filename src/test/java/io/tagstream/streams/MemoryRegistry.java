@@ -1,5 +1,7 @@
 package io.tagstream.streams;
 
+import io.tagstream.io.Documents;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tagstream.data.Refusal;
@@ -35,7 +37,7 @@ final class MemoryRegistry implements Registry {
   @Override
   public int id(String topic, Schema schema) {
     // Through its text, as a real one has it.
-    Schema parsed = new Schema.Parser().parse(schema.toString());
+    Schema parsed = Documents.lenientParser().parse(schema.toString());
     subjects.put(topic, parsed);
     if (!schemas.contains(parsed)) {
       schemas.add(parsed);
@@ -54,7 +56,7 @@ final class MemoryRegistry implements Registry {
   }
 
   static Schema parse(String schema) {
-    return new Schema.Parser().parse(Samples.json(schema));
+    return Documents.lenientParser().parse(Samples.json(schema));
   }
 
   byte[] write(String schema, String value) throws IOException {

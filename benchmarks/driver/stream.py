@@ -15,7 +15,10 @@ RATE = 1000
 PASSES = 3
 # The pass-through gets a longer backlog, so that its time is not mostly the wait for a commit.
 LONGER = 4
-SETUP = f"conll2000 sentences and template, Avro, one partition, one stream thread, a heap of {HEAP[:-1]} MB; " \
+# Feedback is a further application on the same cores, which the pass-through does not have.
+ALONE = {"feedback-retention": 0}
+SETUP = f"conll2000 sentences and template, Avro, one partition, one stream thread, a heap of {HEAP[:-1]} MB, " \
+        "`feedback-retention: 0`; " \
         "the broker is a separate process on the same cores."
 
 
@@ -42,7 +45,7 @@ def throughput(bench, result):
     works = {"learn": ("Perceptron learning, exactly once", PASSES * len(task.train)),
              "tag": ("Tagging, at least once", bench.size(40_000, 500))}
     rows = []
-    with cluster(bench, task, {"learner": "perceptron"}) as (address, load, sides):
+    with cluster(bench, task, {"learner": "perceptron"} | ALONE) as (address, load, sides):
         for work, (title, count) in works.items():
             speeds = defaultdict(list)
             # The warm-ups train the model that is asked later; each timed round starts a new one.
@@ -97,7 +100,7 @@ def latency(bench, result):
             ours, plain = ([percentile(each[side], percent) for each in rounds if side in each] for side in (OURS, PLAIN))
             rows.append([f"{title}, p{percent}", spread(ours, 1e3), spread(plain, 1e3), result.ratio(ours, plain)])
 
-    with cluster(bench, task, {}) as (address, load, sides):
+    with cluster(bench, task, ALONE) as (address, load, sides):
         count = bench.size(len(task.train), 2000)
         learned_per_second = count / load("learn", prefix=OURS, model="default", count=count)
         for side in sides:
@@ -107,7 +110,7 @@ def latency(bench, result):
         compare("One at a time, outside client", lambda side: one_at_a_time(address, side, requests))
         with closing(client(address, OURS)) as asker:
             served = [asker.seconds_to_serve(f"{OURS}.examples", example, requests[0])
-                      for example in task.test[:bench.size(50, 3)]]
+                      for example in task.test[:bench.size(100, 3)]]
         # A warm learner is several times quicker than the cold one that was timed.
         backlog = int(10 * learned_per_second * (seconds + 1))
         compare(f"{RATE:,} requests/s, learner behind",

@@ -25,7 +25,7 @@ def wide_item(count):
 
 
 def columns(count):
-    return words(10_000) | {"columns": [["c"] * 10_000] * count}
+    return words(5_000) | {"columns": [["c"] * 5_000] * count}
 
 
 def nested(depth):
@@ -54,7 +54,7 @@ RECORDS = [
     ("`marginals`", "requests", words(5_000) | {"marginals": True}, words(60_000) | {"marginals": True}, "marginals"),
     ("`explain`", "requests", words(2_000) | {"explain": True}, words(10_001) | {"explain": True}, "explain"),
     ("Columns", "requests", columns(100), columns(101), "columns"),
-    ("Items times labels, at 1,000 labels", "requests", words(10_000) | WIDE, words(10_001) | WIDE, "lattice"),
+    ("Items times labels, at 1,000 labels", "requests", words(5_000) | WIDE, words(5_001) | WIDE, "lattice"),
     ("JSON nesting", "requests", nested(63), nested(1_000_000), "nesting"),
     ("A length claimed in Avro", "requests", None, claimed_length(), "damaged"),
 ]

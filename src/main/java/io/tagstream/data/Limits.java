@@ -18,7 +18,7 @@ public final class Limits {
   public static final int SETTING_BYTES = 64 << 20;
 
   /** Items times labels: the size of the lattice. */
-  public static final int CELLS = 10_000_000;
+  public static final int CELLS = 5_000_000;
 
   /** Feature occurrences in one sequence. */
   public static final int FEATURES = 5_000_000;

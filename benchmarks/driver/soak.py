@@ -76,7 +76,11 @@ def run(bench, result):
         shorten_retention(address)
         with closing(Probe(address, "default")) as probe:
             examples = cycle(corpus)
-            samples = [sample(instance, probe, examples, 60 * minutes / count) for _ in range(count)]
+            try:
+                samples = [sample(instance, probe, examples, 60 * minutes / count) for _ in range(count)]
+            except Failure as failure:
+                failure.add_note((instance.home / "log").read_text()[-10_000:])
+                raise
     series = result.figures = dict(zip(MEASURES, map(list, zip(*samples))))
     rows = []
     for name, (factor, allowance) in MEASURES.items():

@@ -1,5 +1,8 @@
 package io.tagstream.cli;
 
+import io.tagstream.model.FrankWolfe;
+import java.util.HashMap;
+import java.util.Locale;
 import static java.util.Objects.requireNonNullElse;
 
 import io.tagstream.data.Example;
@@ -26,6 +29,10 @@ import picocli.CommandLine.Parameters;
 
 @Command(description = "Trains a model offline, exactly as the service would.")
 final class TrainCommand implements Action {
+  private static final String ONLINE = "online";
+  private static final String LBFGS = "lbfgs";
+  private static final String FRANK_WOLFE = "frank-wolfe";
+
   @Parameters(
       arity = "1..*",
       paramLabel = "FILE",
@@ -45,14 +52,15 @@ final class TrainCommand implements Action {
   @Option(
       names = "--epochs",
       paramLabel = "N",
-      description = "Passes over the files (1), or iterations of lbfgs (100).")
+      description = "Passes over the files (1), or the most of a batch solver (100).")
   private @Nullable Integer epochs;
 
   @Option(
       names = "--solver",
-      paramLabel = "online|lbfgs",
-      description = "lbfgs fits a CRF in batch.")
-  private String solver = "online";
+      paramLabel = "online|lbfgs|frank-wolfe", description = "In batch, lbfgs fits a CRF and frank-wolfe a structural SVM.") private String solver = ONLINE;
+
+  @Option(names = "--gap", paramLabel = "SHARE", description = "frank-wolfe stops once its duality gap is this share of the objective (0.01).")
+  private @Nullable Double gap;
 
   @Option(
       names = "--model",
@@ -73,42 +81,65 @@ final class TrainCommand implements Action {
 
   @Override
   public void run(Terminal terminal) throws IOException {
-    boolean batch = solver.equalsIgnoreCase("lbfgs");
-    if (!batch && !solver.equalsIgnoreCase("online")) {
-      throw new WrongUsage("--solver must be online or lbfgs, not " + Refusal.quote(solver));
-    }
-    int passes = requireNonNullElse(epochs, batch ? 100 : 1);
+    String method = method();
+    int passes = requireNonNullElse(epochs, method.equals(ONLINE) ? 1 : 100);
     if (passes < 1) {
       throw new WrongUsage("--epochs must be at least 1");
     }
-    Map<String, String> given = settings.config(learner).given(ModelChoice.checked(name));
+    Map<String, String> given = new HashMap<>(settings.config(learner).given(ModelChoice.checked(name)));
+    if (method.equals(FRANK_WOLFE) && from == null) {
+      given.putIfAbsent("learner", "subgradient");
+    }
     FileOptions.requireAll(files);
     AtomicFile.checkPlace(out);
-    Model model =
-        from == null ? new Model(ModelSettings.of(given)) : ModelFile.load(from).configured(given);
-    if (batch) {
+    Model model = from == null ? new Model(ModelSettings.of(given)) : ModelFile.load(from).configured(given);
+    if (method.equals(LBFGS)) {
       BatchCrf.checkLearner(model.settings());
+    } else if (method.equals(FRANK_WOLFE)) {
+      FrankWolfe.checkLearner(model.settings());
     }
+    boolean keep = !method.equals(ONLINE) || passes > 1;
     for (String file : files) {
-      reader.read(
-          file, true, terminal, corpus -> learn(corpus, model, batch || passes > 1, terminal));
+      reader.read(file, true, terminal, corpus -> learn(corpus, model, keep, terminal));
     }
     if (learned == 0 && !(forgot && from != null)) {
       throw new Refusal("no example was learned, so " + out + " is not written");
     }
-    if (batch) {
-      BatchCrf.fit(
-          model,
-          List.copyOf(kept.values()),
-          passes,
-          done -> terminal.progress("iteration", done, (double) done / passes));
-    }
-    for (int epoch = 2; !batch && epoch <= passes; epoch++) {
-      terminal.progress("epoch", epoch, (epoch - 1.0) / passes);
-      model.revise(List.copyOf(kept.values()));
+    List<Example> examples = List.copyOf(kept.values());
+    switch (method) {
+      case LBFGS -> BatchCrf.fit(model, examples, passes, done -> terminal.progress("iteration", done, (double) done / passes));
+      case FRANK_WOLFE -> fitDual(model, examples, passes, terminal);
+      default -> revise(model, examples, passes, terminal);
     }
     AtomicFile.write(out, stream -> ModelFile.write(model, stream));
     terminal.print(learned + " learned, " + refused + " refused; wrote %s", out);
+  }
+
+  private String method() {
+    String method = solver.toLowerCase(Locale.ROOT);
+    if (!List.of(ONLINE, LBFGS, FRANK_WOLFE).contains(method)) {
+      throw new WrongUsage("--solver must be online, lbfgs or frank-wolfe, not " + Refusal.quote(solver));
+    }
+    if (gap != null && !(method.equals(FRANK_WOLFE) && gap >= 0 && gap <= 1)) {
+      throw new WrongUsage("--gap takes a share from 0 to 1, and goes with --solver frank-wolfe");
+    }
+    return method;
+  }
+
+  private static void revise(Model model, List<Example> examples, int passes, Terminal terminal) {
+    for (int epoch = 2; epoch <= passes; epoch++) {
+      terminal.progress("epoch", epoch, (epoch - 1.0) / passes);
+      model.revise(examples);
+    }
+  }
+
+  private void fitDual(Model model, List<Example> examples, int passes, Terminal terminal) throws IOException {
+    double share = requireNonNullElse(gap, 0.01);
+    FrankWolfe.Progress reached =
+        FrankWolfe.fit(model, examples, passes, share,
+            now -> terminal.progress(String.format(Locale.ROOT, "gap %.3g, pass", now.gap()), now.passes(), (double) now.passes() / passes));
+    terminal.print("duality gap %.4g on an objective of %.4g after %d passes: %s", reached.gap(), reached.objective(), reached.passes(),
+        reached.isWithin(share) ? "converged" : "stopped by --epochs");
   }
 
   private void learn(Corpus corpus, Model model, boolean keep, Terminal terminal)

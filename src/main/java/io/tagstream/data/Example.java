@@ -1,5 +1,7 @@
 package io.tagstream.data;
 
+import java.util.ArrayList;
+import java.util.TreeSet;
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.List;
@@ -13,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param id names it in replay, where a later example with that id takes its place
  * @param source who labelled it
  * @param correction whether its labels are to be served at once
+ * @param tags labels of the whole input, which then has no {@code labels}. With {@code covers}, only
+ *     those tags were looked for.
  */
 public record Example(
     Input input,
@@ -21,27 +25,15 @@ public record Example(
     double weight,
     @Nullable String id,
     @Nullable String source,
-    boolean correction) {
+    boolean correction, @Nullable List<String> tags) {
 
   public Example {
-    input.requireOnePerItem(labels.size(), "labels");
-    for (int i = 0; i < labels.size(); i++) {
-      String label = labels.get(i);
-      if (label != null) {
-        if (label.isBlank()) {
-          throw new Refusal("the label of item " + i + " is empty; null means unknown");
-        }
-        Limits.check(label.length(), Limits.LABEL_CHARS, "characters in a label");
-      }
-    }
-    for (String type : requireNonNullElse(covers, List.<String>of())) {
-      if (type.startsWith("B-") || type.startsWith("I-")) {
-        throw new Refusal(
-            "covers lists span types, such as "
-                + Refusal.quote(type.substring(2))
-                + ", not labels such as "
-                + Refusal.quote(type));
-      }
+    if (tags == null) {
+      checkLabels(input, labels, requireNonNullElse(covers, List.of()));
+    } else {
+      checkTags(input, labels, tags);
+      // A set: its order must not reach the model.
+      tags = List.copyOf(new TreeSet<>(tags));
     }
     Limits.check(requireNonNullElse(id, "").length(), Limits.ID_CHARS, "characters in an id");
     Limits.check(
@@ -67,12 +59,47 @@ public record Example(
     this(input, labels, covers, weight, id, source, id != null);
   }
 
+  public Example(Input input, List<@Nullable String> labels, @Nullable List<String> covers, double weight, @Nullable String id, @Nullable String source, boolean correction) {
+    this(input, labels, covers, weight, id, source, correction, null);
+  }
+
   public Example(Input input, List<@Nullable String> labels) {
     this(input, labels, null, 1);
   }
 
+  public static Example tagged(Input input, List<String> tags) {
+    return new Example(input, List.of(), null, 1, null, null, false, tags);
+  }
+
+  private static void checkLabels(Input input, List<@Nullable String> labels, List<String> covers) {
+    input.requireOnePerItem(labels.size(), "labels"); for (int i = 0; i < labels.size(); i++) { String label = labels.get(i); if (label != null) { if (label.isBlank()) { throw new Refusal("the label of item " + i + " is empty; null means unknown"); } Limits.check(label.length(), Limits.LABEL_CHARS, "characters in a label"); } } for (String type : covers) { if (type.startsWith("B-") || type.startsWith("I-")) { throw new Refusal( "covers lists span types, such as " + Refusal.quote(type.substring(2)) + ", not labels such as " + Refusal.quote(type)); } }
+  }
+
+  private static void checkTags(Input input, List<@Nullable String> labels, List<String> tags) {
+    if (!labels.isEmpty()) {
+      throw new Refusal("an example has either labels or tags, and this has both");
+    }
+    if (input.edges() != null) {
+      throw new Refusal("edges join labelled items, and cannot go with tags");
+    }
+    for (String tag : tags) {
+      if (tag.isBlank()) {
+        throw new Refusal("a tag is empty");
+      }
+      Limits.check(tag.length(), Limits.LABEL_CHARS, "characters in a tag");
+    }
+  }
+
+  /** Its tags, or else its labels. */
+  public List<@Nullable String> names() {
+    return tags == null ? labels : new ArrayList<>(tags);
+  }
+
   /** Whether there is anything to learn from it. */
   public boolean teaches() {
+    if (tags != null) {
+      return weight > 0 && input.size() > 0;
+    }
     for (String label : labels) {
       if (label != null) {
         return weight > 0;

@@ -8,19 +8,24 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A sequence of items, checked. {@code tokens} is empty when the items are features alone, and
- * {@code features} when there are none.
+ * {@code features} when there are none. With {@code edges}, even none, the items form a graph and
+ * not a chain.
  */
 public record Input(
     @Nullable Text text,
     List<String> tokens,
     List<List<String>> columns,
     List<Map<String, Double>> features,
-    Map<String, String> context) {
+    Map<String, String> context,
+@Nullable List<Edge> edges) {
 
   public Input {
     int size = Math.max(tokens.size(), features.size());
     Limits.check(size, Limits.ITEMS, "items");
     Limits.check(columns.size(), Limits.COLUMNS, "columns");
+    if (edges != null) {
+      Edge.check(edges, size);
+    }
     for (int i = 0; i < columns.size(); i++) {
       requireOneEach(tokens.size(), "tokens", columns.get(i).size(), "values in column " + (i + 1));
     }
@@ -37,6 +42,10 @@ public record Input(
         }
       }
     }
+  }
+
+  public Input(@Nullable Text text, List<String> tokens, List<List<String>> columns, List<Map<String, Double>> features, Map<String, String> context) {
+    this(text, tokens, columns, features, context, null);
   }
 
   /** An input from a record's fields, any of which may be absent. */
@@ -71,6 +80,11 @@ public record Input(
 
   public static Input ofTokens(List<String> tokens) {
     return of(null, tokens, null, null, null);
+  }
+
+  /** The same items as a graph, or with null as a chain. */
+  public Input withEdges(@Nullable List<Edge> others) {
+    return others == null && edges == null ? this : new Input(text, tokens, columns, features, context, others);
   }
 
   public int size() {

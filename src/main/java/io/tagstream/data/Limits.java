@@ -7,6 +7,8 @@ public final class Limits {
   public static final int RECORD_BYTES = 8 << 20;
   public static final int ITEMS = 100_000;
   public static final int COLUMNS = 100;
+  public static final int EDGES = 100_000;
+  public static final int EDGE_TYPES = 1_000;
   public static final int LABELS = 1_000;
   public static final int LABEL_CHARS = 200;
   public static final int ID_CHARS = 1_000;
@@ -16,6 +18,12 @@ public final class Limits {
 
   /** Items times labels: the size of the lattice. */
   public static final int CELLS = 10_000_000;
+
+  /** Pairs of labels that inference visits in a graph, over all its passes. */
+  public static final long PAIR_VISITS = 3_000_000_000L;
+
+  /** Tags in a model that weighs every pair of them. */
+  public static final int PAIRED_TAGS = 100;
 
   /** Feature occurrences in one sequence. */
   public static final int FEATURES = 5_000_000;

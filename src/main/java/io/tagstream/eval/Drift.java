@@ -53,7 +53,7 @@ public final class Drift {
       Example example, List<String> predicted, @Nullable String overruled) {
     Scores scores = new Scores();
     scores.add(example, predicted);
-    if (scores.items() > 0 && !predicted.isEmpty()) {
+    if (scores.items() > 0 && (example.tags() != null || !predicted.isEmpty())) {
       add(scores.accuracy());
     }
     if (sum < THRESHOLD && overruled == null) {

@@ -22,7 +22,7 @@ public final class Report {
     table.append(
         String.format(
             name + "  precision  recall      F1     gold    found  correct\n",
-            scores.countsSpans() ? "span" : "label"));
+            scores.countsSpans() ? "span" : scores.countsTags() ? "tag" : "label"));
     BiConsumer<String, Counts> row =
         (type, counts) ->
             table.append(
@@ -38,8 +38,10 @@ public final class Report {
                     counts.correct()));
     types.forEach(row);
     row.accept("overall", scores.total());
-    return table
-        + String.format(
+    if (scores.countsTags()) {
+      return table + String.format(Locale.ROOT, "accuracy %.2f over the whole tag sets of %d examples; Hamming loss %.2f\n", 100 * scores.accuracy(), scores.sequences(), 100 * scores.hammingLoss());
+    }
+    return table + String.format(
             Locale.ROOT,
             "accuracy %.2f over %d items in %d sequences\n",
             100 * scores.accuracy(),
@@ -52,6 +54,9 @@ public final class Report {
     Map<String, Object> fields = new LinkedHashMap<>();
     fields.put("accuracy", scores.accuracy());
     fields.putAll(fields(scores.total()));
+    if (scores.countsTags()) {
+      fields.put("hammingLoss", scores.hammingLoss());
+    }
     fields.put("sequences", scores.sequences());
     fields.put("items", scores.items());
     Map<String, Object> types = new TreeMap<>();

@@ -1,5 +1,7 @@
 package io.tagstream.eval;
 
+import java.util.HashSet;
+import java.util.Set;
 import io.tagstream.data.Chunk;
 import io.tagstream.data.Example;
 import io.tagstream.data.Tag;
@@ -13,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Accuracy over items, and precision and recall by conlleval's rules: over spans where the labels
- * mark spans, and otherwise over items that are not {@code O}.
+ * mark spans, and otherwise over items that are not {@code O}. An example with tags is one item, which is right if all its tags are, and precision and recall are over tags.
  */
 public final class Scores {
   private static final int GOLD = 0;
@@ -26,6 +28,11 @@ public final class Scores {
   private long items;
   private long correctItems;
 
+  // Examples whose every tag was looked for, and the tags looked for in the others.
+  private long wholeSets;
+  private long coveredTags;
+  private boolean tagged;
+
   private record Label(Tag tag, long[] counts) {}
 
   /**
@@ -34,6 +41,34 @@ public final class Scores {
    */
   public void add(Example example, List<String> predicted) {
     sequences++;
+    List<String> tags = example.tags();
+    if (tags == null) {
+      addLabels(example, predicted);
+    } else {
+      addTags(new HashSet<>(tags), example.covers(), new HashSet<>(predicted));
+    }
+  }
+
+  private void addTags(Set<String> gold, @Nullable List<String> covers, Set<String> found) {
+    tagged = true;
+    if (covers == null) {
+      wholeSets++;
+    } else {
+      Set<String> judged = new HashSet<>(covers);
+      judged.addAll(gold);
+      coveredTags += judged.size();
+      found.retainAll(judged);
+    }
+    gold.forEach(tag -> label(tag).counts[GOLD]++);
+    for (String tag : found) {
+      label(tag).counts[FOUND]++;
+      label(tag).counts[CORRECT] += gold.contains(tag) ? 1 : 0;
+    }
+    items++;
+    correctItems += gold.equals(found) ? 1 : 0;
+  }
+
+  private void addLabels(Example example, List<String> predicted) {
     List<Tag> goldTags = new ArrayList<>(example.labels().size());
     List<Tag> foundTags = new ArrayList<>(example.labels().size());
     for (int item = 0; item < example.labels().size(); item++) {
@@ -109,8 +144,18 @@ public final class Scores {
     return Counts.ratio(correctItems, items);
   }
 
+  public boolean countsTags() {
+    return tagged;
+  }
+
+  /** The share of wrong choices for or against a tag, among all tags given or predicted. */
+  public double hammingLoss() {
+    Counts total = total();
+    return Counts.ratio(total.gold() + total.found() - 2 * total.correct(), wholeSets * byLabel.size() + coveredTags);
+  }
+
   public boolean countsSpans() {
-    return Tag.markSpans(byLabel.keySet());
+    return !tagged && Tag.markSpans(byLabel.keySet());
   }
 
   /** Counts for each span type, or for each label where there are no spans. */
@@ -120,7 +165,7 @@ public final class Scores {
       bySpanType.forEach((type, counts) -> types.put(type, counts(counts)));
     } else {
       byLabel.forEach((name, label) -> types.put(name, counts(label.counts)));
-      types.remove(Tag.OUTSIDE_LABEL);
+      types.keySet().removeIf(name -> !tagged && name.equals(Tag.OUTSIDE_LABEL));
     }
     return types;
   }

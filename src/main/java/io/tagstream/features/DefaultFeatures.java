@@ -83,16 +83,43 @@ final class DefaultFeatures implements FeatureSet {
   public void addTo(Features features, Sheet sheet) {
     features.add(Rule.BIAS, sheet);
     features.add(Rule.TRANSITION, sheet);
+    if (sheet.input().edges() != null) {
+      addItemsAlone(features, sheet);
+    } else {
+      addSequence(features, sheet);
+    }
+  }
+
+  /** The order of a graph's items means nothing, so none looks at the one before or after it. */
+  private void addItemsAlone(Features features, Sheet sheet) {
     Input input = sheet.input();
     if (input.tokens().isEmpty()) {
-      features.add(rich ? PLACE : List.of(), sheet);
+      return;
+    }
+    features.add(alone(BASIC), sheet);
+    features.add(alone(rich ? RICH : List.of()), sheet);
+    for (int column = 1; column <= input.columns().size(); column++) {
+      features.add(alone(rulesFor(Column.Given.number(column))), sheet);
+    }
+    for (int item = 0; item < input.size(); item++) {
+      addWordsOfPhrase(features, item, input.tokens().get(item));
+    }
+  }
+
+  private static List<Rule> alone(List<Rule> rules) {
+    return rules.stream().filter(rule -> rule.cells().stream().allMatch(cell -> cell.offset() == 0)).toList();
+  }
+
+  private void addSequence(Features features, Sheet sheet) {
+    Input input = sheet.input();
+    if (input.tokens().isEmpty()) { features.add(rich ? PLACE : List.of(), sheet);
       return;
     }
     for (int column = 1; column <= input.columns().size(); column++) {
       features.add(columnRules.computeIfAbsent(Column.Given.number(column), this::rulesFor), sheet);
     }
     if (input.size() == 1) {
-      addWordsOfPhrase(features, input.tokens().get(0));
+      addWordsOfPhrase(features, 0, input.tokens().get(0));
       if (input.tokens().get(0).contains(" ")) {
         return;
       }
@@ -140,18 +167,18 @@ final class DefaultFeatures implements FeatureSet {
     }
   }
 
-  /** A lone item may be a whole text to classify. */
-  private void addWordsOfPhrase(Features features, String phrase) {
+  /** A lone item, or one in a graph, may be a whole text. */
+  private void addWordsOfPhrase(Features features, int item, String phrase) {
     List<String> words = Text.tokenise(WordView.lower(phrase)).tokens();
     for (int i = 0; i < words.size(); i++) {
-      addContained(features, words.get(i));
+      addContained(features, item, words.get(i));
       if (rich && i > 0) {
-        addContained(features, words.get(i - 1) + " " + words.get(i));
+        addContained(features, item, words.get(i - 1) + " " + words.get(i));
       }
     }
   }
 
-  private static void addContained(Features features, String words) {
-    features.add(Hashing.mix(CONTAINS, Hashing.of(words)), 0, 1, () -> "contains=" + words);
+  private static void addContained(Features features, int item, String words) {
+    features.add(Hashing.mix(CONTAINS, Hashing.of(words)), item, 1, () -> "contains=" + words);
   }
 }

@@ -1,5 +1,6 @@
 package io.tagstream.features;
 
+import io.tagstream.data.Edge;
 import io.tagstream.data.Input;
 import java.util.ArrayList;
 import java.util.List;
@@ -8,6 +9,7 @@ import java.util.SortedMap;
 /** Turns inputs into features. Threads may share one while its scales stand still. */
 public final class Extractor {
   private final List<FeatureSet> sets = new ArrayList<>();
+private final List<Expansion> expansions;
 
   /**
    * What to extract.
@@ -21,6 +23,11 @@ public final class Extractor {
       String template, boolean rich, SortedMap<String, String> lexicons, boolean scaling) {}
 
   public Extractor(Recipe recipe, Scales scales) {
+ this(recipe, scales, List.of());
+}
+
+public Extractor(Recipe recipe, Scales scales, List<Expansion> expansions) {
+this.expansions = expansions;
     sets.add(
         recipe.template.isEmpty()
             ? new DefaultFeatures(recipe.rich)
@@ -32,7 +39,27 @@ public final class Extractor {
 
   /** Fills the buffer with the features of an input, and returns it. */
   public Features extract(Input input, Features features) {
-    features.reset(input.size());
+    return expand(plain(input, features));
+  }
+
+  /** The same, with the whole input as one item. */
+  public Features extractPooled(Input input, Features features) {
+    Pool.merge(plain(input, features));
+    Pool.normalise(expand(features));
+    return features;
+  }
+
+  private Features expand(Features features) {
+    features.endPlain();
+    for (int i = 0; i < expansions.size(); i++) {
+      expansions.get(i).addTo(features);
+    }
+    return features;
+  }
+
+  private Features plain(Input input, Features features) {
+    List<Edge> edges = input.edges();
+    features.reset(input.size(), edges == null ? null : TypedEdges.of(edges));
     if (input.size() > 0) {
       Sheet sheet = new Sheet(input);
       for (FeatureSet set : sets) {

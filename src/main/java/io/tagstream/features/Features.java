@@ -34,6 +34,9 @@ public final class Features {
   private int items;
   private boolean shared;
   private final List<Edge> edges = new ArrayList<>();
+  private @Nullable TypedEdges graph;
+  private int firstNumber;
+  private int plain;
   private final @Nullable List<String> names;
   private final List<String> looseNames = new ArrayList<>();
 
@@ -107,11 +110,85 @@ public final class Features {
     return shared;
   }
 
+  /** The features of a chain's steps; a graph has none. */
   public List<Edge> edges() {
     return edges;
   }
 
-  void reset(int size) {
+  /** Null for a chain. */
+  public @Nullable TypedEdges graph() {
+    return graph;
+  }
+
+  /** For each item, its own features that no kernel or conjunction has made. */
+  public int[][] plainByItem() {
+    return byItem(0);
+  }
+
+  /** What a kernel works on: each item's numbers, or without any in the input, its other features. */
+  int[][] coordinatesByItem() {
+    return byItem(firstNumber < plain ? firstNumber : 0);
+  }
+
+  private int[][] byItem(int first) {
+    int[] counts = new int[items + 1];
+    for (int feature = first; feature < plain; feature++) {
+      counts[item(feature)] += key(feature) == Rule.BIAS.seed() ? 0 : 1;
+    }
+    int[][] lists = new int[items][];
+    Arrays.setAll(lists, item -> new int[counts[item]]);
+    for (int feature = plain - 1; feature >= first; feature--) {
+      int item = item(feature);
+      if (item < items && key(feature) != Rule.BIAS.seed()) {
+        lists[item][--counts[item]] = feature;
+      }
+    }
+    return lists;
+  }
+
+  int firstNumber() {
+    return firstNumber;
+  }
+
+  /** The input's own numbers come next. */
+  void startNumbers() {
+    firstNumber = count();
+  }
+
+  /** What comes next is made of the features so far. */
+  void endPlain() {
+    plain = count();
+  }
+
+  boolean isNamed() {
+    return names != null;
+  }
+
+  /** The factor that gives some features, together with a bias, a length of 1. */
+  float unit(int[] chosen) {
+    double squares = 1;
+    for (int feature : chosen) {
+      squares += value(feature) * value(feature);
+    }
+    return (float) (1 / Math.sqrt(squares));
+  }
+
+  /** Multiplies the values of those that are the input's numbers, which would drown a kernel. */
+  void scaleNumbers(int[] chosen, float factor) {
+    for (int feature : chosen) {
+      if (feature >= firstNumber) {
+        looseValues[feature - gridSize] *= factor;
+      }
+    }
+  }
+
+  /** Multiplies the values of the loose features. */
+  void scale(float factor) { for (int i = 0; i < loose; i++) {
+      looseValues[i] *= factor;
+    }
+  }
+
+  void reset(int size, @Nullable TypedEdges typedEdges) {
     if (grid.length + looseKeys.length > MAX_KEPT) {
       resizeGrid(INITIAL);
       resizeLoose(INITIAL);
@@ -121,6 +198,8 @@ public final class Features {
     shared = false;
     gridSize = 0;
     edges.clear();
+    graph = typedEdges;
+    looseNames.clear();
   }
 
   void add(long key, int item, float value, Supplier<String> name) {
@@ -145,6 +224,9 @@ public final class Features {
   }
 
   void add(Rule rule, Sheet sheet) {
+    if (rule.isEdge() && graph != null) {
+      return;
+    }
     if (rule.isEdge()) {
       long[] edgeKeys = new long[rule.cells().isEmpty() ? 1 : items];
       rule.hash(sheet, edgeKeys, 0, edgeKeys.length);
@@ -172,4 +254,6 @@ public final class Features {
     looseItems = Arrays.copyOf(looseItems, length);
     looseValues = Arrays.copyOf(looseValues, length);
   }
+
+
 }

@@ -11,7 +11,7 @@ final class NumericFeatures implements FeatureSet {
   private static final long CENTRED = Hashing.of("centred");
 
   /** Keeps scores finite without scaling. */
-  private static final double MAX_RAW = 1e9;
+  static final double MAX_RAW = 1e9;
 
   private final Scales scales;
   private final boolean scaling;
@@ -27,7 +27,8 @@ final class NumericFeatures implements FeatureSet {
 
   @Override
   public void addTo(Features features, Sheet sheet) {
-    List<Map<String, Double>> items = sheet.input().features();
+    features.startNumbers();
+List<Map<String, Double>> items = sheet.input().features();
     for (int item = 0; item < items.size(); item++) {
       // Sorted, as the order of a float sum must not depend on the kind of map.
       for (Map.Entry<String, Double> feature : new TreeMap<>(items.get(item)).entrySet()) {

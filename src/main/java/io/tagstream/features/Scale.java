@@ -20,8 +20,9 @@ final class Scale {
   private static final double VERY_NARROW = 0.001;
   private static final double FAINT = 0.03;
   private static final double CENTRED_CLIP = 1.5;
+private static final double LEAST_VARIANCE = 0.01;
 
-  private double[] values = new double[0];
+private double[] values = new double[0];
 
   /** How far each sampled value was from the value before it. */
   private double[] jumps = new double[0];
@@ -95,6 +96,12 @@ final class Scale {
    */
   float centred(double value) {
     return amplitude == 0 ? 0 : (float) (amplitude * clip((value - centre) / spread, CENTRED_CLIP));
+  }
+
+  /** Roughly that of {@link #relative}, with a floor for a feature that hardly varies. */
+  double variance() {
+    double deviation = spread / magnitude;
+    return spread == 0 ? 1 : Math.max(deviation * deviation, LEAST_VARIANCE);
   }
 
   static double clip(double value, double limit) {

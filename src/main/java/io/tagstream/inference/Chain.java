@@ -1,31 +1,24 @@
 package io.tagstream.inference;
 
-import io.tagstream.kernels.Kernels;
-import io.tagstream.kernels.Scratch;
 import java.util.List;
-import java.util.function.IntFunction;
-
+import io.tagstream.kernels.Scratch;
 /** The labellings of a sequence of at least one item, scored by labels and neighbouring pairs. */
-public final class Chain implements Labellings {
-  final int size;
-  final int labels;
-  final int stride;
-  final float[] nodes;
+public final class Chain extends Lattice {
   final Transitions transitions;
-  final Scratch scratch;
 
-  Chain(int size, int labels, float[] nodes, Transitions transitions, Scratch scratch) {
-    this.size = size;
-    this.labels = labels;
-    this.stride = Kernels.pad(labels);
-    this.nodes = nodes;
+  Chain(int size, int labels, int hidden, float[] nodes, Transitions transitions, Scratch scratch) {
+    super(size, labels, hidden, nodes, scratch);
     this.transitions = transitions;
-    this.scratch = scratch;
   }
 
   @Override
-  public int size() {
-    return size;
+  public Links links() {
+    return Links.chain(size);
+  }
+
+  @Override
+  public boolean isExact() {
+    return true;
   }
 
   @Override
@@ -35,16 +28,14 @@ public final class Chain implements Labellings {
 
   @Override
   public List<int[]> best(int count) {
-    return new NBest(this).first(count);
+    return hidden == 1 ? new NBest(this).first(count) : super.best(count);
   }
 
   @Override
   public double score(int[] path) {
     double score = node(0, path[0]);
     for (int item = 1; item < size; item++) {
-      score +=
-          (double) node(item, path[item])
-              + transitions.into(item).score(path[item - 1], path[item]);
+      score += (double) node(item, path[item]) + transitions.into(item).score(path[item - 1], path[item]);
     }
     return score;
   }
@@ -56,30 +47,33 @@ public final class Chain implements Labellings {
   }
 
   @Override
-  public Chain plus(IntFunction<float[]> rows, float factor) {
-    float[] sum = copyNodes();
-    for (int item = 0; item < size; item++) {
-      Kernels.add(sum, item * stride, rows.apply(item), 0, factor, labels);
-    }
-    return withNodes(sum);
+  public Chain times(float factor) {
+    return new Chain(size, labels, hidden, nodesTimes(factor), transitions.times(factor, scratch), scratch);
   }
 
   @Override
-  public Chain times(float factor) {
-    float[] scaled = copyNodes();
-    Kernels.scale(scaled, 0, factor, size * stride);
-    return new Chain(size, labels, scaled, transitions.times(factor, scratch), scratch);
+  int from(int link) {
+    return link - 1;
   }
 
-  float node(int item, int label) {
-    return nodes[item * stride + label];
+  @Override
+  int to(int link) {
+    return link;
   }
 
-  float[] copyNodes() {
-    return scratch.copy(nodes, size * stride);
+  @Override
+  float[] maxMarginals() {
+    return new Viterbi(this).maxMarginals();
   }
 
+  @Override
   Chain withNodes(float[] others) {
-    return new Chain(size, labels, others, transitions, scratch);
+    return new Chain(size, labels, hidden, others, transitions, scratch);
+  }
+
+  @Override
+  int[] bestBy(float[] gains) {
+    Transitions possible = transitions.map(Matrix::possibilities, scratch);
+    return new Chain(size, labels, hidden, gains, possible, scratch).best();
   }
 }

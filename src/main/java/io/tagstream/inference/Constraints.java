@@ -1,30 +1,45 @@
 package io.tagstream.inference;
 
-import io.tagstream.data.Labels;
-import io.tagstream.data.Tag;
 import io.tagstream.kernels.Kernels;
+import io.tagstream.data.Labels;
 import java.util.Set;
-
-/** The steps that some scheme rules forbid among a model's labels, as scores to add. */
+import io.tagstream.data.Tag;
+/** A model's states, and the steps between them that are forbidden, as scores to add. */
 public final class Constraints {
   private final Labels labels;
+  private final int hidden;
   private final Set<SchemeRule> rules;
   final float[] first;
+
+  /** Empty if every step is allowed. */
   final float[] steps;
+
   final float[] last;
 
+  /** One state for each label, under some scheme rules. */
   public Constraints(Labels labels, Set<SchemeRule> rules) {
+    this(labels, 1, rules, false);
+  }
+
+  /**
+   * Gives each label so many hidden states.
+   *
+   * @param oneLabel whether a sequence must keep the label that it starts with
+   */
+  public Constraints(Labels labels, int hidden, Set<SchemeRule> rules, boolean oneLabel) {
     this.labels = labels;
+    this.hidden = hidden;
     this.rules = rules;
-    int stride = Kernels.pad(labels.size());
+    int stride = Kernels.pad(states());
     first = new float[stride];
     last = new float[stride];
-    steps = new float[rules.isEmpty() ? 0 : labels.size() * stride];
-    for (int label = 0; label < labels.size() && !rules.isEmpty(); label++) {
-      first[label] = score(Tag.OUTSIDE, labels.tag(label));
-      last[label] = score(labels.tag(label), Tag.OUTSIDE);
-      for (int next = 0; next < labels.size(); next++) {
-        steps[label * stride + next] = score(labels.tag(label), labels.tag(next));
+    steps = new float[rules.isEmpty() && !oneLabel ? 0 : states() * stride];
+    for (int state = 0; state < states() && steps.length > 0; state++) {
+      Tag tag = labels.tag(state / hidden);
+      first[state] = score(Tag.OUTSIDE, tag);
+      last[state] = score(tag, Tag.OUTSIDE);
+      for (int next = 0; next < states(); next++) {
+        steps[state * stride + next] = oneLabel && next / hidden != state / hidden ? Float.NEGATIVE_INFINITY : score(tag, labels.tag(next / hidden));
       }
     }
   }
@@ -42,12 +57,20 @@ public final class Constraints {
     return labels;
   }
 
+  int hidden() {
+    return hidden;
+  }
+
+  int states() {
+    return labels.size() * hidden;
+  }
+
   public Set<SchemeRule> rules() {
     return rules;
   }
 
-  /** The same labels with every step allowed. */
+  /** The same without the scheme's rules. */
   public Constraints lifted() {
-    return new Constraints(labels, Set.of());
+    return rules.isEmpty() ? this : new Constraints(labels, hidden, Set.of(), false);
   }
 }

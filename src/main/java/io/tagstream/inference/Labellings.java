@@ -5,13 +5,22 @@ import java.util.function.IntFunction;
 
 /** Every labelling of one input, scored. This is all that a learner knows of the structure. */
 public interface Labellings {
-  /** The number of items. */
+  /** The number of items: the choices that make a labelling. In a tag set each tag is one. */
   int size();
+
+  /** Which items are scored in pairs. */
+  Links links();
+
+  /** Whether what is inferred from these scores is exact. */
+  boolean isExact();
+
+  /** One labelling, with certainty. */
+  Expectation certainly(int[] labels);
 
   /** The labelling with the highest score; ties go to the earlier label. */
   int[] best();
 
-  /** Up to this many labellings, best first. */
+  /** Up to this many labellings, best first, which differ in more than their hidden states. */
   List<int[]> best(int count);
 
   /** Negative infinity for a labelling that is ruled out. */

@@ -16,7 +16,8 @@ final class Matrix {
   private final Scratch scratch;
   private volatile @Nullable Exponentials exponentials;
   private volatile @Nullable Shortcuts shortcuts;
-  private int steps;
+  private volatile float @Nullable [] transposed;
+private int steps;
 
   /** {@code exp(score - shift)} by previous label, and its transpose. */
   record Exponentials(float[] forward, float[] backward, float shift) {}
@@ -30,6 +31,25 @@ final class Matrix {
 
   float[] scores() {
     return scores;
+  }
+
+  /** The scores with a row for each next label. */
+  float[] transposed() {
+    float[] made = transposed;
+    if (made == null) {
+      made = transpose(scores, new float[labels * stride]);
+      transposed = made;
+    }
+    return made;
+  }
+
+  private float[] transpose(float[] rows, float[] into) {
+    for (int previous = 0; previous < labels; previous++) {
+      for (int label = 0; label < labels; label++) {
+        into[label * stride + previous] = rows[previous * stride + label];
+      }
+    }
+    return into;
   }
 
   float score(int previous, int label) {
@@ -75,12 +95,7 @@ final class Matrix {
       float shift = Kernels.max(scores, 0, labels * stride);
       float[] forward = scratch.floats(labels * stride);
       Kernels.exp(forward, 0, scores, 0, shift, labels * stride);
-      float[] backward = scratch.zeros(labels * stride);
-      for (int previous = 0; previous < labels; previous++) {
-        for (int label = 0; label < labels; label++) {
-          backward[label * stride + previous] = forward[previous * stride + label];
-        }
-      }
+      float[] backward = transpose(forward, scratch.zeros(labels * stride));
       exponentials = new Exponentials(forward, backward, shift);
     }
     return exponentials;

@@ -9,8 +9,8 @@ public interface Posterior extends Expectation {
 
   double probability(int item, int label);
 
-  /** The probability of a label at an item, together with another at the item before. */
-  double probability(int item, int previous, int label);
+  /** The probability of two labels at the start and end of one of the {@link Links}. */
+  double probability(int link, int previous, int label);
 
   /** The allowed labelling with the most correct items in expectation. */
   int[] decode();

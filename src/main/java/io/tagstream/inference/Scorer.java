@@ -7,8 +7,8 @@ import io.tagstream.weights.Weights;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Scores inputs with one state of the weights. Threads may share it. */
-public final class Scorer {
+/** Scores chains. */
+public final class Scorer implements Scoring {
   private final Weights weights;
   private final Constraints constraints;
   private final int labels;
@@ -20,25 +20,32 @@ public final class Scorer {
   public Scorer(Weights weights, Constraints constraints, Scratch own) {
     this.weights = weights;
     this.constraints = constraints;
-    this.labels = constraints.labels().size();
+    this.labels = constraints.states();
     this.stride = Kernels.pad(labels);
     this.own = own;
   }
 
-  /** The scored labellings of an input of at least one item. */
-  public Chain score(Features features, Scratch scratch) {
+  /** A padded row for each item, from its own features and those that all share. */
+  static float[] nodes(Weights weights, Features features, int labels, Scratch scratch) {
     int size = features.items();
+    int stride = Kernels.pad(labels);
     float[] nodes = scratch.zeros((size + 1) * stride);
     weights.addRows(features, nodes, labels);
     for (int item = 0; features.hasShared() && item < size; item++) {
       Kernels.add(nodes, item * stride, nodes, size * stride, 1, labels);
     }
-    for (Features.Edge edge : features.edges()) {
-      weights.addEdgeRow(edge.key(0, Features.Edge.START), nodes, 0);
+    return nodes;
+  }
+
+  @Override
+  public Chain score(Features features, Scratch scratch) {
+    int size = features.items();
+    float[] nodes = nodes(weights, features, labels, scratch);
+    for (Features.Edge edge : features.edges()) { weights.addEdgeRow(edge.key(0, Features.Edge.START), nodes, 0);
     }
     Kernels.add(nodes, 0, constraints.first, 0, 1, labels);
     Kernels.add(nodes, (size - 1) * stride, constraints.last, 0, 1, labels);
-    return new Chain(size, labels, nodes, transitions(features.edges()), scratch);
+    return new Chain(size, labels, constraints.hidden(), nodes, transitions(features.edges()), scratch);
   }
 
   private Transitions transitions(List<Features.Edge> edges) {
@@ -62,7 +69,7 @@ public final class Scorer {
   private Matrix matrix(List<Features.Edge> edges, int item, Scratch into) {
     int length = labels * stride;
     float[] scores =
-        constraints.rules().isEmpty() ? into.zeros(length) : into.copy(constraints.steps, length);
+        constraints.steps.length == 0 ? into.zeros(length) : into.copy(constraints.steps, length);
     for (Features.Edge edge : edges) {
       for (int previous = 0; previous < labels; previous++) {
         weights.addEdgeRow(edge.key(item, previous), scores, previous * stride);

@@ -51,6 +51,23 @@ final class Viterbi {
     return path;
   }
 
+  /** Each prefix's score with that of the best way on from it, up to a constant per item. */
+  float[] maxMarginals() {
+    int labels = chain.labels;
+    float[] sums = chain.scratch.copy(prefixes, chain.size * chain.stride);
+    float[] onward = new float[chain.stride];
+    float[] ahead = new float[chain.stride];
+    for (int item = chain.size - 1; item > 0; item--) {
+      float shift = Kernels.max(onward, 0, labels);
+      for (int label = 0; label < labels; label++) {
+        ahead[label] = onward[label] - shift + chain.node(item, label);
+      }
+      Kernels.maxPlus(onward, 0, ahead, 0, chain.transitions.into(item).transposed(), labels);
+      Kernels.add(sums, (item - 1) * chain.stride, onward, 0, 1, labels);
+    }
+    return sums;
+  }
+
   /** Fills the path before an item with the best way there. */
   void complete(int[] path, int from) {
     for (int item = from; item > 0; item--) {

@@ -1,5 +1,6 @@
 package io.tagstream.io;
 
+import io.tagstream.data.Edge;
 import static java.util.Objects.requireNonNullElse;
 
 import io.tagstream.data.Example;
@@ -24,13 +25,14 @@ public final class ExampleBytes {
     return Binary.bytes(
         out -> {
           writeInput(out, example.input());
-          for (String label : example.labels()) {
-            out.writeInt(labels.number(label));
-          }
+          for (int item = 0; item < example.input().size(); item++) {
+  out.writeInt(example.tags() == null ? labels.number(example.labels().get(item)) : -1);
+}
           List<String> covers = example.covers();
           out.writeBoolean(covers != null);
           Binary.writeStrings(out, requireNonNullElse(covers, List.of()));
           out.writeDouble(example.weight());
+writeStructure(out, example, labels);
         });
   }
 
@@ -46,8 +48,43 @@ public final class ExampleBytes {
           }
           boolean partly = in.readBoolean();
           List<String> covers = Binary.readStrings(in);
-          return new Example(input, names, partly ? covers : null, in.readDouble());
-        });
+          Example chain = new Example(input, names, partly ? covers : null, in.readDouble());
+ return in.isEnd() ? chain : readStructure(in, chain, labels); }); }
+
+  /** Follows the rest, and is left out for a chain. */
+  private static void writeStructure(Encoder out, Example example, Labels labels) throws IOException {
+    List<Edge> edges = example.input().edges();
+    List<String> tags = example.tags();
+    if (edges != null) {
+      out.writeBoolean(true);
+      out.writeInt(edges.size());
+      for (Edge edge : edges) {
+        out.writeInt(edge.from());
+        out.writeInt(edge.to());
+        out.writeString(edge.type());
+      }
+    } else if (tags != null) {
+      out.writeBoolean(false);
+      out.writeInt(tags.size());
+      for (String tag : tags) {
+        out.writeInt(labels.number(tag));
+      }
+    }
+  }
+
+  private static Example readStructure(Decoder in, Example chain, Labels labels) throws IOException {
+    if (in.readBoolean()) {
+      List<Edge> edges = new ArrayList<>();
+      for (int left = in.readInt(); left > 0; left--) {
+        edges.add(new Edge(in.readInt(), in.readInt(), Binary.readString(in)));
+      }
+      return new Example(chain.input().withEdges(edges), chain.labels(), chain.covers(), chain.weight());
+    }
+    List<String> tags = new ArrayList<>();
+    for (int left = in.readInt(); left > 0; left--) {
+      tags.add(labels.name(in.readInt()));
+    }
+    return new Example(chain.input(), List.of(), chain.covers(), chain.weight(), null, null, false, tags);
   }
 
   private static void writeInput(Encoder out, Input input) throws IOException {

@@ -35,7 +35,9 @@ public final class Predictions {
     record.setStatus(OK);
     record.setTokens(prediction.input().tokens());
     record.setLabels(prediction.labels());
-    record.setScore(prediction.score());
+    record.setTags(prediction.tags());
+record.setExact(prediction.exact());
+record.setScore(prediction.score());
     record.setConfidence(prediction.confidence());
     record.setSpans(map(prediction.spans(), span -> span(prediction.input(), span)));
     record.setAlternatives(map(prediction.alternatives(), Predictions::scored));

@@ -1,5 +1,7 @@
 package io.tagstream.io;
 
+import io.tagstream.data.Edge;
+import io.tagstream.avro.EdgeRecord;
 import static java.util.Objects.requireNonNullElse;
 
 import io.tagstream.avro.ExampleRecord;
@@ -39,8 +41,7 @@ public final class Records {
             record.getText(),
             record.getTokens(),
             record.getFeatures(),
-            record.getLabels(),
-            record.getSpans())
+            record.getLabels(), record.getSpans(), record.getTags())
         .anyMatch(Objects::nonNull)) {
       throw new Refusal("forget takes an id, and no input or labels");
     }
@@ -64,22 +65,28 @@ public final class Records {
             record.getTokens(),
             record.getColumns(),
             record.getFeatures(),
-            record.getContext());
-    return new Example(
+            record.getContext()).withEdges(edges(record.getEdges()));
+return new Example(
         input,
         labels(record, input),
         record.getCovers(),
         requireNonNullElse(record.getWeight(), 1.0),
         record.getId(),
         record.getSource(),
-        requireNonNullElse(record.getCorrection(), record.getId() != null));
+        requireNonNullElse(record.getCorrection(), record.getId() != null), record.getTags());
+  }
+
+  private static @Nullable List<Edge> edges(@Nullable List<EdgeRecord> records) {
+    return records == null ? null : records.stream().map(edge -> new Edge(edge.getFrom(), edge.getTo(), requireNonNullElse(edge.getType(), ""))).toList();
   }
 
   private static List<@Nullable String> labels(ExampleRecord record, Input input) {
-    if ((record.getLabels() == null) == (record.getSpans() == null)) {
-      throw new Refusal(
-          "an example needs either labels or spans, and this has "
-              + (record.getLabels() == null ? "neither" : "both"));
+    List<String> given = Stream.of("labels", "spans", "tags").filter(field -> record.get(field) != null).toList();
+    if (given.size() != 1) {
+      throw new Refusal("an example needs one of labels, spans and tags, and this has " + (given.isEmpty() ? "none" : String.join(" and ", given)));
+    }
+    if (record.getTags() != null) {
+      return List.of();
     }
     if (record.getLabels() != null) {
       return record.getLabels();
@@ -109,8 +116,7 @@ public final class Records {
             record.getTokens(),
             record.getColumns(),
             record.getFeatures(),
-            record.getContext()),
-        requireNonNullElse(record.getPinned(), List.of()),
+            record.getContext()).withEdges(edges(record.getEdges())), requireNonNullElse(record.getPinned(), List.of()),
         requireNonNullElse(record.getNbest(), 0),
         Boolean.TRUE.equals(record.getMarginals()),
         Boolean.TRUE.equals(record.getExplain()),
@@ -130,13 +136,11 @@ public final class Records {
         input.getColumns(),
         input.getFeatures(),
         input.getContext(),
-        example.labels(),
-        null,
+        example.tags() == null ? example.labels() : null, null,
         example.covers(),
         example.weight() == 1 ? null : example.weight(),
         example.source(),
-        example.correction() == (example.id() != null) ? null : example.correction(),
-        null);
+        example.correction() == (example.id() != null) ? null : example.correction(), null, input.getEdges(), example.tags());
   }
 
   /** A plain request for the input. */
@@ -148,6 +152,10 @@ public final class Records {
     record.setColumns(input.columns().isEmpty() ? null : input.columns());
     record.setFeatures(input.features().isEmpty() ? null : input.features());
     record.setContext(input.context().isEmpty() ? null : input.context());
+    List<Edge> edges = input.edges();
+    if (edges != null) {
+      record.setEdges(edges.stream().map(edge -> new EdgeRecord(edge.from(), edge.to(), edge.type())).toList());
+    }
     return record;
   }
 

@@ -11,7 +11,10 @@ public final class Kernels {
   /** {@link #exp} gives zero below this, which keeps slow subnormal numbers rare. */
   public static final float EXP_FLOOR = -60f;
 
-  private static final boolean HAS_MODULE =
+  private static final int SQRT_HALF_BITS = 0x3F3504F3;
+private static final float LN2 = 0.6931472f;
+
+private static final boolean HAS_MODULE =
       ModuleLayer.boot().findModule("jdk.incubator.vector").isPresent();
   private static final boolean VECTOR = HAS_MODULE && !Boolean.getBoolean("tagstream.scalar");
   private static final Arithmetic ARITHMETIC =
@@ -97,6 +100,17 @@ public final class Kernels {
   /** The greatest of values that are not NaN. */
   public static float max(float[] values, int at, int width) {
     return ARITHMETIC.max(values, at, width);
+  }
+
+  /** The logarithm of a positive normal number: the same bits as on any JVM, and quick. */
+  public static float log(float value) {
+    // value = 2^k * m with m near 1, and log m = 2 atanh((m - 1) / (m + 1)).
+    int bits = Float.floatToRawIntBits(value);
+    int k = (bits - SQRT_HALF_BITS) >> 23;
+    float m = Float.intBitsToFloat(bits - (k << 23));
+    float s = (m - 1) / (m + 1);
+    float square = s * s;
+    return k * LN2 + s * (2 + square * (2f / 3 + square * (2f / 5 + square * (2f / 7))));
   }
 
   /** The sum, left to right. */

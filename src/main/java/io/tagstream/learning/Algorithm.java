@@ -1,5 +1,6 @@
 package io.tagstream.learning;
 
+import io.tagstream.data.Refusal;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
@@ -25,7 +26,7 @@ public enum Algorithm {
       (margin, step) -> new DirectLoss(margin),
       Map.of("margin", "10", "horizon", "2000"),
       Map.of()),
-  MEMM((margin, step) -> new Memm(), Map.of("step", "0.4"), Map.of("margin", "0")),
+  MEMM((margin, step) -> new Memm(), Map.of("step", "0.4"), Map.of("margin", "0", "hidden", "1")),
   HMM(
       (margin, step) -> new Hmm(),
       Map.of("features", "basic"),
@@ -42,8 +43,7 @@ public enum Algorithm {
           "0",
           "l2",
           "0",
-          "scaling",
-          "none"));
+          "scaling", "none", "hidden", "1", "kernel", "none", "induction", "0"));
 
   private final BiFunction<Float, Float, Learner> factory;
   private final Map<String, String> defaults;
@@ -75,9 +75,24 @@ public enum Algorithm {
     return factory.apply(margin, step);
   }
 
+  /** The same under a named loss, which is refused if it is another learner's. */
+  public Learner create(float margin, float step, String loss) {
+    return switch (loss) {
+      case "slack" -> only(SUBGRADIENT, loss, new SlackSubgradient(margin));
+      case "per-label" -> only(CRF, loss, new PerLabelCrf(margin));
+      default -> create(margin, step);
+    };
+  }
+
+  private Learner only(Algorithm owner, String loss, Learner learner) {
+    if (this != owner) {
+      throw new Refusal("loss=" + loss + " is for the " + owner.title() + " learner, not " + title());
+    }
+    return learner;
+  }
+
   /** Whether it would never move off its first weights without a margin. */
-  public boolean needsMargin() {
-    return this == PASSIVE_AGGRESSIVE || this == DIRECT_LOSS;
+  public boolean needsMargin(String loss) { return this == PASSIVE_AGGRESSIVE || this == DIRECT_LOSS || loss.equals("slack");
   }
 
   /** Settings whose default differs for this learner. */

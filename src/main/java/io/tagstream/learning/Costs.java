@@ -1,5 +1,6 @@
 package io.tagstream.learning;
 
+import io.tagstream.data.Tag;
 import io.tagstream.data.Labels;
 import io.tagstream.data.Refusal;
 import io.tagstream.kernels.Kernels;
@@ -93,6 +94,42 @@ public final class Costs {
       rows[label][label] = 0;
     }
     return rows;
+  }
+
+  /** The same with a column for each hidden state. */
+  public float[][] among(Labels labels, int hidden) {
+    float[][] rows = among(labels);
+    for (int gold = 0; hidden > 1 && gold < rows.length; gold++) {
+      float[] wide = new float[Kernels.pad(rows.length * hidden)];
+      for (int state = 0; state < rows.length * hidden; state++) {
+        wide[state] = rows[gold][state / hidden];
+      }
+      rows[gold] = wide;
+    }
+    return rows;
+  }
+
+  /**
+   * Two rows for each tag: the costs of its absence and presence where it should be absent, and where
+   * it should be present. In a line, O stands for its absence.
+   */
+  public float[][] ofTags(Labels tags) {
+    float[][] rows = new float[2 * tags.size()][Kernels.pad(2)];
+    for (int tag = 0; tag < tags.size(); tag++) {
+      rows[2 * tag][1] = of(Tag.OUTSIDE_LABEL, tags.name(tag));
+      rows[2 * tag + 1][0] = of(tags.name(tag), Tag.OUTSIDE_LABEL);
+    }
+    return rows;
+  }
+
+  private float of(String gold, String predicted) {
+    float cost = 1;
+    for (Line line : lines) {
+      if (List.of(ANY, gold).contains(line.gold) && List.of(ANY, predicted).contains(line.predicted)) {
+        cost = line.cost;
+      }
+    }
+    return cost;
   }
 
   private static int[] matches(String name, Labels labels) {

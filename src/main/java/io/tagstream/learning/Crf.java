@@ -9,4 +9,7 @@ record Crf(float margin) implements Learner {
   public void learn(Lesson lesson) {
     lesson.move(lesson.difference(lesson.expectedGold(), lesson.withCost(margin).posterior()));
   }
+
+@Override
+public boolean predictsByMarginals(int hidden) { return hidden > 1; }
 }

@@ -15,8 +15,8 @@ record DirectLoss(float margin) implements Learner {
     Lesson correction = lesson.correcting(guess);
     int[] better = guess;
     boolean wrong = lesson.target().cost(guess) > 0;
-    for (int i = 0; wrong && i < MAX_WIDENINGS && Arrays.equals(better, guess); i++) {
-      better = correction.withCost(-Math.scalb(margin, i)).best();
+    for (int i = 0; wrong && i < MAX_WIDENINGS && lesson.target().hasSameLabels(better, guess); i++) {
+      better = lesson.hinted(correction.withCost(-Math.scalb(margin, i))).best();
     }
     lesson.move(lesson.difference(better, guess));
   }

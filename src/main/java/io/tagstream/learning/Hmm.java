@@ -21,7 +21,7 @@ final class Hmm implements Learner {
   @Override
   public void learn(Lesson lesson) {
     int[] gold = lesson.gold();
-    lesson.move(lesson.difference(Expectation.of(gold), Expectation.NOTHING));
+    lesson.move(lesson.difference(lesson.labellings().certainly(gold), Expectation.NOTHING));
     Features features = lesson.features();
     float[] emitted = new float[gold.length + 1];
     for (int i = 0; i < features.count(); i++) {
@@ -35,9 +35,9 @@ final class Hmm implements Learner {
   }
 
   @Override
-  public boolean isLinear() {
-    return false;
-  }
+  public boolean isLinear() { return false; }
+
+@Override public boolean needsChain() { return true; }
 
   @Override
   public boolean takesPartialLabels() {

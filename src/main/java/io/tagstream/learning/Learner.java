@@ -18,6 +18,19 @@ public interface Learner {
     return true;
   }
 
+  /** Whether it is defined only for labels that follow one another. */
+  default boolean needsChain() {
+    return false;
+  }
+
+  /**
+   * Whether it learns to make each label probable, so that predictions must follow the marginals and
+   * not the best path; with so many hidden states to a label.
+   */
+  default boolean predictsByMarginals(int hidden) {
+    return false;
+  }
+
   /** Whether a labelling's score is the plain sum of its stored weights. */
   default boolean isLinear() {
     return true;

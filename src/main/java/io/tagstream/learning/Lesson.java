@@ -1,5 +1,6 @@
 package io.tagstream.learning;
 
+import io.tagstream.weights.Gains;
 import io.tagstream.features.Features;
 import io.tagstream.inference.Expectation;
 import io.tagstream.inference.Labellings;
@@ -10,21 +11,16 @@ public final class Lesson {
   private final Features features;
   private final Labellings labellings;
   private final Target target;
-  private final Gradients gradients;
-  private final Gradient.Sink weights;
+  private final Means means;
 
-  /** The sink receives every move. */
-  public Lesson(
-      Features features,
-      Labellings labellings,
-      Target target,
-      Gradients gradients,
-      Gradient.Sink weights) {
-    this.features = features;
+  /** What a lesson is learned with. The sink receives every move. */
+  public record Means(Gradients gradients, Gradient.Sink weights, Hint hint) {}
+
+  public Lesson(Features features, Labellings labellings, Target target, Means means) {
+this.features = features;
     this.labellings = labellings;
     this.target = target;
-    this.gradients = gradients;
-    this.weights = weights;
+    this.means = means;
   }
 
   Features features() {
@@ -47,7 +43,7 @@ public final class Lesson {
   Lesson correcting(int[] guess) {
     Target strict = target.strictAgainst(guess);
     return strict != target && strict.isPossibleIn(labellings)
-        ? new Lesson(features, labellings, strict, gradients, weights)
+        ? new Lesson(features, labellings, strict, means)
         : this;
   }
 
@@ -58,25 +54,40 @@ public final class Lesson {
 
   /** The given labels, with any gaps filled as the model thinks best. */
   int[] gold() {
-    return target.isComplete() ? target.labels() : target.restrict(labellings).best();
+    return target.isComplete() ? target.labels() : agreeing().best();
   }
 
   /** The given labels, with any gaps filled by the model's probabilities. */
   Expectation expectedGold() {
     return target.isComplete()
-        ? Expectation.of(target.labels())
-        : target.restrict(labellings).posterior();
+        ? labellings.certainly(target.labels()) : agreeing().posterior();
+  }
+
+  /** Some scores, with the hint that tells hidden states apart. */
+  Labellings hinted(Labellings scores) {
+    return means.hint.addTo(scores, target);
+  }
+
+  private Labellings agreeing() {
+    return target.restrict(hinted(labellings));
+  }
+
+  /** For each item of the features, the columns that the best guess should and should not have. */
+  Gains[] residuals() {
+    int[] guess = guess();
+    int[] right = target.mistakes(guess) == 0 ? guess : gold();
+    return means.gradients.byItem(features, labellings.certainly(right), labellings.certainly(guess));
   }
 
   /** The expected features of one side less those of the other. */
   Gradient difference(Expectation toward, Expectation away) {
-    return gradients.between(features, toward, away);
+    return means.gradients.between(features, toward, away);
   }
 
   Gradient difference(int[] toward, int[] away) {
     return Arrays.equals(toward, away)
         ? Gradient.ZERO
-        : difference(Expectation.of(toward), Expectation.of(away));
+        : difference(labellings.certainly(toward), labellings.certainly(away));
   }
 
   /** Takes a step along a direction, scaled by the example's weight. */
@@ -85,7 +96,7 @@ public final class Lesson {
   }
 
   void move(Gradient direction, float factor) {
-    direction.forEach(factor, weights);
+    direction.forEach(factor, means.weights);
   }
 
   /** The best labelling by the weights as they were. */

@@ -14,13 +14,13 @@ final class Memm implements Learner {
   public void learn(Lesson lesson) {
     int[] gold = lesson.gold();
     Expectation choices = new LocalSoftmax((Chain) lesson.labellings()).after(gold);
-    lesson.move(lesson.difference(Expectation.of(gold), choices));
+    lesson.move(lesson.difference(lesson.labellings().certainly(gold), choices));
   }
 
   @Override
-  public boolean isLinear() {
-    return false;
-  }
+  public boolean isLinear() { return false; }
+
+@Override public boolean needsChain() { return true; }
 
   @Override
   public boolean takesPartialLabels() {

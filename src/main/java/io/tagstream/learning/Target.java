@@ -1,20 +1,32 @@
 package io.tagstream.learning;
 
-import io.tagstream.data.Example;
-import io.tagstream.data.Labels;
-import io.tagstream.inference.Labellings;
-import io.tagstream.kernels.Kernels;
+import java.util.stream.IntStream;
+import java.util.Arrays;
 import java.util.BitSet;
+import io.tagstream.data.Example;
 import java.util.HashSet;
+import java.util.function.IntFunction;
+import io.tagstream.kernels.Kernels;
+import io.tagstream.inference.Labellings;
+import io.tagstream.data.Labels;
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
-
-/** What an example says about each item's label: all, something or nothing. */
+import java.util.Set;
+/**
+ * What an example says about each item's label: all, something or nothing. It speaks of labels, and
+ * labellings of states: with {@code hidden} of them to a label, state {@code s} has label {@code s /
+ * hidden}.
+ */
 public final class Target {
+  private static final Labels ABSENT_OR_PRESENT = new Labels(List.of("absent", "present"));
+
   private final int[] labels;
   private final Labels known;
-  private final float[][] costs;
+  private final int hidden;
+
+  /** For an item with a label, a padded row with the cost of each state. */
+  private final IntFunction<float[]> costs;
+
   private final float weight;
   private final boolean complete;
 
@@ -24,31 +36,47 @@ public final class Target {
   /** Items at which an uncovered label is not allowed after all. */
   private final BitSet strict;
 
-  /** The known labels must include the example's. */
-  public Target(Example example, Labels known, float[][] costs) {
+  private Target(int[] labels, Labels known, int hidden, IntFunction<float[]> costs, double weight, boolean @Nullable [] uncovered, BitSet strict) {
+    this.labels = labels;
     this.known = known;
+    this.hidden = hidden;
     this.costs = costs;
-    this.weight = (float) example.weight();
-    this.labels = new int[example.labels().size()];
+    this.weight = (float) weight;
+    this.uncovered = uncovered;
+    this.strict = strict;
     boolean gaps = false;
-    for (int item = 0; item < labels.length; item++) {
-      labels[item] = known.number(example.labels().get(item));
-      gaps |= labels[item] < 0;
+    for (int label : labels) {
+      gaps |= label < 0;
     }
-    List<String> covers = example.covers();
-    this.uncovered = covers == null ? null : uncovered(new HashSet<>(covers), known);
-    this.strict = new BitSet(0);
-    this.complete = !gaps && covers == null;
+    this.complete = !gaps && uncovered == null && hidden == 1;
   }
 
-  private Target(Target loose, BitSet strict) {
-    this.known = loose.known;
-    this.costs = loose.costs;
-    this.weight = loose.weight;
-    this.labels = loose.labels;
-    this.uncovered = loose.uncovered;
-    this.complete = loose.complete;
-    this.strict = strict;
+  /** A label for each item. The known labels must include the example's, here and below. */
+  public static Target ofItems(Example example, Labels known, int hidden, float[][] costs) {
+    int[] labels = new int[example.labels().size()];
+    Arrays.setAll(labels, item -> known.number(example.labels().get(item)));
+    List<String> covers = example.covers();
+    return new Target(labels, known, hidden, item -> costs[labels[item]], example.weight(), covers == null ? null : uncovered(new HashSet<>(covers), known), new BitSet(0));
+  }
+
+  /** One tag for a chain that keeps its label: the first item has it, so a mistake is paid once. */
+  public static Target ofSequence(Example example, Labels known, int hidden, float[][] costs) {
+    int[] labels = new int[example.input().size()];
+    Arrays.fill(labels, -1);
+    labels[0] = known.number(example.names().get(0));
+    return new Target(labels, known, hidden, item -> costs[labels[item]], example.weight(), null, new BitSet(0));
+  }
+
+  /** Each known tag is an item, with label 1 if it is present. See {@link Costs#ofTags}. */
+  public static Target ofTags(Example example, Labels known, float[][] costs) {
+    int[] labels = new int[known.size()];
+    List<String> covers = example.covers();
+    if (covers != null) {
+      Set<String> sought = new HashSet<>(covers);
+      Arrays.setAll(labels, tag -> sought.contains(known.name(tag)) ? 0 : -1);
+    }
+    example.names().forEach(tag -> labels[known.number(tag)] = 1);
+    return new Target(labels, ABSENT_OR_PRESENT, 1, tag -> costs[2 * tag + labels[tag]], example.weight(), null, new BitSet(0));
   }
 
   /** This target, but wherever a guess is surely wrong it allows the given label alone. */
@@ -60,7 +88,7 @@ public final class Target {
     for (int item = 0; item < guess.length; item++) {
       wrong.set(item, !allows(item, guess[item]));
     }
-    return new Target(this, wrong);
+    return new Target(labels, known, hidden, costs, weight, uncovered, wrong);
   }
 
   private static boolean[] uncovered(Set<String> covers, Labels known) {
@@ -71,6 +99,7 @@ public final class Target {
     return uncovered;
   }
 
+  /** Whether it leaves one labelling only. */
   public boolean isComplete() {
     return complete;
   }
@@ -80,17 +109,34 @@ public final class Target {
     return labels;
   }
 
+  /** The label that a state belongs to. */
+  public int label(int state) {
+    return state / hidden;
+  }
+
+  boolean hasSameLabels(int[] one, int[] other) {
+    return IntStream.range(0, one.length).allMatch(item -> label(one[item]) == label(other[item]));
+  }
+
+  int hidden() {
+    return hidden;
+  }
+
+  int states() {
+    return known.size() * hidden;
+  }
+
   public float weight() {
     return weight;
   }
 
   /** The labellings that agree with the example. */
   public Labellings restrict(Labellings all) {
-    float[] row = new float[Kernels.pad(known.size())];
+    float[] row = new float[Kernels.pad(states())];
     return all.plus(
         item -> {
-          for (int label = 0; label < known.size(); label++) {
-            row[label] = allows(item, label) ? 0 : Float.NEGATIVE_INFINITY;
+          for (int state = 0; state < states(); state++) {
+            row[state] = allows(item, state) ? 0 : Float.NEGATIVE_INFINITY;
           }
           return row;
         },
@@ -109,14 +155,14 @@ public final class Target {
     return all.posterior().logPartition() - agreeing;
   }
 
-  /** A padded row with the cost of each label at an item; a label that may be right is free. */
+  /** A padded row with the cost of each state at an item; one that may be right is free. */
   float[] costs(int item) {
     if (labels[item] >= 0 && uncovered == null) {
-      return costs[labels[item]];
+      return costs.apply(item);
     }
-    float[] row = new float[Kernels.pad(known.size())];
-    for (int label = 0; label < known.size(); label++) {
-      row[label] = allows(item, label) ? 0 : costs[labels[item]][label];
+    float[] row = new float[Kernels.pad(states())];
+    for (int state = 0; state < states(); state++) {
+      row[state] = allows(item, state) ? 0 : costs.apply(item)[state];
     }
     return row;
   }
@@ -124,7 +170,7 @@ public final class Target {
   double cost(int[] path) {
     double cost = 0;
     for (int item = 0; item < path.length; item++) {
-      cost += allows(item, path[item]) ? 0 : costs[labels[item]][path[item]];
+      cost += allows(item, path[item]) ? 0 : costs.apply(item)[path[item]];
     }
     return cost;
   }
@@ -137,14 +183,12 @@ public final class Target {
     return wrong;
   }
 
-  /** Whether the example leaves this label possible at an item. */
-  public boolean allows(int item, int label) {
+  /** Whether the example leaves this state possible at an item. */
+  public boolean allows(int item, int state) {
     int given = labels[item];
+    int label = hidden == 1 ? state : label(state);
     return given < 0
         || label == given
-        || (uncovered != null
-            && uncovered[label]
-            && known.tag(given).isOutside()
-            && !strict.get(item));
+        || (uncovered != null && uncovered[label] && known.tag(given).isOutside() && !strict.get(item));
   }
 }

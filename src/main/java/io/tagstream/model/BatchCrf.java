@@ -1,5 +1,6 @@
 package io.tagstream.model;
 
+import io.tagstream.learning.Hint;
 import io.tagstream.data.Example;
 import io.tagstream.data.Refusal;
 import io.tagstream.features.Features;
@@ -61,6 +62,9 @@ public final class BatchCrf {
       throw new Refusal(
           "the lbfgs solver fits the crf learner, not " + settings.algorithm().title());
     }
+    if (!settings.text("loss").equals("standard")) {
+      throw new Refusal("the lbfgs solver fits loss=standard only");
+    }
   }
 
   /** Refits a CRF that has just learned these examples. */
@@ -102,7 +106,7 @@ public final class BatchCrf {
   }
 
   private double sumLoss(Gradient.Sink sink) {
-    Gradients gradients = Gradients.fine(parameters.labels.size());
+    Gradients gradients = parameters.structure().gradients(Gradients.Precision.FINE);
     float margin = model.settings().number("margin");
     double loss = 0;
     for (Example example : examples) {
@@ -110,7 +114,7 @@ public final class BatchCrf {
       Features features = model.featuresAgain(example, workspace);
       if (features != null) {
         Lesson lesson =
-            model.lesson(features, model.target(example), workspace.scratch(), gradients, sink);
+            parameters.lesson(parameters.table.current(), features, model.target(example), workspace.scratch(), new Lesson.Means(gradients, sink, Hint.NONE));
         loss += example.weight() * lesson.logLoss(margin);
         parameters.learner.learn(lesson);
       }

@@ -1,5 +1,10 @@
 package io.tagstream.model;
 
+import java.util.ArrayList;
+import org.apache.avro.io.Encoder;
+import java.io.IOException;
+import java.util.List;
+import io.tagstream.inference.TagPairs;
 import io.tagstream.data.Hashing;
 import io.tagstream.features.Extractor;
 import io.tagstream.io.Binary;
@@ -36,17 +41,47 @@ final class Checksum {
               Binary.writeMap(out, recipe.lexicons());
               Binary.writeStrings(out, parameters.labels.names());
               Binary.writeStrings(
-                  out, parameters.constraints().rules().stream().map(Enum::name).toList());
+                  out, parameters.structure().constraints().rules().stream().map(Enum::name).toList());
               out.writeFloat(parameters.calibration.factor());
               out.writeLong(parameters.scales.fingerprint());
               out.writeInt(parameters.table.size());
               out.writeLong(sums[0]);
               out.writeLong(sums[1]);
+writeStructure(out, parameters);
             });
     try {
       return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(all), 0, BYTES);
     } catch (NoSuchAlgorithmException e) {
       throw new IllegalStateException("every JVM has SHA-256", e);
+    }
+  }
+
+/** Writes nothing for a plain chain, and no setting that this model's predictions do not read. */
+  private static void writeStructure(Encoder out, Parameters parameters) throws IOException {
+    ModelSettings settings = parameters.settings;
+    List<String> read = new ArrayList<>();
+    if (settings.hidden() > 1) {
+      read.add("hidden");
+    }
+    switch (settings.text("kernel")) {
+      case "polynomial" -> read.addAll(List.of("kernel", "degree", "dimensions"));
+      case "rbf" -> read.addAll(List.of("kernel", "gamma", "dimensions", "seed"));
+      default -> {}
+    }
+    if (!parameters.purpose.labelsChains()) {
+      out.writeString(parameters.purpose.name());
+      read.addAll(List.of("inference", "iterations", settings.text("inference").equals("gibbs") ? "seed" : "damping"));
+    }
+    for (String name : read) {
+      out.writeString(name + "=" + settings.text(name));
+    }
+    TagPairs pairs = parameters.structure().pairs();
+    for (int pair = 0; pair < pairs.count(); pair++) {
+      out.writeInt(pairs.lesser()[pair]);
+      out.writeInt(pairs.greater()[pair]);
+    }
+    if (parameters.induced.size() > 0) {
+      out.writeLong(parameters.induced.fingerprint());
     }
   }
 }

@@ -35,6 +35,9 @@ public final class FixedLag {
       Replica model, Input window, int decided, @Nullable String last) {
     // Probabilities come from here, as a pin would make them sure of an earlier guess.
     Replica.Versioned<Prediction> free = model.predict(request(window, List.of()));
+    if (free.value().tags() != null) {
+      throw new Refusal("the model gives tags to whole inputs, and cannot label events");
+    }
     List<Map<String, Double>> marginals = requireNonNull(free.value().marginals());
     List<String> labels = free.value().labels();
     if (last != null

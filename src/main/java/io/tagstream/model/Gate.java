@@ -1,5 +1,6 @@
 package io.tagstream.model;
 
+import java.util.Objects;
 import io.tagstream.data.Example;
 import io.tagstream.data.Hashing;
 import io.tagstream.data.Input;
@@ -34,7 +35,8 @@ public final class Gate {
               new TreeMap<>(input.context()),
               example.labels(),
               String.valueOf(example.covers()));
-      hash = Hashing.mix(hash, Hashing.of(all.toString()));
+      String structure = Objects.toString(input.edges(), "") + Objects.toString(example.tags(), "");
+      hash = Hashing.mix(hash, Hashing.of(all + structure));
     }
     this.fingerprint = hash;
   }
@@ -53,7 +55,7 @@ public final class Gate {
     Scores scores = new Scores();
     for (Example example : trusted) {
       try {
-        scores.add(example, predictor.labels(example.input()));
+        scores.add(example, predictor.labelsFor(example));
       } catch (Refusal untaggable) {
         scores.add(example, List.of());
       }

@@ -1,5 +1,7 @@
 package io.tagstream.model;
 
+import io.tagstream.learning.Hint;
+import io.tagstream.learning.Induction;
 import io.tagstream.data.Example;
 import io.tagstream.data.Extent;
 import io.tagstream.data.Hashing;
@@ -44,7 +46,8 @@ public final class Model {
   private final Parameters parameters;
   private final Reservoir reservoir;
   private final Overruling overruling;
-  private final Optimiser optimiser;
+  private final Induction induction;
+private final Optimiser optimiser;
   private final Costs costs;
   private final AllowedLabels allowed;
   private final boolean scaling;
@@ -52,19 +55,19 @@ public final class Model {
   private final int replays;
   private final long seed;
   private final Budget budget;
-  private float[][] costRows = new float[0][];
-  private Gradients gradients = Gradients.sparse(0);
+  private float[][] costRows;
+private Gradients gradients;
   private @Nullable String overruled;
 
   public Model(ModelSettings settings) {
     this(
         new Parameters(settings),
         new Reservoir((int) settings.whole("reservoir")),
-        new Overruling());
+        new Overruling(), new Induction(settings.induction()));
   }
 
-  Model(Parameters parameters, Reservoir reservoir, Overruling overruling) {
-    this.parameters = parameters;
+  Model(Parameters parameters, Reservoir reservoir, Overruling overruling, Induction induction) { this.parameters = parameters;
+this.induction = induction;
     this.reservoir = reservoir;
     this.overruling = overruling;
     ModelSettings settings = parameters.settings;
@@ -84,17 +87,18 @@ public final class Model {
     learn(example, false);
   }
 
-  /** The same, and returns the labels that it predicted before: none if it knew no labels yet. */
+  /** The same, and returns the labels or tags that it predicted before: none if it knew no labels yet. */
   public List<String> predictAndLearn(Example example) {
     return learn(example, true);
   }
 
   private List<String> learn(Example example, boolean predictFirst) {
     Input input = example.input();
-    Labels labels = admit(example);
+    Purpose purpose = parameters.labels.size() > 0 ? parameters.purpose : Purpose.of(example, parameters.structure().hidden());
+Labels labels = admit(example, purpose);
     Workspace workspace = Workspace.fresh();
-    Features features = parameters.extractor.extract(input, workspace.features());
-    Limits.check(features.count(), Limits.LEARNED_FEATURES, "features in one example");
+    Features features = purpose.extract(parameters.extractor, input, workspace.features());
+Limits.check(features.count(), Limits.LEARNED_FEATURES, "features in one example");
     List<String> predicted = List.of();
     if (predictFirst && input.size() > 0 && parameters.labels.size() > 0) {
       predicted = servedNow(workspace).labels(features, workspace.scratch());
@@ -102,8 +106,9 @@ public final class Model {
     // Nothing is refused from here on.
     overruled = null;
     long number = parameters.examples++;
-    if (example.teaches()) {
-      teach(example, number, labels, features, workspace);
+    if (example.teaches() && labels.size() > 0) {
+parameters.purpose = purpose.after(input);
+teach(example, number, labels, features, workspace);
     } else if (example.id() != null) {
       forget(example.id());
     }
@@ -121,14 +126,16 @@ public final class Model {
     if (familiar && Calibration.wants(number)) {
       calibrate(features, target, workspace);
     }
-    parameters.purpose = parameters.purpose.after(input);
-    parameters.scheme.observe(target.labels(), labels);
-    parameters.updateConstraints();
+    Structure before = parameters.structure();
+    parameters.observe(example, target);
+    if (parameters.structure() != before) {
+      gradients = parameters.structure().gradients(Gradients.Precision.SPARSE);
+    }
     if (scaling && parameters.scales.observe(input)) {
-      parameters.extractor.extract(input, features);
+      parameters.extract(input, features);
     }
     Lesson lesson = lesson(features, target, workspace.scratch().reset());
-    Verdict verdict = overrules ? overruling.observe(lesson, target, number) : null;
+    Verdict verdict = overrules && example.tags() == null ? overruling.observe(lesson, target, number) : null;
     step(lesson);
     if (replays > 0) {
       // What an example replaces must not be replayed once more.
@@ -152,7 +159,6 @@ public final class Model {
     reservoir.removeIf(
         (packed, number) -> verdict.outdates(ExampleBytes.unpack(packed, labels), number, labels));
     useLabels(verdict.renamed(labels));
-    parameters.updateConstraints();
   }
 
   private boolean mayBeCorrection(Example example) {
@@ -162,21 +168,14 @@ public final class Model {
   /** The sender of a correction expects to see it served at once. */
   private void correct(Input input, Target target) {
     Workspace workspace = Workspace.fresh();
-    Features features = parameters.extractor.extract(input, workspace.features());
-    WeightTable table = parameters.table;
+    Features features = parameters.extract(input, workspace.features());
+WeightTable table = parameters.table;
     // Weights that ran ahead of a change in the feed would hide it from the overruling.
     float lasting = overruling.isCalm() ? LASTING_SHARE : 0;
     Gradient.Sink shift =
         (key, factor, gains) -> table.shift(key, factor, gains, optimiser, lasting);
-    if (Correction.make(
-        () ->
-            lesson(
-                table.averaged(),
-                features,
-                target,
-                workspace.scratch().reset(),
-                gradients,
-                shift))) {
+    Lesson.Means means = new Lesson.Means(gradients, shift, Hint.NONE);
+    if (Correction.make(() -> parameters.lesson(table.averaged(), features, target, workspace.scratch().reset(), means))) {
       table.completeStep();
     }
   }
@@ -205,9 +204,13 @@ public final class Model {
   }
 
   /** The model's labels with the example's, if the example can be learned. */
-  private Labels admit(Example example) {
-    allowed.check(example.labels());
+  private Labels admit(Example example, Purpose purpose) {
+    purpose.check(example);
+    allowed.check(example.names());
     Learner learner = parameters.learner;
+    if (learner.needsChain() && !purpose.labelsChains()) {
+      throw cannotLearn(purpose.givesTags() ? "tags" : "edges");
+    }
     if (!learner.takesPartialLabels() && example.isPartial()) {
       throw cannotLearn("partial labels (null or covers)");
     }
@@ -217,8 +220,8 @@ public final class Model {
             .anyMatch(value -> value < 0)) {
       throw cannotLearn("negative feature values");
     }
-    Labels labels = parameters.labels.with(example.labels());
-    Workspace.checkLattice(example.input(), labels);
+    Labels labels = parameters.labels.with(example.names());
+parameters.effort.check(example.input(), purpose, labels.size(), 0);
     return labels;
   }
 
@@ -229,9 +232,11 @@ public final class Model {
 
   private void useLabels(Labels labels) {
     parameters.labels = labels;
-    parameters.table.widen(labels.size());
-    costRows = costs.among(labels);
-    gradients = Gradients.sparse(labels.size());
+    parameters.restructure();
+    Structure structure = parameters.structure();
+    parameters.table.widen(structure.states());
+    costRows = structure.costRows(costs);
+    gradients = structure.gradients(Gradients.Precision.SPARSE);
     overruling.useLabels(labels);
   }
 
@@ -266,68 +271,43 @@ public final class Model {
    * lists.
    */
   @Nullable Features featuresAgain(Example example, Workspace workspace) {
-    if (!example.teaches()) {
-      return null;
-    }
-    try {
-      Workspace.checkLattice(example.input(), parameters.labels);
-      return parameters.extractor.extract(example.input(), workspace.features());
+    if (!example.teaches() || parameters.labels.size() == 0) { return null; } try {
+      parameters.purpose.check(example);
+      parameters.effort.check(example.input(), parameters.purpose, parameters.labels.size(), 0);
+      return parameters.extract(example.input(), workspace.features());
     } catch (Refusal outgrown) {
       return null;
     }
   }
 
   private void step(Lesson lesson) {
-    parameters.learner.learn(lesson);
+    induction.observe(lesson, parameters.induced, Hashing.mix(seed, parameters.table.steps()));
+parameters.learner.learn(lesson);
     parameters.table.completeStep();
     budget.enforce(parameters.table, parameters.scales);
   }
 
   Target target(Example example) {
-    return new Target(example, parameters.labels, costRows);
+    return parameters.structure().target(example, costRows);
   }
 
-  private Lesson lesson(Features features, Target target, Scratch scratch) {
+  Lesson lesson(Features features, Target target, Scratch scratch) {
     WeightTable table = parameters.table;
-    return lesson(
-        features,
-        target,
-        scratch,
-        gradients,
-        (key, factor, gains) -> table.update(key, factor, gains, optimiser));
-  }
-
-  Lesson lesson(
-      Features features, Target target, Scratch scratch, Gradients by, Gradient.Sink sink) {
-    return lesson(parameters.table.current(), features, target, scratch, by, sink);
-  }
-
-  /** An example that breaks the scheme's rules is learned without them. */
-  private Lesson lesson(
-      Weights weights,
-      Features features,
-      Target target,
-      Scratch scratch,
-      Gradients by,
-      Gradient.Sink sink) {
-    Constraints constraints = parameters.constraints();
-    Labellings scores = new Scorer(weights, constraints, scratch).score(features, scratch);
-    if (!constraints.rules().isEmpty() && !target.isPossibleIn(scores)) {
-      scores = new Scorer(weights, constraints.lifted(), scratch).score(features, scratch);
-    }
-    return new Lesson(features, scores, target, by, sink);
+    Gradient.Sink update = (key, factor, gains) -> table.update(key, factor, gains, optimiser);
+    Hint hint = Hint.at(table.steps(), seed);
+    return parameters.lesson(table.current(), features, target, scratch, new Lesson.Means(gradients, update, hint));
   }
 
   /** This model under changed settings; this object must not be used again. */
   public Model configured(Map<String, String> changes) {
     Model configured =
-        new Model(parameters.with(parameters.settings.with(changes)), reservoir, overruling);
+        new Model(parameters.with(parameters.settings.with(changes)), reservoir, overruling, induction);
     if (configured.replays == 0) {
       reservoir.clear();
     } else if (!configured.allowed.text().equals(allowed.text())) {
       reservoir.removeIf(
           (packed, number) ->
-              !ExampleBytes.unpack(packed, parameters.labels).labels().stream()
+              !ExampleBytes.unpack(packed, parameters.labels).names().stream()
                   .allMatch(configured.allowed::allows));
     }
     return configured;
@@ -360,8 +340,7 @@ public final class Model {
   public void publish(OutputStream out, boolean base) throws IOException {
     Replica.FORMAT.write(
         out, encoder -> parameters.write(encoder, base ? Extent.SERVING : Extent.CHANGES));
-    parameters.table.markPublished();
-    parameters.scales.markPublished();
+    parameters.markPublished();
   }
 
   /** Stops keeping changes; the next version must be a base. */
@@ -385,4 +364,8 @@ public final class Model {
   Overruling overruling() {
     return overruling;
   }
+
+Induction induction() { return induction; }
+
+Budget budget() { return budget; }
 }

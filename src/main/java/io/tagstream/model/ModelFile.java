@@ -1,5 +1,6 @@
 package io.tagstream.model;
 
+import io.tagstream.learning.Induction;
 import io.tagstream.data.Extent;
 import io.tagstream.data.Refusal;
 import io.tagstream.io.Envelope;
@@ -33,6 +34,7 @@ public final class ModelFile {
           model.parameters().write(out, Extent.LEARNER);
           reservoir.write(out);
           model.overruling().write(out);
+model.induction().write(out);
         });
   }
 
@@ -44,7 +46,7 @@ public final class ModelFile {
           return new Model(
               parameters,
               Reservoir.read(in, (int) parameters.settings.whole("reservoir")),
-              Overruling.read(in));
+              Overruling.read(in), Induction.read(in, parameters.settings.induction()));
         });
   }
 

@@ -1,5 +1,14 @@
 package io.tagstream.model;
 
+import java.util.ArrayList;
+import io.tagstream.features.Conjunctions;
+import io.tagstream.features.Expansion;
+import io.tagstream.inference.Inference;
+import io.tagstream.features.PolynomialKernel;
+import io.tagstream.features.RbfKernel;
+import io.tagstream.features.Scales;
+import io.tagstream.inference.TagPairs;
+import io.tagstream.learning.TagTree;
 import static java.util.Objects.requireNonNull;
 
 import io.tagstream.data.Refusal;
@@ -43,8 +52,18 @@ public final class ModelSettings {
               Setting.choice("features", List.of("rich", "basic")),
               Setting.choice("scaling", List.of("online", "none")),
               Setting.choice("constraints", List.of("auto", "none")),
-              new Setting(
-                  "labels",
+              Setting.choice("loss", List.of("standard", "slack", "per-label")),
+Setting.whole("hidden", 1, 1, 100),
+Setting.choice("inference", List.of("bp", "mean-field", "gibbs")),
+Setting.whole("iterations", 30, 1, 1000),
+Setting.number("damping", "0.3", "0", "0.95"),
+Setting.choice("pairs", List.of("auto", "all", "tree", "none")),
+Setting.choice("kernel", List.of("none", "polynomial", "rbf")),
+Setting.whole("degree", 2, 2, 3),
+Setting.number("gamma", "1", "0.001", "1000"),
+Setting.whole("dimensions", 4096, 2, RbfKernel.MAX_DIMENSIONS),
+Setting.whole("induction", 0, 0, 100_000),
+new Setting( "labels",
                   "",
                   "labels with commas between",
                   list -> new AllowedLabels(list).text()),
@@ -61,9 +80,11 @@ public final class ModelSettings {
           "replay",
           "seed",
           "overruling",
-          "constraints",
-          "costs",
-          "labels");
+          "constraints", "costs", "labels", "loss", "inference", "iterations", "damping");
+
+  /** Defaults that follow from another setting's value. */
+  private static final Map<String, Map<String, String>> IMPLIED =
+      Map.of("inference=gibbs", Map.of("iterations", "200"), "kernel=polynomial", Map.of("dimensions", "131072"), "loss=per-label", Map.of("margin", "0"));
 
   private final SortedMap<String, String> values;
 
@@ -82,7 +103,8 @@ public final class ModelSettings {
         Algorithm.titled(checked.getOrDefault("learner", Algorithm.titles().get(0)));
     values.putAll(algorithm.defaults());
     values.putAll(algorithm.fixed());
-    values.putAll(checked);
+    checked.forEach((name, value) -> values.putAll(IMPLIED.getOrDefault(name + "=" + value, Map.of())));
+values.putAll(checked);
     algorithm
         .fixed()
         .forEach(
@@ -93,7 +115,7 @@ public final class ModelSettings {
               }
             });
     boolean marginless = "0".equals(values.get("margin"));
-    if (marginless && algorithm.needsMargin()) {
+    if (marginless && algorithm.needsMargin(requireNonNull(values.get("loss")))) {
       throw new Refusal("the " + algorithm.title() + " learner learns nothing with margin=0");
     }
     if (marginless && !"".equals(values.get("costs"))) {
@@ -102,7 +124,10 @@ public final class ModelSettings {
               + algorithm.title()
               + " learner has here");
     }
-    return new ModelSettings(values);
+    ModelSettings settings = new ModelSettings(values);
+// Refuses a loss that is another learner's.
+settings.learner();
+return settings;
   }
 
   private static Map<String, String> checked(Map<String, String> given) {
@@ -160,8 +185,9 @@ public final class ModelSettings {
   }
 
   private boolean canChange(String name) {
-    // With a penalty the optimiser's state is in units of the step.
+    // With a penalty the optimiser's state is in units of the step, and a kernel is drawn from the seed.
     boolean tied = name.equals("step") && (number("l1") > 0 || number("l2") > 0);
+    tied |= name.equals("seed") && text("kernel").equals("rbf");
     return (CHANGEABLE.contains(name) && !tied) || name.startsWith(LEXICONS);
   }
 
@@ -182,10 +208,10 @@ public final class ModelSettings {
   }
 
   Learner learner() {
-    return algorithm().create(number("margin"), number("step"));
-  }
+    return algorithm().create(number("margin"), number("step"), text("loss"));
+}
 
-  Averaging averaging() {
+Averaging averaging() {
     return switch (text("averaging")) {
       case "recent" -> Averaging.recent((int) whole("horizon"));
       case "uniform" -> Averaging.UNIFORM;
@@ -213,6 +239,49 @@ public final class ModelSettings {
         text("scaling").equals("online"));
   }
 
+  /** The induced pairs, and then the kernel, which rescales what they are made of. */
+  List<Expansion> expansions(Scales scales, Conjunctions induced) {
+    List<Expansion> expansions = new ArrayList<>();
+    if (induction() > 0) { expansions.add(induced); }
+int dimensions = (int) whole("dimensions");
+    if (text("kernel").equals("polynomial")) {
+      expansions.add(new PolynomialKernel((int) whole("degree"), dimensions));
+    } else if (text("kernel").equals("rbf")) {
+      expansions.add(new RbfKernel(number("gamma"), dimensions, whole("seed"), scales));
+    }
+    return expansions;
+  }
+
+  int induction() {
+    return (int) whole("induction");
+  }
+
+  int hidden() {
+    return (int) whole("hidden");
+  }
+
+  Inference inference() {
+    int iterations = (int) whole("iterations");
+    return switch (text("inference")) {
+      case "mean-field" -> Inference.meanField(iterations);
+      case "gibbs" -> Inference.gibbs(iterations, whole("seed"));
+      default -> Inference.beliefPropagation(iterations, number("damping"));
+    };
+  }
+
+  Effort effort() {
+    return new Effort(hidden(), (int) whole("iterations"), text("pairs").equals("all"));
+  }
+
+  TagPairs pairs(int tags, TagTree tree) {
+    boolean all = text("pairs").equals("all") || (text("pairs").equals("auto") && tags <= TagPairs.FEW);
+    return all ? TagPairs.all(tags) : TagPairs.forest(tags, tree.parents());
+  }
+
+  boolean fitsTree() {
+    return text("pairs").equals("auto") || text("pairs").equals("tree");
+  }
+
   Costs costs() {
     return new Costs(text("costs"));
   }
@@ -237,7 +306,7 @@ public final class ModelSettings {
     return Long.parseLong(text(name));
   }
 
-  private String text(String name) {
+  String text(String name) {
     return requireNonNull(values.get(name));
   }
 }

@@ -145,7 +145,7 @@ final class Overruling {
     Arrays.fill(given, UNSEEN);
     for (int item = 0; item < guess.length; item++) {
       int label = target.labels()[item];
-      int guessed = types[guess[item]];
+      int guessed = types[target.label(guess[item])];
       if (label >= 0 && types[label] == guessed) {
         given[guessed] = guessed;
       } else if (given[guessed] == UNSEEN && !target.allows(item, guess[item])) {

@@ -1,5 +1,19 @@
 package io.tagstream.model;
 
+import java.util.Arrays;
+import io.tagstream.features.Conjunctions;
+import io.tagstream.data.Example;
+import io.tagstream.features.Features;
+import io.tagstream.data.Input;
+import io.tagstream.inference.Labellings;
+import io.tagstream.learning.Lesson;
+import io.tagstream.data.Limits;
+import java.util.Objects;
+import io.tagstream.kernels.Scratch;
+import io.tagstream.inference.TagPairs;
+import io.tagstream.learning.TagTree;
+import io.tagstream.learning.Target;
+import io.tagstream.weights.Weights;
 import io.tagstream.data.Extent;
 import io.tagstream.data.Labels;
 import io.tagstream.data.Refusal;
@@ -31,14 +45,18 @@ final class Parameters {
   final Extractor extractor;
   final Scales scales;
   final WeightTable table;
-  Labels labels = new Labels(List.of());
+final Conjunctions induced;
+final Effort effort;
+TagTree tree = new TagTree();
+Labels labels = new Labels(List.of());
   Scheme scheme = new Scheme();
   Calibration calibration = new Calibration();
   long examples;
   Purpose purpose = Purpose.UNKNOWN;
 
   private final boolean constrained;
-  private Constraints constraints = new Constraints(labels, Set.of());
+  private Structure structure;
+private int[] parents = tree.parents();
 
   /** What changes from one version to the next. */
   record Changes(
@@ -48,50 +66,52 @@ final class Parameters {
       Scheme scheme,
       Calibration calibration,
       Scales scales,
-      WeightTable table) {
+      WeightTable table, TagTree tree, Conjunctions induced) {
 
-    static Changes read(Decoder in, Averaging averaging) throws IOException {
+static Changes read(Decoder in, ModelSettings settings) throws IOException {
       long examples = in.readLong();
       Purpose purpose = Purpose.values()[in.readEnum()];
       Labels labels = new Labels(Binary.readStrings(in));
-      return new Changes(
-          examples,
-          purpose,
-          labels,
-          Scheme.read(in),
+      int states = Objects.checkIndex(labels.size() * settings.hidden(), Limits.LABELS + 1);
+return new Changes( examples, purpose, labels, Scheme.read(in),
           Calibration.read(in),
           Scales.read(in),
-          WeightTable.read(in, averaging, labels.size()));
+          WeightTable.read(in, settings.averaging(), states),
+ purpose == Purpose.TAG_SETS ? TagTree.read(in, labels.size()) : new TagTree(),
+ settings.induction() > 0 ? Conjunctions.read(in) : new Conjunctions());
     }
   }
 
   Parameters(ModelSettings settings) {
-    this(settings, new Scales(), new WeightTable(settings.averaging(), 0));
+    this(settings, new Scales(), new WeightTable(settings.averaging(), 0), new Conjunctions());
   }
 
-  private Parameters(ModelSettings settings, Scales scales, WeightTable table) {
-    this.settings = settings;
+  private Parameters(ModelSettings settings, Scales scales, WeightTable table, Conjunctions induced) { this.settings = settings;
     this.learner = settings.learner();
     this.constrained = settings.constrained();
-    this.extractor = new Extractor(settings.recipe(), scales);
+    this.extractor = new Extractor(settings.recipe(), scales, settings.expansions(scales, induced));
     this.scales = scales;
     this.table = table;
+this.induced = induced;
+this.effort = settings.effort();
+this.structure = structure(Set.of());
   }
 
   private Parameters(ModelSettings settings, Changes all) {
-    this(settings, all.scales, all.table);
+    this(settings, all.scales, all.table, all.induced);
     takeSmallParts(all);
   }
 
   /** The same weights under other settings. */
   Parameters with(ModelSettings others) {
     return new Parameters(
-        others, new Changes(examples, purpose, labels, scheme, calibration, scales, table));
+        others, new Changes(examples, purpose, labels, scheme, calibration, scales, table, tree, induced));
   }
 
   void apply(Changes changes) {
     scales.putAll(changes.scales);
     table.apply(changes.table);
+induced.addAll(changes.induced);
     takeSmallParts(changes);
   }
 
@@ -101,19 +121,57 @@ final class Parameters {
     labels = changes.labels.names().equals(labels.names()) ? labels : changes.labels;
     scheme = changes.scheme;
     calibration = changes.calibration;
-    updateConstraints();
+tree = changes.tree;
+restructure();
   }
 
-  /** To be called when the labels or the scheme's counts have changed. */
-  void updateConstraints() {
+  /** Takes note of how an example's labels go together. */
+  void observe(Example example, Target target) {
+    if (purpose.labelsChains()) {
+      scheme.observe(target.labels(), labels);
+    } else if (purpose == Purpose.TAG_SETS && settings.fitsTree()) {
+      tree.observe(example.names().stream().mapToInt(labels::number).toArray(), labels.size());
+    }
+    restructure();
+  }
+
+  /** To be called when the purpose, the labels or what is known of them has changed. */
+  void restructure() {
     Set<SchemeRule> rules = constrained ? scheme.obeyed() : Set.of();
-    if (constraints.labels() != labels || !constraints.rules().equals(rules)) {
-      constraints = new Constraints(labels, rules);
+    if (structure.labels() != labels || structure.purpose() != purpose || !structure.constraints().rules().equals(rules) || !Arrays.equals(parents, tree.parents())) {
+      parents = tree.parents();
+      structure = structure(rules);
     }
   }
 
-  Constraints constraints() {
-    return constraints;
+  private Structure structure(Set<SchemeRule> rules) {
+    int hidden = settings.hidden();
+    return new Structure(purpose, labels, hidden, new Constraints(labels, hidden, rules, purpose == Purpose.SEQUENCES),
+        purpose == Purpose.TAG_SETS ? settings.pairs(labels.size(), tree) : TagPairs.all(0), settings.inference());
+  }
+
+  Structure structure() {
+    return structure;
+  }
+
+  /** Starts the next set of {@link Extent#CHANGES}. */
+  void markPublished() {
+    table.markPublished();
+    scales.markPublished();
+    induced.markPublished();
+  }
+
+  /** An example that breaks the scheme's rules is learned without them. */
+  Lesson lesson(Weights weights, Features features, Target target, Scratch scratch, Lesson.Means means) {
+    Labellings scores = structure.scoring(weights, scratch).score(features, scratch);
+    if (!structure.constraints().rules().isEmpty() && !target.isPossibleIn(scores)) {
+      scores = structure.lifted().scoring(weights, scratch).score(features, scratch);
+    }
+    return new Lesson(features, scores, target, means);
+  }
+
+  Features extract(Input input, Features features) {
+    return purpose.extract(extractor, input, features);
   }
 
   Summary summary(boolean withChecksum) {
@@ -134,6 +192,12 @@ final class Parameters {
     calibration.write(out);
     scales.write(out, extent);
     table.write(out, extent);
+    if (purpose == Purpose.TAG_SETS) {
+      tree.write(out, extent);
+    }
+    if (settings.induction() > 0) {
+      induced.write(out, extent);
+    }
   }
 
   static Parameters read(Decoder in) throws IOException {
@@ -141,6 +205,6 @@ final class Parameters {
       throw new Refusal("the model needs the tokeniser or features of a later release");
     }
     ModelSettings settings = ModelSettings.of(Binary.readMap(in));
-    return new Parameters(settings, Changes.read(in, settings.averaging()));
+    return new Parameters(settings, Changes.read(in, settings));
   }
 }

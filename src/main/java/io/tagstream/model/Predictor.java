@@ -1,140 +1,154 @@
 package io.tagstream.model;
 
 import io.tagstream.data.Example;
+import io.tagstream.features.Extractor;
+import io.tagstream.features.Features;
 import io.tagstream.data.Input;
+import io.tagstream.inference.Labellings;
 import io.tagstream.data.Labels;
+import io.tagstream.learning.Learner;
 import io.tagstream.data.Limits;
+import java.util.List;
+import io.tagstream.inference.Posterior;
 import io.tagstream.data.Prediction;
 import io.tagstream.data.Refusal;
 import io.tagstream.data.Request;
-import io.tagstream.features.Extractor;
-import io.tagstream.features.Features;
-import io.tagstream.inference.Constraints;
-import io.tagstream.inference.Labellings;
-import io.tagstream.inference.Scorer;
+import io.tagstream.inference.Scoring;
 import io.tagstream.kernels.Scratch;
-import io.tagstream.learning.Learner;
-import io.tagstream.learning.Target;
-import io.tagstream.weights.Weights;
-import java.util.List;
 import java.util.function.UnaryOperator;
-
+import io.tagstream.weights.Weights;
 /** Predicts with one state of a model. Threads may share it. */
 public final class Predictor {
   private final Extractor extractor;
   private final Learner learner;
+  private final Structure structure;
+  private final Purpose purpose;
+  private final Effort effort;
   private final Labels labels;
   private final Weights weights;
-  private final Constraints constraints;
-  private final Scorer scorer;
+  private final Scoring scoring;
   private final float sharpness;
-  private final boolean classifies;
 
   /** A labelling and its score, with the choice that it was made from. */
-  private record Decoded(Labellings among, int[] path, double score) {}
+  private record Decoded(Labellings among, int[] path, double score) {
+    Decoded(Labellings among, int[] path) {
+      this(among, path, among.score(path));
+    }
+  }
 
   Predictor(Parameters parameters, Weights stored, Scratch own) {
     this.extractor = parameters.extractor;
     this.learner = parameters.learner;
+    this.structure = parameters.structure();
+    this.purpose = parameters.purpose;
+    this.effort = parameters.effort;
     this.labels = parameters.labels;
     this.weights = learner.interpret(stored, parameters.table.size(), labels.size());
-    this.constraints = parameters.constraints();
-    this.scorer = new Scorer(weights, constraints, own);
-    this.classifies = parameters.purpose == Purpose.CLASSIFYING;
+    this.scoring = structure.scoring(weights, own);
     this.sharpness = parameters.calibration.factor();
   }
 
-  /** The best labels alone, which is quicker than a whole prediction. */
+  /** The best labels alone, or the best tags, which is quicker than a whole prediction. */
   public List<String> labels(Input input) {
     if (input.size() == 0) {
       return List.of();
     }
     Workspace workspace = Workspace.fresh();
-    return labels(extract(input, workspace.features()), workspace.scratch());
+    return labels(extract(input, 0, workspace.features()), workspace.scratch());
+  }
+
+  /** The same, to be scored against an example, which must have the model's structure. */
+  public List<String> labelsFor(Example gold) {
+    if (labels.size() > 0) {
+      purpose.checkTags(gold);
+    }
+    return labels(gold.input());
   }
 
   List<String> labels(Features features, Scratch scratch) {
-    return labels.names(decode(features, UnaryOperator.identity(), scratch).path);
+    return structure.names(decode(features, UnaryOperator.identity(), scratch).path);
   }
 
   Labellings labellings(Features features, Scratch scratch) {
-    return learner.interpret(scorer.score(features, scratch));
+    return learner.interpret(scoring.score(features, scratch));
   }
 
   public Prediction predict(Request asked) {
-    Request request = classifies ? asked.ofWholeText() : asked;
+    Request request = purpose == Purpose.CLASSIFYING ? asked.ofWholeText() : asked;
     Input input = request.input();
+    boolean tagged = purpose.givesTags();
     if (input.size() == 0) {
-      return Prediction.empty(request);
+      return Prediction.empty(request, tagged);
     }
-    if (request.marginals()) {
-      Limits.check(
-          (long) input.size() * labels.size(),
-          Limits.REPLY_ENTRIES,
-          "marginals (items times labels)");
+    if (request.marginals() && !tagged) {
+      Limits.check((long) input.size() * labels.size(), Limits.REPLY_ENTRIES, "marginals (items times labels)");
     }
     Workspace workspace = Workspace.fresh();
-    Features features = extract(input, request.explain() ? Features.named() : workspace.features());
+    Features features = extract(input, request.nbest(), request.explain() ? Features.named() : workspace.features());
     Decoded best = decode(features, pins(request), workspace.scratch());
-    Beliefs beliefs = new Beliefs(best.among, sharpness, labels);
-    int[] path = request.posteriorDecoding() ? beliefs.posterior().decode() : best.path;
-    double score = path == best.path ? best.score : best.among.score(path);
+    Labellings among = best.among;
+    Beliefs beliefs = new Beliefs(among, sharpness, structure);
+    Decoded chosen = request.posteriorDecoding() ? likeliest(among, beliefs.posterior()) : best;
+    List<String> names = structure.names(chosen.path);
     return new Prediction(
         input,
-        labels.names(path),
-        score,
-        beliefs.confidence(score),
-        beliefs.spans(path),
-        request.nbest() == 0 ? null : scored(best.among.best(request.nbest()), best.among),
-        request.samples() == 0
-            ? null
-            : scored(beliefs.samples(request.samples(), request.seed()), best.among),
+        tagged ? List.of() : names,
+        chosen.score,
+        beliefs.confidence(chosen.path, chosen.score),
+        tagged ? List.of() : beliefs.spans(chosen.path),
+        request.nbest() == 0 ? null : scored(among.best(request.nbest()), among),
+        request.samples() == 0 ? null : scored(beliefs.samples(request.samples(), request.seed()), among),
         request.marginals() ? beliefs.marginals() : null,
-        request.explain()
-            ? new Explainer(features, weights, labels).explain(path, beliefs.posterior())
-            : null);
+        request.explain() ? new Explainer(features, weights, structure).explain(chosen.path, beliefs.posterior()) : null,
+        tagged ? names : null,
+        among.isExact());
   }
 
-  private Features extract(Input input, Features features) {
+  private Features extract(Input input, int nbest, Features features) {
     if (labels.size() == 0) {
       throw new Refusal("the model has not learned any label yet");
     }
-    Workspace.checkLattice(input, labels);
-    return extractor.extract(input, features);
+    purpose.check(input);
+    effort.check(input, purpose, labels.size(), nbest);
+    return purpose.extract(extractor, input, features);
   }
 
   private UnaryOperator<Labellings> pins(Request request) {
     if (request.pinned().isEmpty()) {
       return UnaryOperator.identity();
     }
+    if (purpose.givesTags()) {
+      throw new Refusal("pinned labels are for items, and the model has learned tags");
+    }
     for (String label : request.pinned()) {
       if (label != null && labels.number(label) < 0) {
-        throw new Refusal(
-            "pinned label " + Refusal.quote(label) + " is not one of the model's labels");
+        throw new Refusal("pinned label " + Refusal.quote(label) + " is not one of the model's labels");
       }
     }
-    return new Target(new Example(request.input(), request.pinned()), labels, new float[0][])
-        ::restrict;
+    return structure.target(new Example(request.input(), request.pinned()), new float[0][])::restrict;
   }
 
   /** The scheme's rules give way where they would leave no labelling. */
   private Decoded decode(Features features, UnaryOperator<Labellings> pins, Scratch scratch) {
     Decoded best = best(pins.apply(labellings(features, scratch)));
     if (best.score == Double.NEGATIVE_INFINITY) {
-      Scorer free = new Scorer(weights, constraints.lifted(), scratch);
-      return best(pins.apply(learner.interpret(free.score(features, scratch))));
+      Scoring free = structure.lifted().scoring(weights, scratch);
+      best = best(pins.apply(learner.interpret(free.score(features, scratch))));
     }
-    return best;
+    return learner.predictsByMarginals(structure.hidden()) ? likeliest(best.among, best.among.posterior()) : best;
   }
 
   private static Decoded best(Labellings among) {
-    int[] path = among.best();
-    return new Decoded(among, path, among.score(path));
+    return new Decoded(among, among.best());
+  }
+
+  /** The most probable label of each item, over the best hidden states for those. */
+  private Decoded likeliest(Labellings among, Posterior posterior) {
+    int[] path = posterior.decode();
+    return new Decoded(among, structure.hidden() == 1 ? path : structure.beneath(path, among).best());
   }
 
   private List<Prediction.Alternative> scored(List<int[]> paths, Labellings among) {
-    return paths.stream()
-        .map(path -> new Prediction.Alternative(labels.names(path), among.score(path)))
-        .toList();
+    return paths.stream().map(path -> new Prediction.Alternative(structure.names(path), among.score(path))).toList();
   }
 }

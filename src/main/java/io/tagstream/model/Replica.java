@@ -19,7 +19,7 @@ public final class Replica {
 
   private final ReadWriteLock lock = new ReentrantReadWriteLock();
   private final Parameters parameters;
-  private final Averaging averaging;
+  
   private Predictor predictor;
   private long version;
 
@@ -29,14 +29,14 @@ public final class Replica {
   /** Reads a base that {@link Model#publish} wrote. */
   public Replica(InputStream base, long version) throws IOException {
     this.parameters = FORMAT.read(base, Parameters::read);
-    this.averaging = parameters.settings.averaging();
+    
     this.predictor = new Predictor(parameters, parameters.table.averaged(), new Scratch());
     this.version = version;
   }
 
   /** Moves to the next version. Damaged bytes are refused and change nothing. */
   public void apply(InputStream changes) throws IOException {
-    Parameters.Changes read = FORMAT.read(changes, in -> Parameters.Changes.read(in, averaging));
+    Parameters.Changes read = FORMAT.read(changes, in -> Parameters.Changes.read(in, parameters.settings));
     lock.writeLock().lock();
     try {
       parameters.apply(read);

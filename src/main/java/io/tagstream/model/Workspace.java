@@ -19,10 +19,5 @@ record Workspace(Features features, Scratch scratch) {
     return workspace;
   }
 
-  static void checkLattice(Input input, Labels labels) {
-    Limits.check(
-        (long) input.size() * labels.size(),
-        Limits.CELLS,
-        "cells in the lattice (items times the model's labels)");
-  }
+  
 }

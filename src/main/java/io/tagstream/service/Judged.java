@@ -1,5 +1,6 @@
 package io.tagstream.service;
 
+import static java.util.Objects.requireNonNullElse;
 import io.tagstream.avro.PredictionRecord;
 import io.tagstream.avro.RequestRecord;
 import io.tagstream.data.Example;
@@ -13,7 +14,7 @@ import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** An example beside the labels predicted for it. */
+/** An example beside the labels or tags predicted for it. */
 public record Judged(Example gold, List<String> predicted) {
 
   public static List<Attempt<Judged>> by(Predictor predictor, List<Entry> entries) {
@@ -21,7 +22,7 @@ public record Judged(Example gold, List<String> predicted) {
         entries,
         entry -> {
           Example gold = entry.example();
-          return new Judged(gold, predictor.labels(gold.input()));
+          return new Judged(gold, predictor.labelsFor(gold));
         });
   }
 
@@ -52,7 +53,11 @@ public record Judged(Example gold, List<String> predicted) {
           if (reply.getLabels() == null) {
             throw new Refusal(reply.getError());
           }
-          return new Judged(entry.example(), reply.getLabels());
+          Example gold = entry.example();
+          if ((gold.tags() == null) != (reply.getTags() == null)) {
+            throw new Refusal(gold.tags() == null ? "the model gives tags, and the example has a label for each item" : "the model gives a label for each item, and the example has tags");
+          }
+          return new Judged(gold, requireNonNullElse(reply.getTags(), reply.getLabels()));
         });
   }
 

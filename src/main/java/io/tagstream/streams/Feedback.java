@@ -15,23 +15,21 @@ import org.jspecify.annotations.Nullable;
 /** Feedback on a request, in exactly one of its forms. */
 record Feedback(FeedbackRecord record) {
   Feedback {
-    if (record.getTags() != null) {
-      throw new Refusal("tags are not supported; give labels or spans");
-    }
+    
     if (record.getFrom() != null || record.getTo() != null || record.getLabel() != null) {
       throw new Refusal(
-          "from, to and label are for events, and need a key; a request takes labels or spans");
+          "from, to and label are for events, and need a key; a request takes labels, spans or tags");
     }
     if (record.getId() == null) {
       throw new Refusal("feedback needs the id of a request, or the key of some events");
     }
     List<String> forms =
-        Stream.of("labels", "spans", "accept", "forget")
+        Stream.of("labels", "spans", "tags", "accept", "forget")
             .filter(form -> record.get(form) != null && !Boolean.FALSE.equals(record.get(form)))
             .toList();
     if (forms.size() != 1) {
       throw new Refusal(
-          "feedback needs exactly one of labels, spans, accept: true and forget: true, and this has "
+          "feedback needs exactly one of labels, spans, tags, accept: true and forget: true, and this has "
               + (forms.isEmpty() ? "none" : String.join(" and ", forms)));
     }
   }
@@ -68,7 +66,13 @@ record Feedback(FeedbackRecord record) {
     given.setColumns(input.getColumns());
     given.setFeatures(input.getFeatures());
     given.setContext(input.getContext());
-    given.setLabels(accepts ? accepted(requireNonNull(prediction)) : labels);
+    given.setEdges(input.getEdges());
+    if (accepts) {
+      accept(requireNonNull(prediction), given);
+    } else {
+      given.setLabels(labels);
+      given.setTags(record.getTags());
+    }
     given.setSpans(record.getSpans());
     given.setCovers(record.getCovers());
     given.setWeight(record.getWeight());
@@ -79,7 +83,7 @@ record Feedback(FeedbackRecord record) {
     return example;
   }
 
-  private List<String> accepted(PredictionRecord prediction) {
+  private void accept(PredictionRecord prediction, ExampleRecord given) {
     if (prediction.getLabels() == null) {
       throw new Refusal(name() + " has no prediction to accept: " + prediction.getError());
     }
@@ -92,6 +96,7 @@ record Feedback(FeedbackRecord record) {
               + " is of version "
               + prediction.getVersion());
     }
-    return prediction.getLabels();
+    given.setTags(prediction.getTags());
+given.setLabels(prediction.getTags() == null ? prediction.getLabels() : null);
   }
 }

@@ -96,7 +96,7 @@ final class Reviewer {
             request.getFeatures(),
             request.getContext(),
             prediction.getLabels(),
-            prediction.getSpans());
+            prediction.getSpans(), request.getEdges(), prediction.getTags());
     byte[] value = REVIEWS.encode(review, wiring.format());
     if (!outbox.offer(Topic.REVIEW, name.model().getBytes(UTF_8), value, new RecordHeaders())) {
       throw new Refusal("it is too large for the review topic");
@@ -111,7 +111,7 @@ final class Reviewer {
   }
 
   private boolean picks(String model, PredictionRecord prediction) {
-    if (!isWhole(prediction) || prediction.getLabels().isEmpty()) {
+    if (!isWhole(prediction) || (prediction.getLabels().isEmpty() && prediction.getTags() == null)) {
       return false;
     }
     ReviewPicker picker = pickers.computeIfAbsent(model, this::picker);

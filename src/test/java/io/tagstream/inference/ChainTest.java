@@ -66,7 +66,7 @@ class ChainTest {
     List<String> pins = Arrays.asList(new String[problem.input.size()]);
     pins.set(item, problem.labels.name(pin));
     Labellings pinned =
-        new Target(new Example(problem.input, pins), problem.labels, new float[0][])
+        Target.ofItems(new Example(problem.input, pins), problem.labels, 1, new float[0][])
             .restrict(problem.chain())
             .times(0.5f);
     List<int[]> agreeing = problem.paths.stream().filter(path -> path[item] == pin).toList();

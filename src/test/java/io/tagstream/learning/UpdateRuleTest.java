@@ -91,12 +91,10 @@ class UpdateRuleTest {
 
     Lesson lesson(Gradient.Sink sink) {
       Target target =
-          new Target(
-              new Example(problem.input, given, covers, WEIGHT),
-              problem.labels,
+          Target.ofItems( new Example(problem.input, given, covers, WEIGHT), problem.labels, 1,
               new Costs("* O 3").among(problem.labels));
-      return new Lesson(
-          problem.features, problem.chain(), target, Gradients.fine(problem.labels.size()), sink);
+      Gradients gradients = Gradients.ofItems(problem.labels.size(), Gradients.Precision.FINE);
+return new Lesson(problem.features, problem.chain(), target, new Lesson.Means(gradients, sink, Hint.NONE));
     }
 
     void assertMove(Learner learner, ToDoubleFunction<Problem.Cell> expected) {

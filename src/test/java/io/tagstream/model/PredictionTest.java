@@ -1,5 +1,9 @@
 package io.tagstream.model;
 
+import io.tagstream.inference.Constraints;
+import io.tagstream.inference.Inference;
+import java.util.Set;
+import io.tagstream.inference.TagPairs;
 import static io.tagstream.data.Samples.assertRefused;
 import static io.tagstream.data.Samples.tagged;
 import static io.tagstream.data.Samples.words;
@@ -49,9 +53,10 @@ class PredictionTest {
     Problem problem = new Problem(grammar, 4, true, 1, new Random(1));
     ToDoubleFunction<Predicate<int[]>> probability =
         Problem.distribution(problem.paths, path -> problem.score(path) / 2);
-    Beliefs beliefs = new Beliefs(problem.chain(), 0.5f, problem.labels);
+    Structure chain = new Structure(Purpose.TAGGING, problem.labels, 1, new Constraints(problem.labels, Set.of()), TagPairs.all(0), Inference.meanField(1));
+Beliefs beliefs = new Beliefs(problem.chain(), 0.5f, chain);
     for (int[] path : problem.paths) {
-      assertThat(beliefs.confidence(problem.score(path)))
+      assertThat(beliefs.confidence(path, problem.score(path)))
           .isCloseTo(probability.applyAsDouble(other -> Arrays.equals(other, path)), within(1e-5));
       List<Prediction.Span> spans = beliefs.spans(path);
       assertThat(spans.stream().map(Prediction.Span::chunk).toList())

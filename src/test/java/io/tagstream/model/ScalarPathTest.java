@@ -1,5 +1,7 @@
 package io.tagstream.model;
 
+import org.junit.jupiter.params.provider.Arguments;
+import java.util.stream.Stream;
 import static io.tagstream.model.Models.checksum;
 import static io.tagstream.model.Models.flights;
 import static io.tagstream.model.Models.trained;
@@ -19,9 +21,10 @@ class ScalarPathTest {
   }
 
   private static List<String> checksums() {
-    return EveryLearnerTest.learners()
-        .map(learner -> checksum(trained(learner, flights(160))))
-        .toList();
+    return Stream.concat(
+        EveryLearnerTest.learners().map(learner -> trained(learner, flights(160))),
+        EveryStructureTest.variants().map(Arguments::get).map(variant -> trained((String) variant[1], ((Task) variant[0]).examples(40, 1))))
+      .map(Models::checksum).toList();
   }
 
   @Test

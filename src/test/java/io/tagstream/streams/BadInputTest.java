@@ -79,7 +79,7 @@ class BadInputTest extends PipelineCase {
         new Bad("not finite", avro),
         new Bad("damaged or cut short", Arrays.copyOf(avro, avro.length - 3)),
         new Bad("2 tokens but 1 labels", "{'tokens':['a','b'],'labels':['X']}"),
-        new Bad("either labels or spans", "{'tokens':['a']}"),
+        new Bad("one of labels, spans and tags", "{'tokens':['a']}"),
         new Bad("weight must be", "{'tokens':['a'],'labels':['X'],'weight':-1}"),
         new Bad("outside the text", "{'text':'ab','spans':[{'start':0,'end':9,'label':'X'}]}"),
         new Bad("does not occur", "{'text':'ab','spans':[{'text':'c','label':'X'}]}"),

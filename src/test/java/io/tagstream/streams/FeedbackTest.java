@@ -81,7 +81,7 @@ class FeedbackTest extends FeedbackCase {
       {'id': 'a', 'accept': true, 'version': 6}                      | is of version 7
       {'id': 'a', 'accept': false}                                   | has none
       {'id': 'a', 'accept': true, 'forget': true}                    | has accept and forget
-      {'id': 'a', 'tags': ['x']}                                     | tags are not supported
+      {'id': 'a', 'tags': ['x'], 'accept': true}                     | tags and accept
       {'id': 'a', 'label': 'x'}                                      | need a key
       {'id': 'a', 'model': 'a b', 'accept': true}                    | bad model name
       {'labels': ['O']}                                              | needs the id

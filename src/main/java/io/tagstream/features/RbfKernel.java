@@ -1,0 +1,80 @@
+package io.tagstream.features;
+
+import io.tagstream.data.Hashing;
+import io.tagstream.kernels.Kernels;
+import io.tagstream.data.Limits;
+import java.util.Random;
+/**
+ * The Gaussian kernel by random Fourier features (Rahimi and Recht, 2007): the cosines and sines of
+ * random projections of an item. The kernel is {@code exp(-gamma * |x - y|^2 / v)}, where {@code v}
+ * is the summed variance of the item's features.
+ *
+ * <p>No projection is stored. A feature's coefficients are a stretch of one table of normal numbers,
+ * from a place that its key and the seed choose.
+ */
+public record RbfKernel(float gamma, int dimensions, long seed, Scales scales) implements Expansion {
+  /** The most dimensions that the table has room for. */
+  public static final int MAX_DIMENSIONS = 1 << 18;
+
+  private static final long SEED = Hashing.of("rbf");
+  private static final int PLACES = 1 << 18;
+  private static final int ANGLES = 1 << 12;
+  private static final float LENGTH = Float.parseFloat(System.getProperty("rl", "2"));
+
+  /** Made when the first such kernel is used. */
+  private static final class Tables {
+    static final float[] NORMAL = new float[PLACES + MAX_DIMENSIONS / 2];
+    static final float[] COSINE = new float[ANGLES];
+
+    static {
+      Random random = new Random(SEED);
+      for (int i = 0; i < NORMAL.length; i++) {
+        NORMAL[i] = (float) random.nextGaussian();
+      }
+      for (int i = 0; i < ANGLES; i++) {
+        COSINE[i] = (float) StrictMath.cos(2 * Math.PI * i / ANGLES);
+      }
+    }
+
+    private Tables() {}
+  }
+
+  @Override
+  public void addTo(Features features) {
+    int projections = (dimensions + 1) / 2;
+    Limits.check(features.count() + 2L * projections * features.items(), Limits.FEATURES, "features in one sequence, with the kernel's dimensions");
+    int[][] coordinates = features.coordinatesByItem();
+    float value = LENGTH / (float) Math.sqrt(projections);
+    for (int item = 0; item < coordinates.length; item++) {
+      float[] angles = project(features, coordinates[item], projections);
+      for (int i = 0; i < projections; i++) {
+        int angle = (int) Math.round((double) angles[i]);
+        add(features, item, 2 * i, value * Tables.COSINE[angle & ANGLES - 1]);
+        add(features, item, 2 * i + 1, value * Tables.COSINE[angle - ANGLES / 4 & ANGLES - 1]);
+}
+features.scaleNumbers(coordinates[item], features.unit(coordinates[item]));
+}
+  }
+
+  private static void add(Features features, int item, int dimension, float value) {
+    features.add(Hashing.mix(SEED, dimension), item, value, () -> "rbf kernel");
+  }
+
+  /** The item's projections, in steps of the table of cosines. */
+  private float[] project(Features features, int[] coordinates, int projections) {
+    double variance = 0;
+    for (int feature : coordinates) {
+      Scale scale = scales.get(features.key(feature));
+      variance += features.value(feature) == 0 ? 0 : scale == null ? 1 : scale.variance();
+    }
+    float unit = (float) (Math.sqrt(2 * gamma / variance) * ANGLES / (2 * Math.PI));
+    float[] angles = new float[Kernels.pad(projections)];
+    for (int feature : coordinates) {
+      if (features.value(feature) != 0) {
+        int place = (int) Hashing.draw(seed, features.key(feature), PLACES);
+        Kernels.add(angles, 0, Tables.NORMAL, place, unit * features.value(feature), projections);
+      }
+    }
+    return angles;
+  }
+}

@@ -1,0 +1,40 @@
+package io.tagstream.inference;
+
+/** A way to solve graphs. The same scores always give the same answer. */
+public abstract class Inference {
+  /** A method has converged once no sweep changes a score by more. */
+  static final float TOLERANCE = 0.01f;
+
+  /** The most sweeps over a graph. */
+  final int iterations;
+
+  Inference(int iterations) {
+    this.iterations = iterations;
+  }
+
+  /** Exact on forests. On cycles each message keeps the {@code damping} share of its last value. */
+  public static Inference beliefPropagation(int iterations, float damping) {
+    return new BeliefPropagation(iterations, damping);
+  }
+
+  public static Inference meanField(int iterations) {
+    return new MeanField(iterations);
+  }
+
+  public static Inference gibbs(int iterations, long seed) {
+    return new Gibbs(iterations, seed);
+  }
+
+  boolean isExact(Links links) {
+    return links.count() == 0;
+  }
+
+  abstract int[] best(Graph graph);
+
+  abstract Posterior posterior(Graph graph);
+
+  /** Only max-sum messages tell these, so the other methods borrow them. */
+  float[] maxMarginals(Graph graph) {
+    return new BeliefPropagation(iterations, 0.5f).maxMarginals(graph);
+  }
+}

@@ -1,0 +1,69 @@
+package io.tagstream.inference;
+
+import java.util.function.IntFunction;
+import io.tagstream.kernels.Kernels;
+/** What follows from the probabilities of single labels and linked pairs. */
+abstract class Marginals implements Posterior {
+  private final Lattice lattice;
+
+  /** A padded row of probabilities for each item. */
+  final float[] marginals;
+
+  private final int[] likely;
+
+  Marginals(Lattice lattice) {
+    this.lattice = lattice;
+    this.likely = new int[lattice.labels];
+    this.marginals = lattice.scratch.floats(lattice.size * lattice.stride);
+  }
+
+  @Override
+  public double probability(int item, int label) {
+    return Math.min(1, marginals[item * lattice.stride + label]);
+  }
+
+  @Override
+  public void addLabels(int item, float sign, float cutoff, Tally tally) {
+    int at = item * lattice.stride;
+    for (int label = 0; label < lattice.labels; label++) {
+      if (marginals[at + label] > cutoff) {
+        tally.add(label, sign * marginals[at + label]);
+      }
+    }
+  }
+
+  @Override
+  public void addPairs(int link, float sign, float cutoff, IntFunction<Tally> byPrevious) {
+    int start = lattice.from(link) * lattice.stride;
+    int end = lattice.to(link) * lattice.stride;
+    // A pair is never more probable than either of its labels.
+    int count = 0;
+    for (int label = 0; label < lattice.labels; label++) {
+      if (marginals[end + label] > cutoff) {
+        likely[count++] = label;
+      }
+    }
+    for (int previous = 0; previous < lattice.labels; previous++) {
+      for (int i = 0; i < count && marginals[start + previous] > cutoff; i++) {
+        float pair = (float) probability(link, previous, likely[i]);
+        if (pair > cutoff) {
+          byPrevious.apply(previous).add(likely[i], sign * pair);
+        }
+      }
+    }
+  }
+
+  @Override
+  public int[] decode() {
+    float[] gains = lattice.copyNodes();
+    for (int at = 0; at < lattice.size * lattice.stride; at += lattice.stride) {
+      for (int label = 0; label < lattice.labels; label++) {
+        if (gains[at + label] > Float.NEGATIVE_INFINITY) {
+          // A hidden state is as right as its label.
+          gains[at + label] = Kernels.sum(marginals, at + label - label % lattice.hidden, lattice.hidden);
+        }
+      }
+    }
+    return lattice.bestBy(gains);
+  }
+}

@@ -1,0 +1,58 @@
+package io.tagstream.learning;
+
+import java.util.ArrayList;
+import io.tagstream.inference.Expectation;
+import io.tagstream.features.Features;
+import io.tagstream.weights.Gains;
+import java.util.function.IntFunction;
+import java.util.List;
+import io.tagstream.inference.TagPairs;
+import io.tagstream.inference.Tally;
+/** The gradients of a tag set, where a row of weights has a column for each tag's presence. */
+final class TagGradients extends Gradients {
+  private final TagPairs pairs;
+  private final Tally choice = new Tally(2);
+  private final Tally ignored = new Tally(2);
+
+  TagGradients(TagPairs pairs, Precision precision) {
+    super(pairs.tags(), precision);
+    this.pairs = pairs;
+  }
+
+  @Override
+  Gains[] byItem(Features features, Expectation toward, Expectation away) {
+    float cutoff = cutoff(features);
+    for (int tag = 0; tag < pairs.tags(); tag++) {
+      toward.addLabels(tag, 1, cutoff, choice);
+      away.addLabels(tag, -1, cutoff, choice);
+      addPresence(tag);
+    }
+    return new Gains[] {tally.drain(0), Gains.NONE};
+  }
+
+  @Override
+  List<PairRow> pairRows(Features features, Gains[] items, Expectation toward, Expectation away) {
+    List<PairRow> rows = new ArrayList<>();
+    IntFunction<Tally> afterPresence = first -> first == 1 ? choice : ignored;
+    for (int pair = 0; pair < pairs.count() && items[0] != Gains.NONE; pair++) {
+      toward.addPairs(pair, 1, precision.cutoff, afterPresence);
+      away.addPairs(pair, -1, precision.cutoff, afterPresence);
+      addPresence(pairs.greater()[pair]);
+      if (!tally.isEmpty()) {
+        rows.add(new PairRow(pairs.key(pair), tally.drain(0)));
+      }
+    }
+    ignored.drain(0);
+    return rows;
+  }
+
+  /** Moves what was counted for label 1 to a tag's column. */
+  private void addPresence(int column) {
+    Gains gains = choice.drain(0);
+    for (int i = 0; i < gains.size(); i++) {
+      if (gains.labels()[i] == 1 && Math.abs(gains.amounts()[i]) > precision.tolerance) {
+        tally.add(column, gains.amounts()[i]);
+      }
+    }
+  }
+}

@@ -1,0 +1,175 @@
+package io.tagstream.inference;
+
+import org.junit.jupiter.params.provider.Arguments;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import io.tagstream.kernels.Kernels;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.util.function.Predicate;
+import java.util.Random;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import java.util.function.ToDoubleFunction;
+import org.junit.jupiter.params.provider.ValueSource;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+import static org.junit.jupiter.params.provider.Arguments.arguments;
+/** Every inference method against enumeration. */
+class GraphTest {
+  private static final Inference BP = Inference.beliefPropagation(50, 0.3f);
+  private static final Inference MEAN_FIELD = Inference.meanField(50);
+  private static final Inference GIBBS = Inference.gibbs(4000, 1);
+
+  private final Random random = new Random(1);
+
+  private static void assertProbabilities(Puzzle puzzle, Posterior posterior, double tolerance) {
+    ToDoubleFunction<Predicate<int[]>> truth = Problem.distribution(puzzle.paths, puzzle::score);
+    int states = puzzle.states();
+    for (int cell = 0; cell < puzzle.size() * states; cell++) {
+      int item = cell / states;
+      int state = cell % states;
+      assertThat(posterior.probability(item, state)).isCloseTo(truth.applyAsDouble(path -> path[item] == state), within(tolerance));
+    }
+    puzzle.links.forEach(
+        (link, edge) -> {
+          for (int pair = 0; pair < states * states; pair++) {
+            int first = pair / states;
+            int second = pair % states;
+            assertThat(posterior.probability(link, first, second))
+                .isCloseTo(truth.applyAsDouble(path -> path[edge.from()] == first && path[edge.to()] == second), within(tolerance));
+          }
+        });
+    assertThat(posterior.logPartition()).isCloseTo(Problem.logSum(puzzle.paths, puzzle::score), within(10 * tolerance));
+  }
+
+  /** The best labellings that differ in their labels, each by its best hidden states. */
+  private static void assertRanks(Puzzle puzzle, Labellings labellings) {
+    Map<List<Integer>, Double> byLabels = new HashMap<>();
+    puzzle.paths.forEach(path -> byLabels.merge(puzzle.visible(path), puzzle.score(path), Math::max));
+    List<Double> expected = byLabels.values().stream().sorted(Comparator.reverseOrder()).limit(20).toList();
+    List<int[]> found = labellings.best(20);
+    assertThat(found.stream().map(puzzle::visible)).doesNotHaveDuplicates().hasSameSizeAs(expected);
+    for (int rank = 0; rank < found.size(); rank++) {
+      assertThat(labellings.score(found.get(rank))).isCloseTo(expected.get(rank), within(1e-3));
+    }
+  }
+
+  private static void assertExact(Puzzle puzzle, Inference inference) {
+    Labellings labellings = puzzle.labellings(inference);
+    assertThat(labellings.isExact()).isTrue();
+    assertThat(puzzle.score(labellings.best())).isCloseTo(puzzle.bestScore(), within(1e-4));
+    assertProbabilities(puzzle, labellings.posterior(), 1e-4);
+    assertRanks(puzzle, labellings);
+  }
+
+  @ParameterizedTest
+  @ValueSource(doubles = {0, 1, 8, 128})
+  void beliefPropagationIsExactOnForestsAtAnyScale(double scale) {
+    for (int size = 1; size <= 12; size++) {
+      assertExact(Puzzle.graph(1 + size % 5, 3, 1, 0, scale, random), BP);
+    }
+    assertExact(Puzzle.graph(2, 17, 1, 0, scale, random), BP);
+  }
+
+  @Test
+  void hiddenStatesAreExactOnChainsAndForests() {
+    for (int size = 1; size <= 5; size++) {
+      assertExact(Puzzle.chain(size, 2, 2, 1, random), BP);
+      assertExact(Puzzle.graph(size, 2, 2, 0, 1, random), BP);
+    }
+  }
+
+  @Test
+  void fewTagsAreExactUnderAnyMethodAndManyOverATree() {
+    for (Inference inference : List.of(BP, MEAN_FIELD, GIBBS)) {
+      assertExact(Puzzle.tags(TagPairs.all(5), 2, random), inference);
+    }
+    assertExact(Puzzle.tags(TagPairs.forest(11, new int[] {-1, 0, 0, 5, 3, 1, 2, 2, 9, 0}), 2, random), BP);
+    assertThat(Puzzle.tags(TagPairs.all(11), 1, random).labellings(BP).isExact()).isFalse();
+  }
+
+  @Test
+  void meanFieldIsExactWithoutEdges() {
+    assertExact(Puzzle.graph(1, 4, 1, 0, 2, random), MEAN_FIELD);
+  }
+
+  static Stream<Arguments> approximations() {
+    return Stream.of(arguments(BP, 0.05), arguments(MEAN_FIELD, 0.12), arguments(GIBBS, 0.04));
+  }
+
+  @ParameterizedTest
+  @MethodSource("approximations")
+  void onCyclesEachMethodComesCloseAndSaysThatItIsNotExact(Inference inference, double tolerance) {
+    int optimal = 0;
+    for (int round = 0; round < 20; round++) {
+      Puzzle puzzle = Puzzle.graph(5, 3, 1, 2, 0.5, random);
+      Labellings labellings = puzzle.labellings(inference);
+      assertThat(labellings.isExact()).isFalse();
+      assertProbabilities(puzzle, labellings.posterior(), tolerance);
+      assertThat(labellings.best()).isEqualTo(puzzle.labellings(inference).best());
+      optimal += puzzle.score(labellings.best()) > puzzle.bestScore() - 1e-4 ? 1 : 0;
+    }
+    assertThat(optimal).isGreaterThanOrEqualTo(17);
+  }
+
+  @Test
+  void meanFieldRestsWhereEachItemFitsTheMeanOfTheOthers() {
+    Puzzle puzzle = Puzzle.graph(4, 3, 1, 2, 2, random);
+    Posterior posterior = puzzle.labellings(MEAN_FIELD).posterior();
+    for (int item = 0; item < 4; item++) {
+      double[] means = new double[3];
+      for (int[] path : puzzle.paths) {
+        double others = 1;
+        for (int other = 0; other < 4; other++) {
+          others *= other == item ? 1 : posterior.probability(other, path[other]);
+        }
+        means[path[item]] += others * puzzle.score(path);
+      }
+      double total = Arrays.stream(means).map(Math::exp).sum();
+      for (int label = 0; label < 3; label++) {
+        assertThat(posterior.probability(item, label)).isCloseTo(Math.exp(means[label]) / total, within(0.005));
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @MethodSource("approximations")
+  void whatIsRuledOutStaysOut(Inference inference) {
+    float[] onlySecond = new float[Kernels.BLOCK];
+    onlySecond[0] = Float.NEGATIVE_INFINITY;
+    onlySecond[2] = Float.NEGATIVE_INFINITY;
+    Labellings pinned = Puzzle.graph(4, 3, 1, 2, 8, random).labellings(inference).plus(item -> item == 2 ? onlySecond : new float[Kernels.BLOCK], 1);
+    Posterior posterior = pinned.posterior();
+
+    assertThat(posterior.probability(2, 1)).isCloseTo(1, within(1e-6));
+    assertThat(posterior.logPartition()).isFinite();
+    assertThat(pinned.best(100)).hasSize(27).allMatch(path -> path[2] == 1);
+    assertThat(List.of(posterior.decode(), posterior.sample(random))).allMatch(path -> path[2] == 1);
+  }
+
+  @Test
+  void samplesComeAsOftenAsTheyAreProbable() {
+    Puzzle tree = Puzzle.graph(3, 2, 1, 0, 1, random);
+    for (Puzzle puzzle : List.of(tree, Puzzle.tags(TagPairs.all(3), 1, random))) {
+      for (Inference inference : List.of(BP, GIBBS)) {
+        Posterior posterior = puzzle.labellings(inference).posterior();
+        List<int[]> drawn = Stream.generate(() -> posterior.sample(random)).limit(4000).toList();
+        double total = Problem.logSum(puzzle.paths, puzzle::score);
+        for (int[] path : puzzle.paths) {
+          assertThat(drawn.stream().filter(sample -> Arrays.equals(sample, path)).count() / 4000.0).isCloseTo(Math.exp(puzzle.score(path) - total), within(0.04));
+        }
+      }
+    }
+  }
+
+  @Test
+  void theQuickLogarithmIsCloseOverAllFloats() {
+    for (float value = Float.MIN_NORMAL; value < Float.MAX_VALUE / 2; value *= 1.037f) {
+      assertThat((double) Kernels.log(value)).isCloseTo(Math.log(value), within(2e-7 * Math.max(1, Math.abs(Math.log(value)))));
+    }
+  }
+}

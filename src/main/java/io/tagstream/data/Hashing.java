@@ -22,6 +22,11 @@ public final class Hashing {
     return mixed ^ (mixed >>> 32);
   }
 
+  /** The key of a numbered row. One round of mixing would leave neighbours' keys alike. */
+  public static long row(long seed, long number) {
+    return mix(mix(seed, number), GOLDEN);
+  }
+
   /** The {@code index}th number of the seed's sequence, from 0 up to the bound. */
   public static long draw(long seed, long index, long bound) {
     return Long.remainderUnsigned(mix(mix(mix(seed, GOLDEN), index), GOLDEN), bound);

@@ -57,6 +57,6 @@ add(features, item, hashes[i] + hashes[j] + hashes[k], pair * values[k] * orders
   private void add(Features features, int item, long sum, float value, Supplier<String> name) {
     long hash = Hashing.mix(sum, SEED);
     long row = (hash >>> Integer.SIZE) * dimensions >>> Integer.SIZE;
-    features.add(Hashing.mix(SEED, row), item, (hash & 1) == 0 ? value : -value, name);
+    features.add(Hashing.row(SEED, row), item, (hash & 1) == 0 ? value : -value, name);
   }
 }

@@ -5,7 +5,7 @@ import java.util.Map;
 /** Makes one item of a whole input. */
 final class Pool {
   /** The length of its vector, which sets how far one step moves a score. */
-  private static final float LENGTH = Float.parseFloat(System.getProperty("len", "3"));
+  private static final float LENGTH = 3;
 
   private Pool() {}
 

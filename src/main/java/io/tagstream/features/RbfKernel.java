@@ -19,7 +19,9 @@ public record RbfKernel(float gamma, int dimensions, long seed, Scales scales) i
   private static final long SEED = Hashing.of("rbf");
   private static final int PLACES = 1 << 18;
   private static final int ANGLES = 1 << 12;
-  private static final float LENGTH = Float.parseFloat(System.getProperty("rl", "2"));
+  
+/** Of an item's random features together; its own numbers are scaled to 1. */
+private static final float LENGTH = 2;
 
   /** Made when the first such kernel is used. */
   private static final class Tables {
@@ -57,7 +59,7 @@ features.scaleNumbers(coordinates[item], features.unit(coordinates[item]));
   }
 
   private static void add(Features features, int item, int dimension, float value) {
-    features.add(Hashing.mix(SEED, dimension), item, value, () -> "rbf kernel");
+    features.add(Hashing.row(SEED, dimension), item, value, () -> "rbf kernel");
   }
 
   /** The item's projections, in steps of the table of cosines. */

@@ -1,5 +1,8 @@
 package io.tagstream.learning;
 
+import io.tagstream.data.Hashing;
+import io.tagstream.kernels.Kernels;
+import io.tagstream.inference.Labellings;
 /**
  * Tells a label's hidden states apart while they are learned. They start with equal weights, and
  * equal gradients would keep them equal for ever. So each run of one label is taken to pass through

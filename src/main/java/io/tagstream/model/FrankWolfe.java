@@ -26,7 +26,7 @@ import io.tagstream.weights.WeightTable;
  */
 public final class FrankWolfe {
   /** The L2 penalty on the summed loss where the model's own is zero. */
-  private static final double DEFAULT_PRIOR = Double.parseDouble(System.getProperty("prior", "10"));
+  private static final double DEFAULT_PRIOR = 10;
 
   private static final Optimiser PLAIN = new Optimiser(false, 1, 0, 0);
 

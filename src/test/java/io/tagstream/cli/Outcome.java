@@ -1,5 +1,6 @@
 package io.tagstream.cli;
 
+import static io.tagstream.model.Models.checksum;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -115,7 +115,8 @@ event-feedback-wait: 30s
 # --- New models ---
 #
 # A model keeps the settings that it was made with. 'tagstream model configure' changes step,
-# margin, memory, replay, seed, overruling, constraints, costs, labels and lexicons on a live one.
+# margin, memory, replay, seed, overruling, constraints, costs, labels, lexicons, loss, inference,
+# iterations and damping on a live one.
 
 # crf, perceptron, subgradient, passive-aggressive, direct-loss, memm or hmm.
 learner: crf
@@ -134,6 +135,21 @@ learner: crf
 # l1: 0
 # l2: 0
 
+# standard; slack for the subgradient learner's slack-rescaled hinge; per-label for the crf's.
+# loss: standard
+
+# Hidden states within each label.
+# hidden: 1
+
+# For graphs: bp, mean-field or gibbs; the most sweeps (200 for gibbs); bp's damping on cycles.
+# inference: bp
+# iterations: 30
+# damping: 0.3
+
+# For tag sets, the pairs of tags that have a weight: all, tree or none. auto takes all for up to 10
+# tags, and a tree beyond.
+# pairs: auto
+
 # Old examples learned again after each new one, drawn by 'seed' from a sample of 'reservoir'.
 # replay: 1
 # reservoir: 10000
@@ -148,6 +164,16 @@ learner: crf
 
 # Numeric features: online scales them as they come; none takes them as they are.
 # scaling: online
+
+# A kernel: none, polynomial or rbf; the polynomial's degree; how narrow rbf is; the rows of weights
+# that either takes (131072 for polynomial).
+# kernel: none
+# degree: 2
+# gamma: 1
+# dimensions: 4096
+
+# The most pairs of features that the model may add for itself.
+# induction: 0
 
 # auto keeps predictions within the labelling scheme that the examples follow; none does not.
 # constraints: auto

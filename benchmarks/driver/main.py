@@ -19,6 +19,7 @@ import scaling
 import sizes
 import soak
 import stream
+import structures
 import upkeep
 from bench import ROOT, Bench
 
@@ -46,6 +47,7 @@ PARTS = {
     accuracy.PEER_PART: accuracy.run_peer,
     "accuracy": accuracy.run,
     "retraining": retraining.run,
+    "structures": structures.run,
 }
 GROUPS = {"train": ["train-time", "cold-start", "large-file"], "stream": ["throughput", "latency"]}
 GROUPS["speed"] = ["core", *GROUPS["train"], *GROUPS["stream"], "scaling"]

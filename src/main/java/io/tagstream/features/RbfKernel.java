@@ -51,8 +51,8 @@ private static final float LENGTH = 2;
       float[] angles = project(features, coordinates[item], projections);
       for (int i = 0; i < projections; i++) {
         int angle = (int) Math.round((double) angles[i]);
-        add(features, item, 2 * i, value * Tables.COSINE[angle & ANGLES - 1]);
-        add(features, item, 2 * i + 1, value * Tables.COSINE[angle - ANGLES / 4 & ANGLES - 1]);
+        add(features, item, 2 * i, value * Tables.COSINE[angle & (ANGLES - 1)]);
+        add(features, item, 2 * i + 1, value * Tables.COSINE[(angle - ANGLES / 4) & (ANGLES - 1)]);
 }
 features.scaleNumbers(coordinates[item], features.unit(coordinates[item]));
 }

@@ -48,7 +48,7 @@ final class AllSubsets extends Inference {
     double[] scores = new double[1 << graph.size];
     for (int tag = 0; tag < graph.size; tag++) {
       for (int subset = (2 << tag) - 1; subset >= 0; subset--) {
-        double score = scores[subset & (1 << tag) - 1] + graph.node(tag, bit(subset, tag));
+        double score = scores[subset & ((1 << tag) - 1)] + graph.node(tag, bit(subset, tag));
         for (int arc : graph.links.leaving(tag)) {
           int other = graph.links.target(arc);
           score += other < tag ? graph.scores(arc)[bit(subset, tag) * graph.stride + bit(subset, other)] : 0;

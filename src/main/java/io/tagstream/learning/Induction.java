@@ -1,5 +1,6 @@
 package io.tagstream.learning;
 
+import java.util.stream.IntStream;
 import java.util.ArrayList;
 import io.tagstream.features.Conjunctions;
 import org.apache.avro.io.Decoder;
@@ -99,11 +100,18 @@ public final class Induction {
     }
   }
 
-  /** The candidate's slot, or -1 if another holds it. */
+  private static int slot(long candidate) {
+    return (int) (candidate >>> Integer.SIZE) & (SLOTS - 1);
+  }
+
+  /** The candidate's slot, or -1 if another holds it or the gradient is too small to count. */
   private int add(long candidate, float gradient) {
-    int slot = (int) (candidate >>> Integer.SIZE) & SLOTS - 1;
+    int slot = slot(candidate);
     float square = gradient * gradient;
-    if (holders[slot] != candidate) {
+    if (square == 0) {
+return -1;
+}
+if (holders[slot] != candidate) {
       sums[slot] *= WEAR;
       squares[slot] *= WEAR;
       if (squares[slot] > square) {
@@ -115,28 +123,30 @@ public final class Induction {
     }
     sums[slot] += gradient;
     squares[slot] += square;
-    return squares[slot] > 0 ? slot : -1;
+    return slot;
   }
 
   /** Writes nothing without a budget. */
   public void write(Encoder out) throws IOException {
-    for (int slot = 0; slot < holders.length; slot++) {
+    if (budget == 0) {
+      return;
+    }
+    int[] held = IntStream.range(0, SLOTS).filter(slot -> squares[slot] > 0).toArray();
+    out.writeInt(held.length);
+    for (int slot : held) {
       out.writeLong(holders[slot]);
-      if (holders[slot] != 0) {
-        out.writeFloat(sums[slot]);
-        out.writeFloat(squares[slot]);
-      }
+      out.writeFloat(sums[slot]);
+      out.writeFloat(squares[slot]);
     }
   }
 
   public static Induction read(Decoder in, int budget) throws IOException {
     Induction read = new Induction(budget);
-    for (int slot = 0; slot < read.holders.length; slot++) {
-      read.holders[slot] = in.readLong();
-      if (read.holders[slot] != 0) {
-        read.sums[slot] = in.readFloat();
-        read.squares[slot] = in.readFloat();
-      }
+    for (int left = budget == 0 ? 0 : in.readInt(); left > 0; left--) {
+      long holder = in.readLong();
+      read.holders[slot(holder)] = holder;
+      read.sums[slot(holder)] = in.readFloat();
+      read.squares[slot(holder)] = in.readFloat();
     }
     return read;
   }

@@ -56,12 +56,15 @@ writeStructure(out, parameters);
     }
   }
 
-/** Writes nothing for a plain chain, and no setting that this model's predictions do not read. */
+/** What predictions read beyond a plain chain's parts. */
   private static void writeStructure(Encoder out, Parameters parameters) throws IOException {
     ModelSettings settings = parameters.settings;
     List<String> read = new ArrayList<>();
     if (settings.hidden() > 1) {
       read.add("hidden");
+    }
+    if (parameters.learner.predictsByMarginals(1)) {
+      read.add("loss");
     }
     switch (settings.text("kernel")) {
       case "polynomial" -> read.addAll(List.of("kernel", "degree", "dimensions"));
@@ -70,6 +73,8 @@ writeStructure(out, parameters);
     }
     if (!parameters.purpose.labelsChains()) {
       out.writeString(parameters.purpose.name());
+    }
+    if (parameters.purpose == Purpose.GRAPHS || parameters.purpose == Purpose.TAG_SETS) {
       read.addAll(List.of("inference", "iterations", settings.text("inference").equals("gibbs") ? "seed" : "damping"));
     }
     for (String name : read) {

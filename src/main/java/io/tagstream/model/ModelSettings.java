@@ -103,7 +103,7 @@ new Setting( "labels",
         Algorithm.titled(checked.getOrDefault("learner", Algorithm.titles().get(0)));
     values.putAll(algorithm.defaults());
     values.putAll(algorithm.fixed());
-    checked.forEach((name, value) -> values.putAll(IMPLIED.getOrDefault(name + "=" + value, Map.of())));
+    checked.forEach((name, value) -> values.putAll(implied(name, value)));
 values.putAll(checked);
     algorithm
         .fixed()
@@ -114,8 +114,11 @@ values.putAll(checked);
                     "the " + algorithm.title() + " learner works only with " + name + "=" + value);
               }
             });
-    boolean marginless = "0".equals(values.get("margin"));
-    if (marginless && algorithm.needsMargin(requireNonNull(values.get("loss")))) {
+    ModelSettings settings = new ModelSettings(values);
+// Refuses a loss that is another learner's.
+settings.learner();
+boolean marginless = "0".equals(values.get("margin"));
+    if (marginless && algorithm.needsMargin(settings.text("loss"))) {
       throw new Refusal("the " + algorithm.title() + " learner learns nothing with margin=0");
     }
     if (marginless && !"".equals(values.get("costs"))) {
@@ -124,10 +127,11 @@ values.putAll(checked);
               + algorithm.title()
               + " learner has here");
     }
-    ModelSettings settings = new ModelSettings(values);
-// Refuses a loss that is another learner's.
-settings.learner();
-return settings;
+    return settings;
+  }
+
+  private static Map<String, String> implied(String name, String value) {
+    return IMPLIED.getOrDefault(name + "=" + value, Map.of());
   }
 
   private static Map<String, String> checked(Map<String, String> given) {
@@ -169,10 +173,14 @@ return settings;
   /** These settings with deliberate changes; one that the weights cannot survive is refused. */
   public ModelSettings with(Map<String, String> changes) {
     SortedMap<String, String> changed = new TreeMap<>(values);
-    checked(changes)
-        .forEach(
+    Map<String, String> checked = checked(changes);
+    checked.forEach(
             (name, value) -> {
-              if (!value.equals(changed.put(name, value)) && !canChange(name)) {
+              if (value.equals(values.get(name))) {
+                return;
+              }
+              changed.putAll(implied(name, value));
+              if (!canChange(name)) {
                 throw new Refusal(
                     "setting "
                         + name
@@ -181,7 +189,8 @@ return settings;
                         + "; train a new model");
               }
             });
-    return of(changed);
+    changed.putAll(checked);
+return of(changed);
   }
 
   private boolean canChange(String name) {

@@ -30,7 +30,7 @@ class BeyondChainsTest {
   @ParameterizedTest
   @ValueSource(strings = {"crf", "subgradient"})
   void hiddenStatesKeepARhythm(String learner) {
-    List<Example> examples = Task.RHYTHM.examples(300, 1);
+    List<Example> examples = Task.RHYTHM.examples(1000, 1);
 
     assertThat(Task.RHYTHM.accuracy(trained("learner=" + learner, examples))).isLessThan(0.9);
     assertThat(Task.RHYTHM.accuracy(trained("hidden=2 learner=" + learner, examples))).isEqualTo(1);

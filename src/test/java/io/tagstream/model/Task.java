@@ -46,7 +46,7 @@ public enum Task {
       return topics(random, 12);
     }
   },
-  /** A A B B A A B B over items that all look alike. */
+  /** A A Z Z A A Z Z over items that all look alike. */
   RHYTHM("hidden=2") {
     @Override
     Example draw(Random random) {

@@ -33,6 +33,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A model that learns. For one thread at a time. */
@@ -42,6 +43,8 @@ public final class Model {
 
   /** Corrections are few and hard, so a model that lives on them needs more steps. */
   private static final int REPLAYS_AFTER_CORRECTION = 4;
+
+  private static final int CORRECTION_ROUNDS = 8;
 
   private final Parameters parameters;
   private final Reservoir reservoir;
@@ -175,7 +178,12 @@ WeightTable table = parameters.table;
     Gradient.Sink shift =
         (key, factor, gains) -> table.shift(key, factor, gains, optimiser, lasting);
     Lesson.Means means = new Lesson.Means(gradients, shift, Hint.NONE);
-    if (Correction.make(() -> parameters.lesson(table.averaged(), features, target, workspace.scratch().reset(), means))) {
+    Supplier<Lesson> served =
+        () ->
+            parameters.lesson(
+                table.averaged(), features, target, workspace.scratch().reset(), means);
+    // A young model's average moves so fast that the step itself may take the correction back.
+    for (int round = 0; round < CORRECTION_ROUNDS && Correction.make(served); round++) {
       table.completeStep();
     }
   }
@@ -330,6 +338,11 @@ parameters.learner.learn(lesson);
 
   public long examples() {
     return parameters.examples;
+  }
+
+  /** What the setting {@code memory} bounds. */
+  public long bytesAtMost() {
+    return parameters.table.bytesAtMost() + parameters.scales.bytes();
   }
 
   public Summary summary() {

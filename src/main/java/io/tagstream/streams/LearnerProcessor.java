@@ -62,6 +62,7 @@ final class LearnerProcessor implements Processor<byte[], byte[], byte[], Output
     final Clerk clerk;
     final OwnedModel owned;
     long journalEnd;
+    long appetite = 1_000;
     long publishedAt;
     long stagedAt;
     boolean busy;
@@ -75,6 +76,12 @@ final class LearnerProcessor implements Processor<byte[], byte[], byte[], Output
           shelves.end(
               Shelf.JOURNAL, Math.max(clerk.ledger.getPosition(), clerk.ledger.getReported()));
       stagedAt = shelves.end(Shelf.STAGED, 0) > 0 ? outbox.now() : -1;
+    }
+
+    /** What a turn leaves is read again, so the next gets little more than this one took. */
+    void ate(long taken, int offered) {
+      appetite =
+          taken < offered ? Math.max(0, taken) * 5 / 4 + 1 : Math.max(appetite, 2L * offered);
     }
 
     boolean mayPublish() {
@@ -103,6 +110,7 @@ final class LearnerProcessor implements Processor<byte[], byte[], byte[], Output
             "Model {} cannot be restored, and its records are refused: {}", name, refusal.reason());
       }
     }
+    lanes.values().forEach(this::tell);
     lanes.values().forEach(this::wake);
     given.schedule(TIDY_EVERY, PunctuationType.WALL_CLOCK_TIME, now -> tidy());
   }
@@ -110,6 +118,7 @@ final class LearnerProcessor implements Processor<byte[], byte[], byte[], Output
   @Override
   public void close() {
     desk.close();
+    lanes.keySet().forEach(name -> wiring.observer().learning(name, null));
     lanes.clear();
     ready.clear();
     unpublished.clear();
@@ -225,8 +234,9 @@ final class LearnerProcessor implements Processor<byte[], byte[], byte[], Output
   private void startTurn(Lane lane) {
     ready.remove(lane);
     unpublished.remove(lane);
+    long first = lane.owned.position();
     List<byte @Nullable []> entries =
-        lane.shelves.read(Shelf.JOURNAL, lane.owned.position(), lane.journalEnd);
+        lane.shelves.read(Shelf.JOURNAL, first, Math.min(lane.journalEnd, first + lane.appetite));
     long bytes = entries.stream().mapToLong(entry -> entry == null ? 0 : entry.length).sum();
     boolean publish = lane.mayPublish();
     boolean tidy = lane.untidy;
@@ -241,13 +251,17 @@ final class LearnerProcessor implements Processor<byte[], byte[], byte[], Output
         () ->
             origin.attend(
                 () -> lane.owned.turn(entries, publish, tidy),
-                () -> endTurn(lane, bytes, version)));
+                () -> {
+                  lane.ate(lane.owned.position() - first, entries.size());
+                  endTurn(lane, bytes, version);
+                }));
   }
 
   private void endTurn(Lane lane, long bytes, long versionBefore) {
     lane.busy = false;
     running--;
     bytesInHand -= bytes;
+    tell(lane);
     long version = lane.clerk.ledger.getVersion();
     lane.publishedAt = version == versionBefore ? lane.publishedAt : outbox.now();
     if (lane.owned.position() < lane.journalEnd || lane.untidy) {
@@ -260,6 +274,13 @@ final class LearnerProcessor implements Processor<byte[], byte[], byte[], Output
         lane.shelves.writeLedger(null);
       }
     }
+  }
+
+  private void tell(Lane lane) {
+    wiring
+        .observer()
+        .learning(
+            lane.clerk.model, lane.owned.isVacant() ? null : lane.owned.progress(lane.journalEnd));
   }
 
   private void stopTimer() {

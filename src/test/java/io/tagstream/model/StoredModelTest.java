@@ -1,5 +1,9 @@
 package io.tagstream.model;
 
+import org.junit.jupiter.params.provider.CsvSource;
+import io.tagstream.data.Example;
+import org.junit.jupiter.params.ParameterizedTest;
+import io.tagstream.data.Request;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -33,6 +37,19 @@ class StoredModelTest {
               3.8523802757263184,
               3.2334606647491455);
       assertThat(model.examples()).isEqualTo(5);
+    }
+  }
+
+/** Between them they have every kernel, induction, hidden states, edges and a tree of tags. */
+  @ParameterizedTest
+  @CsvSource({"graph, THREADS, 0.0", "tags, TOPICS, 0.0"})
+  void formatOneOfOtherStructuresScoresAsItDidAndLearnsOn(String name, Task task, double score) throws IOException {
+    try (InputStream file = StoredModelTest.class.getResourceAsStream("format-1-" + name + ".model")) {
+      Model model = ModelFile.read(file);
+      Example first = task.examples(1, 1).get(0);
+
+      assertThat(model.predictor().predict(new Request(first.input())).score()).isEqualTo(score);
+      assertThat(model.predictAndLearn(first)).isEqualTo(first.names());
     }
   }
 }

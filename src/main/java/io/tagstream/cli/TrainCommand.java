@@ -1,8 +1,5 @@
 package io.tagstream.cli;
 
-import io.tagstream.model.FrankWolfe;
-import java.util.HashMap;
-import java.util.Locale;
 import static java.util.Objects.requireNonNullElse;
 
 import io.tagstream.data.Example;
@@ -11,6 +8,7 @@ import io.tagstream.io.AtomicFile;
 import io.tagstream.io.corpus.Corpus;
 import io.tagstream.io.corpus.Entry;
 import io.tagstream.model.BatchCrf;
+import io.tagstream.model.FrankWolfe;
 import io.tagstream.model.Model;
 import io.tagstream.model.ModelFile;
 import io.tagstream.model.ModelSettings;
@@ -18,8 +16,10 @@ import io.tagstream.service.Attempt;
 import io.tagstream.service.Batches;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -57,9 +57,14 @@ final class TrainCommand implements Action {
 
   @Option(
       names = "--solver",
-      paramLabel = "online|lbfgs|frank-wolfe", description = "In batch, lbfgs fits a CRF and frank-wolfe a structural SVM.") private String solver = ONLINE;
+      paramLabel = "online|lbfgs|frank-wolfe",
+      description = "In batch, lbfgs fits a CRF and frank-wolfe a structural SVM.")
+  private String solver = ONLINE;
 
-  @Option(names = "--gap", paramLabel = "SHARE", description = "frank-wolfe stops once its duality gap is this share of the objective (0.01).")
+  @Option(
+      names = "--gap",
+      paramLabel = "SHARE",
+      description = "frank-wolfe stops once its duality gap is this share of the objective (0.01).")
   private @Nullable Double gap;
 
   @Option(
@@ -86,13 +91,15 @@ final class TrainCommand implements Action {
     if (passes < 1) {
       throw new WrongUsage("--epochs must be at least 1");
     }
-    Map<String, String> given = new HashMap<>(settings.config(learner).given(ModelChoice.checked(name)));
+    Map<String, String> given =
+        new HashMap<>(settings.config(learner).given(ModelChoice.checked(name)));
     if (method.equals(FRANK_WOLFE) && from == null) {
       given.putIfAbsent("learner", "subgradient");
     }
     FileOptions.requireAll(files);
     AtomicFile.checkPlace(out);
-    Model model = from == null ? new Model(ModelSettings.of(given)) : ModelFile.load(from).configured(given);
+    Model model =
+        from == null ? new Model(ModelSettings.of(given)) : ModelFile.load(from).configured(given);
     if (method.equals(LBFGS)) {
       BatchCrf.checkLearner(model.settings());
     } else if (method.equals(FRANK_WOLFE)) {
@@ -107,7 +114,12 @@ final class TrainCommand implements Action {
     }
     List<Example> examples = List.copyOf(kept.values());
     switch (method) {
-      case LBFGS -> BatchCrf.fit(model, examples, passes, done -> terminal.progress("iteration", done, (double) done / passes));
+      case LBFGS ->
+          BatchCrf.fit(
+              model,
+              examples,
+              passes,
+              done -> terminal.progress("iteration", done, (double) done / passes));
       case FRANK_WOLFE -> fitDual(model, examples, passes, terminal);
       default -> revise(model, examples, passes, terminal);
     }
@@ -118,7 +130,8 @@ final class TrainCommand implements Action {
   private String method() {
     String method = solver.toLowerCase(Locale.ROOT);
     if (!List.of(ONLINE, LBFGS, FRANK_WOLFE).contains(method)) {
-      throw new WrongUsage("--solver must be online, lbfgs or frank-wolfe, not " + Refusal.quote(solver));
+      throw new WrongUsage(
+          "--solver must be online, lbfgs or frank-wolfe, not " + Refusal.quote(solver));
     }
     if (gap != null && !(method.equals(FRANK_WOLFE) && gap >= 0 && gap <= 1)) {
       throw new WrongUsage("--gap takes a share from 0 to 1, and goes with --solver frank-wolfe");
@@ -133,12 +146,25 @@ final class TrainCommand implements Action {
     }
   }
 
-  private void fitDual(Model model, List<Example> examples, int passes, Terminal terminal) throws IOException {
+  private void fitDual(Model model, List<Example> examples, int passes, Terminal terminal)
+      throws IOException {
     double share = requireNonNullElse(gap, 0.01);
     FrankWolfe.Progress reached =
-        FrankWolfe.fit(model, examples, passes, share,
-            now -> terminal.progress(String.format(Locale.ROOT, "gap %.3g, pass", now.gap()), now.passes(), (double) now.passes() / passes));
-    terminal.print("duality gap %.4g on an objective of %.4g after %d passes: %s", reached.gap(), reached.objective(), reached.passes(),
+        FrankWolfe.fit(
+            model,
+            examples,
+            passes,
+            share,
+            now ->
+                terminal.progress(
+                    String.format(Locale.ROOT, "gap %.3g, pass", now.gap()),
+                    now.passes(),
+                    (double) now.passes() / passes));
+    terminal.print(
+        "duality gap %.4g on an objective of %.4g after %d passes: %s",
+        reached.gap(),
+        reached.objective(),
+        reached.passes(),
         reached.isWithin(share) ? "converged" : "stopped by --epochs");
   }
 

@@ -3,6 +3,7 @@ package io.tagstream.data;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+
 /** Joins two items of a graph. Edges of one type share a table of weights. */
 public record Edge(int from, int to, String type) {
 
@@ -14,7 +15,15 @@ public record Edge(int from, int to, String type) {
       Edge edge = edges.get(i);
       if (Math.min(edge.from, edge.to) < 0 || Math.max(edge.from, edge.to) >= items) {
         throw new Refusal(
-            "edges[" + i + "], from " + edge.from + " to " + edge.to + ", is out of range: the input has " + items + " items, counted from 0");
+            "edges["
+                + i
+                + "], from "
+                + edge.from
+                + " to "
+                + edge.to
+                + ", is out of range: the input has "
+                + items
+                + " items, counted from 0");
       }
       if (edge.from == edge.to) {
         throw new Refusal("edges[" + i + "] joins item " + edge.from + " to itself");

@@ -1,11 +1,11 @@
 package io.tagstream.data;
 
-import java.util.ArrayList;
-import java.util.TreeSet;
 import static java.util.Objects.requireNonNullElse;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,8 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param id names it in replay, where a later example with that id takes its place
  * @param source who labelled it
  * @param correction whether its labels are to be served at once
- * @param tags labels of the whole input, which then has no {@code labels}. With {@code covers}, only
- *     those tags were looked for.
+ * @param tags labels of the whole input, which then has no {@code labels}. With {@code covers},
+ *     only those tags were looked for.
  */
 public record Example(
     Input input,
@@ -25,7 +25,8 @@ public record Example(
     double weight,
     @Nullable String id,
     @Nullable String source,
-    boolean correction, @Nullable List<String> tags) {
+    boolean correction,
+    @Nullable List<String> tags) {
 
   public Example {
     if (tags == null) {
@@ -59,7 +60,14 @@ public record Example(
     this(input, labels, covers, weight, id, source, id != null);
   }
 
-  public Example(Input input, List<@Nullable String> labels, @Nullable List<String> covers, double weight, @Nullable String id, @Nullable String source, boolean correction) {
+  public Example(
+      Input input,
+      List<@Nullable String> labels,
+      @Nullable List<String> covers,
+      double weight,
+      @Nullable String id,
+      @Nullable String source,
+      boolean correction) {
     this(input, labels, covers, weight, id, source, correction, null);
   }
 
@@ -72,7 +80,25 @@ public record Example(
   }
 
   private static void checkLabels(Input input, List<@Nullable String> labels, List<String> covers) {
-    input.requireOnePerItem(labels.size(), "labels"); for (int i = 0; i < labels.size(); i++) { String label = labels.get(i); if (label != null) { if (label.isBlank()) { throw new Refusal("the label of item " + i + " is empty; null means unknown"); } Limits.check(label.length(), Limits.LABEL_CHARS, "characters in a label"); } } for (String type : covers) { if (type.startsWith("B-") || type.startsWith("I-")) { throw new Refusal( "covers lists span types, such as " + Refusal.quote(type.substring(2)) + ", not labels such as " + Refusal.quote(type)); } }
+    input.requireOnePerItem(labels.size(), "labels");
+    for (int i = 0; i < labels.size(); i++) {
+      String label = labels.get(i);
+      if (label != null) {
+        if (label.isBlank()) {
+          throw new Refusal("the label of item " + i + " is empty; null means unknown");
+        }
+        Limits.check(label.length(), Limits.LABEL_CHARS, "characters in a label");
+      }
+    }
+    for (String type : covers) {
+      if (type.startsWith("B-") || type.startsWith("I-")) {
+        throw new Refusal(
+            "covers lists span types, such as "
+                + Refusal.quote(type.substring(2))
+                + ", not labels such as "
+                + Refusal.quote(type));
+      }
+    }
   }
 
   private static void checkTags(Input input, List<@Nullable String> labels, List<String> tags) {

@@ -17,7 +17,7 @@ public record Input(
     List<List<String>> columns,
     List<Map<String, Double>> features,
     Map<String, String> context,
-@Nullable List<Edge> edges) {
+    @Nullable List<Edge> edges) {
 
   public Input {
     int size = Math.max(tokens.size(), features.size());
@@ -44,7 +44,12 @@ public record Input(
     }
   }
 
-  public Input(@Nullable Text text, List<String> tokens, List<List<String>> columns, List<Map<String, Double>> features, Map<String, String> context) {
+  public Input(
+      @Nullable Text text,
+      List<String> tokens,
+      List<List<String>> columns,
+      List<Map<String, Double>> features,
+      Map<String, String> context) {
     this(text, tokens, columns, features, context, null);
   }
 
@@ -84,7 +89,9 @@ public record Input(
 
   /** The same items as a graph, or with null as a chain. */
   public Input withEdges(@Nullable List<Edge> others) {
-    return others == null && edges == null ? this : new Input(text, tokens, columns, features, context, others);
+    return others == null && edges == null
+        ? this
+        : new Input(text, tokens, columns, features, context, others);
   }
 
   public int size() {

@@ -5,7 +5,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A model's answer. Alternatives, samples, marginals and explanations are null unless they were asked for.
+ * A model's answer. Alternatives, samples, marginals and explanations are null unless they were
+ * asked for.
  *
  * @param confidence the probability that every label is right
  * @param tags null unless the model learned tags; it then gives no labels
@@ -20,7 +21,9 @@ public record Prediction(
     @Nullable List<Alternative> alternatives,
     @Nullable List<Alternative> samples,
     @Nullable List<Map<String, Double>> marginals,
-    @Nullable List<Explanation> explanations, @Nullable List<String> tags, boolean exact) {
+    @Nullable List<Explanation> explanations,
+    @Nullable List<String> tags,
+    boolean exact) {
 
   /** The answer to a request without items. */
   public static Prediction empty(Request request, boolean tagged) {
@@ -33,7 +36,9 @@ public record Prediction(
         request.nbest() > 0 ? List.of() : null,
         request.samples() > 0 ? List.of() : null,
         request.marginals() ? List.of() : null,
-        request.explain() ? List.of() : null, tagged ? List.of() : null, true);
+        request.explain() ? List.of() : null,
+        tagged ? List.of() : null,
+        true);
   }
 
   /** A chunk, and the probability that it is exactly right. */

@@ -32,7 +32,9 @@ public record Request(
     if (text == null
         || !text.isTokenised()
         || input.size() < 2
-        || !pinned.isEmpty() || input.edges() != null || !input.columns().isEmpty()
+        || !pinned.isEmpty()
+        || input.edges() != null
+        || !input.columns().isEmpty()
         || !input.features().isEmpty()) {
       return this;
     }

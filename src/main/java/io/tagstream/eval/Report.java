@@ -39,9 +39,16 @@ public final class Report {
     types.forEach(row);
     row.accept("overall", scores.total());
     if (scores.countsTags()) {
-      return table + String.format(Locale.ROOT, "accuracy %.2f over the whole tag sets of %d examples; Hamming loss %.2f\n", 100 * scores.accuracy(), scores.sequences(), 100 * scores.hammingLoss());
+      return table
+          + String.format(
+              Locale.ROOT,
+              "accuracy %.2f over the whole tag sets of %d examples; Hamming loss %.2f\n",
+              100 * scores.accuracy(),
+              scores.sequences(),
+              100 * scores.hammingLoss());
     }
-    return table + String.format(
+    return table
+        + String.format(
             Locale.ROOT,
             "accuracy %.2f over %d items in %d sequences\n",
             100 * scores.accuracy(),

@@ -1,21 +1,22 @@
 package io.tagstream.eval;
 
-import java.util.HashSet;
-import java.util.Set;
 import io.tagstream.data.Chunk;
 import io.tagstream.data.Example;
 import io.tagstream.data.Tag;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Accuracy over items, and precision and recall by conlleval's rules: over spans where the labels
- * mark spans, and otherwise over items that are not {@code O}. An example with tags is one item, which is right if all its tags are, and precision and recall are over tags.
+ * mark spans, and otherwise over items that are not {@code O}. An example with tags is one item,
+ * which is right if all its tags are, and precision and recall are over tags.
  */
 public final class Scores {
   private static final int GOLD = 0;
@@ -151,7 +152,9 @@ public final class Scores {
   /** The share of wrong choices for or against a tag, among all tags given or predicted. */
   public double hammingLoss() {
     Counts total = total();
-    return Counts.ratio(total.gold() + total.found() - 2 * total.correct(), wholeSets * byLabel.size() + coveredTags);
+    return Counts.ratio(
+        total.gold() + total.found() - 2 * total.correct(),
+        wholeSets * byLabel.size() + coveredTags);
   }
 
   public boolean countsSpans() {

@@ -1,17 +1,18 @@
 package io.tagstream.features;
 
-import java.util.ArrayList;
-import org.apache.avro.io.Decoder;
-import org.apache.avro.io.Encoder;
 import io.tagstream.data.Extent;
-import java.util.HashMap;
 import io.tagstream.data.Hashing;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.apache.avro.io.Decoder;
+import org.apache.avro.io.Encoder;
+
 /** The pairs of features that induction has admitted, each a feature of its own. It only grows. */
 public final class Conjunctions implements Expansion {
   private static final long SEED = Hashing.of("conjunction");

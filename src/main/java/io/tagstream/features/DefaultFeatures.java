@@ -107,12 +107,15 @@ final class DefaultFeatures implements FeatureSet {
   }
 
   private static List<Rule> alone(List<Rule> rules) {
-    return rules.stream().filter(rule -> rule.cells().stream().allMatch(cell -> cell.offset() == 0)).toList();
+    return rules.stream()
+        .filter(rule -> rule.cells().stream().allMatch(cell -> cell.offset() == 0))
+        .toList();
   }
 
   private void addSequence(Features features, Sheet sheet) {
     Input input = sheet.input();
-    if (input.tokens().isEmpty()) { features.add(rich ? PLACE : List.of(), sheet);
+    if (input.tokens().isEmpty()) {
+      features.add(rich ? PLACE : List.of(), sheet);
       return;
     }
     for (int column = 1; column <= input.columns().size(); column++) {

@@ -9,7 +9,7 @@ import java.util.SortedMap;
 /** Turns inputs into features. Threads may share one while its scales stand still. */
 public final class Extractor {
   private final List<FeatureSet> sets = new ArrayList<>();
-private final List<Expansion> expansions;
+  private final List<Expansion> expansions;
 
   /**
    * What to extract.
@@ -23,11 +23,11 @@ private final List<Expansion> expansions;
       String template, boolean rich, SortedMap<String, String> lexicons, boolean scaling) {}
 
   public Extractor(Recipe recipe, Scales scales) {
- this(recipe, scales, List.of());
-}
+    this(recipe, scales, List.of());
+  }
 
-public Extractor(Recipe recipe, Scales scales, List<Expansion> expansions) {
-this.expansions = expansions;
+  public Extractor(Recipe recipe, Scales scales, List<Expansion> expansions) {
+    this.expansions = expansions;
     sets.add(
         recipe.template.isEmpty()
             ? new DefaultFeatures(recipe.rich)

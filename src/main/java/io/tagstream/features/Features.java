@@ -125,7 +125,9 @@ public final class Features {
     return byItem(0);
   }
 
-  /** What a kernel works on: each item's numbers, or without any in the input, its other features. */
+  /**
+   * What a kernel works on: each item's numbers, or without any in the input, its other features.
+   */
   int[][] coordinatesByItem() {
     return byItem(firstNumber < plain ? firstNumber : 0);
   }
@@ -183,7 +185,8 @@ public final class Features {
   }
 
   /** Multiplies the values of the loose features. */
-  void scale(float factor) { for (int i = 0; i < loose; i++) {
+  void scale(float factor) {
+    for (int i = 0; i < loose; i++) {
       looseValues[i] *= factor;
     }
   }
@@ -254,6 +257,4 @@ public final class Features {
     looseItems = Arrays.copyOf(looseItems, length);
     looseValues = Arrays.copyOf(looseValues, length);
   }
-
-
 }

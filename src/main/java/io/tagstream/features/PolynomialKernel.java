@@ -1,17 +1,19 @@
 package io.tagstream.features;
 
-import java.util.Arrays;
 import io.tagstream.data.Hashing;
 import io.tagstream.data.Limits;
+import java.util.Arrays;
 import java.util.function.Supplier;
+
 /**
- * The polynomial kernel made explicit: every product of up to {@code degree} of an item's features, scaled as if they had length 1, and hashed with a sign into a fixed number
- * of rows (Weinberger and others, 2009).
+ * The polynomial kernel made explicit: every product of up to {@code degree} of an item's features,
+ * scaled as if they had length 1, and hashed with a sign into a fixed number of rows (Weinberger
+ * and others, 2009).
  */
 public record PolynomialKernel(int degree, int dimensions) implements Expansion {
   private static final long SEED = Hashing.of("polynomial");
-private static final float ROOT_2 = (float) Math.sqrt(2);
-private static final float ROOT_3 = (float) Math.sqrt(3);
+  private static final float ROOT_2 = (float) Math.sqrt(2);
+  private static final float ROOT_3 = (float) Math.sqrt(3);
 
   @Override
   public void addTo(Features features) {
@@ -21,9 +23,11 @@ private static final float ROOT_3 = (float) Math.sqrt(3);
       double pairs = item.length * (item.length + 1.0) / 2;
       count += pairs + (degree > 2 ? pairs * (item.length + 2) / 3 : 0);
     }
-    Limits.check((long) count, Limits.FEATURES, "features in one sequence, with the kernel's products");
+    Limits.check(
+        (long) count, Limits.FEATURES, "features in one sequence, with the kernel's products");
     for (int item = 0; item < coordinates.length; item++) {
-      int[] factors = Arrays.stream(coordinates[item]).filter(i -> features.value(i) != 0).toArray();
+      int[] factors =
+          Arrays.stream(coordinates[item]).filter(i -> features.value(i) != 0).toArray();
       float unit = features.unit(factors);
       addProducts(features, item, factors, unit);
       features.scaleNumbers(factors, ROOT_2 * unit * unit);
@@ -48,7 +52,12 @@ private static final float ROOT_3 = (float) Math.sqrt(3);
         for (int k = j; degree > 2 && k < factors.length; k++) {
           int third = factors[k];
           float orders = i == k ? 1 : i == j || j == k ? ROOT_3 : ROOT_2 * ROOT_3;
-add(features, item, hashes[i] + hashes[j] + hashes[k], pair * values[k] * orders, () -> name.get() + " * " + features.name(third));
+          add(
+              features,
+              item,
+              hashes[i] + hashes[j] + hashes[k],
+              pair * values[k] * orders,
+              () -> name.get() + " * " + features.name(third));
         }
       }
     }

@@ -2,6 +2,7 @@ package io.tagstream.features;
 
 import java.util.LinkedHashMap;
 import java.util.Map;
+
 /** Makes one item of a whole input. */
 final class Pool {
   /** The length of its vector, which sets how far one step moves a score. */
@@ -27,7 +28,10 @@ final class Pool {
     for (int feature = 0; feature < features.count(); feature++) {
       Mean mean = means.get(features.key(feature));
       if (mean == null) {
-        mean = new Mean(features.isNamed() ? features.name(feature) : "", feature >= features.firstNumber());
+        mean =
+            new Mean(
+                features.isNamed() ? features.name(feature) : "",
+                feature >= features.firstNumber());
         means.put(features.key(feature), mean);
       }
       mean.sum += features.value(feature);
@@ -54,6 +58,6 @@ final class Pool {
     for (int feature = 0; feature < features.count(); feature++) {
       squares += features.value(feature) * features.value(feature);
     }
-    features.scale( (float) Math.min(1, LENGTH / Math.sqrt(squares)));
+    features.scale((float) Math.min(1, LENGTH / Math.sqrt(squares)));
   }
 }

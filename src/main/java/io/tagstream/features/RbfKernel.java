@@ -1,27 +1,29 @@
 package io.tagstream.features;
 
 import io.tagstream.data.Hashing;
-import io.tagstream.kernels.Kernels;
 import io.tagstream.data.Limits;
+import io.tagstream.kernels.Kernels;
 import java.util.Random;
+
 /**
  * The Gaussian kernel by random Fourier features (Rahimi and Recht, 2007): the cosines and sines of
  * random projections of an item. The kernel is {@code exp(-gamma * |x - y|^2 / v)}, where {@code v}
  * is the summed variance of the item's features.
  *
- * <p>No projection is stored. A feature's coefficients are a stretch of one table of normal numbers,
- * from a place that its key and the seed choose.
+ * <p>No projection is stored. A feature's coefficients are a stretch of one table of normal
+ * numbers, from a place that its key and the seed choose.
  */
-public record RbfKernel(float gamma, int dimensions, long seed, Scales scales) implements Expansion {
+public record RbfKernel(float gamma, int dimensions, long seed, Scales scales)
+    implements Expansion {
   /** The most dimensions that the table has room for. */
   public static final int MAX_DIMENSIONS = 1 << 18;
 
   private static final long SEED = Hashing.of("rbf");
   private static final int PLACES = 1 << 18;
   private static final int ANGLES = 1 << 12;
-  
-/** Of an item's random features together; its own numbers are scaled to 1. */
-private static final float LENGTH = 2;
+
+  /** Of an item's random features together; its own numbers are scaled to 1. */
+  private static final float LENGTH = 2;
 
   /** Made when the first such kernel is used. */
   private static final class Tables {
@@ -44,7 +46,10 @@ private static final float LENGTH = 2;
   @Override
   public void addTo(Features features) {
     int projections = (dimensions + 1) / 2;
-    Limits.check(features.count() + 2L * projections * features.items(), Limits.FEATURES, "features in one sequence, with the kernel's dimensions");
+    Limits.check(
+        features.count() + 2L * projections * features.items(),
+        Limits.FEATURES,
+        "features in one sequence, with the kernel's dimensions");
     int[][] coordinates = features.coordinatesByItem();
     float value = LENGTH / (float) Math.sqrt(projections);
     for (int item = 0; item < coordinates.length; item++) {
@@ -53,9 +58,9 @@ private static final float LENGTH = 2;
         int angle = (int) Math.round((double) angles[i]);
         add(features, item, 2 * i, value * Tables.COSINE[angle & (ANGLES - 1)]);
         add(features, item, 2 * i + 1, value * Tables.COSINE[(angle - ANGLES / 4) & (ANGLES - 1)]);
-}
-features.scaleNumbers(coordinates[item], features.unit(coordinates[item]));
-}
+      }
+      features.scaleNumbers(coordinates[item], features.unit(coordinates[item]));
+    }
   }
 
   private static void add(Features features, int item, int dimension, float value) {

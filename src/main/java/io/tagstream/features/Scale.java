@@ -20,9 +20,9 @@ final class Scale {
   private static final double VERY_NARROW = 0.001;
   private static final double FAINT = 0.03;
   private static final double CENTRED_CLIP = 1.5;
-private static final double LEAST_VARIANCE = 0.01;
+  private static final double LEAST_VARIANCE = 0.01;
 
-private double[] values = new double[0];
+  private double[] values = new double[0];
 
   /** How far each sampled value was from the value before it. */
   private double[] jumps = new double[0];

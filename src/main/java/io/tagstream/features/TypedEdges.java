@@ -5,6 +5,7 @@ import io.tagstream.data.Hashing;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+
 /** A graph's edges, each with the number of its type. The arrays are not to be changed. */
 public record TypedEdges(int[] from, int[] to, int[] types, List<String> names, long[] keys) {
   private static final long SEED = Hashing.of("edge");

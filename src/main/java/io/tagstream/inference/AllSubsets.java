@@ -1,9 +1,12 @@
 package io.tagstream.inference;
 
 import java.util.Arrays;
-import java.util.stream.IntStream;
 import java.util.Random;
-/** Solves a few tags exactly, by scoring every subset. Bit {@code i} of a subset is tag {@code i}. */
+import java.util.stream.IntStream;
+
+/**
+ * Solves a few tags exactly, by scoring every subset. Bit {@code i} of a subset is tag {@code i}.
+ */
 final class AllSubsets extends Inference {
   AllSubsets() {
     super(1);
@@ -51,7 +54,10 @@ final class AllSubsets extends Inference {
         double score = scores[subset & ((1 << tag) - 1)] + graph.node(tag, bit(subset, tag));
         for (int arc : graph.links.leaving(tag)) {
           int other = graph.links.target(arc);
-          score += other < tag ? graph.scores(arc)[bit(subset, tag) * graph.stride + bit(subset, other)] : 0;
+          score +=
+              other < tag
+                  ? graph.scores(arc)[bit(subset, tag) * graph.stride + bit(subset, other)]
+                  : 0;
         }
         scores[subset] = score;
       }
@@ -76,7 +82,8 @@ final class AllSubsets extends Inference {
       super(graph);
       this.graph = graph;
       logPartition = LogPosterior.logSumExp(scores);
-      probabilities = Arrays.stream(scores).map(score -> StrictMath.exp(score - logPartition)).toArray();
+      probabilities =
+          Arrays.stream(scores).map(score -> StrictMath.exp(score - logPartition)).toArray();
       for (int tag = 0; tag < graph.size; tag++) {
         marginals[tag * graph.stride] = (float) mass(1 << tag, 0);
         marginals[tag * graph.stride + 1] = (float) mass(1 << tag, 1 << tag);

@@ -1,7 +1,8 @@
 package io.tagstream.inference;
 
-import java.util.stream.IntStream;
 import io.tagstream.kernels.Kernels;
+import java.util.stream.IntStream;
+
 /** A graph's distribution of which only estimated marginals are known. */
 abstract class Approximation extends Marginals {
   /** A less probable label adds nothing that shows. */
@@ -30,7 +31,10 @@ abstract class Approximation extends Marginals {
       for (int previous : likely(graph.from(link))) {
         for (int label : ends) {
           double pair = probability(link, previous, label);
-          sum += pair == 0 ? 0 : pair * (graph.table(link).score(previous, label) - Kernels.log((float) pair));
+          sum +=
+              pair == 0
+                  ? 0
+                  : pair * (graph.table(link).score(previous, label) - Kernels.log((float) pair));
         }
       }
     }
@@ -38,6 +42,8 @@ abstract class Approximation extends Marginals {
   }
 
   private int[] likely(int item) {
-    return IntStream.range(0, graph.labels).filter(label -> probability(item, label) > NEGLIGIBLE).toArray();
+    return IntStream.range(0, graph.labels)
+        .filter(label -> probability(item, label) > NEGLIGIBLE)
+        .toArray();
   }
 }

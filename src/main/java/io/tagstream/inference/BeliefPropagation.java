@@ -1,9 +1,12 @@
 package io.tagstream.inference;
 
-import java.util.function.Consumer;
 import io.tagstream.kernels.Kernels;
 import java.util.Random;
-/** One sweep of {@link Messages} solves a forest. On cycles they go round, damped, until they rest. */
+import java.util.function.Consumer;
+
+/**
+ * One sweep of {@link Messages} solves a forest. On cycles they go round, damped, until they rest.
+ */
 final class BeliefPropagation extends Inference {
   private final float damping;
 
@@ -66,8 +69,8 @@ final class BeliefPropagation extends Inference {
   }
 
   private static final class Beliefs extends Marginals {
-private final Graph graph;
-private final Messages messages;
+    private final Graph graph;
+    private final Messages messages;
     private final float[] gathered;
 
     // Of the link last asked about: each end's scores without it, and the log of its pairs' sum.
@@ -79,7 +82,7 @@ private final Messages messages;
 
     Beliefs(Graph graph, Messages messages) {
       super(graph);
-this.graph = graph;
+      this.graph = graph;
       this.messages = messages;
       gathered = gathered(graph, messages);
       start = new float[graph.stride];
@@ -101,12 +104,13 @@ this.graph = graph;
         Kernels.add(joint, 0, end, 0, 1, graph.labels);
         total = messages.logSumExp(joint);
       }
-      return StrictMath.exp((double) start[previous] + graph.table(link).score(previous, label) + end[label] - total);
+      return StrictMath.exp(
+          (double) start[previous] + graph.table(link).score(previous, label) + end[label] - total);
     }
 
     /**
-     * Any labelling's score less its log-probability, which factors over items and links in a forest,
-     * and is taken to on cycles (Bethe).
+     * Any labelling's score less its log-probability, which factors over items and links in a
+     * forest, and is taken to on cycles (Bethe).
      */
     @Override
     public double logPartition() {

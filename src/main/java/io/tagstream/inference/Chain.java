@@ -1,7 +1,8 @@
 package io.tagstream.inference;
 
-import java.util.List;
 import io.tagstream.kernels.Scratch;
+import java.util.List;
+
 /** The labellings of a sequence of at least one item, scored by labels and neighbouring pairs. */
 public final class Chain extends Lattice {
   final Transitions transitions;
@@ -35,7 +36,9 @@ public final class Chain extends Lattice {
   public double score(int[] path) {
     double score = node(0, path[0]);
     for (int item = 1; item < size; item++) {
-      score += (double) node(item, path[item]) + transitions.into(item).score(path[item - 1], path[item]);
+      score +=
+          (double) node(item, path[item])
+              + transitions.into(item).score(path[item - 1], path[item]);
     }
     return score;
   }
@@ -48,7 +51,8 @@ public final class Chain extends Lattice {
 
   @Override
   public Chain times(float factor) {
-    return new Chain(size, labels, hidden, nodesTimes(factor), transitions.times(factor, scratch), scratch);
+    return new Chain(
+        size, labels, hidden, nodesTimes(factor), transitions.times(factor, scratch), scratch);
   }
 
   @Override

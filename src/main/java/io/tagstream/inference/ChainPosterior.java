@@ -1,6 +1,7 @@
 package io.tagstream.inference;
 
 import java.util.Random;
+
 /** A chain's distribution, however its marginals were computed. */
 abstract class ChainPosterior extends Marginals {
   final Chain chain;

@@ -1,9 +1,10 @@
 package io.tagstream.inference;
 
-import io.tagstream.kernels.Kernels;
 import io.tagstream.data.Labels;
-import java.util.Set;
 import io.tagstream.data.Tag;
+import io.tagstream.kernels.Kernels;
+import java.util.Set;
+
 /** A model's states, and the steps between them that are forbidden, as scores to add. */
 public final class Constraints {
   private final Labels labels;
@@ -39,7 +40,10 @@ public final class Constraints {
       first[state] = score(Tag.OUTSIDE, tag);
       last[state] = score(tag, Tag.OUTSIDE);
       for (int next = 0; next < states(); next++) {
-        steps[state * stride + next] = oneLabel && next / hidden != state / hidden ? Float.NEGATIVE_INFINITY : score(tag, labels.tag(next / hidden));
+        steps[state * stride + next] =
+            oneLabel && next / hidden != state / hidden
+                ? Float.NEGATIVE_INFINITY
+                : score(tag, labels.tag(next / hidden));
       }
     }
   }

@@ -19,6 +19,4 @@ public interface Expectation {
 
   /** The same for one of the {@link Links}, by the label at its start. */
   void addPairs(int link, float sign, float cutoff, IntFunction<Tally> byPrevious);
-
-  
 }

@@ -1,11 +1,12 @@
 package io.tagstream.inference;
 
-import java.util.Arrays;
-import java.util.HashMap;
 import io.tagstream.data.Hashing;
 import io.tagstream.kernels.Kernels;
+import java.util.Arrays;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Random;
+
 /** Draws each label in turn given all the others (Geman and Geman, 1984). */
 final class Gibbs extends Inference {
   /** The search for the best labelling cools to 1 from this. */
@@ -83,7 +84,6 @@ final class Gibbs extends Inference {
     private final short[][] drawn;
 
     private final int count;
-    
 
     // How often the link last asked about has each pair.
     private int link = -1;
@@ -94,14 +94,13 @@ final class Gibbs extends Inference {
       this.count = count;
       drawn = new short[graph.size][count];
       Arrays.fill(marginals, 0, graph.size * graph.stride, 0);
-      
+
       for (int sample = 0; sample < count; sample++) {
         walk.sweep(1);
         for (int item = 0; item < graph.size; item++) {
           drawn[item][sample] = (short) walk.path[item];
           marginals[item * graph.stride + walk.path[item]]++;
         }
-        
       }
       Kernels.scale(marginals, 0, 1f / count, graph.size * graph.stride);
     }
@@ -112,13 +111,14 @@ final class Gibbs extends Inference {
         link = asked;
         pairs.clear();
         for (int sample = 0; sample < count; sample++) {
-          pairs.merge(drawn[graph.from(link)][sample] * graph.labels + drawn[graph.to(link)][sample], 1, Integer::sum);
+          pairs.merge(
+              drawn[graph.from(link)][sample] * graph.labels + drawn[graph.to(link)][sample],
+              1,
+              Integer::sum);
         }
       }
       return (double) pairs.getOrDefault(previous * graph.labels + label, 0) / count;
     }
-
-    
 
     @Override
     public int[] sample(Random random) {

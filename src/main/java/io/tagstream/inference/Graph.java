@@ -1,9 +1,10 @@
 package io.tagstream.inference;
 
-import java.util.Arrays;
 import io.tagstream.kernels.Kernels;
-import java.util.Random;
 import io.tagstream.kernels.Scratch;
+import java.util.Arrays;
+import java.util.Random;
+
 /** The labellings of a graph of at least one item. Each link has a table of finite scores. */
 final class Graph extends Lattice {
   final Links links;
@@ -56,8 +57,10 @@ final class Graph extends Lattice {
 
   @Override
   public Graph times(float factor) {
-    Matrix[] scaled = Arrays.stream(tables).map(table -> table.times(factor, scratch)).toArray(Matrix[]::new);
-    return new Graph(labels, hidden, nodesTimes(factor), new Pairs(links, scaled, types), inference, scratch);
+    Matrix[] scaled =
+        Arrays.stream(tables).map(table -> table.times(factor, scratch)).toArray(Matrix[]::new);
+    return new Graph(
+        labels, hidden, nodesTimes(factor), new Pairs(links, scaled, types), inference, scratch);
   }
 
   @Override

@@ -1,13 +1,16 @@
 package io.tagstream.inference;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tagstream.features.Features;
+import io.tagstream.features.TypedEdges;
 import io.tagstream.kernels.Kernels;
 import io.tagstream.kernels.Scratch;
-import io.tagstream.features.TypedEdges;
 import io.tagstream.weights.Weights;
-import static java.util.Objects.requireNonNull;
+
 /** Scores graphs, with a table of label-to-label weights for each type of edge. */
-public record GraphScorer(Weights weights, int labels, int hidden, Inference inference) implements Scoring {
+public record GraphScorer(Weights weights, int labels, int hidden, Inference inference)
+    implements Scoring {
 
   @Override
   public Labellings score(Features features, Scratch scratch) {
@@ -24,6 +27,7 @@ public record GraphScorer(Weights weights, int labels, int hidden, Inference inf
       tables[type] = new Matrix(scores, states, scratch);
     }
     Links links = new Links(features.items(), edges.from(), edges.to());
-    return new Graph(states, hidden, nodes, new Graph.Pairs(links, tables, edges.types()), inference, scratch);
+    return new Graph(
+        states, hidden, nodes, new Graph.Pairs(links, tables, edges.types()), inference, scratch);
   }
 }

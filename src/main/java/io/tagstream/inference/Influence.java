@@ -3,13 +3,15 @@ package io.tagstream.inference;
 import java.util.Arrays;
 import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
+
 /**
  * How much expectations change when one item's label becomes known, summed over the items. That is
  * the gradient of the sum of their log-probabilities (Kakade, Teh and Roweis, 2002).
  *
  * <p>A change at one item moves its neighbour by their conditional probabilities, and so on along a
- * spanning forest: one pass toward the roots and one back serve all items at once. A link that closes
- * a cycle takes in only the changes of its own ends, so with cycles this is an approximation.
+ * spanning forest: one pass toward the roots and one back serve all items at once. A link that
+ * closes a cycle takes in only the changes of its own ends, so with cycles this is an
+ * approximation.
  */
 public final class Influence implements Expectation {
   /** A smaller change is not passed on. */
@@ -57,7 +59,10 @@ public final class Influence implements Expectation {
     double[] known = new double[labels];
     double mass = 0;
     for (int label = 0; label < labels; label++) {
-      known[label] = knowledge.allows(item, label) ? Math.max(posterior.probability(item, label), LEAST_PROBABILITY) : 0;
+      known[label] =
+          knowledge.allows(item, label)
+              ? Math.max(posterior.probability(item, label), LEAST_PROBABILITY)
+              : 0;
       mass += known[label];
     }
     float[] change = new float[labels];
@@ -88,10 +93,14 @@ public final class Influence implements Expectation {
     int item = links.source(arc);
     double[] joint = new double[labels];
     for (int source = 0; source < labels; source++) {
-      float change = links.spans(arc) ? totals[item][source] - passed[arc ^ 1][source] : own[item][source];
+      float change =
+          links.spans(arc) ? totals[item][source] - passed[arc ^ 1][source] : own[item][source];
       double mass = 0;
       for (int target = 0; target < labels && Math.abs(change) > NEGLIGIBLE; target++) {
-        joint[target] = (arc & 1) == 0 ? posterior.probability(arc >> 1, source, target) : posterior.probability(arc >> 1, target, source);
+        joint[target] =
+            (arc & 1) == 0
+                ? posterior.probability(arc >> 1, source, target)
+                : posterior.probability(arc >> 1, target, source);
         mass += joint[target];
       }
       for (int target = 0; target < labels && mass > 0; target++) {

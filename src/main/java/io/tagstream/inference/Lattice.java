@@ -1,9 +1,10 @@
 package io.tagstream.inference;
 
-import java.util.function.IntFunction;
 import io.tagstream.kernels.Kernels;
-import java.util.List;
 import io.tagstream.kernels.Scratch;
+import java.util.List;
+import java.util.function.IntFunction;
+
 /**
  * Labellings whose score is a sum over items and links. With hidden states each label stands for
  * several in a row, and what the rest of this package calls a label is one such state.
@@ -33,7 +34,9 @@ abstract class Lattice implements Labellings {
 
   abstract int to(int link);
 
-  /** For each item and label, the best score of any labelling with it, up to a constant per item. */
+  /**
+   * For each item and label, the best score of any labelling with it, up to a constant per item.
+   */
   abstract float[] maxMarginals();
 
   /** The same links over other scores of the items. */

@@ -2,9 +2,10 @@ package io.tagstream.inference;
 
 import java.util.Arrays;
 import java.util.stream.IntStream;
+
 /**
- * The pairs of items that are scored together. Each link has two arcs: number {@code 2 * link} along
- * it, and the next one against it. An arc's reverse is therefore {@code arc ^ 1}.
+ * The pairs of items that are scored together. Each link has two arcs: number {@code 2 * link}
+ * along it, and the next one against it. An arc's reverse is therefore {@code arc ^ 1}.
  */
 public final class Links {
   private final int[] from;
@@ -44,7 +45,10 @@ public final class Links {
 
   /** A chain, in which a link has the number of the item that it ends at. */
   static Links chain(int items) {
-    return new Links(items, IntStream.range(0, items).map(item -> Math.max(item - 1, 0)).toArray(), IntStream.range(0, items).toArray());
+    return new Links(
+        items,
+        IntStream.range(0, items).map(item -> Math.max(item - 1, 0)).toArray(),
+        IntStream.range(0, items).toArray());
   }
 
   private void search() {

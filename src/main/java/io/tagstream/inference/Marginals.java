@@ -1,7 +1,8 @@
 package io.tagstream.inference;
 
-import java.util.function.IntFunction;
 import io.tagstream.kernels.Kernels;
+import java.util.function.IntFunction;
+
 /** What follows from the probabilities of single labels and linked pairs. */
 abstract class Marginals implements Posterior {
   private final Lattice lattice;
@@ -60,7 +61,8 @@ abstract class Marginals implements Posterior {
       for (int label = 0; label < lattice.labels; label++) {
         if (gains[at + label] > Float.NEGATIVE_INFINITY) {
           // A hidden state is as right as its label.
-          gains[at + label] = Kernels.sum(marginals, at + label - label % lattice.hidden, lattice.hidden);
+          gains[at + label] =
+              Kernels.sum(marginals, at + label - label % lattice.hidden, lattice.hidden);
         }
       }
     }

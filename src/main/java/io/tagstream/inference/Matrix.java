@@ -17,7 +17,7 @@ final class Matrix {
   private volatile @Nullable Exponentials exponentials;
   private volatile @Nullable Shortcuts shortcuts;
   private volatile float @Nullable [] transposed;
-private int steps;
+  private int steps;
 
   /** {@code exp(score - shift)} by previous label, and its transpose. */
   record Exponentials(float[] forward, float[] backward, float shift) {}

@@ -1,8 +1,9 @@
 package io.tagstream.inference;
 
-import java.util.Arrays;
 import io.tagstream.kernels.Kernels;
+import java.util.Arrays;
 import java.util.Random;
+
 /** The nearest distribution in which items are independent, by coordinate ascent. */
 final class MeanField extends Inference {
   MeanField(int iterations) {
@@ -42,7 +43,13 @@ final class MeanField extends Inference {
       for (int item : graph.links.order()) {
         System.arraycopy(graph.nodes, item * stride, row, 0, stride);
         for (int arc : graph.links.leaving(item)) {
-          Kernels.sumProduct(mean, 0, marginals, graph.links.target(arc) * stride, graph.scores(arc ^ 1), graph.labels);
+          Kernels.sumProduct(
+              mean,
+              0,
+              marginals,
+              graph.links.target(arc) * stride,
+              graph.scores(arc ^ 1),
+              graph.labels);
           Kernels.add(row, 0, mean, 0, 1, graph.labels);
         }
         graph.softmax(row, 0);
@@ -58,8 +65,6 @@ final class MeanField extends Inference {
     public double probability(int link, int previous, int label) {
       return probability(graph.from(link), previous) * probability(graph.to(link), label);
     }
-
-    
 
     @Override
     public int[] sample(Random random) {

@@ -1,7 +1,8 @@
 package io.tagstream.inference;
 
-import java.util.function.ToIntFunction;
 import io.tagstream.kernels.Kernels;
+import java.util.function.ToIntFunction;
+
 /**
  * The messages of belief propagation (Pearl, 1988), as logarithms. Max-sum and sum-product differ
  * only in how one message is made.
@@ -82,8 +83,6 @@ final class Messages {
     Kernels.add(row, 0, messages, arc * stride, -1, labels);
   }
 
-  
-
   /** Fills a row with what some scores at an arc's source imply at its target. */
   void pass(int arc, float[] scores, float[] row) {
     if (!sums) {
@@ -93,9 +92,13 @@ final class Messages {
     Matrix.Exponentials table = graph.table(arc >> 1).exponentials();
     float top = Kernels.max(scores, 0, labels);
     Kernels.exp(weights, 0, scores, 0, top, labels);
-    Kernels.sumProduct(row, 0, weights, 0, (arc & 1) == 0 ? table.forward() : table.backward(), labels);
+    Kernels.sumProduct(
+        row, 0, weights, 0, (arc & 1) == 0 ? table.forward() : table.backward(), labels);
     for (int label = 0; label < labels; label++) {
-      row[label] = row[label] > LEAST_SUM ? Kernels.log(row[label]) + table.shift() + top : passSlowly(arc, scores, label);
+      row[label] =
+          row[label] > LEAST_SUM
+              ? Kernels.log(row[label]) + table.shift() + top
+              : passSlowly(arc, scores, label);
     }
   }
 
@@ -122,7 +125,8 @@ final class Messages {
       System.arraycopy(graph.nodes, item * stride, belief, 0, stride);
       for (int arc : links.leaving(item)) {
         if (links.leadsBack(arc)) {
-          Kernels.add(belief, 0, graph.scores(arc ^ 1), path[links.target(arc)] * stride, 1, labels);
+          Kernels.add(
+              belief, 0, graph.scores(arc ^ 1), path[links.target(arc)] * stride, 1, labels);
         } else {
           Kernels.add(belief, 0, messages, (arc ^ 1) * stride, 1, labels);
         }

@@ -3,8 +3,9 @@ package io.tagstream.inference;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.PriorityQueue;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Lists labellings in order of score from max-marginals (Yanover and Weiss, 2004). Those not yet
  * listed lie in parts, each around one that is. A part's runner-up differs from that at some item,
@@ -13,13 +14,15 @@ import java.util.PriorityQueue;
 final class Ranking {
   private final Lattice all;
   private final PriorityQueue<Split> splits =
-      new PriorityQueue<>(Comparator.comparingDouble((Split split) -> -split.score).thenComparingInt(Split::order));
+      new PriorityQueue<>(
+          Comparator.comparingDouble((Split split) -> -split.score).thenComparingInt(Split::order));
   private int considered;
 
   /** The labellings of a wider part that have, or lack, a label at an item. */
   private record Part(@Nullable Part wider, int item, int label, boolean has) {}
 
-  private record Split(@Nullable Part part, int[] listed, int item, int label, double score, int order) {}
+  private record Split(
+      @Nullable Part part, int[] listed, int item, int label, double score, int order) {}
 
   Ranking(Lattice all) {
     this.all = all;
@@ -58,7 +61,9 @@ final class Ranking {
     }
     if (cell >= 0) {
       int label = cell % all.stride / all.hidden;
-      splits.add(new Split(part, listed, cell / all.stride, label, all.score(listed) - leastLoss, considered++));
+      splits.add(
+          new Split(
+              part, listed, cell / all.stride, label, all.score(listed) - leastLoss, considered++));
     }
   }
 

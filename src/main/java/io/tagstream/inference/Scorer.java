@@ -41,11 +41,13 @@ public final class Scorer implements Scoring {
   public Chain score(Features features, Scratch scratch) {
     int size = features.items();
     float[] nodes = nodes(weights, features, labels, scratch);
-    for (Features.Edge edge : features.edges()) { weights.addEdgeRow(edge.key(0, Features.Edge.START), nodes, 0);
+    for (Features.Edge edge : features.edges()) {
+      weights.addEdgeRow(edge.key(0, Features.Edge.START), nodes, 0);
     }
     Kernels.add(nodes, 0, constraints.first, 0, 1, labels);
     Kernels.add(nodes, (size - 1) * stride, constraints.last, 0, 1, labels);
-    return new Chain(size, labels, constraints.hidden(), nodes, transitions(features.edges()), scratch);
+    return new Chain(
+        size, labels, constraints.hidden(), nodes, transitions(features.edges()), scratch);
   }
 
   private Transitions transitions(List<Features.Edge> edges) {

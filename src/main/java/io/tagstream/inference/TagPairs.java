@@ -1,10 +1,11 @@
 package io.tagstream.inference;
 
-import java.util.Arrays;
 import io.tagstream.data.Hashing;
-import java.util.stream.IntStream;
 import io.tagstream.kernels.Kernels;
 import io.tagstream.weights.Weights;
+import java.util.Arrays;
+import java.util.stream.IntStream;
+
 /**
  * The pairs of tags that have a weight for occurring together. The lesser number of each comes
  * first, and pairs are in its order. The arrays are not to be changed.
@@ -30,7 +31,10 @@ public record TagPairs(int tags, int[] lesser, int[] greater) {
 
   private static TagPairs of(int tags, IntStream pairs) {
     int[] sorted = pairs.sorted().toArray();
-    return new TagPairs(tags, Arrays.stream(sorted).map(pair -> pair / tags).toArray(), Arrays.stream(sorted).map(pair -> pair % tags).toArray());
+    return new TagPairs(
+        tags,
+        Arrays.stream(sorted).map(pair -> pair / tags).toArray(),
+        Arrays.stream(sorted).map(pair -> pair % tags).toArray());
   }
 
   public int count() {

@@ -1,10 +1,11 @@
 package io.tagstream.inference;
 
 import io.tagstream.features.Features;
-import java.util.stream.IntStream;
 import io.tagstream.kernels.Kernels;
 import io.tagstream.kernels.Scratch;
 import io.tagstream.weights.Weights;
+import java.util.stream.IntStream;
+
 /**
  * Scores sets of tags for one pooled item. Each tag is an item of a graph, with label 1 if it is
  * present and 0 if not. Only presence has weights.
@@ -28,7 +29,14 @@ public record TagScorer(Weights weights, TagPairs pairs, Inference inference) im
       tables[pair] = new Matrix(scores, 2, scratch);
     }
     Links links = new Links(tags, pairs.lesser(), pairs.greater());
-    Inference chosen = tags <= TagPairs.FEW && !inference.isExact(links) ? new AllSubsets() : inference;
-    return new Graph(2, 1, nodes, new Graph.Pairs(links, tables, IntStream.range(0, tables.length).toArray()), chosen, scratch);
+    Inference chosen =
+        tags <= TagPairs.FEW && !inference.isExact(links) ? new AllSubsets() : inference;
+    return new Graph(
+        2,
+        1,
+        nodes,
+        new Graph.Pairs(links, tables, IntStream.range(0, tables.length).toArray()),
+        chosen,
+        scratch);
   }
 }

@@ -1,8 +1,8 @@
 package io.tagstream.io;
 
-import io.tagstream.data.Edge;
 import static java.util.Objects.requireNonNullElse;
 
+import io.tagstream.data.Edge;
 import io.tagstream.data.Example;
 import io.tagstream.data.Input;
 import io.tagstream.data.Labels;
@@ -26,13 +26,13 @@ public final class ExampleBytes {
         out -> {
           writeInput(out, example.input());
           for (int item = 0; item < example.input().size(); item++) {
-  out.writeInt(example.tags() == null ? labels.number(example.labels().get(item)) : -1);
-}
+            out.writeInt(example.tags() == null ? labels.number(example.labels().get(item)) : -1);
+          }
           List<String> covers = example.covers();
           out.writeBoolean(covers != null);
           Binary.writeStrings(out, requireNonNullElse(covers, List.of()));
           out.writeDouble(example.weight());
-writeStructure(out, example, labels);
+          writeStructure(out, example, labels);
         });
   }
 
@@ -49,10 +49,13 @@ writeStructure(out, example, labels);
           boolean partly = in.readBoolean();
           List<String> covers = Binary.readStrings(in);
           Example chain = new Example(input, names, partly ? covers : null, in.readDouble());
- return in.isEnd() ? chain : readStructure(in, chain, labels); }); }
+          return in.isEnd() ? chain : readStructure(in, chain, labels);
+        });
+  }
 
   /** Follows the rest, and is left out for a chain. */
-  private static void writeStructure(Encoder out, Example example, Labels labels) throws IOException {
+  private static void writeStructure(Encoder out, Example example, Labels labels)
+      throws IOException {
     List<Edge> edges = example.input().edges();
     List<String> tags = example.tags();
     if (edges != null) {
@@ -72,19 +75,22 @@ writeStructure(out, example, labels);
     }
   }
 
-  private static Example readStructure(Decoder in, Example chain, Labels labels) throws IOException {
+  private static Example readStructure(Decoder in, Example chain, Labels labels)
+      throws IOException {
     if (in.readBoolean()) {
       List<Edge> edges = new ArrayList<>();
       for (int left = in.readInt(); left > 0; left--) {
         edges.add(new Edge(in.readInt(), in.readInt(), Binary.readString(in)));
       }
-      return new Example(chain.input().withEdges(edges), chain.labels(), chain.covers(), chain.weight());
+      return new Example(
+          chain.input().withEdges(edges), chain.labels(), chain.covers(), chain.weight());
     }
     List<String> tags = new ArrayList<>();
     for (int left = in.readInt(); left > 0; left--) {
       tags.add(labels.name(in.readInt()));
     }
-    return new Example(chain.input(), List.of(), chain.covers(), chain.weight(), null, null, false, tags);
+    return new Example(
+        chain.input(), List.of(), chain.covers(), chain.weight(), null, null, false, tags);
   }
 
   private static void writeInput(Encoder out, Input input) throws IOException {

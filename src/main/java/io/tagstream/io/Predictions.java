@@ -36,8 +36,8 @@ public final class Predictions {
     record.setTokens(prediction.input().tokens());
     record.setLabels(prediction.labels());
     record.setTags(prediction.tags());
-record.setExact(prediction.exact());
-record.setScore(prediction.score());
+    record.setExact(prediction.exact());
+    record.setScore(prediction.score());
     record.setConfidence(prediction.confidence());
     record.setSpans(map(prediction.spans(), span -> span(prediction.input(), span)));
     record.setAlternatives(map(prediction.alternatives(), Predictions::scored));

@@ -1,12 +1,12 @@
 package io.tagstream.io;
 
-import io.tagstream.data.Edge;
-import io.tagstream.avro.EdgeRecord;
 import static java.util.Objects.requireNonNullElse;
 
+import io.tagstream.avro.EdgeRecord;
 import io.tagstream.avro.ExampleRecord;
 import io.tagstream.avro.FeedbackRecord;
 import io.tagstream.avro.RequestRecord;
+import io.tagstream.data.Edge;
 import io.tagstream.data.Example;
 import io.tagstream.data.Input;
 import io.tagstream.data.Limits;
@@ -41,7 +41,9 @@ public final class Records {
             record.getText(),
             record.getTokens(),
             record.getFeatures(),
-            record.getLabels(), record.getSpans(), record.getTags())
+            record.getLabels(),
+            record.getSpans(),
+            record.getTags())
         .anyMatch(Objects::nonNull)) {
       throw new Refusal("forget takes an id, and no input or labels");
     }
@@ -61,29 +63,40 @@ public final class Records {
     }
     Input input =
         Input.of(
-            record.getText(),
-            record.getTokens(),
-            record.getColumns(),
-            record.getFeatures(),
-            record.getContext()).withEdges(edges(record.getEdges()));
-return new Example(
+                record.getText(),
+                record.getTokens(),
+                record.getColumns(),
+                record.getFeatures(),
+                record.getContext())
+            .withEdges(edges(record.getEdges()));
+    return new Example(
         input,
         labels(record, input),
         record.getCovers(),
         requireNonNullElse(record.getWeight(), 1.0),
         record.getId(),
         record.getSource(),
-        requireNonNullElse(record.getCorrection(), record.getId() != null), record.getTags());
+        requireNonNullElse(record.getCorrection(), record.getId() != null),
+        record.getTags());
   }
 
   private static @Nullable List<Edge> edges(@Nullable List<EdgeRecord> records) {
-    return records == null ? null : records.stream().map(edge -> new Edge(edge.getFrom(), edge.getTo(), requireNonNullElse(edge.getType(), ""))).toList();
+    return records == null
+        ? null
+        : records.stream()
+            .map(
+                edge ->
+                    new Edge(edge.getFrom(), edge.getTo(), requireNonNullElse(edge.getType(), "")))
+            .toList();
   }
 
   private static List<@Nullable String> labels(ExampleRecord record, Input input) {
-    List<String> given = Stream.of("labels", "spans", "tags").filter(field -> record.get(field) != null).toList();
+    List<String> given =
+        Stream.of("labels", "spans", "tags").filter(field -> record.get(field) != null).toList();
     if (given.size() != 1) {
-      throw new Refusal("an example needs one of labels, spans and tags, and this has " + (given.isEmpty() ? "none" : String.join(" and ", given)));
+      throw new Refusal(
+          "an example needs one of labels, spans and tags, and this has "
+              + (given.isEmpty() ? "none" : String.join(" and ", given)));
     }
     if (record.getTags() != null) {
       return List.of();
@@ -112,11 +125,13 @@ return new Example(
     }
     return new Request(
         Input.of(
-            record.getText(),
-            record.getTokens(),
-            record.getColumns(),
-            record.getFeatures(),
-            record.getContext()).withEdges(edges(record.getEdges())), requireNonNullElse(record.getPinned(), List.of()),
+                record.getText(),
+                record.getTokens(),
+                record.getColumns(),
+                record.getFeatures(),
+                record.getContext())
+            .withEdges(edges(record.getEdges())),
+        requireNonNullElse(record.getPinned(), List.of()),
         requireNonNullElse(record.getNbest(), 0),
         Boolean.TRUE.equals(record.getMarginals()),
         Boolean.TRUE.equals(record.getExplain()),
@@ -136,11 +151,15 @@ return new Example(
         input.getColumns(),
         input.getFeatures(),
         input.getContext(),
-        example.tags() == null ? example.labels() : null, null,
+        example.tags() == null ? example.labels() : null,
+        null,
         example.covers(),
         example.weight() == 1 ? null : example.weight(),
         example.source(),
-        example.correction() == (example.id() != null) ? null : example.correction(), null, input.getEdges(), example.tags());
+        example.correction() == (example.id() != null) ? null : example.correction(),
+        null,
+        input.getEdges(),
+        example.tags());
   }
 
   /** A plain request for the input. */
@@ -154,7 +173,8 @@ return new Example(
     record.setContext(input.context().isEmpty() ? null : input.context());
     List<Edge> edges = input.edges();
     if (edges != null) {
-      record.setEdges(edges.stream().map(edge -> new EdgeRecord(edge.from(), edge.to(), edge.type())).toList());
+      record.setEdges(
+          edges.stream().map(edge -> new EdgeRecord(edge.from(), edge.to(), edge.type())).toList());
     }
     return record;
   }

@@ -12,9 +12,9 @@ public final class Kernels {
   public static final float EXP_FLOOR = -60f;
 
   private static final int SQRT_HALF_BITS = 0x3F3504F3;
-private static final float LN2 = 0.6931472f;
+  private static final float LN2 = 0.6931472f;
 
-private static final boolean HAS_MODULE =
+  private static final boolean HAS_MODULE =
       ModuleLayer.boot().findModule("jdk.incubator.vector").isPresent();
   private static final boolean VECTOR = HAS_MODULE && !Boolean.getBoolean("tagstream.scalar");
   private static final Arithmetic ARITHMETIC =

@@ -43,7 +43,14 @@ public enum Algorithm {
           "0",
           "l2",
           "0",
-          "scaling", "none", "hidden", "1", "kernel", "none", "induction", "0"));
+          "scaling",
+          "none",
+          "hidden",
+          "1",
+          "kernel",
+          "none",
+          "induction",
+          "0"));
 
   private final BiFunction<Float, Float, Learner> factory;
   private final Map<String, String> defaults;
@@ -86,13 +93,15 @@ public enum Algorithm {
 
   private Learner only(Algorithm owner, String loss, Learner learner) {
     if (this != owner) {
-      throw new Refusal("loss=" + loss + " is for the " + owner.title() + " learner, not " + title());
+      throw new Refusal(
+          "loss=" + loss + " is for the " + owner.title() + " learner, not " + title());
     }
     return learner;
   }
 
   /** Whether it would never move off its first weights without a margin. */
-  public boolean needsMargin(String loss) { return this == PASSIVE_AGGRESSIVE || this == DIRECT_LOSS || loss.equals("slack");
+  public boolean needsMargin(String loss) {
+    return this == PASSIVE_AGGRESSIVE || this == DIRECT_LOSS || loss.equals("slack");
   }
 
   /** Settings whose default differs for this learner. */

@@ -1,8 +1,8 @@
 package io.tagstream.learning;
 
-import io.tagstream.data.Tag;
 import io.tagstream.data.Labels;
 import io.tagstream.data.Refusal;
+import io.tagstream.data.Tag;
 import io.tagstream.kernels.Kernels;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -110,8 +110,8 @@ public final class Costs {
   }
 
   /**
-   * Two rows for each tag: the costs of its absence and presence where it should be absent, and where
-   * it should be present. In a line, O stands for its absence.
+   * Two rows for each tag: the costs of its absence and presence where it should be absent, and
+   * where it should be present. In a line, O stands for its absence.
    */
   public float[][] ofTags(Labels tags) {
     float[][] rows = new float[2 * tags.size()][Kernels.pad(2)];
@@ -125,7 +125,8 @@ public final class Costs {
   private float of(String gold, String predicted) {
     float cost = 1;
     for (Line line : lines) {
-      if (List.of(ANY, gold).contains(line.gold) && List.of(ANY, predicted).contains(line.predicted)) {
+      if (List.of(ANY, gold).contains(line.gold)
+          && List.of(ANY, predicted).contains(line.predicted)) {
         cost = line.cost;
       }
     }

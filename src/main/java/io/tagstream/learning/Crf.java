@@ -10,6 +10,8 @@ record Crf(float margin) implements Learner {
     lesson.move(lesson.difference(lesson.expectedGold(), lesson.withCost(margin).posterior()));
   }
 
-@Override
-public boolean predictsByMarginals(int hidden) { return hidden > 1; }
+  @Override
+  public boolean predictsByMarginals(int hidden) {
+    return hidden > 1;
+  }
 }

@@ -1,7 +1,5 @@
 package io.tagstream.learning;
 
-import java.util.Arrays;
-
 /**
  * Direct loss minimisation (McAllester, Hazan and Keshet, 2010): from the best guess toward a
  * nearby labelling that costs less. The search widens until it finds one, or it would stall.
@@ -15,7 +13,9 @@ record DirectLoss(float margin) implements Learner {
     Lesson correction = lesson.correcting(guess);
     int[] better = guess;
     boolean wrong = lesson.target().cost(guess) > 0;
-    for (int i = 0; wrong && i < MAX_WIDENINGS && lesson.target().hasSameLabels(better, guess); i++) {
+    for (int i = 0;
+        wrong && i < MAX_WIDENINGS && lesson.target().hasSameLabels(better, guess);
+        i++) {
       better = lesson.hinted(correction.withCost(-Math.scalb(margin, i))).best();
     }
     lesson.move(lesson.difference(better, guess));

@@ -1,17 +1,18 @@
 package io.tagstream.learning;
 
+import io.tagstream.inference.Labellings;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
-import io.tagstream.inference.Labellings;
 import java.util.List;
+
 /**
- * One example's part of the dual of the max-margin objective: a distribution over its labellings. The
- * weights are the sum over examples of {@code c * E[features(gold) - features(labelling)]}.
+ * One example's part of the dual of the max-margin objective: a distribution over its labellings.
+ * The weights are the sum over examples of {@code c * E[features(gold) - features(labelling)]}.
  *
- * <p>A step of block-coordinate Frank-Wolfe (Lacoste-Julien and others, 2013) is taken in its pairwise
- * form (Osokin and others, 2016), which stores a few labellings and no vector of weights.
+ * <p>A step of block-coordinate Frank-Wolfe (Lacoste-Julien and others, 2013) is taken in its
+ * pairwise form (Osokin and others, 2016), which stores a few labellings and no vector of weights.
  */
 public final class DualBlock {
   private final int[] gold;
@@ -53,7 +54,8 @@ public final class DualBlock {
     double mean = 0;
     double loss = 0;
     for (Corner corner : corners) {
-      corner.excess = scores.score(corner.path) + margin * lesson.target().cost(corner.path) - golden;
+      corner.excess =
+          scores.score(corner.path) + margin * lesson.target().cost(corner.path) - golden;
       mean += corner.mass * corner.excess;
       loss = Math.max(loss, corner.excess);
     }
@@ -75,7 +77,10 @@ public final class DualBlock {
     if (worst.excess > least.excess) {
       Gradient direction = lesson.difference(least.path, worst.path);
       double c = lesson.target().weight() / penalty;
-      double mass = Math.min(least.mass, (worst.excess - least.excess) / (c * Math.max(0, direction.squaredLength())));
+      double mass =
+          Math.min(
+              least.mass,
+              (worst.excess - least.excess) / (c * Math.max(0, direction.squaredLength())));
       least.mass -= mass;
       worst.mass += mass;
       lesson.move(direction, (float) (c * mass));

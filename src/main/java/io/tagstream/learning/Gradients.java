@@ -1,11 +1,12 @@
 package io.tagstream.learning;
 
-import io.tagstream.inference.Expectation;
 import io.tagstream.features.Features;
-import io.tagstream.weights.Gains;
-import java.util.List;
+import io.tagstream.inference.Expectation;
 import io.tagstream.inference.TagPairs;
 import io.tagstream.inference.Tally;
+import io.tagstream.weights.Gains;
+import java.util.List;
+
 /** Turns two expectations into the difference of their features. For one thread at a time. */
 public abstract class Gradients {
   /** The cutoff rises for a huge example, so that its step adds no more weights than about this. */
@@ -53,10 +54,13 @@ public abstract class Gradients {
   /** The gains of each item's features, and last of those that all share. */
   abstract Gains[] byItem(Features features, Expectation toward, Expectation away);
 
-  abstract List<PairRow> pairRows(Features features, Gains[] items, Expectation toward, Expectation away);
+  abstract List<PairRow> pairRows(
+      Features features, Gains[] items, Expectation toward, Expectation away);
 
   float cutoff(Features features) {
-    return precision == Precision.FINE ? precision.cutoff : Math.max(precision.cutoff, features.count() / MAX_CELLS);
+    return precision == Precision.FINE
+        ? precision.cutoff
+        : Math.max(precision.cutoff, features.count() / MAX_CELLS);
   }
 
   Gradient between(Features features, Expectation toward, Expectation away) {

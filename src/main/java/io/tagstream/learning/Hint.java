@@ -1,8 +1,9 @@
 package io.tagstream.learning;
 
 import io.tagstream.data.Hashing;
-import io.tagstream.kernels.Kernels;
 import io.tagstream.inference.Labellings;
+import io.tagstream.kernels.Kernels;
+
 /**
  * Tells a label's hidden states apart while they are learned. They start with equal weights, and
  * equal gradients would keep them equal for ever. So each run of one label is taken to pass through
@@ -42,7 +43,8 @@ public final class Hint {
           for (int state = 0; state < target.states(); state++) {
             // Chance parts the states that no run is long enough to reach.
             long chance = Hashing.draw(seed, (long) item * hidden + state % hidden, CHANCES);
-            row[state] = GENTLE * chance / CHANCES + (state % hidden == favoured[item] ? strength : 0);
+            row[state] =
+                GENTLE * chance / CHANCES + (state % hidden == favoured[item] ? strength : 0);
           }
           return row;
         },

@@ -35,9 +35,14 @@ final class Hmm implements Learner {
   }
 
   @Override
-  public boolean isLinear() { return false; }
+  public boolean isLinear() {
+    return false;
+  }
 
-@Override public boolean needsChain() { return true; }
+  @Override
+  public boolean needsChain() {
+    return true;
+  }
 
   @Override
   public boolean takesPartialLabels() {

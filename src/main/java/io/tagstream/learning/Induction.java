@@ -1,17 +1,18 @@
 package io.tagstream.learning;
 
-import java.util.stream.IntStream;
-import java.util.ArrayList;
+import io.tagstream.data.Hashing;
 import io.tagstream.features.Conjunctions;
-import org.apache.avro.io.Decoder;
-import org.apache.avro.io.Encoder;
 import io.tagstream.features.Features;
 import io.tagstream.weights.Gains;
-import io.tagstream.data.Hashing;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
+import org.apache.avro.io.Decoder;
+import org.apache.avro.io.Encoder;
+
 /**
  * Admits pairs of features by their gain (after McCallum, 2003). Wherever the model is wrong, each
  * pair on that item sums the gradient that it would have had for each label. The square of that sum
@@ -52,7 +53,11 @@ public final class Induction {
     int[][] items = lesson.features().plainByItem();
     for (int item = 0; item < items.length && admitted.size() < budget; item++) {
       if (residuals[item].size() > 0) {
-        weigh(lesson.features(), sample(lesson.features(), items[item], seed), residuals[item], admitted);
+        weigh(
+            lesson.features(),
+            sample(lesson.features(), items[item], seed),
+            residuals[item],
+            admitted);
       }
     }
   }
@@ -78,7 +83,10 @@ public final class Induction {
         long other = features.key(chosen[j]);
         float value = Conjunctions.value(features, chosen[i], chosen[j]);
         for (int k = 0; k < residual.size(); k++) {
-          int slot = add(Hashing.mix(Conjunctions.key(one, other), residual.labels()[k]), value * residual.amounts()[k]);
+          int slot =
+              add(
+                  Hashing.mix(Conjunctions.key(one, other), residual.labels()[k]),
+                  value * residual.amounts()[k]);
           float gain = slot < 0 ? 0 : sums[slot] * sums[slot] / squares[slot];
           if (gain >= ENOUGH_GAIN) {
             ready.add(slot);
@@ -109,9 +117,9 @@ public final class Induction {
     int slot = slot(candidate);
     float square = gradient * gradient;
     if (square == 0) {
-return -1;
-}
-if (holders[slot] != candidate) {
+      return -1;
+    }
+    if (holders[slot] != candidate) {
       sums[slot] *= WEAR;
       squares[slot] *= WEAR;
       if (squares[slot] > square) {

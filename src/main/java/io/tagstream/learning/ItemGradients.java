@@ -1,18 +1,19 @@
 package io.tagstream.learning;
 
+import io.tagstream.features.Features;
+import io.tagstream.features.TypedEdges;
+import io.tagstream.inference.Expectation;
+import io.tagstream.inference.Tally;
+import io.tagstream.weights.Gains;
 import java.util.ArrayList;
 import java.util.BitSet;
-import io.tagstream.inference.Expectation;
-import io.tagstream.features.Features;
-import io.tagstream.weights.Gains;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.IntConsumer;
 import java.util.function.IntFunction;
 import java.util.function.IntToLongFunction;
-import java.util.List;
-import java.util.Map;
-import io.tagstream.inference.Tally;
-import java.util.TreeMap;
-import io.tagstream.features.TypedEdges;
+
 /** The gradients of a chain or a graph, where a row of weights has a column for each state. */
 final class ItemGradients extends Gradients {
   private final PairTally pairs;
@@ -106,7 +107,9 @@ final class ItemGradients extends Gradients {
     }
 
     void drain(IntToLongFunction keys, List<PairRow> rows) {
-      for (int previous = used.nextSetBit(0); previous >= 0; previous = used.nextSetBit(previous + 1)) {
+      for (int previous = used.nextSetBit(0);
+          previous >= 0;
+          previous = used.nextSetBit(previous + 1)) {
         Gains gains = tallies[previous].drain(0);
         if (gains != Gains.NONE) {
           rows.add(new PairRow(keys.applyAsLong(previous), gains));

@@ -24,8 +24,8 @@ public interface Learner {
   }
 
   /**
-   * Whether it learns to make each label probable, so that predictions must follow the marginals and
-   * not the best path; with so many hidden states to a label.
+   * Whether it learns to make each label probable, so that predictions must follow the marginals
+   * and not the best path; with so many hidden states to a label.
    */
   default boolean predictsByMarginals(int hidden) {
     return false;

@@ -1,9 +1,9 @@
 package io.tagstream.learning;
 
-import io.tagstream.weights.Gains;
 import io.tagstream.features.Features;
 import io.tagstream.inference.Expectation;
 import io.tagstream.inference.Labellings;
+import io.tagstream.weights.Gains;
 import java.util.Arrays;
 
 /** One example as a learner meets it: scored by the current weights, with a way to move them. */
@@ -17,7 +17,7 @@ public final class Lesson {
   public record Means(Gradients gradients, Gradient.Sink weights, Hint hint) {}
 
   public Lesson(Features features, Labellings labellings, Target target, Means means) {
-this.features = features;
+    this.features = features;
     this.labellings = labellings;
     this.target = target;
     this.means = means;
@@ -59,8 +59,7 @@ this.features = features;
 
   /** The given labels, with any gaps filled by the model's probabilities. */
   Expectation expectedGold() {
-    return target.isComplete()
-        ? labellings.certainly(target.labels()) : agreeing().posterior();
+    return target.isComplete() ? labellings.certainly(target.labels()) : agreeing().posterior();
   }
 
   /** Some scores, with the hint that tells hidden states apart. */
@@ -76,7 +75,8 @@ this.features = features;
   Gains[] residuals() {
     int[] guess = guess();
     int[] right = target.mistakes(guess) == 0 ? guess : gold();
-    return means.gradients.byItem(features, labellings.certainly(right), labellings.certainly(guess));
+    return means.gradients.byItem(
+        features, labellings.certainly(right), labellings.certainly(guess));
   }
 
   /** The expected features of one side less those of the other. */

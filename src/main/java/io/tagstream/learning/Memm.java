@@ -18,9 +18,14 @@ final class Memm implements Learner {
   }
 
   @Override
-  public boolean isLinear() { return false; }
+  public boolean isLinear() {
+    return false;
+  }
 
-@Override public boolean needsChain() { return true; }
+  @Override
+  public boolean needsChain() {
+    return true;
+  }
 
   @Override
   public boolean takesPartialLabels() {

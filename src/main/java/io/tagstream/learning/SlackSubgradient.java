@@ -1,20 +1,21 @@
 package io.tagstream.learning;
 
+import io.tagstream.inference.Labellings;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.List;
 import java.util.function.DoubleFunction;
 import java.util.function.Function;
-import io.tagstream.inference.Labellings;
-import java.util.List;
+
 /**
- * A subgradient step on the slack-rescaled hinge (Tsochantaridis and others, 2005): the greatest {@code
- * cost * (margin + score - gold score)}. Every rival must trail by the same margin, and a costly one
- * weighs more.
+ * A subgradient step on the slack-rescaled hinge (Tsochantaridis and others, 2005): the greatest
+ * {@code cost * (margin + score - gold score)}. Every rival must trail by the same margin, and a
+ * costly one weighs more.
  *
  * <p>That product does not split over items. The rival is sought among the runner-up and the
- * labellings that are best for some price of cost (Choi, Meshi and Srebro, 2016). With the runner-up,
- * a rival is found whenever there is one, though it may not be the worst.
+ * labellings that are best for some price of cost (Choi, Meshi and Srebro, 2016). With the
+ * runner-up, a rival is found whenever there is one, though it may not be the worst.
  */
 record SlackSubgradient(float margin) implements Learner {
   private static final int MAX_SEARCHES = 8;
@@ -31,14 +32,16 @@ record SlackSubgradient(float margin) implements Learner {
     int[] gold = lesson.gold();
     Labellings scores = lesson.labellings();
     double toBeat = scores.score(gold) - margin;
-    Function<int[], Rival> rate = path -> new Rival(path, lesson.target().cost(path), scores.score(path) - toBeat);
+    Function<int[], Rival> rate =
+        path -> new Rival(path, lesson.target().cost(path), scores.score(path) - toBeat);
     List<Rival> rivals = new ArrayList<>(scores.best(2).stream().map(rate).toList());
     if (rivals.get(rivals.size() - 1).violation > 0 || rivals.get(0).loss() > 0) {
       search(rivals, price -> rate.apply(lesson.withCost((float) price).best()));
     }
     Rival worst = Collections.max(rivals, Comparator.comparingDouble(Rival::loss));
     if (worst.loss() > 0) {
-      lesson.move(lesson.difference(gold, worst.path), (float) (lesson.target().weight() * worst.cost));
+      lesson.move(
+          lesson.difference(gold, worst.path), (float) (lesson.target().weight() * worst.cost));
     }
   }
 

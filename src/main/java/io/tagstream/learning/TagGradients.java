@@ -1,13 +1,14 @@
 package io.tagstream.learning;
 
-import java.util.ArrayList;
-import io.tagstream.inference.Expectation;
 import io.tagstream.features.Features;
-import io.tagstream.weights.Gains;
-import java.util.function.IntFunction;
-import java.util.List;
+import io.tagstream.inference.Expectation;
 import io.tagstream.inference.TagPairs;
 import io.tagstream.inference.Tally;
+import io.tagstream.weights.Gains;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.IntFunction;
+
 /** The gradients of a tag set, where a row of weights has a column for each tag's presence. */
 final class TagGradients extends Gradients {
   private final TagPairs pairs;

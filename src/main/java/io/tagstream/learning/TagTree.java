@@ -1,13 +1,14 @@
 package io.tagstream.learning;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import org.apache.avro.io.Decoder;
-import org.apache.avro.io.Encoder;
 import io.tagstream.data.Extent;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
+import org.apache.avro.io.Decoder;
+import org.apache.avro.io.Encoder;
+
 /**
  * The tree over tags that keeps most of what they say about each other (Chow and Liu, 1968): the
  * spanning tree of greatest mutual information, from counts of how they occur together.

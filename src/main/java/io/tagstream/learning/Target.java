@@ -1,21 +1,22 @@
 package io.tagstream.learning;
 
-import java.util.stream.IntStream;
+import io.tagstream.data.Example;
+import io.tagstream.data.Labels;
+import io.tagstream.inference.Labellings;
+import io.tagstream.kernels.Kernels;
 import java.util.Arrays;
 import java.util.BitSet;
-import io.tagstream.data.Example;
 import java.util.HashSet;
-import java.util.function.IntFunction;
-import io.tagstream.kernels.Kernels;
-import io.tagstream.inference.Labellings;
-import io.tagstream.data.Labels;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import java.util.Set;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What an example says about each item's label: all, something or nothing. It speaks of labels, and
- * labellings of states: with {@code hidden} of them to a label, state {@code s} has label {@code s /
- * hidden}.
+ * labellings of states: with {@code hidden} of them to a label, state {@code s} has label {@code s
+ * / hidden}.
  */
 public final class Target {
   private static final Labels ABSENT_OR_PRESENT = new Labels(List.of("absent", "present"));
@@ -36,7 +37,14 @@ public final class Target {
   /** Items at which an uncovered label is not allowed after all. */
   private final BitSet strict;
 
-  private Target(int[] labels, Labels known, int hidden, IntFunction<float[]> costs, double weight, boolean @Nullable [] uncovered, BitSet strict) {
+  private Target(
+      int[] labels,
+      Labels known,
+      int hidden,
+      IntFunction<float[]> costs,
+      double weight,
+      boolean @Nullable [] uncovered,
+      BitSet strict) {
     this.labels = labels;
     this.known = known;
     this.hidden = hidden;
@@ -56,7 +64,14 @@ public final class Target {
     int[] labels = new int[example.labels().size()];
     Arrays.setAll(labels, item -> known.number(example.labels().get(item)));
     List<String> covers = example.covers();
-    return new Target(labels, known, hidden, item -> costs[labels[item]], example.weight(), covers == null ? null : uncovered(new HashSet<>(covers), known), new BitSet(0));
+    return new Target(
+        labels,
+        known,
+        hidden,
+        item -> costs[labels[item]],
+        example.weight(),
+        covers == null ? null : uncovered(new HashSet<>(covers), known),
+        new BitSet(0));
   }
 
   /** One tag for a chain that keeps its label: the first item has it, so a mistake is paid once. */
@@ -64,7 +79,8 @@ public final class Target {
     int[] labels = new int[example.input().size()];
     Arrays.fill(labels, -1);
     labels[0] = known.number(example.names().get(0));
-    return new Target(labels, known, hidden, item -> costs[labels[item]], example.weight(), null, new BitSet(0));
+    return new Target(
+        labels, known, hidden, item -> costs[labels[item]], example.weight(), null, new BitSet(0));
   }
 
   /** Each known tag is an item, with label 1 if it is present. See {@link Costs#ofTags}. */
@@ -76,7 +92,14 @@ public final class Target {
       Arrays.setAll(labels, tag -> sought.contains(known.name(tag)) ? 0 : -1);
     }
     example.names().forEach(tag -> labels[known.number(tag)] = 1);
-    return new Target(labels, ABSENT_OR_PRESENT, 1, tag -> costs[2 * tag + labels[tag]], example.weight(), null, new BitSet(0));
+    return new Target(
+        labels,
+        ABSENT_OR_PRESENT,
+        1,
+        tag -> costs[2 * tag + labels[tag]],
+        example.weight(),
+        null,
+        new BitSet(0));
   }
 
   /** This target, but wherever a guess is surely wrong it allows the given label alone. */
@@ -189,6 +212,9 @@ public final class Target {
     int label = hidden == 1 ? state : label(state);
     return given < 0
         || label == given
-        || (uncovered != null && uncovered[label] && known.tag(given).isOutside() && !strict.get(item));
+        || (uncovered != null
+            && uncovered[label]
+            && known.tag(given).isOutside()
+            && !strict.get(item));
   }
 }

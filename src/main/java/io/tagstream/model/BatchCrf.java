@@ -1,12 +1,12 @@
 package io.tagstream.model;
 
-import io.tagstream.learning.Hint;
 import io.tagstream.data.Example;
 import io.tagstream.data.Refusal;
 import io.tagstream.features.Features;
 import io.tagstream.learning.Algorithm;
 import io.tagstream.learning.Gradient;
 import io.tagstream.learning.Gradients;
+import io.tagstream.learning.Hint;
 import io.tagstream.learning.Lbfgs;
 import io.tagstream.learning.Lesson;
 import io.tagstream.weights.Gains;
@@ -114,7 +114,12 @@ public final class BatchCrf {
       Features features = model.featuresAgain(example, workspace);
       if (features != null) {
         Lesson lesson =
-            parameters.lesson(parameters.table.current(), features, model.target(example), workspace.scratch(), new Lesson.Means(gradients, sink, Hint.NONE));
+            parameters.lesson(
+                parameters.table.current(),
+                features,
+                model.target(example),
+                workspace.scratch(),
+                new Lesson.Means(gradients, sink, Hint.NONE));
         loss += example.weight() * lesson.logLoss(margin);
         parameters.learner.learn(lesson);
       }

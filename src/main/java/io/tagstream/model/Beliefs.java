@@ -1,17 +1,18 @@
 package io.tagstream.model;
 
-import java.util.ArrayList;
 import io.tagstream.data.Chunk;
 import io.tagstream.data.Hashing;
-import io.tagstream.inference.Labellings;
 import io.tagstream.data.Labels;
+import io.tagstream.data.Prediction;
+import io.tagstream.inference.Labellings;
+import io.tagstream.inference.Posterior;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.tagstream.inference.Posterior;
-import io.tagstream.data.Prediction;
 import java.util.Random;
 import java.util.stream.Stream;
+
 /** The calibrated probabilities behind one prediction. */
 final class Beliefs {
   private final Labellings calibrated;
@@ -36,7 +37,10 @@ final class Beliefs {
 
   /** The probability of all the labels of a path with this score. */
   double confidence(int[] path, double score) {
-    double mass = hidden == 1 ? sharpness * score : structure.beneath(path, calibrated).posterior().logPartition();
+    double mass =
+        hidden == 1
+            ? sharpness * score
+            : structure.beneath(path, calibrated).posterior().logPartition();
     return Math.min(1, StrictMath.exp(mass - posterior.logPartition()));
   }
 
@@ -44,7 +48,8 @@ final class Beliefs {
     int[] path = structure.visible(states);
     List<Prediction.Span> spans = new ArrayList<>();
     for (Chunk chunk : labels.chunks(path)) {
-      double confidence = structure.purpose().labelsChains() ? inChain(path, chunk) : inGraph(path, chunk);
+      double confidence =
+          structure.purpose().labelsChains() ? inChain(path, chunk) : inGraph(path, chunk);
       spans.add(new Prediction.Span(chunk, confidence));
     }
     return spans;
@@ -59,7 +64,9 @@ final class Beliefs {
     return product;
   }
 
-  /** The probability that the chunk's items have these labels, and that no other item joins them. */
+  /**
+   * The probability that the chunk's items have these labels, and that no other item joins them.
+   */
   private double inChain(int[] path, Chunk chunk) {
     int first = chunk.start();
     int last = chunk.end() - 1;
@@ -73,7 +80,9 @@ final class Beliefs {
       for (int pair = 0; pair < hidden * hidden; pair++) {
         int before = pair / hidden;
         int state = pair % hidden;
-        next[state] += reached[before] * next(item, path[item - 1] * hidden + before, path[item] * hidden + state);
+        next[state] +=
+            reached[before]
+                * next(item, path[item - 1] * hidden + before, path[item] * hidden + state);
       }
       reached = next;
     }
@@ -100,7 +109,8 @@ final class Beliefs {
   private double extended(int item, int state) {
     double probability = 0;
     for (int other : labels.kin(state / hidden)) {
-      boolean continues = item + 1 < calibrated.size() && labels.tag(other).continues(labels.tag(state / hidden));
+      boolean continues =
+          item + 1 < calibrated.size() && labels.tag(other).continues(labels.tag(state / hidden));
       for (int i = 0; continues && i < hidden; i++) {
         probability += next(item + 1, state, other * hidden + i);
       }

@@ -1,16 +1,16 @@
 package io.tagstream.model;
 
-import java.util.ArrayList;
-import org.apache.avro.io.Encoder;
-import java.io.IOException;
-import java.util.List;
-import io.tagstream.inference.TagPairs;
 import io.tagstream.data.Hashing;
 import io.tagstream.features.Extractor;
+import io.tagstream.inference.TagPairs;
 import io.tagstream.io.Binary;
+import java.io.IOException;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.util.ArrayList;
 import java.util.HexFormat;
+import java.util.List;
+import org.apache.avro.io.Encoder;
 
 /** A digest of all that a prediction reads, whatever its layout in memory. */
 final class Checksum {
@@ -41,13 +41,14 @@ final class Checksum {
               Binary.writeMap(out, recipe.lexicons());
               Binary.writeStrings(out, parameters.labels.names());
               Binary.writeStrings(
-                  out, parameters.structure().constraints().rules().stream().map(Enum::name).toList());
+                  out,
+                  parameters.structure().constraints().rules().stream().map(Enum::name).toList());
               out.writeFloat(parameters.calibration.factor());
               out.writeLong(parameters.scales.fingerprint());
               out.writeInt(parameters.table.size());
               out.writeLong(sums[0]);
               out.writeLong(sums[1]);
-writeStructure(out, parameters);
+              writeStructure(out, parameters);
             });
     try {
       return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(all), 0, BYTES);
@@ -56,7 +57,7 @@ writeStructure(out, parameters);
     }
   }
 
-/** What predictions read beyond a plain chain's parts. */
+  /** What predictions read beyond a plain chain's parts. */
   private static void writeStructure(Encoder out, Parameters parameters) throws IOException {
     ModelSettings settings = parameters.settings;
     List<String> read = new ArrayList<>();
@@ -75,7 +76,11 @@ writeStructure(out, parameters);
       out.writeString(parameters.purpose.name());
     }
     if (parameters.purpose == Purpose.GRAPHS || parameters.purpose == Purpose.TAG_SETS) {
-      read.addAll(List.of("inference", "iterations", settings.text("inference").equals("gibbs") ? "seed" : "damping"));
+      read.addAll(
+          List.of(
+              "inference",
+              "iterations",
+              settings.text("inference").equals("gibbs") ? "seed" : "damping"));
     }
     for (String name : read) {
       out.writeString(name + "=" + settings.text(name));

@@ -2,9 +2,10 @@ package io.tagstream.model;
 
 import io.tagstream.data.Edge;
 import io.tagstream.data.Input;
-import io.tagstream.kernels.Kernels;
 import io.tagstream.data.Limits;
+import io.tagstream.kernels.Kernels;
 import java.util.List;
+
 /** Refuses an input whose inference would take too much memory or time. */
 record Effort(int hidden, int iterations, boolean allPairs) {
 
@@ -16,13 +17,21 @@ record Effort(int hidden, int iterations, boolean allPairs) {
     }
     long states = (long) labels * hidden;
     Limits.check(states, Limits.LABELS, "states in the model (labels times hidden)");
-    Limits.check(input.size() * states, Limits.CELLS, "cells in the lattice (items times the model's labels)");
+    Limits.check(
+        input.size() * states,
+        Limits.CELLS,
+        "cells in the lattice (items times the model's labels)");
     List<Edge> edges = input.edges();
     if (edges != null) {
       long types = edges.stream().map(Edge::type).distinct().count();
-      Limits.check(edges.size() * states, Limits.CELLS, "messages (edges times the model's labels)");
-      Limits.check(types * states * states, Limits.CELLS, "scores of edges (edge types times the model's labels squared)");
-      checkVisits((long) Math.max(edges.size(), input.size()) * iterations, states, Math.max(1, nbest));
+      Limits.check(
+          edges.size() * states, Limits.CELLS, "messages (edges times the model's labels)");
+      Limits.check(
+          types * states * states,
+          Limits.CELLS,
+          "scores of edges (edge types times the model's labels squared)");
+      checkVisits(
+          (long) Math.max(edges.size(), input.size()) * iterations, states, Math.max(1, nbest));
     } else if (hidden > 1) {
       checkVisits(input.size(), states, nbest);
     }
@@ -38,6 +47,9 @@ record Effort(int hidden, int iterations, boolean allPairs) {
   private static void checkVisits(long links, long states, int passes) {
     // Fewer labels take as long as one vector of them.
     long width = Math.max(states, Kernels.BLOCK);
-    Limits.check(links * width * width * passes, Limits.PAIR_VISITS, "pairs of labels to visit (edges times labels squared, iterations and nbest)");
+    Limits.check(
+        links * width * width * passes,
+        Limits.PAIR_VISITS,
+        "pairs of labels to visit (edges times labels squared, iterations and nbest)");
   }
 }

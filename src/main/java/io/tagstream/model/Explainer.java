@@ -1,25 +1,28 @@
 package io.tagstream.model;
 
+import io.tagstream.data.Limits;
 import io.tagstream.data.Prediction.Explanation;
 import io.tagstream.data.Prediction.Reason;
+import io.tagstream.features.Features;
+import io.tagstream.features.TypedEdges;
+import io.tagstream.inference.Posterior;
+import io.tagstream.inference.TagPairs;
+import io.tagstream.kernels.Kernels;
+import io.tagstream.weights.Weights;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.stream.Collectors;
 import java.util.Comparator;
-import io.tagstream.features.Features;
 import java.util.HashMap;
-import java.util.stream.IntStream;
-import java.util.function.IntToLongFunction;
-import io.tagstream.kernels.Kernels;
-import io.tagstream.data.Limits;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.tagstream.inference.Posterior;
-import io.tagstream.inference.TagPairs;
-import io.tagstream.features.TypedEdges;
-import io.tagstream.weights.Weights;
-/** Names the features that set each label above its closest rival, or each tag above its absence. */
+import java.util.function.IntToLongFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * Names the features that set each label above its closest rival, or each tag above its absence.
+ */
 final class Explainer {
   private static final int REASONS = 10;
   private static final int MAX_ITEMS = 10_000;
@@ -45,7 +48,8 @@ final class Explainer {
     this.weights = weights;
     this.structure = structure;
     this.row = new float[Kernels.pad(structure.states())];
-    this.featuresByItem = IntStream.range(0, features.count()).boxed().collect(Collectors.groupingBy(features::item));
+    this.featuresByItem =
+        IntStream.range(0, features.count()).boxed().collect(Collectors.groupingBy(features::item));
     TypedEdges graph = features.graph();
     for (int edge = 0; graph != null && edge < graph.from().length; edge++) {
       edgesByItem.computeIfAbsent(graph.from()[edge], unused -> new ArrayList<>()).add(edge);
@@ -66,7 +70,8 @@ final class Explainer {
       }
       Contest contest = new Contest(path[item], rival);
       List<Reason> reasons = new ArrayList<>(reasons(item, contest));
-      reasons.addAll(sharedReasons.computeIfAbsent(contest, unused -> reasons(path.length, contest)));
+      reasons.addAll(
+          sharedReasons.computeIfAbsent(contest, unused -> reasons(path.length, contest)));
       TypedEdges graph = features.graph();
       if (graph != null) {
         addEdges(reasons, graph, path, item, contest);
@@ -106,7 +111,8 @@ final class Explainer {
     int rival = NONE;
     for (int other = 0; other < structure.states(); other++) {
       if (other / structure.hidden() != state / structure.hidden()
-          && (rival == NONE || posterior.probability(item, other) > posterior.probability(item, rival))) {
+          && (rival == NONE
+              || posterior.probability(item, other) > posterior.probability(item, rival))) {
         rival = other;
       }
     }
@@ -121,22 +127,28 @@ final class Explainer {
       double against = contest.rival == NONE ? 0 : row[contest.rival];
       sums.merge(features.name(feature), row[contest.state] - against, Double::sum);
     }
-    return strongest(sums.entrySet().stream().map(sum -> new Reason(sum.getKey(), sum.getValue())).toList());
+    return strongest(
+        sums.entrySet().stream().map(sum -> new Reason(sum.getKey(), sum.getValue())).toList());
   }
 
   private void addSteps(List<Reason> reasons, int[] path, int item, Contest contest) {
     int previous = item == 0 ? Features.Edge.START : path[item - 1];
     for (Features.Edge edge : features.edges()) {
       String place = item == 0 ? " at the start" : " after " + name(previous);
-      reasons.add(new Reason(edge.names().apply(item) + place, into(edge.key(item, previous), contest)));
+      reasons.add(
+          new Reason(edge.names().apply(item) + place, into(edge.key(item, previous), contest)));
       if (item + 1 < path.length) {
         int next = path[item + 1];
-        reasons.add(new Reason(edge.names().apply(item + 1) + " before " + name(next), outOf(state -> edge.key(item + 1, state), contest, next)));
+        reasons.add(
+            new Reason(
+                edge.names().apply(item + 1) + " before " + name(next),
+                outOf(state -> edge.key(item + 1, state), contest, next)));
       }
     }
   }
 
-  private void addEdges(List<Reason> reasons, TypedEdges graph, int[] path, int item, Contest contest) {
+  private void addEdges(
+      List<Reason> reasons, TypedEdges graph, int[] path, int item, Contest contest) {
     for (int edge : edgesByItem.getOrDefault(item, List.of())) {
       int type = graph.types()[edge];
       boolean leaves = graph.from()[edge] == item;
@@ -145,7 +157,9 @@ final class Explainer {
       reasons.add(
           new Reason(
               title + (leaves ? " to " : " from ") + name(path[other]) + " at " + other,
-              leaves ? outOf(state -> graph.key(type, state), contest, path[other]) : into(graph.key(type, path[other]), contest)));
+              leaves
+                  ? outOf(state -> graph.key(type, state), contest, path[other])
+                  : into(graph.key(type, path[other]), contest)));
     }
   }
 
@@ -154,7 +168,8 @@ final class Explainer {
   }
 
   private double outOf(IntToLongFunction keys, Contest contest, int next) {
-    return weight(keys.applyAsLong(contest.state), next) - weight(keys.applyAsLong(contest.rival), next);
+    return weight(keys.applyAsLong(contest.state), next)
+        - weight(keys.applyAsLong(contest.rival), next);
   }
 
   private double weight(long key, int state) {

@@ -1,28 +1,29 @@
 package io.tagstream.model;
 
-import io.tagstream.learning.Algorithm;
-import java.util.ArrayList;
-import io.tagstream.weights.Averaging;
-import java.util.function.BiFunction;
-import java.util.Collections;
-import java.util.function.Consumer;
-import io.tagstream.learning.DualBlock;
 import io.tagstream.data.Example;
-import io.tagstream.features.Features;
-import io.tagstream.weights.Gains;
-import io.tagstream.learning.Gradients;
 import io.tagstream.data.Hashing;
+import io.tagstream.data.Refusal;
+import io.tagstream.features.Features;
+import io.tagstream.learning.Algorithm;
+import io.tagstream.learning.DualBlock;
+import io.tagstream.learning.Gradients;
 import io.tagstream.learning.Hint;
 import io.tagstream.learning.Lesson;
-import java.util.List;
+import io.tagstream.weights.Averaging;
+import io.tagstream.weights.Gains;
 import io.tagstream.weights.Optimiser;
-import java.util.Random;
-import io.tagstream.data.Refusal;
 import io.tagstream.weights.WeightTable;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+
 /**
- * Fits the max-margin objective, {@code l2 * |w|^2 / 2} plus the mean hinge loss, in its dual. An online
- * pass comes first: it finds the labels and the scales, fills in what examples leave open, and leaves
- * the state from which the stream goes on.
+ * Fits the max-margin objective, {@code l2 * |w|^2 / 2} plus the mean hinge loss, in its dual. An
+ * online pass comes first: it finds the labels and the scales, fills in what examples leave open,
+ * and leaves the state from which the stream goes on.
  */
 public final class FrankWolfe {
   /** The L2 penalty on the summed loss where the model's own is zero. */
@@ -52,7 +53,11 @@ public final class FrankWolfe {
     Structure structure = parameters.structure();
     WeightTable table = new WeightTable(Averaging.NONE, structure.states());
     this.solution = table;
-    this.means = new Lesson.Means(structure.gradients(Gradients.Precision.FINE), (key, factor, gains) -> table.update(key, factor, gains, PLAIN), Hint.NONE);
+    this.means =
+        new Lesson.Means(
+            structure.gradients(Gradients.Precision.FINE),
+            (key, factor, gains) -> table.update(key, factor, gains, PLAIN),
+            Hint.NONE);
     for (Example example : examples) {
       Workspace workspace = Workspace.fresh();
       Features features = model.featuresAgain(example, workspace);
@@ -67,9 +72,13 @@ public final class FrankWolfe {
 
   public static void checkLearner(ModelSettings settings) {
     if (settings.algorithm() != Algorithm.SUBGRADIENT) {
-      throw new Refusal("the frank-wolfe solver fits the subgradient learner, not " + settings.algorithm().title());
+      throw new Refusal(
+          "the frank-wolfe solver fits the subgradient learner, not "
+              + settings.algorithm().title());
     }
-    if (!settings.text("loss").equals("standard") || settings.number("l1") > 0 || settings.number("margin") == 0) {
+    if (!settings.text("loss").equals("standard")
+        || settings.number("l1") > 0
+        || settings.number("margin") == 0) {
       throw new Refusal("the frank-wolfe solver needs loss=standard, l1=0 and a margin above 0");
     }
   }
@@ -78,7 +87,12 @@ public final class FrankWolfe {
    * Refits a model that has just learned these examples, until the gap is within a share of the
    * objective. The listener is told an estimate after each pass; what is returned is measured.
    */
-  public static Progress fit(Model model, List<Example> examples, int maxPasses, double share, Consumer<Progress> listener) {
+  public static Progress fit(
+      Model model,
+      List<Example> examples,
+      int maxPasses,
+      double share,
+      Consumer<Progress> listener) {
     checkLearner(model.settings());
     FrankWolfe solver = new FrankWolfe(model, examples);
     if (solver.blocks.isEmpty()) {
@@ -111,7 +125,13 @@ public final class FrankWolfe {
     for (Block block : blocks) {
       Workspace workspace = Workspace.fresh();
       Features features = parameters.extract(block.example.input(), workspace.features());
-      Lesson lesson = parameters.lesson(solution.current(), features, model.target(block.example), workspace.scratch(), means);
+      Lesson lesson =
+          parameters.lesson(
+              solution.current(),
+              features,
+              model.target(block.example),
+              workspace.scratch(),
+              means);
       DualBlock.Standing standing = visit.apply(block.dual, lesson);
       objective[0] += standing.loss();
       gap += standing.gap();

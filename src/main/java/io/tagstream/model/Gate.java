@@ -1,12 +1,12 @@
 package io.tagstream.model;
 
-import java.util.Objects;
 import io.tagstream.data.Example;
 import io.tagstream.data.Hashing;
 import io.tagstream.data.Input;
 import io.tagstream.data.Refusal;
 import io.tagstream.eval.Scores;
 import java.util.List;
+import java.util.Objects;
 import java.util.TreeMap;
 
 /** Trusted examples, on which a version must come within a margin of the best so far. */

@@ -1,7 +1,5 @@
 package io.tagstream.model;
 
-import io.tagstream.learning.Hint;
-import io.tagstream.learning.Induction;
 import io.tagstream.data.Example;
 import io.tagstream.data.Extent;
 import io.tagstream.data.Hashing;
@@ -10,9 +8,7 @@ import io.tagstream.data.Labels;
 import io.tagstream.data.Limits;
 import io.tagstream.data.Refusal;
 import io.tagstream.features.Features;
-import io.tagstream.inference.Constraints;
 import io.tagstream.inference.Labellings;
-import io.tagstream.inference.Scorer;
 import io.tagstream.io.ExampleBytes;
 import io.tagstream.kernels.Scratch;
 import io.tagstream.learning.Calibration;
@@ -20,12 +16,13 @@ import io.tagstream.learning.Correction;
 import io.tagstream.learning.Costs;
 import io.tagstream.learning.Gradient;
 import io.tagstream.learning.Gradients;
+import io.tagstream.learning.Hint;
+import io.tagstream.learning.Induction;
 import io.tagstream.learning.Learner;
 import io.tagstream.learning.Lesson;
 import io.tagstream.learning.Target;
 import io.tagstream.weights.Optimiser;
 import io.tagstream.weights.WeightTable;
-import io.tagstream.weights.Weights;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
@@ -50,7 +47,7 @@ public final class Model {
   private final Reservoir reservoir;
   private final Overruling overruling;
   private final Induction induction;
-private final Optimiser optimiser;
+  private final Optimiser optimiser;
   private final Costs costs;
   private final AllowedLabels allowed;
   private final boolean scaling;
@@ -59,18 +56,20 @@ private final Optimiser optimiser;
   private final long seed;
   private final Budget budget;
   private float[][] costRows;
-private Gradients gradients;
+  private Gradients gradients;
   private @Nullable String overruled;
 
   public Model(ModelSettings settings) {
     this(
         new Parameters(settings),
         new Reservoir((int) settings.whole("reservoir")),
-        new Overruling(), new Induction(settings.induction()));
+        new Overruling(),
+        new Induction(settings.induction()));
   }
 
-  Model(Parameters parameters, Reservoir reservoir, Overruling overruling, Induction induction) { this.parameters = parameters;
-this.induction = induction;
+  Model(Parameters parameters, Reservoir reservoir, Overruling overruling, Induction induction) {
+    this.parameters = parameters;
+    this.induction = induction;
     this.reservoir = reservoir;
     this.overruling = overruling;
     ModelSettings settings = parameters.settings;
@@ -90,18 +89,24 @@ this.induction = induction;
     learn(example, false);
   }
 
-  /** The same, and returns the labels or tags that it predicted before: none if it knew no labels yet. */
+  /**
+   * The same, and returns the labels or tags that it predicted before: none if it knew no labels
+   * yet.
+   */
   public List<String> predictAndLearn(Example example) {
     return learn(example, true);
   }
 
   private List<String> learn(Example example, boolean predictFirst) {
     Input input = example.input();
-    Purpose purpose = parameters.labels.size() > 0 ? parameters.purpose : Purpose.of(example, parameters.structure().hidden());
-Labels labels = admit(example, purpose);
+    Purpose purpose =
+        parameters.labels.size() > 0
+            ? parameters.purpose
+            : Purpose.of(example, parameters.structure().hidden());
+    Labels labels = admit(example, purpose);
     Workspace workspace = Workspace.fresh();
     Features features = purpose.extract(parameters.extractor, input, workspace.features());
-Limits.check(features.count(), Limits.LEARNED_FEATURES, "features in one example");
+    Limits.check(features.count(), Limits.LEARNED_FEATURES, "features in one example");
     List<String> predicted = List.of();
     if (predictFirst && input.size() > 0 && parameters.labels.size() > 0) {
       predicted = servedNow(workspace).labels(features, workspace.scratch());
@@ -110,8 +115,8 @@ Limits.check(features.count(), Limits.LEARNED_FEATURES, "features in one example
     overruled = null;
     long number = parameters.examples++;
     if (example.teaches() && labels.size() > 0) {
-parameters.purpose = purpose.after(input);
-teach(example, number, labels, features, workspace);
+      parameters.purpose = purpose.after(input);
+      teach(example, number, labels, features, workspace);
     } else if (example.id() != null) {
       forget(example.id());
     }
@@ -138,7 +143,8 @@ teach(example, number, labels, features, workspace);
       parameters.extract(input, features);
     }
     Lesson lesson = lesson(features, target, workspace.scratch().reset());
-    Verdict verdict = overrules && example.tags() == null ? overruling.observe(lesson, target, number) : null;
+    Verdict verdict =
+        overrules && example.tags() == null ? overruling.observe(lesson, target, number) : null;
     step(lesson);
     if (replays > 0) {
       // What an example replaces must not be replayed once more.
@@ -172,7 +178,7 @@ teach(example, number, labels, features, workspace);
   private void correct(Input input, Target target) {
     Workspace workspace = Workspace.fresh();
     Features features = parameters.extract(input, workspace.features());
-WeightTable table = parameters.table;
+    WeightTable table = parameters.table;
     // Weights that ran ahead of a change in the feed would hide it from the overruling.
     float lasting = overruling.isCalm() ? LASTING_SHARE : 0;
     Gradient.Sink shift =
@@ -229,7 +235,7 @@ WeightTable table = parameters.table;
       throw cannotLearn("negative feature values");
     }
     Labels labels = parameters.labels.with(example.names());
-parameters.effort.check(example.input(), purpose, labels.size(), 0);
+    parameters.effort.check(example.input(), purpose, labels.size(), 0);
     return labels;
   }
 
@@ -279,7 +285,10 @@ parameters.effort.check(example.input(), purpose, labels.size(), 0);
    * lists.
    */
   @Nullable Features featuresAgain(Example example, Workspace workspace) {
-    if (!example.teaches() || parameters.labels.size() == 0) { return null; } try {
+    if (!example.teaches() || parameters.labels.size() == 0) {
+      return null;
+    }
+    try {
       parameters.purpose.check(example);
       parameters.effort.check(example.input(), parameters.purpose, parameters.labels.size(), 0);
       return parameters.extract(example.input(), workspace.features());
@@ -290,7 +299,7 @@ parameters.effort.check(example.input(), purpose, labels.size(), 0);
 
   private void step(Lesson lesson) {
     induction.observe(lesson, parameters.induced, Hashing.mix(seed, parameters.table.steps()));
-parameters.learner.learn(lesson);
+    parameters.learner.learn(lesson);
     parameters.table.completeStep();
     budget.enforce(parameters.table, parameters.scales);
   }
@@ -303,13 +312,15 @@ parameters.learner.learn(lesson);
     WeightTable table = parameters.table;
     Gradient.Sink update = (key, factor, gains) -> table.update(key, factor, gains, optimiser);
     Hint hint = Hint.at(table.steps(), seed);
-    return parameters.lesson(table.current(), features, target, scratch, new Lesson.Means(gradients, update, hint));
+    return parameters.lesson(
+        table.current(), features, target, scratch, new Lesson.Means(gradients, update, hint));
   }
 
   /** This model under changed settings; this object must not be used again. */
   public Model configured(Map<String, String> changes) {
     Model configured =
-        new Model(parameters.with(parameters.settings.with(changes)), reservoir, overruling, induction);
+        new Model(
+            parameters.with(parameters.settings.with(changes)), reservoir, overruling, induction);
     if (configured.replays == 0) {
       reservoir.clear();
     } else if (!configured.allowed.text().equals(allowed.text())) {
@@ -378,7 +389,11 @@ parameters.learner.learn(lesson);
     return overruling;
   }
 
-Induction induction() { return induction; }
+  Induction induction() {
+    return induction;
+  }
 
-Budget budget() { return budget; }
+  Budget budget() {
+    return budget;
+  }
 }

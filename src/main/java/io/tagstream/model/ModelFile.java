@@ -1,9 +1,9 @@
 package io.tagstream.model;
 
-import io.tagstream.learning.Induction;
 import io.tagstream.data.Extent;
 import io.tagstream.data.Refusal;
 import io.tagstream.io.Envelope;
+import io.tagstream.learning.Induction;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -34,7 +34,7 @@ public final class ModelFile {
           model.parameters().write(out, Extent.LEARNER);
           reservoir.write(out);
           model.overruling().write(out);
-model.induction().write(out);
+          model.induction().write(out);
         });
   }
 
@@ -46,7 +46,8 @@ model.induction().write(out);
           return new Model(
               parameters,
               Reservoir.read(in, (int) parameters.settings.whole("reservoir")),
-              Overruling.read(in), Induction.read(in, parameters.settings.induction()));
+              Overruling.read(in),
+              Induction.read(in, parameters.settings.induction()));
         });
   }
 

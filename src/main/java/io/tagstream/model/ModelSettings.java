@@ -1,23 +1,23 @@
 package io.tagstream.model;
 
-import java.util.ArrayList;
-import io.tagstream.features.Conjunctions;
-import io.tagstream.features.Expansion;
-import io.tagstream.inference.Inference;
-import io.tagstream.features.PolynomialKernel;
-import io.tagstream.features.RbfKernel;
-import io.tagstream.features.Scales;
-import io.tagstream.inference.TagPairs;
-import io.tagstream.learning.TagTree;
 import static java.util.Objects.requireNonNull;
 
 import io.tagstream.data.Refusal;
+import io.tagstream.features.Conjunctions;
+import io.tagstream.features.Expansion;
 import io.tagstream.features.Extractor;
+import io.tagstream.features.PolynomialKernel;
+import io.tagstream.features.RbfKernel;
+import io.tagstream.features.Scales;
+import io.tagstream.inference.Inference;
+import io.tagstream.inference.TagPairs;
 import io.tagstream.learning.Algorithm;
 import io.tagstream.learning.Costs;
 import io.tagstream.learning.Learner;
+import io.tagstream.learning.TagTree;
 import io.tagstream.weights.Averaging;
 import io.tagstream.weights.Optimiser;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -53,17 +53,18 @@ public final class ModelSettings {
               Setting.choice("scaling", List.of("online", "none")),
               Setting.choice("constraints", List.of("auto", "none")),
               Setting.choice("loss", List.of("standard", "slack", "per-label")),
-Setting.whole("hidden", 1, 1, 100),
-Setting.choice("inference", List.of("bp", "mean-field", "gibbs")),
-Setting.whole("iterations", 30, 1, 1000),
-Setting.number("damping", "0.3", "0", "0.95"),
-Setting.choice("pairs", List.of("auto", "all", "tree", "none")),
-Setting.choice("kernel", List.of("none", "polynomial", "rbf")),
-Setting.whole("degree", 2, 2, 3),
-Setting.number("gamma", "1", "0.001", "1000"),
-Setting.whole("dimensions", 4096, 2, RbfKernel.MAX_DIMENSIONS),
-Setting.whole("induction", 0, 0, 100_000),
-new Setting( "labels",
+              Setting.whole("hidden", 1, 1, 100),
+              Setting.choice("inference", List.of("bp", "mean-field", "gibbs")),
+              Setting.whole("iterations", 30, 1, 1000),
+              Setting.number("damping", "0.3", "0", "0.95"),
+              Setting.choice("pairs", List.of("auto", "all", "tree", "none")),
+              Setting.choice("kernel", List.of("none", "polynomial", "rbf")),
+              Setting.whole("degree", 2, 2, 3),
+              Setting.number("gamma", "1", "0.001", "1000"),
+              Setting.whole("dimensions", 4096, 2, RbfKernel.MAX_DIMENSIONS),
+              Setting.whole("induction", 0, 0, 100_000),
+              new Setting(
+                  "labels",
                   "",
                   "labels with commas between",
                   list -> new AllowedLabels(list).text()),
@@ -80,11 +81,23 @@ new Setting( "labels",
           "replay",
           "seed",
           "overruling",
-          "constraints", "costs", "labels", "loss", "inference", "iterations", "damping");
+          "constraints",
+          "costs",
+          "labels",
+          "loss",
+          "inference",
+          "iterations",
+          "damping");
 
   /** Defaults that follow from another setting's value. */
   private static final Map<String, Map<String, String>> IMPLIED =
-      Map.of("inference=gibbs", Map.of("iterations", "200"), "kernel=polynomial", Map.of("dimensions", "131072"), "loss=per-label", Map.of("margin", "0"));
+      Map.of(
+          "inference=gibbs",
+          Map.of("iterations", "200"),
+          "kernel=polynomial",
+          Map.of("dimensions", "131072"),
+          "loss=per-label",
+          Map.of("margin", "0"));
 
   private final SortedMap<String, String> values;
 
@@ -104,7 +117,7 @@ new Setting( "labels",
     values.putAll(algorithm.defaults());
     values.putAll(algorithm.fixed());
     checked.forEach((name, value) -> values.putAll(implied(name, value)));
-values.putAll(checked);
+    values.putAll(checked);
     algorithm
         .fixed()
         .forEach(
@@ -115,9 +128,9 @@ values.putAll(checked);
               }
             });
     ModelSettings settings = new ModelSettings(values);
-// Refuses a loss that is another learner's.
-settings.learner();
-boolean marginless = "0".equals(values.get("margin"));
+    // Refuses a loss that is another learner's.
+    settings.learner();
+    boolean marginless = "0".equals(values.get("margin"));
     if (marginless && algorithm.needsMargin(settings.text("loss"))) {
       throw new Refusal("the " + algorithm.title() + " learner learns nothing with margin=0");
     }
@@ -175,26 +188,27 @@ boolean marginless = "0".equals(values.get("margin"));
     SortedMap<String, String> changed = new TreeMap<>(values);
     Map<String, String> checked = checked(changes);
     checked.forEach(
-            (name, value) -> {
-              if (value.equals(values.get(name))) {
-                return;
-              }
-              changed.putAll(implied(name, value));
-              if (!canChange(name)) {
-                throw new Refusal(
-                    "setting "
-                        + name
-                        + " cannot change, as the model's weights were learned with "
-                        + (isFile(name) ? "another" : name + "=" + text(name))
-                        + "; train a new model");
-              }
-            });
+        (name, value) -> {
+          if (value.equals(values.get(name))) {
+            return;
+          }
+          changed.putAll(implied(name, value));
+          if (!canChange(name)) {
+            throw new Refusal(
+                "setting "
+                    + name
+                    + " cannot change, as the model's weights were learned with "
+                    + (isFile(name) ? "another" : name + "=" + text(name))
+                    + "; train a new model");
+          }
+        });
     changed.putAll(checked);
-return of(changed);
+    return of(changed);
   }
 
   private boolean canChange(String name) {
-    // With a penalty the optimiser's state is in units of the step, and a kernel is drawn from the seed.
+    // With a penalty the optimiser's state is in units of the step, and a kernel is drawn from the
+    // seed.
     boolean tied = name.equals("step") && (number("l1") > 0 || number("l2") > 0);
     tied |= name.equals("seed") && text("kernel").equals("rbf");
     return (CHANGEABLE.contains(name) && !tied) || name.startsWith(LEXICONS);
@@ -218,9 +232,9 @@ return of(changed);
 
   Learner learner() {
     return algorithm().create(number("margin"), number("step"), text("loss"));
-}
+  }
 
-Averaging averaging() {
+  Averaging averaging() {
     return switch (text("averaging")) {
       case "recent" -> Averaging.recent((int) whole("horizon"));
       case "uniform" -> Averaging.UNIFORM;
@@ -251,8 +265,10 @@ Averaging averaging() {
   /** The induced pairs, and then the kernel, which rescales what they are made of. */
   List<Expansion> expansions(Scales scales, Conjunctions induced) {
     List<Expansion> expansions = new ArrayList<>();
-    if (induction() > 0) { expansions.add(induced); }
-int dimensions = (int) whole("dimensions");
+    if (induction() > 0) {
+      expansions.add(induced);
+    }
+    int dimensions = (int) whole("dimensions");
     if (text("kernel").equals("polynomial")) {
       expansions.add(new PolynomialKernel((int) whole("degree"), dimensions));
     } else if (text("kernel").equals("rbf")) {
@@ -283,7 +299,8 @@ int dimensions = (int) whole("dimensions");
   }
 
   TagPairs pairs(int tags, TagTree tree) {
-    boolean all = text("pairs").equals("all") || (text("pairs").equals("auto") && tags <= TagPairs.FEW);
+    boolean all =
+        text("pairs").equals("all") || (text("pairs").equals("auto") && tags <= TagPairs.FEW);
     return all ? TagPairs.all(tags) : TagPairs.forest(tags, tree.parents());
   }
 

@@ -1,34 +1,33 @@
 package io.tagstream.model;
 
-import java.util.Arrays;
-import io.tagstream.features.Conjunctions;
 import io.tagstream.data.Example;
-import io.tagstream.features.Features;
-import io.tagstream.data.Input;
-import io.tagstream.inference.Labellings;
-import io.tagstream.learning.Lesson;
-import io.tagstream.data.Limits;
-import java.util.Objects;
-import io.tagstream.kernels.Scratch;
-import io.tagstream.inference.TagPairs;
-import io.tagstream.learning.TagTree;
-import io.tagstream.learning.Target;
-import io.tagstream.weights.Weights;
 import io.tagstream.data.Extent;
+import io.tagstream.data.Input;
 import io.tagstream.data.Labels;
+import io.tagstream.data.Limits;
 import io.tagstream.data.Refusal;
+import io.tagstream.features.Conjunctions;
 import io.tagstream.features.Extractor;
+import io.tagstream.features.Features;
 import io.tagstream.features.Scales;
 import io.tagstream.inference.Constraints;
+import io.tagstream.inference.Labellings;
 import io.tagstream.inference.Scheme;
 import io.tagstream.inference.SchemeRule;
+import io.tagstream.inference.TagPairs;
 import io.tagstream.io.Binary;
+import io.tagstream.kernels.Scratch;
 import io.tagstream.learning.Calibration;
 import io.tagstream.learning.Learner;
-import io.tagstream.weights.Averaging;
+import io.tagstream.learning.Lesson;
+import io.tagstream.learning.TagTree;
+import io.tagstream.learning.Target;
 import io.tagstream.weights.WeightTable;
+import io.tagstream.weights.Weights;
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import org.apache.avro.io.Decoder;
 import org.apache.avro.io.Encoder;
@@ -45,10 +44,10 @@ final class Parameters {
   final Extractor extractor;
   final Scales scales;
   final WeightTable table;
-final Conjunctions induced;
-final Effort effort;
-TagTree tree = new TagTree();
-Labels labels = new Labels(List.of());
+  final Conjunctions induced;
+  final Effort effort;
+  TagTree tree = new TagTree();
+  Labels labels = new Labels(List.of());
   Scheme scheme = new Scheme();
   Calibration calibration = new Calibration();
   long examples;
@@ -56,7 +55,7 @@ Labels labels = new Labels(List.of());
 
   private final boolean constrained;
   private Structure structure;
-private int[] parents = tree.parents();
+  private int[] parents = tree.parents();
 
   /** What changes from one version to the next. */
   record Changes(
@@ -66,19 +65,25 @@ private int[] parents = tree.parents();
       Scheme scheme,
       Calibration calibration,
       Scales scales,
-      WeightTable table, TagTree tree, Conjunctions induced) {
+      WeightTable table,
+      TagTree tree,
+      Conjunctions induced) {
 
-static Changes read(Decoder in, ModelSettings settings) throws IOException {
+    static Changes read(Decoder in, ModelSettings settings) throws IOException {
       long examples = in.readLong();
       Purpose purpose = Purpose.values()[in.readEnum()];
       Labels labels = new Labels(Binary.readStrings(in));
       int states = Objects.checkIndex(labels.size() * settings.hidden(), Limits.LABELS + 1);
-return new Changes( examples, purpose, labels, Scheme.read(in),
+      return new Changes(
+          examples,
+          purpose,
+          labels,
+          Scheme.read(in),
           Calibration.read(in),
           Scales.read(in),
           WeightTable.read(in, settings.averaging(), states),
- purpose == Purpose.TAG_SETS ? TagTree.read(in, labels.size()) : new TagTree(),
- settings.induction() > 0 ? Conjunctions.read(in) : new Conjunctions());
+          purpose == Purpose.TAG_SETS ? TagTree.read(in, labels.size()) : new TagTree(),
+          settings.induction() > 0 ? Conjunctions.read(in) : new Conjunctions());
     }
   }
 
@@ -86,15 +91,17 @@ return new Changes( examples, purpose, labels, Scheme.read(in),
     this(settings, new Scales(), new WeightTable(settings.averaging(), 0), new Conjunctions());
   }
 
-  private Parameters(ModelSettings settings, Scales scales, WeightTable table, Conjunctions induced) { this.settings = settings;
+  private Parameters(
+      ModelSettings settings, Scales scales, WeightTable table, Conjunctions induced) {
+    this.settings = settings;
     this.learner = settings.learner();
     this.constrained = settings.constrained();
     this.extractor = new Extractor(settings.recipe(), scales, settings.expansions(scales, induced));
     this.scales = scales;
     this.table = table;
-this.induced = induced;
-this.effort = settings.effort();
-this.structure = structure(Set.of());
+    this.induced = induced;
+    this.effort = settings.effort();
+    this.structure = structure(Set.of());
   }
 
   private Parameters(ModelSettings settings, Changes all) {
@@ -105,13 +112,14 @@ this.structure = structure(Set.of());
   /** The same weights under other settings. */
   Parameters with(ModelSettings others) {
     return new Parameters(
-        others, new Changes(examples, purpose, labels, scheme, calibration, scales, table, tree, induced));
+        others,
+        new Changes(examples, purpose, labels, scheme, calibration, scales, table, tree, induced));
   }
 
   void apply(Changes changes) {
     scales.putAll(changes.scales);
     table.apply(changes.table);
-induced.addAll(changes.induced);
+    induced.addAll(changes.induced);
     takeSmallParts(changes);
   }
 
@@ -121,8 +129,8 @@ induced.addAll(changes.induced);
     labels = changes.labels.names().equals(labels.names()) ? labels : changes.labels;
     scheme = changes.scheme;
     calibration = changes.calibration;
-tree = changes.tree;
-restructure();
+    tree = changes.tree;
+    restructure();
   }
 
   /** Takes note of how an example's labels go together. */
@@ -138,7 +146,10 @@ restructure();
   /** To be called when the purpose, the labels or what is known of them has changed. */
   void restructure() {
     Set<SchemeRule> rules = constrained ? scheme.obeyed() : Set.of();
-    if (structure.labels() != labels || structure.purpose() != purpose || !structure.constraints().rules().equals(rules) || !Arrays.equals(parents, tree.parents())) {
+    if (structure.labels() != labels
+        || structure.purpose() != purpose
+        || !structure.constraints().rules().equals(rules)
+        || !Arrays.equals(parents, tree.parents())) {
       parents = tree.parents();
       structure = structure(rules);
     }
@@ -146,8 +157,13 @@ restructure();
 
   private Structure structure(Set<SchemeRule> rules) {
     int hidden = settings.hidden();
-    return new Structure(purpose, labels, hidden, new Constraints(labels, hidden, rules, purpose == Purpose.SEQUENCES),
-        purpose == Purpose.TAG_SETS ? settings.pairs(labels.size(), tree) : TagPairs.all(0), settings.inference());
+    return new Structure(
+        purpose,
+        labels,
+        hidden,
+        new Constraints(labels, hidden, rules, purpose == Purpose.SEQUENCES),
+        purpose == Purpose.TAG_SETS ? settings.pairs(labels.size(), tree) : TagPairs.all(0),
+        settings.inference());
   }
 
   Structure structure() {
@@ -162,7 +178,8 @@ restructure();
   }
 
   /** An example that breaks the scheme's rules is learned without them. */
-  Lesson lesson(Weights weights, Features features, Target target, Scratch scratch, Lesson.Means means) {
+  Lesson lesson(
+      Weights weights, Features features, Target target, Scratch scratch, Lesson.Means means) {
     Labellings scores = structure.scoring(weights, scratch).score(features, scratch);
     if (!structure.constraints().rules().isEmpty() && !target.isPossibleIn(scores)) {
       scores = structure.lifted().scoring(weights, scratch).score(features, scratch);

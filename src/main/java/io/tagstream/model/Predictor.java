@@ -1,22 +1,23 @@
 package io.tagstream.model;
 
 import io.tagstream.data.Example;
-import io.tagstream.features.Extractor;
-import io.tagstream.features.Features;
 import io.tagstream.data.Input;
-import io.tagstream.inference.Labellings;
 import io.tagstream.data.Labels;
-import io.tagstream.learning.Learner;
 import io.tagstream.data.Limits;
-import java.util.List;
-import io.tagstream.inference.Posterior;
 import io.tagstream.data.Prediction;
 import io.tagstream.data.Refusal;
 import io.tagstream.data.Request;
+import io.tagstream.features.Extractor;
+import io.tagstream.features.Features;
+import io.tagstream.inference.Labellings;
+import io.tagstream.inference.Posterior;
 import io.tagstream.inference.Scoring;
 import io.tagstream.kernels.Scratch;
-import java.util.function.UnaryOperator;
+import io.tagstream.learning.Learner;
 import io.tagstream.weights.Weights;
+import java.util.List;
+import java.util.function.UnaryOperator;
+
 /** Predicts with one state of a model. Threads may share it. */
 public final class Predictor {
   private final Extractor extractor;
@@ -81,10 +82,15 @@ public final class Predictor {
       return Prediction.empty(request, tagged);
     }
     if (request.marginals() && !tagged) {
-      Limits.check((long) input.size() * labels.size(), Limits.REPLY_ENTRIES, "marginals (items times labels)");
+      Limits.check(
+          (long) input.size() * labels.size(),
+          Limits.REPLY_ENTRIES,
+          "marginals (items times labels)");
     }
     Workspace workspace = Workspace.fresh();
-    Features features = extract(input, request.nbest(), request.explain() ? Features.named() : workspace.features());
+    Features features =
+        extract(
+            input, request.nbest(), request.explain() ? Features.named() : workspace.features());
     Decoded best = decode(features, pins(request), workspace.scratch());
     Labellings among = best.among;
     Beliefs beliefs = new Beliefs(among, sharpness, structure);
@@ -97,9 +103,13 @@ public final class Predictor {
         beliefs.confidence(chosen.path, chosen.score),
         tagged ? List.of() : beliefs.spans(chosen.path),
         request.nbest() == 0 ? null : scored(among.best(request.nbest()), among),
-        request.samples() == 0 ? null : scored(beliefs.samples(request.samples(), request.seed()), among),
+        request.samples() == 0
+            ? null
+            : scored(beliefs.samples(request.samples(), request.seed()), among),
         request.marginals() ? beliefs.marginals() : null,
-        request.explain() ? new Explainer(features, weights, structure).explain(chosen.path, beliefs.posterior()) : null,
+        request.explain()
+            ? new Explainer(features, weights, structure).explain(chosen.path, beliefs.posterior())
+            : null,
         tagged ? names : null,
         among.isExact());
   }
@@ -122,10 +132,12 @@ public final class Predictor {
     }
     for (String label : request.pinned()) {
       if (label != null && labels.number(label) < 0) {
-        throw new Refusal("pinned label " + Refusal.quote(label) + " is not one of the model's labels");
+        throw new Refusal(
+            "pinned label " + Refusal.quote(label) + " is not one of the model's labels");
       }
     }
-    return structure.target(new Example(request.input(), request.pinned()), new float[0][])::restrict;
+    return structure.target(new Example(request.input(), request.pinned()), new float[0][])
+        ::restrict;
   }
 
   /** The scheme's rules give way where they would leave no labelling. */
@@ -135,7 +147,9 @@ public final class Predictor {
       Scoring free = structure.lifted().scoring(weights, scratch);
       best = best(pins.apply(learner.interpret(free.score(features, scratch))));
     }
-    return learner.predictsByMarginals(structure.hidden()) ? likeliest(best.among, best.among.posterior()) : best;
+    return learner.predictsByMarginals(structure.hidden())
+        ? likeliest(best.among, best.among.posterior())
+        : best;
   }
 
   private static Decoded best(Labellings among) {
@@ -145,10 +159,13 @@ public final class Predictor {
   /** The most probable label of each item, over the best hidden states for those. */
   private Decoded likeliest(Labellings among, Posterior posterior) {
     int[] path = posterior.decode();
-    return new Decoded(among, structure.hidden() == 1 ? path : structure.beneath(path, among).best());
+    return new Decoded(
+        among, structure.hidden() == 1 ? path : structure.beneath(path, among).best());
   }
 
   private List<Prediction.Alternative> scored(List<int[]> paths, Labellings among) {
-    return paths.stream().map(path -> new Prediction.Alternative(structure.names(path), among.score(path))).toList();
+    return paths.stream()
+        .map(path -> new Prediction.Alternative(structure.names(path), among.score(path)))
+        .toList();
   }
 }

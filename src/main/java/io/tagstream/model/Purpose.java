@@ -1,12 +1,13 @@
 package io.tagstream.model;
 
 import io.tagstream.data.Example;
-import io.tagstream.features.Extractor;
-import io.tagstream.features.Features;
 import io.tagstream.data.Input;
 import io.tagstream.data.Limits;
 import io.tagstream.data.Refusal;
 import io.tagstream.data.Text;
+import io.tagstream.features.Extractor;
+import io.tagstream.features.Features;
+
 /** What a model's examples show it to be for. Stored by ordinal. */
 enum Purpose {
   /** The first three label chains. */
@@ -40,7 +41,8 @@ enum Purpose {
     checkTags(example);
     check(example.input());
     if (this == SEQUENCES && (example.names().size() != 1 || example.covers() != null)) {
-      throw new Refusal("with hidden states a sequence takes exactly one tag, and no covers; a set of tags needs hidden=1");
+      throw new Refusal(
+          "with hidden states a sequence takes exactly one tag, and no covers; a set of tags needs hidden=1");
     }
   }
 
@@ -58,11 +60,17 @@ enum Purpose {
 
   private Refusal mixed(String found) {
     String learned = givesTags() ? "tags" : this == GRAPHS ? "graphs" : "chains";
-    return new Refusal("a model has one structure: this one has learned " + learned + ", and the record has " + found);
+    return new Refusal(
+        "a model has one structure: this one has learned "
+            + learned
+            + ", and the record has "
+            + found);
   }
 
   Features extract(Extractor extractor, Input input, Features features) {
-    return this == TAG_SETS ? extractor.extractPooled(input, features) : extractor.extract(input, features);
+    return this == TAG_SETS
+        ? extractor.extractPooled(input, features)
+        : extractor.extract(input, features);
   }
 
   Purpose after(Input learned) {
@@ -72,7 +80,10 @@ enum Purpose {
     if (this == TAGGING || learned.size() > 1) {
       return TAGGING;
     }
-    boolean phrase = this == UNKNOWN && !learned.tokens().isEmpty() && Text.tokenise(start(learned.tokens().get(0))).size() > 1;
+    boolean phrase =
+        this == UNKNOWN
+            && !learned.tokens().isEmpty()
+            && Text.tokenise(start(learned.tokens().get(0))).size() > 1;
     return phrase ? CLASSIFYING : this;
   }
 

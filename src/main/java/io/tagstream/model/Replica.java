@@ -4,7 +4,6 @@ import io.tagstream.data.Prediction;
 import io.tagstream.data.Request;
 import io.tagstream.io.Envelope;
 import io.tagstream.kernels.Scratch;
-import io.tagstream.weights.Averaging;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.concurrent.locks.ReadWriteLock;
@@ -19,7 +18,7 @@ public final class Replica {
 
   private final ReadWriteLock lock = new ReentrantReadWriteLock();
   private final Parameters parameters;
-  
+
   private Predictor predictor;
   private long version;
 
@@ -29,14 +28,15 @@ public final class Replica {
   /** Reads a base that {@link Model#publish} wrote. */
   public Replica(InputStream base, long version) throws IOException {
     this.parameters = FORMAT.read(base, Parameters::read);
-    
+
     this.predictor = new Predictor(parameters, parameters.table.averaged(), new Scratch());
     this.version = version;
   }
 
   /** Moves to the next version. Damaged bytes are refused and change nothing. */
   public void apply(InputStream changes) throws IOException {
-    Parameters.Changes read = FORMAT.read(changes, in -> Parameters.Changes.read(in, parameters.settings));
+    Parameters.Changes read =
+        FORMAT.read(changes, in -> Parameters.Changes.read(in, parameters.settings));
     lock.writeLock().lock();
     try {
       parameters.apply(read);

@@ -1,31 +1,38 @@
 package io.tagstream.model;
 
-import java.util.Arrays;
-import io.tagstream.inference.Constraints;
-import io.tagstream.learning.Costs;
 import io.tagstream.data.Example;
-import io.tagstream.learning.Gradients;
+import io.tagstream.data.Labels;
+import io.tagstream.inference.Constraints;
 import io.tagstream.inference.GraphScorer;
 import io.tagstream.inference.Inference;
-import java.util.stream.IntStream;
-import io.tagstream.kernels.Kernels;
 import io.tagstream.inference.Labellings;
-import io.tagstream.data.Labels;
-import java.util.List;
 import io.tagstream.inference.Scorer;
 import io.tagstream.inference.Scoring;
-import io.tagstream.kernels.Scratch;
 import io.tagstream.inference.TagPairs;
 import io.tagstream.inference.TagScorer;
+import io.tagstream.kernels.Kernels;
+import io.tagstream.kernels.Scratch;
+import io.tagstream.learning.Costs;
+import io.tagstream.learning.Gradients;
 import io.tagstream.learning.Target;
 import io.tagstream.weights.Weights;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+
 /**
  * How one state of a model lays an input out as choices among labels, and reads a labelling back.
  * Learners see only the {@link Labellings} that this gives.
  *
  * @param pairs empty but for tag sets
  */
-record Structure(Purpose purpose, Labels labels, int hidden, Constraints constraints, TagPairs pairs, Inference inference) {
+record Structure(
+    Purpose purpose,
+    Labels labels,
+    int hidden,
+    Constraints constraints,
+    TagPairs pairs,
+    Inference inference) {
 
   /** The columns in a row of weights. */
   int states() {
@@ -46,7 +53,9 @@ record Structure(Purpose purpose, Labels labels, int hidden, Constraints constra
   }
 
   Gradients gradients(Gradients.Precision precision) {
-    return purpose == Purpose.TAG_SETS ? Gradients.ofTags(pairs, precision) : Gradients.ofItems(states(), precision);
+    return purpose == Purpose.TAG_SETS
+        ? Gradients.ofTags(pairs, precision)
+        : Gradients.ofItems(states(), precision);
   }
 
   float[][] costRows(Costs costs) {
@@ -64,7 +73,12 @@ record Structure(Purpose purpose, Labels labels, int hidden, Constraints constra
   /** What a labelling says: its tags, or a label for each item. */
   List<String> names(int[] path) {
     return switch (purpose) {
-      case TAG_SETS -> IntStream.range(0, path.length).filter(tag -> path[tag] == 1).mapToObj(labels::name).sorted().toList();
+      case TAG_SETS ->
+          IntStream.range(0, path.length)
+              .filter(tag -> path[tag] == 1)
+              .mapToObj(labels::name)
+              .sorted()
+              .toList();
       case SEQUENCES -> List.of(labels.name(path[0] / hidden));
       default -> labels.names(visible(path));
     };

@@ -1,8 +1,5 @@
 package io.tagstream.model;
 
-import io.tagstream.data.Input;
-import io.tagstream.data.Labels;
-import io.tagstream.data.Limits;
 import io.tagstream.features.Features;
 import io.tagstream.kernels.Scratch;
 
@@ -18,6 +15,4 @@ record Workspace(Features features, Scratch scratch) {
     workspace.scratch.reset();
     return workspace;
   }
-
-  
 }

@@ -1,6 +1,7 @@
 package io.tagstream.service;
 
 import static java.util.Objects.requireNonNullElse;
+
 import io.tagstream.avro.PredictionRecord;
 import io.tagstream.avro.RequestRecord;
 import io.tagstream.data.Example;
@@ -55,7 +56,10 @@ public record Judged(Example gold, List<String> predicted) {
           }
           Example gold = entry.example();
           if ((gold.tags() == null) != (reply.getTags() == null)) {
-            throw new Refusal(gold.tags() == null ? "the model gives tags, and the example has a label for each item" : "the model gives a label for each item, and the example has tags");
+            throw new Refusal(
+                gold.tags() == null
+                    ? "the model gives tags, and the example has a label for each item"
+                    : "the model gives a label for each item, and the example has tags");
           }
           return new Judged(gold, requireNonNullElse(reply.getTags(), reply.getLabels()));
         });

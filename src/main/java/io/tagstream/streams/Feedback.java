@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** Feedback on a request, in exactly one of its forms. */
 record Feedback(FeedbackRecord record) {
   Feedback {
-    
+
     if (record.getFrom() != null || record.getTo() != null || record.getLabel() != null) {
       throw new Refusal(
           "from, to and label are for events, and need a key; a request takes labels, spans or tags");
@@ -97,6 +97,6 @@ record Feedback(FeedbackRecord record) {
               + prediction.getVersion());
     }
     given.setTags(prediction.getTags());
-given.setLabels(prediction.getTags() == null ? prediction.getLabels() : null);
+    given.setLabels(prediction.getTags() == null ? prediction.getLabels() : null);
   }
 }

@@ -94,7 +94,9 @@ final class Reviewer {
         request.getFeatures(),
         request.getContext(),
         prediction.getLabels(),
-        prediction.getSpans(), request.getEdges(), prediction.getTags());
+        prediction.getSpans(),
+        request.getEdges(),
+        prediction.getTags());
   }
 
   private void publish(RequestName name, Input input, PredictionRecord prediction) {
@@ -112,7 +114,8 @@ final class Reviewer {
   }
 
   static boolean isWorthALook(PredictionRecord prediction) {
-    return isWhole(prediction) && (!prediction.getLabels().isEmpty() || prediction.getTags() != null);
+    return isWhole(prediction)
+        && (!prediction.getLabels().isEmpty() || prediction.getTags() != null);
   }
 
   private boolean picks(String model, PredictionRecord prediction) {

@@ -1,6 +1,5 @@
 package io.tagstream.cli;
 
-import static io.tagstream.model.Models.checksum;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,7 +1,7 @@
 package io.tagstream.cli;
 
-import static io.tagstream.model.Models.checksum;
 import static io.tagstream.cli.Outcome.tagstream;
+import static io.tagstream.model.Models.checksum;
 import static io.tagstream.streams.Samples.SNIPS;
 import static io.tagstream.streams.Samples.snips;
 import static org.assertj.core.api.Assertions.assertThat;

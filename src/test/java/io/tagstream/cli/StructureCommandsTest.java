@@ -1,28 +1,40 @@
 package io.tagstream.cli;
 
-import java.io.IOException;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import java.nio.file.Path;
-import io.tagstream.streams.Samples;
-import java.util.stream.Stream;
-import io.tagstream.model.Task;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.tagstream.model.Task;
+import io.tagstream.streams.Samples;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
 class StructureCommandsTest extends CommandCase {
 
   @Test
   void evalGivesTheHammingLossOfTagSets() throws IOException {
     Path model = train(corpus(Task.TOPICS.lines(200, 1)));
     // Of four tags, the second example lacks one that is predicted and has one that is not.
-    Path test = corpus(List.of(
-        Samples.json("{'text':'about hhh','tags':['topic2']}"),
-        Samples.json("{'text':'about fff','tags':['topic1','early']}")));
+    Path test =
+        corpus(
+            List.of(
+                Samples.json("{'text':'about hhh','tags':['topic2']}"),
+                Samples.json("{'text':'about fff','tags':['topic1','early']}")));
     JsonNode report = Outcome.tagstream("eval", test, "--model-file", model, "--json").json();
 
-    assertThat(Stream.of("hammingLoss", "accuracy", "precision", "recall").map(name -> report.get(name).asDouble())).containsExactly(2 / 8.0, 0.5, 2 / 3.0, 2 / 3.0);
-    assertThat(Outcome.tagstream("eval", test, "--model-file", model).ok()).contains("Hamming loss 25.00");
-    assertThat(Outcome.tagstream("tag", "--text", "about fff", "--model-file", model).json().get("tags")).hasToString("[\"early\",\"topic0\"]");
+    assertThat(
+            Stream.of("hammingLoss", "accuracy", "precision", "recall")
+                .map(name -> report.get(name).asDouble()))
+        .containsExactly(2 / 8.0, 0.5, 2 / 3.0, 2 / 3.0);
+    assertThat(Outcome.tagstream("eval", test, "--model-file", model).ok())
+        .contains("Hamming loss 25.00");
+    assertThat(
+            Outcome.tagstream("tag", "--text", "about fff", "--model-file", model)
+                .json()
+                .get("tags"))
+        .hasToString("[\"early\",\"topic0\"]");
   }
 
   @Test
@@ -30,9 +42,19 @@ class StructureCommandsTest extends CommandCase {
     Path corpus = corpus(Task.THREADS.lines(30, 1));
     Path model = dir.resolve("model");
 
-    assertThat(Outcome.tagstream("train", corpus, "--solver", "frank-wolfe", "--out", model).ok()).containsPattern("duality gap \\S+ on an objective of \\S+ after \\d+ passes: converged");
-    assertThat(Outcome.tagstream("eval", corpus, "--model-file", model, "--json").json().get("accuracy").asDouble()).isEqualTo(1);
-    assertThat(Outcome.tagstream("train", corpus, "--solver", "frank-wolfe", "--epochs", 1, "--out", model).ok()).contains("stopped by --epochs");
+    assertThat(Outcome.tagstream("train", corpus, "--solver", "frank-wolfe", "--out", model).ok())
+        .containsPattern("duality gap \\S+ on an objective of \\S+ after \\d+ passes: converged");
+    assertThat(
+            Outcome.tagstream("eval", corpus, "--model-file", model, "--json")
+                .json()
+                .get("accuracy")
+                .asDouble())
+        .isEqualTo(1);
+    assertThat(
+            Outcome.tagstream(
+                    "train", corpus, "--solver", "frank-wolfe", "--epochs", 1, "--out", model)
+                .ok())
+        .contains("stopped by --epochs");
   }
 
   @Test
@@ -41,7 +63,12 @@ class StructureCommandsTest extends CommandCase {
       Path corpus = corpus(task.lines(40, 1));
       Path model = train(corpus, "--solver", "lbfgs", "--epochs", 20);
 
-      assertThat(Outcome.tagstream("eval", corpus, "--model-file", model, "--json").json().get("accuracy").asDouble()).isEqualTo(1);
+      assertThat(
+              Outcome.tagstream("eval", corpus, "--model-file", model, "--json")
+                  .json()
+                  .get("accuracy")
+                  .asDouble())
+          .isEqualTo(1);
     }
   }
 }

@@ -1,18 +1,20 @@
 package io.tagstream.features;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import io.tagstream.data.Samples;
 import java.util.Arrays;
-import java.util.function.Function;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
 import java.util.Random;
-import io.tagstream.data.Samples;
-import org.junit.jupiter.api.Test;
 import java.util.TreeMap;
+import java.util.function.Function;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.within;
+
 /** The dot products of expanded features against the kernels' formulas. */
 class KernelTest {
   private static final double[] X = {1, -2, 0.5};
@@ -22,7 +24,12 @@ class KernelTest {
   private static Map<Long, Double> expanded(Expansion kernel, double... point) {
     Map<String, Double> numbers = new HashMap<>();
     Arrays.stream(point).forEach(value -> numbers.put("x" + numbers.size(), value));
-    Features features = new Extractor(new Extractor.Recipe("B", false, new TreeMap<>(), false), new Scales(), List.of(kernel)).extract(Samples.numeric(numbers), new Features());
+    Features features =
+        new Extractor(
+                new Extractor.Recipe("B", false, new TreeMap<>(), false),
+                new Scales(),
+                List.of(kernel))
+            .extract(Samples.numeric(numbers), new Features());
     Map<Long, Double> vector = new HashMap<>();
     for (int i = point.length; i < features.count(); i++) {
       vector.merge(features.key(i), (double) features.value(i), Double::sum);
@@ -32,7 +39,9 @@ class KernelTest {
 
   private static double dot(Expansion kernel, double[] one, double[] other) {
     Map<Long, Double> second = expanded(kernel, other);
-    return expanded(kernel, one).entrySet().stream().mapToDouble(entry -> entry.getValue() * second.getOrDefault(entry.getKey(), 0.0)).sum();
+    return expanded(kernel, one).entrySet().stream()
+        .mapToDouble(entry -> entry.getValue() * second.getOrDefault(entry.getKey(), 0.0))
+        .sum();
   }
 
   private static double squares(double[] point) {
@@ -50,7 +59,8 @@ class KernelTest {
 
   @Test
   void productsNeverTakeMoreRowsThanTheirDimensions() {
-    assertThat(expanded(new PolynomialKernel(3, 50), new Random(1).doubles(30).toArray())).hasSize(50);
+    assertThat(expanded(new PolynomialKernel(3, 50), new Random(1).doubles(30).toArray()))
+        .hasSize(50);
   }
 
   @ParameterizedTest
@@ -59,12 +69,14 @@ class KernelTest {
     Expansion kernel = new RbfKernel(gamma, 16_384, 1, new Scales());
     double distance = 0.25 + 1 + 1;
 
-    assertThat(dot(kernel, X, Y) / dot(kernel, X, X)).isCloseTo(Math.exp(-gamma * distance / 3), within(0.025));
+    assertThat(dot(kernel, X, Y) / dot(kernel, X, X))
+        .isCloseTo(Math.exp(-gamma * distance / 3), within(0.025));
   }
 
   @Test
   void theSeedAloneDecidesTheRandomFeatures() {
-    Function<Integer, Map<Long, Double>> seeded = seed -> expanded(new RbfKernel(1, 8, seed, new Scales()), X);
+    Function<Integer, Map<Long, Double>> seeded =
+        seed -> expanded(new RbfKernel(1, 8, seed, new Scales()), X);
 
     assertThat(seeded.apply(1)).hasSize(8).isEqualTo(seeded.apply(1)).isNotEqualTo(seeded.apply(2));
   }

@@ -1,23 +1,25 @@
 package io.tagstream.inference;
 
-import org.junit.jupiter.params.provider.Arguments;
-import java.util.Arrays;
-import java.util.Comparator;
-import java.util.HashMap;
-import io.tagstream.kernels.Kernels;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.function.Predicate;
-import java.util.Random;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import java.util.function.ToDoubleFunction;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
+
+import io.tagstream.kernels.Kernels;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.Predicate;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
 /** Every inference method against enumeration. */
 class GraphTest {
   private static final Inference BP = Inference.beliefPropagation(50, 0.3f);
@@ -32,7 +34,8 @@ class GraphTest {
     for (int cell = 0; cell < puzzle.size() * states; cell++) {
       int item = cell / states;
       int state = cell % states;
-      assertThat(posterior.probability(item, state)).isCloseTo(truth.applyAsDouble(path -> path[item] == state), within(tolerance));
+      assertThat(posterior.probability(item, state))
+          .isCloseTo(truth.applyAsDouble(path -> path[item] == state), within(tolerance));
     }
     puzzle.links.forEach(
         (link, edge) -> {
@@ -40,17 +43,23 @@ class GraphTest {
             int first = pair / states;
             int second = pair % states;
             assertThat(posterior.probability(link, first, second))
-                .isCloseTo(truth.applyAsDouble(path -> path[edge.from()] == first && path[edge.to()] == second), within(tolerance));
+                .isCloseTo(
+                    truth.applyAsDouble(
+                        path -> path[edge.from()] == first && path[edge.to()] == second),
+                    within(tolerance));
           }
         });
-    assertThat(posterior.logPartition()).isCloseTo(Problem.logSum(puzzle.paths, puzzle::score), within(10 * tolerance));
+    assertThat(posterior.logPartition())
+        .isCloseTo(Problem.logSum(puzzle.paths, puzzle::score), within(10 * tolerance));
   }
 
   /** The best labellings that differ in their labels, each by its best hidden states. */
   private static void assertRanks(Puzzle puzzle, Labellings labellings) {
     Map<List<Integer>, Double> byLabels = new HashMap<>();
-    puzzle.paths.forEach(path -> byLabels.merge(puzzle.visible(path), puzzle.score(path), Math::max));
-    List<Double> expected = byLabels.values().stream().sorted(Comparator.reverseOrder()).limit(20).toList();
+    puzzle.paths.forEach(
+        path -> byLabels.merge(puzzle.visible(path), puzzle.score(path), Math::max));
+    List<Double> expected =
+        byLabels.values().stream().sorted(Comparator.reverseOrder()).limit(20).toList();
     List<int[]> found = labellings.best(20);
     assertThat(found.stream().map(puzzle::visible)).doesNotHaveDuplicates().hasSameSizeAs(expected);
     for (int rank = 0; rank < found.size(); rank++) {
@@ -88,7 +97,8 @@ class GraphTest {
     for (Inference inference : List.of(BP, MEAN_FIELD, GIBBS)) {
       assertExact(Puzzle.tags(TagPairs.all(5), 2, random), inference);
     }
-    assertExact(Puzzle.tags(TagPairs.forest(11, new int[] {-1, 0, 0, 5, 3, 1, 2, 2, 9, 0}), 2, random), BP);
+    assertExact(
+        Puzzle.tags(TagPairs.forest(11, new int[] {-1, 0, 0, 5, 3, 1, 2, 2, 9, 0}), 2, random), BP);
     assertThat(Puzzle.tags(TagPairs.all(11), 1, random).labellings(BP).isExact()).isFalse();
   }
 
@@ -131,7 +141,8 @@ class GraphTest {
       }
       double total = Arrays.stream(means).map(Math::exp).sum();
       for (int label = 0; label < 3; label++) {
-        assertThat(posterior.probability(item, label)).isCloseTo(Math.exp(means[label]) / total, within(0.005));
+        assertThat(posterior.probability(item, label))
+            .isCloseTo(Math.exp(means[label]) / total, within(0.005));
       }
     }
   }
@@ -142,13 +153,17 @@ class GraphTest {
     float[] onlySecond = new float[Kernels.BLOCK];
     onlySecond[0] = Float.NEGATIVE_INFINITY;
     onlySecond[2] = Float.NEGATIVE_INFINITY;
-    Labellings pinned = Puzzle.graph(4, 3, 1, 2, 8, random).labellings(inference).plus(item -> item == 2 ? onlySecond : new float[Kernels.BLOCK], 1);
+    Labellings pinned =
+        Puzzle.graph(4, 3, 1, 2, 8, random)
+            .labellings(inference)
+            .plus(item -> item == 2 ? onlySecond : new float[Kernels.BLOCK], 1);
     Posterior posterior = pinned.posterior();
 
     assertThat(posterior.probability(2, 1)).isCloseTo(1, within(1e-6));
     assertThat(posterior.logPartition()).isFinite();
     assertThat(pinned.best(100)).hasSize(27).allMatch(path -> path[2] == 1);
-    assertThat(List.of(posterior.decode(), posterior.sample(random))).allMatch(path -> path[2] == 1);
+    assertThat(List.of(posterior.decode(), posterior.sample(random)))
+        .allMatch(path -> path[2] == 1);
   }
 
   @Test
@@ -160,7 +175,8 @@ class GraphTest {
         List<int[]> drawn = Stream.generate(() -> posterior.sample(random)).limit(4000).toList();
         double total = Problem.logSum(puzzle.paths, puzzle::score);
         for (int[] path : puzzle.paths) {
-          assertThat(drawn.stream().filter(sample -> Arrays.equals(sample, path)).count() / 4000.0).isCloseTo(Math.exp(puzzle.score(path) - total), within(0.04));
+          assertThat(drawn.stream().filter(sample -> Arrays.equals(sample, path)).count() / 4000.0)
+              .isCloseTo(Math.exp(puzzle.score(path) - total), within(0.04));
         }
       }
     }
@@ -169,7 +185,8 @@ class GraphTest {
   @Test
   void theQuickLogarithmIsCloseOverAllFloats() {
     for (float value = Float.MIN_NORMAL; value < Float.MAX_VALUE / 2; value *= 1.037f) {
-      assertThat((double) Kernels.log(value)).isCloseTo(Math.log(value), within(2e-7 * Math.max(1, Math.abs(Math.log(value)))));
+      assertThat((double) Kernels.log(value))
+          .isCloseTo(Math.log(value), within(2e-7 * Math.max(1, Math.abs(Math.log(value)))));
     }
   }
 }

@@ -1,25 +1,26 @@
 package io.tagstream.inference;
 
+import io.tagstream.data.Edge;
+import io.tagstream.data.Input;
+import io.tagstream.data.Labels;
+import io.tagstream.features.Extractor;
+import io.tagstream.features.Features;
+import io.tagstream.features.Scales;
+import io.tagstream.features.TypedEdges;
+import io.tagstream.kernels.Scratch;
+import io.tagstream.weights.Weights;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
-import io.tagstream.data.Edge;
-import io.tagstream.features.Extractor;
-import io.tagstream.features.Features;
 import java.util.HashMap;
-import io.tagstream.data.Input;
-import java.util.stream.IntStream;
-import io.tagstream.data.Labels;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import io.tagstream.features.Scales;
-import io.tagstream.kernels.Scratch;
 import java.util.Set;
 import java.util.TreeMap;
-import io.tagstream.features.TypedEdges;
-import io.tagstream.weights.Weights;
+import java.util.stream.IntStream;
+
 /** A small structure under random weights, solved by listing every labelling. */
 public final class Puzzle {
   public final Labels labels;
@@ -35,17 +36,31 @@ public final class Puzzle {
   /** Each link's two ends, by its number. */
   public final Map<Integer, Edge> links = new TreeMap<>();
 
-  private Puzzle(int size, int labelCount, int hidden, List<Edge> edges, TagPairs pairs, double scale, Random random) {
+  private Puzzle(
+      int size,
+      int labelCount,
+      int hidden,
+      List<Edge> edges,
+      TagPairs pairs,
+      double scale,
+      Random random) {
     this.labels = new Labels(IntStream.range(0, labelCount).mapToObj(i -> "L" + i).toList());
     this.hidden = hidden;
     this.pairs = pairs;
     List<Map<String, Double>> numbers =
-        IntStream.range(0, pairs == null ? size : 1).mapToObj(item -> Map.of("f" + item, 1.0, "g", random.nextInt(1, 4) / 2.0)).toList();
+        IntStream.range(0, pairs == null ? size : 1)
+            .mapToObj(item -> Map.of("f" + item, 1.0, "g", random.nextInt(1, 4) / 2.0))
+            .toList();
     input = Input.of(null, null, null, numbers, Map.of("topic", "any")).withEdges(edges);
-    Extractor extractor = new Extractor(new Extractor.Recipe("B", false, new TreeMap<>(), false), new Scales());
-    features = pairs == null ? extractor.extract(input, new Features()) : extractor.extractPooled(input, new Features());
+    Extractor extractor =
+        new Extractor(new Extractor.Recipe("B", false, new TreeMap<>(), false), new Scales());
+    features =
+        pairs == null
+            ? extractor.extract(input, new Features())
+            : extractor.extractPooled(input, new Features());
     if (pairs != null) {
-      IntStream.range(0, pairs.count()).forEach(i -> links.put(i, new Edge(pairs.lesser()[i], pairs.greater()[i], "")));
+      IntStream.range(0, pairs.count())
+          .forEach(i -> links.put(i, new Edge(pairs.lesser()[i], pairs.greater()[i], "")));
     } else if (edges != null) {
       edges.forEach(edge -> links.put(links.size(), edge));
     } else {
@@ -58,7 +73,8 @@ public final class Puzzle {
       }
       paths.add(path);
       for (Problem.Cell cell : counts(path).keySet()) {
-        weights.computeIfAbsent(cell, unused -> random.nextInt(-1 << 12, 1 << 12) * scale / (1 << 12));
+        weights.computeIfAbsent(
+            cell, unused -> random.nextInt(-1 << 12, 1 << 12) * scale / (1 << 12));
       }
     }
   }
@@ -68,7 +84,8 @@ public final class Puzzle {
   }
 
   /** A random forest with edges in either direction, and so many more edges that close cycles. */
-  public static Puzzle graph(int size, int labels, int hidden, int cycles, double scale, Random random) {
+  public static Puzzle graph(
+      int size, int labels, int hidden, int cycles, double scale, Random random) {
     List<Integer> order = new ArrayList<>(IntStream.range(0, size).boxed().toList());
     Collections.shuffle(order, random);
     List<Edge> edges = new ArrayList<>();
@@ -102,7 +119,8 @@ public final class Puzzle {
     Weights rows =
         (key, value, scores, at) -> {
           for (int state = 0; state < labels.size() * hidden; state++) {
-            scores[at + state] += (float) (value * weights.getOrDefault(new Problem.Cell(key, state), 0.0));
+            scores[at + state] +=
+                (float) (value * weights.getOrDefault(new Problem.Cell(key, state), 0.0));
           }
         };
     Scoring scoring =
@@ -119,17 +137,27 @@ public final class Puzzle {
     Map<Problem.Cell, Double> counts = new LinkedHashMap<>();
     for (int item = 0; item < path.length; item++) {
       for (int i = 0; i < features.count(); i++) {
-        boolean applies = pairs != null ? path[item] == 1 : features.item(i) == item || features.item(i) == path.length;
+        boolean applies =
+            pairs != null
+                ? path[item] == 1
+                : features.item(i) == item || features.item(i) == path.length;
         if (applies) {
-          counts.merge(new Problem.Cell(features.key(i), pairs != null ? item : path[item]), (double) features.value(i), Double::sum);
+          counts.merge(
+              new Problem.Cell(features.key(i), pairs != null ? item : path[item]),
+              (double) features.value(i),
+              Double::sum);
         }
       }
     }
-    features.edges().forEach(step -> counts.put(new Problem.Cell(step.key(0, Features.Edge.START), path[0]), 1.0));
+    features
+        .edges()
+        .forEach(
+            step -> counts.put(new Problem.Cell(step.key(0, Features.Edge.START), path[0]), 1.0));
     links.forEach(
         (link, edge) -> {
           if (pairs == null) {
-            counts.merge(new Problem.Cell(key(link, path[edge.from()]), path[edge.to()]), 1.0, Double::sum);
+            counts.merge(
+                new Problem.Cell(key(link, path[edge.from()]), path[edge.to()]), 1.0, Double::sum);
           } else if (path[edge.from()] == 1 && path[edge.to()] == 1) {
             counts.put(new Problem.Cell(pairs.key(link), edge.to()), 1.0);
           }
@@ -139,7 +167,9 @@ public final class Puzzle {
 
   private long key(int link, int previous) {
     TypedEdges graph = features.graph();
-    return graph == null ? features.edges().get(0).key(link, previous) : graph.key(graph.names().indexOf(links.get(link).type()), previous);
+    return graph == null
+        ? features.edges().get(0).key(link, previous)
+        : graph.key(graph.names().indexOf(links.get(link).type()), previous);
   }
 
   public double score(int[] path) {

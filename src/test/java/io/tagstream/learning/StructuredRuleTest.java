@@ -1,28 +1,30 @@
 package io.tagstream.learning;
 
-import java.util.Arrays;
-import java.util.function.DoubleSupplier;
-import io.tagstream.data.Example;
-import java.util.HashMap;
-import io.tagstream.inference.Inference;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
-import io.tagstream.inference.Labellings;
-import io.tagstream.data.Labels;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.function.Predicate;
-import io.tagstream.inference.Problem;
-import io.tagstream.inference.Puzzle;
-import java.util.Random;
-import java.util.stream.Stream;
-import io.tagstream.inference.TagPairs;
-import org.junit.jupiter.api.Test;
-import java.util.function.ToDoubleFunction;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
+
+import io.tagstream.data.Example;
+import io.tagstream.data.Labels;
+import io.tagstream.inference.Inference;
+import io.tagstream.inference.Labellings;
+import io.tagstream.inference.Problem;
+import io.tagstream.inference.Puzzle;
+import io.tagstream.inference.TagPairs;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.DoubleSupplier;
+import java.util.function.IntFunction;
+import java.util.function.Predicate;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
 /** One step of each loss on each structure, against its definition worked out by enumeration. */
 class StructuredRuleTest {
   private static final float WEIGHT = 1.5f;
@@ -55,11 +57,30 @@ class StructuredRuleTest {
       Labels labels = puzzle.labels;
       Costs costs = new Costs("");
       if (puzzle.pairs == null) {
-        List<String> names = Arrays.stream(given).mapToObj(label -> label < 0 ? null : labels.name(label)).toList();
-        return Target.ofItems(new Example(puzzle.input, names, null, WEIGHT), labels, puzzle.hidden, costs.among(labels, puzzle.hidden));
+        List<String> names =
+            Arrays.stream(given).mapToObj(label -> label < 0 ? null : labels.name(label)).toList();
+        return Target.ofItems(
+            new Example(puzzle.input, names, null, WEIGHT),
+            labels,
+            puzzle.hidden,
+            costs.among(labels, puzzle.hidden));
       }
-      IntFunction<List<String>> atLeast = least -> IntStream.range(0, given.length).filter(tag -> given[tag] >= least).mapToObj(labels::name).toList();
-      Example example = new Example(puzzle.input, List.of(), atLeast.apply(0), WEIGHT, null, null, false, atLeast.apply(1));
+      IntFunction<List<String>> atLeast =
+          least ->
+              IntStream.range(0, given.length)
+                  .filter(tag -> given[tag] >= least)
+                  .mapToObj(labels::name)
+                  .toList();
+      Example example =
+          new Example(
+              puzzle.input,
+              List.of(),
+              atLeast.apply(0),
+              WEIGHT,
+              null,
+              null,
+              false,
+              atLeast.apply(1));
       return Target.ofTags(example, labels, costs.ofTags(labels));
     }
 
@@ -68,12 +89,20 @@ class StructuredRuleTest {
       Gradient.Sink sink =
           (key, factor, gains) -> {
             for (int i = 0; i < gains.size(); i++) {
-              moved.merge(new Problem.Cell(key, gains.labels()[i]), (double) factor * gains.amounts()[i], Double::sum);
+              moved.merge(
+                  new Problem.Cell(key, gains.labels()[i]),
+                  (double) factor * gains.amounts()[i],
+                  Double::sum);
             }
           };
-      Gradients gradients = puzzle.pairs == null ? Gradients.ofItems(puzzle.states(), Gradients.Precision.FINE) : Gradients.ofTags(puzzle.pairs, Gradients.Precision.FINE);
+      Gradients gradients =
+          puzzle.pairs == null
+              ? Gradients.ofItems(puzzle.states(), Gradients.Precision.FINE)
+              : Gradients.ofTags(puzzle.pairs, Gradients.Precision.FINE);
       Labellings labellings = puzzle.labellings(Inference.beliefPropagation(1, 0));
-      learner.learn(new Lesson(puzzle.features, labellings, target(), new Lesson.Means(gradients, sink, Hint.NONE)));
+      learner.learn(
+          new Lesson(
+              puzzle.features, labellings, target(), new Lesson.Means(gradients, sink, Hint.NONE)));
       assertThat(puzzle.weights.keySet()).containsAll(moved.keySet());
       return moved;
     }
@@ -89,7 +118,8 @@ class StructuredRuleTest {
         puzzle.weights.put(cell, weight + nudge);
         double above = loss.getAsDouble();
         puzzle.weights.put(cell, weight);
-        assertThat(moved.getOrDefault(cell, 0.0)).isCloseTo(WEIGHT * (below - above) / (2 * nudge), within(3e-3));
+        assertThat(moved.getOrDefault(cell, 0.0))
+            .isCloseTo(WEIGHT * (below - above) / (2 * nudge), within(3e-3));
       }
     }
 
@@ -101,7 +131,13 @@ class StructuredRuleTest {
       Map<Problem.Cell, Double> more = puzzle.counts(toward);
       Map<Problem.Cell, Double> less = puzzle.counts(away);
       return puzzle.weights.keySet().stream()
-          .allMatch(cell -> Math.abs(moved.getOrDefault(cell, 0.0) - factor * (more.getOrDefault(cell, 0.0) - less.getOrDefault(cell, 0.0))) < 1e-3);
+          .allMatch(
+              cell ->
+                  Math.abs(
+                          moved.getOrDefault(cell, 0.0)
+                              - factor
+                                  * (more.getOrDefault(cell, 0.0) - less.getOrDefault(cell, 0.0)))
+                      < 1e-3);
     }
   }
 
@@ -121,7 +157,8 @@ class StructuredRuleTest {
 
   static Stream<Case> all() {
     Random random = new Random(2);
-    return Stream.concat(forests(), Stream.of(Case.of(Puzzle.tags(TagPairs.all(4), 1, random), false, random)));
+    return Stream.concat(
+        forests(), Stream.of(Case.of(Puzzle.tags(TagPairs.all(4), 1, random), false, random)));
   }
 
   @ParameterizedTest
@@ -131,7 +168,9 @@ class StructuredRuleTest {
     List<int[]> agreeing = it.where(path -> it.cost(path) == 0);
     it.assertDescends(
         Algorithm.CRF.create(0.5f, 1),
-        () -> Problem.logSum(puzzle.paths, path -> puzzle.score(path) + 0.5 * it.cost(path)) - Problem.logSum(agreeing, puzzle::score));
+        () ->
+            Problem.logSum(puzzle.paths, path -> puzzle.score(path) + 0.5 * it.cost(path))
+                - Problem.logSum(agreeing, puzzle::score));
   }
 
   @ParameterizedTest
@@ -140,8 +179,11 @@ class StructuredRuleTest {
     it.assertDescends(
         Algorithm.CRF.create(0, 1, "per-label"),
         () -> {
-          ToDoubleFunction<Predicate<int[]>> truth = Problem.distribution(it.puzzle.paths, it.puzzle::score);
-          return IntStream.range(0, it.given.length).mapToDouble(item -> -Math.log(truth.applyAsDouble(path -> it.isRight(path, item)))).sum();
+          ToDoubleFunction<Predicate<int[]>> truth =
+              Problem.distribution(it.puzzle.paths, it.puzzle::score);
+          return IntStream.range(0, it.given.length)
+              .mapToDouble(item -> -Math.log(truth.applyAsDouble(path -> it.isRight(path, item))))
+              .sum();
         });
   }
 
@@ -151,7 +193,12 @@ class StructuredRuleTest {
     Puzzle puzzle = it.puzzle;
     it.assertDescends(
         Algorithm.SUBGRADIENT.create(2, 1),
-        () -> puzzle.paths.stream().mapToDouble(path -> puzzle.score(path) + 2 * it.cost(path)).max().orElseThrow() - puzzle.score(it.gold()));
+        () ->
+            puzzle.paths.stream()
+                    .mapToDouble(path -> puzzle.score(path) + 2 * it.cost(path))
+                    .max()
+                    .orElseThrow()
+                - puzzle.score(it.gold()));
   }
 
   @Test
@@ -162,7 +209,10 @@ class StructuredRuleTest {
     for (int round = 0; round < 100; round++) {
       Puzzle puzzle = Puzzle.graph(4, 3, 1, 0, 2, random);
       // In every other round the gold is the best labelling, and only the margin can be at stake.
-      Case it = round % 2 == 0 ? Case.of(puzzle, false, random) : new Case(puzzle, Problem.best(puzzle.paths, puzzle::score));
+      Case it =
+          round % 2 == 0
+              ? Case.of(puzzle, false, random)
+              : new Case(puzzle, Problem.best(puzzle.paths, puzzle::score));
       int[] gold = it.gold();
       int[] rival = Problem.best(puzzle.paths, path -> it.slack(path, gold));
       Map<Problem.Cell, Double> moved = it.move(Algorithm.SUBGRADIENT.create(1, 1, "slack"));
@@ -170,7 +220,8 @@ class StructuredRuleTest {
       if (!moved.isEmpty()) {
         violated++;
         worst += it.isMove(moved, gold, rival, WEIGHT * it.cost(rival)) ? 1 : 0;
-        assertThat(it.where(path -> it.slack(path, gold) > 0)).anyMatch(path -> it.isMove(moved, gold, path, WEIGHT * it.cost(path)));
+        assertThat(it.where(path -> it.slack(path, gold) > 0))
+            .anyMatch(path -> it.isMove(moved, gold, path, WEIGHT * it.cost(path)));
       }
     }
     assertThat(violated).isBetween(60, 99);

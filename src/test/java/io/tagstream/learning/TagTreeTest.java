@@ -1,14 +1,16 @@
 package io.tagstream.learning;
 
-import java.util.ArrayList;
-import java.util.stream.IntStream;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Random;
-import java.util.function.ToDoubleFunction;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 class TagTreeTest {
   private static final int TAGS = 5;
 
@@ -18,14 +20,21 @@ class TagTreeTest {
       boolean first = cell < 2;
       boolean second = cell % 2 == 0;
       double both = sets.stream().filter(set -> set[one] == first && set[other] == second).count();
-      double apart = (double) sets.stream().filter(set -> set[one] == first).count() * sets.stream().filter(set -> set[other] == second).count();
+      double apart =
+          (double) sets.stream().filter(set -> set[one] == first).count()
+              * sets.stream().filter(set -> set[other] == second).count();
       sum += both == 0 ? 0 : both * Math.log(both * sets.size() / apart);
     }
     return sum;
   }
 
   private static boolean isTree(int[] parents) {
-    return IntStream.range(0, TAGS).allMatch(tag -> IntStream.iterate(tag, at -> parents[Math.max(at, 0)]).limit(TAGS).anyMatch(at -> at == 0));
+    return IntStream.range(0, TAGS)
+        .allMatch(
+            tag ->
+                IntStream.iterate(tag, at -> parents[Math.max(at, 0)])
+                    .limit(TAGS)
+                    .anyMatch(at -> at == 0));
   }
 
   @ParameterizedTest
@@ -47,9 +56,15 @@ class TagTreeTest {
     for (int pair = 0; pair < TAGS * TAGS; pair++) {
       shared[pair / TAGS][pair % TAGS] = information(sets, pair / TAGS, pair % TAGS);
     }
-    ToDoubleFunction<int[]> held = parents -> IntStream.range(1, TAGS).mapToDouble(tag -> shared[tag][parents[tag]]).sum();
+    ToDoubleFunction<int[]> held =
+        parents -> IntStream.range(1, TAGS).mapToDouble(tag -> shared[tag][parents[tag]]).sum();
     double most =
-        IntStream.range(0, 625).mapToObj(n -> new int[] {-1, n % 5, n / 5 % 5, n / 25 % 5, n / 125}).filter(TagTreeTest::isTree).mapToDouble(held).max().orElseThrow();
+        IntStream.range(0, 625)
+            .mapToObj(n -> new int[] {-1, n % 5, n / 5 % 5, n / 25 % 5, n / 125})
+            .filter(TagTreeTest::isTree)
+            .mapToDouble(held)
+            .max()
+            .orElseThrow();
 
     assertThat(isTree(tree.parents())).isTrue();
     assertThat(held.applyAsDouble(tree.parents())).isCloseTo(most, within(1e-9));

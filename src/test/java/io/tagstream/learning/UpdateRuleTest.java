@@ -91,10 +91,14 @@ class UpdateRuleTest {
 
     Lesson lesson(Gradient.Sink sink) {
       Target target =
-          Target.ofItems( new Example(problem.input, given, covers, WEIGHT), problem.labels, 1,
+          Target.ofItems(
+              new Example(problem.input, given, covers, WEIGHT),
+              problem.labels,
+              1,
               new Costs("* O 3").among(problem.labels));
       Gradients gradients = Gradients.ofItems(problem.labels.size(), Gradients.Precision.FINE);
-return new Lesson(problem.features, problem.chain(), target, new Lesson.Means(gradients, sink, Hint.NONE));
+      return new Lesson(
+          problem.features, problem.chain(), target, new Lesson.Means(gradients, sink, Hint.NONE));
     }
 
     void assertMove(Learner learner, ToDoubleFunction<Problem.Cell> expected) {

@@ -1,31 +1,34 @@
 package io.tagstream.model;
 
+import static io.tagstream.model.Models.detailed;
+import static io.tagstream.model.Models.trained;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
 import io.tagstream.data.Chunk;
-import org.junit.jupiter.params.provider.EnumSource;
 import io.tagstream.data.Example;
 import io.tagstream.data.Input;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.function.Predicate;
 import io.tagstream.data.Prediction;
 import io.tagstream.data.Request;
 import io.tagstream.data.Samples;
 import io.tagstream.data.Tag;
-import org.junit.jupiter.api.Test;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.within;
-import static io.tagstream.model.Models.trained;
-import static io.tagstream.model.Models.detailed;
+
 /** Tasks that no weights of a plain chain can solve. */
 class BeyondChainsTest {
 
   /**
    * Away from the ends all items have the same features. A chain's score then adds up over pairs of
-   * labels, and A A Z Z scores the mean of A A A A, Z Z Z Z and twice A Z A Z: never above them all.
+   * labels, and A A Z Z scores the mean of A A A A, Z Z Z Z and twice A Z A Z: never above them
+   * all.
    */
   @ParameterizedTest
   @ValueSource(strings = {"crf", "subgradient"})
@@ -42,8 +45,11 @@ class BeyondChainsTest {
   void hiddenStatesTellTheOrderOfAGesture(String learner) {
     List<Example> examples = Task.GESTURES.examples(200, 1);
 
-    assertThat(Task.GESTURES.accuracy(trained("features=basic learner=" + learner, examples))).isLessThan(0.7);
-    assertThat(Task.GESTURES.accuracy(trained("hidden=2 features=basic learner=" + learner, examples))).isEqualTo(1);
+    assertThat(Task.GESTURES.accuracy(trained("features=basic learner=" + learner, examples)))
+        .isLessThan(0.7);
+    assertThat(
+            Task.GESTURES.accuracy(trained("hidden=2 features=basic learner=" + learner, examples)))
+        .isEqualTo(1);
   }
 
   /** No line parts the corners of a square by their parity, and neighbours are independent. */
@@ -55,7 +61,8 @@ class BeyondChainsTest {
 
     assertThat(Task.EITHER.accuracy(trained("", examples))).isLessThan(0.8);
     assertThat(Task.EITHER.accuracy(model)).isEqualTo(1);
-    assertThat(model.predictor().predict(both).explanations().get(0).reasons().get(0).feature()).isIn("f0 & f1", "f1 & f0");
+    assertThat(model.predictor().predict(both).explanations().get(0).reasons().get(0).feature())
+        .isIn("f0 & f1", "f1 & f0");
     assertThat(model.parameters().induced.size()).isEqualTo(1);
   }
 
@@ -71,19 +78,41 @@ class BeyondChainsTest {
   /** Under hidden states, probabilities against the share of a great many samples. */
   @Test
   void confidencesSumOverHiddenStates() {
-    List<Example> examples = List.of(Samples.tagged("a b c", "B-x I-x O"), Samples.tagged("a b c", "O B-x I-x"), Samples.tagged("a b c", "B-x I-x I-x"));
+    List<Example> examples =
+        List.of(
+            Samples.tagged("a b c", "B-x I-x O"),
+            Samples.tagged("a b c", "O B-x I-x"),
+            Samples.tagged("a b c", "B-x I-x I-x"));
     Predictor predictor = trained("hidden=2 margin=0 step=0.05", examples).predictor();
     Input input = examples.get(0).input();
     Prediction prediction = predictor.predict(new Request(input));
     List<List<String>> drawn =
-        IntStream.range(0, 10).boxed()
-            .flatMap(seed -> predictor.predict(new Request(input, List.of(), 0, false, false, false, 1000, seed)).samples().stream())
+        IntStream.range(0, 10)
+            .boxed()
+            .flatMap(
+                seed ->
+                    predictor
+                        .predict(new Request(input, List.of(), 0, false, false, false, 1000, seed))
+                        .samples()
+                        .stream())
             .map(Prediction.Alternative::labels)
             .toList();
-    ToDoubleFunction<Predicate<List<String>>> share = event -> drawn.stream().filter(event).count() / 10_000.0;
+    ToDoubleFunction<Predicate<List<String>>> share =
+        event -> drawn.stream().filter(event).count() / 10_000.0;
 
-    assertThat(prediction.confidence()).isLessThan(0.9).isCloseTo(share.applyAsDouble(prediction.labels()::equals), within(0.02));
-    assertThat(prediction.spans()).isNotEmpty().allSatisfy(
-        span -> assertThat(span.confidence()).isCloseTo(share.applyAsDouble(labels -> Chunk.of(labels.stream().map(Tag::of).toList()).contains(span.chunk())), within(0.02)));
+    assertThat(prediction.confidence())
+        .isLessThan(0.9)
+        .isCloseTo(share.applyAsDouble(prediction.labels()::equals), within(0.02));
+    assertThat(prediction.spans())
+        .isNotEmpty()
+        .allSatisfy(
+            span ->
+                assertThat(span.confidence())
+                    .isCloseTo(
+                        share.applyAsDouble(
+                            labels ->
+                                Chunk.of(labels.stream().map(Tag::of).toList())
+                                    .contains(span.chunk())),
+                        within(0.02)));
   }
 }

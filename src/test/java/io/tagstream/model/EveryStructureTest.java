@@ -1,43 +1,57 @@
 package io.tagstream.model;
 
-import java.util.ArrayList;
-import org.junit.jupiter.params.provider.Arguments;
-import java.util.Arrays;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
-import io.tagstream.data.Edge;
-import org.junit.jupiter.params.provider.EnumSource;
-import io.tagstream.data.Example;
-import java.io.IOException;
-import io.tagstream.data.Input;
-import java.io.InputStream;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.provider.MethodSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.tagstream.data.Prediction;
-import io.tagstream.data.Request;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
+import static io.tagstream.data.Samples.assertRefused;
+import static io.tagstream.model.Models.checksum;
+import static io.tagstream.model.Models.detailed;
+import static io.tagstream.model.Models.loaded;
+import static io.tagstream.model.Models.saved;
+import static io.tagstream.model.Models.trained;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 import static org.junit.jupiter.params.provider.Arguments.arguments;
-import static io.tagstream.data.Samples.assertRefused;
-import static io.tagstream.model.Models.trained;
-import static io.tagstream.model.Models.checksum;
-import static io.tagstream.model.Models.saved;
-import static io.tagstream.model.Models.loaded;
-import static io.tagstream.model.Models.detailed;
+
+import io.tagstream.data.Edge;
+import io.tagstream.data.Example;
+import io.tagstream.data.Input;
+import io.tagstream.data.Prediction;
+import io.tagstream.data.Request;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
 /** What holds whichever structure a model has. */
 class EveryStructureTest {
   private static final List<String> LEARNERS =
-      List.of("crf", "crf loss=per-label", "subgradient", "subgradient loss=slack", "perceptron", "passive-aggressive", "direct-loss");
+      List.of(
+          "crf",
+          "crf loss=per-label",
+          "subgradient",
+          "subgradient loss=slack",
+          "perceptron",
+          "passive-aggressive",
+          "direct-loss");
 
   static Stream<Arguments> everyLearner() {
     // Direct loss only ever looks near its own guess, and does not find the rhythm from there.
-    return Arrays.stream(Task.values()).flatMap(task -> LEARNERS.stream().filter(learner -> task != Task.RHYTHM || !learner.equals("direct-loss")).map(learner -> arguments(task, "learner=" + learner)));
+    return Arrays.stream(Task.values())
+        .flatMap(
+            task ->
+                LEARNERS.stream()
+                    .filter(learner -> task != Task.RHYTHM || !learner.equals("direct-loss"))
+                    .map(learner -> arguments(task, "learner=" + learner)));
   }
 
   static Stream<Arguments> variants() {
@@ -47,7 +61,8 @@ class EveryStructureTest {
             arguments(Task.WEBS, "inference=mean-field"),
             arguments(Task.WEBS, "inference=gibbs iterations=20"),
             arguments(Task.WEBS, "hidden=2 loss=per-label"),
-            arguments(Task.THREADS, "learner=subgradient loss=slack kernel=polynomial dimensions=500"),
+            arguments(
+                Task.THREADS, "learner=subgradient loss=slack kernel=polynomial dimensions=500"),
             arguments(Task.MANY_TOPICS, "pairs=all iterations=5"),
             arguments(Task.TOPICS, "pairs=tree induction=5 kernel=rbf dimensions=16")));
   }
@@ -61,14 +76,16 @@ class EveryStructureTest {
   @ParameterizedTest
   @MethodSource("everyLearner")
   void everyLearnerLearnsIt(Task task, String learner) {
-    Model model = trained(learner + " " + task.settings, task.examples(task == Task.RHYTHM ? 700 : 300, 1));
+    Model model =
+        trained(learner + " " + task.settings, task.examples(task == Task.RHYTHM ? 700 : 300, 1));
 
     assertThat(task.accuracy(model)).isGreaterThan(0.9);
   }
 
   @ParameterizedTest
   @MethodSource("variants")
-  void resumedModelsAndReplicasKeepUpWithOneThatNeverStops(Task task, String settings) throws IOException {
+  void resumedModelsAndReplicasKeepUpWithOneThatNeverStops(Task task, String settings)
+      throws IOException {
     List<Example> examples = task.examples(100, 1);
     Request probe = detailed(examples.get(0).input());
     Model steady = trained(settings, List.of());
@@ -80,8 +97,10 @@ class EveryStructureTest {
       resumed = loaded(saved(resumed));
       replica.apply(published(steady, false));
 
-      assertThat(List.of(checksum(resumed), replica.summary(true).value().checksum())).containsOnly(checksum(steady));
-      assertThat(List.of(resumed.predictor().predict(probe), replica.predict(probe).value())).containsOnly(steady.predictor().predict(probe));
+      assertThat(List.of(checksum(resumed), replica.summary(true).value().checksum()))
+          .containsOnly(checksum(steady));
+      assertThat(List.of(resumed.predictor().predict(probe), replica.predict(probe).value()))
+          .containsOnly(steady.predictor().predict(probe));
     }
   }
 
@@ -89,15 +108,19 @@ class EveryStructureTest {
   @EnumSource(names = {"THREADS", "WEBS", "TOPICS", "MANY_TOPICS", "GESTURES"})
   void aPredictionsPartsAgree(Task task) {
     Predictor predictor = trained(task.settings, task.examples(150, 1)).predictor();
-    Example example = task.examples(20, 2).stream().filter(it -> it.names().size() > 0).findFirst().orElseThrow();
+    Example example =
+        task.examples(20, 2).stream().filter(it -> it.names().size() > 0).findFirst().orElseThrow();
     Prediction prediction = predictor.predict(detailed(example.input()));
     boolean tagged = example.tags() != null;
 
-    assertThat(tagged ? prediction.tags() : prediction.labels()).isEqualTo(example.names()).isEqualTo(prediction.alternatives().get(0).labels());
+    assertThat(tagged ? prediction.tags() : prediction.labels())
+        .isEqualTo(example.names())
+        .isEqualTo(prediction.alternatives().get(0).labels());
     assertThat(tagged ? prediction.labels() : prediction.spans()).isEmpty();
     assertThat(prediction.exact()).isEqualTo(task != Task.WEBS);
     assertThat(prediction.marginals()).hasSize(tagged ? 1 : example.input().size());
-    assertThat(prediction.marginals().get(0).get(example.names().get(0))).isGreaterThan(prediction.confidence() - 1e-4);
+    assertThat(prediction.marginals().get(0).get(example.names().get(0)))
+        .isGreaterThan(prediction.confidence() - 1e-4);
     assertThat(prediction.confidence()).isBetween(0.5, 1.0);
     assertThat(prediction.explanations().get(0).label()).isEqualTo(example.names().get(0));
     assertThat(prediction.explanations().get(0).reasons()).isNotEmpty();
@@ -107,10 +130,14 @@ class EveryStructureTest {
   @EnumSource(names = {"THREADS", "TOPICS"})
   void aCorrectionIsServedAtOnce(Task task) {
     Model model = trained("", task.examples(100, 1));
-    Input input = task == Task.TOPICS ? Input.ofText("about zebras") : Input.ofTokens(List.of("I am for zebras")).withEdges(List.of());
-    Example correction = task == Task.TOPICS
-        ? new Example(input, List.of(), null, 1, "id", null, true, List.of("topic2"))
-        : new Example(input, List.of("against"), null, 1, "id", null);
+    Input input =
+        task == Task.TOPICS
+            ? Input.ofText("about zebras")
+            : Input.ofTokens(List.of("I am for zebras")).withEdges(List.of());
+    Example correction =
+        task == Task.TOPICS
+            ? new Example(input, List.of(), null, 1, "id", null, true, List.of("topic2"))
+            : new Example(input, List.of("against"), null, 1, "id", null);
     assertThat(model.predictAndLearn(correction)).isNotEqualTo(correction.names());
 
     assertThat(model.predictor().labels(input)).isEqualTo(correction.names());
@@ -134,40 +161,61 @@ class EveryStructureTest {
   @Test
   void whatALearnerOrAStructureCannotDoIsRefusedByName() {
     for (String learner : List.of("memm", "hmm")) {
-      assertRefused(() -> trained("learner=" + learner, Task.THREADS.examples(1, 1)), learner, "edges");
-      assertRefused(() -> trained("learner=" + learner, Task.TOPICS.examples(1, 1)), learner, "tags");
+      assertRefused(
+          () -> trained("learner=" + learner, Task.THREADS.examples(1, 1)), learner, "edges");
+      assertRefused(
+          () -> trained("learner=" + learner, Task.TOPICS.examples(1, 1)), learner, "tags");
       assertRefused(() -> trained("hidden=2 learner=" + learner, List.of()), learner, "hidden=1");
     }
     assertRefused(() -> trained("loss=slack", List.of()), "subgradient");
     assertRefused(() -> trained("hidden=2", Task.TOPICS.examples(20, 1)), "exactly one tag");
-    assertRefused(() -> trained("kernel=rbf", List.of()).configured(Map.of("seed", "1")), "seed cannot change");
-    Request pinned = new Request(Input.ofText("fff"), List.of("early"), 0, false, false, false, 0, 0);
-    assertRefused(() -> trained("", Task.TOPICS.examples(20, 1)).predictor().predict(pinned), "pinned");
+    assertRefused(
+        () -> trained("kernel=rbf", List.of()).configured(Map.of("seed", "1")),
+        "seed cannot change");
+    Request pinned =
+        new Request(Input.ofText("fff"), List.of("early"), 0, false, false, false, 0, 0);
+    assertRefused(
+        () -> trained("", Task.TOPICS.examples(20, 1)).predictor().predict(pinned), "pinned");
   }
 
   @Test
   void whatIsPastALimitIsRefusedAndLeavesNoTrace() throws IOException {
     List<String> names = IntStream.range(0, 600).mapToObj(i -> "L" + i).toList();
     Input items = Input.ofTokens(names);
-    IntFunction<Example> star = types -> new Example(items.withEdges(IntStream.range(1, 600).mapToObj(i -> new Edge(0, i, "t" + i % types)).toList()), names);
+    IntFunction<Example> star =
+        types ->
+            new Example(
+                items.withEdges(
+                    IntStream.range(1, 600)
+                        .mapToObj(i -> new Edge(0, i, "t" + i % types))
+                        .toList()),
+                names);
     Model model = trained("", List.of());
     byte[] before = saved(model);
 
     assertRefused(() -> model.learn(star.apply(100)), "edge types times");
     assertRefused(() -> model.learn(star.apply(1)), "pairs of labels to visit");
     assertThat(saved(model)).isEqualTo(before);
-    assertRefused(() -> trained("hidden=2", List.of(new Example(items, names))), "labels times hidden");
+    assertRefused(
+        () -> trained("hidden=2", List.of(new Example(items, names))), "labels times hidden");
     assertRefused(() -> trained("pairs=all", List.of(Example.tagged(items, names))), "pairs=all");
-    assertRefused(() -> trained("kernel=polynomial degree=3", List.of(Example.tagged(items, names))), "products");
+    assertRefused(
+        () -> trained("kernel=polynomial degree=3", List.of(Example.tagged(items, names))),
+        "products");
   }
 
   @Test
   void theOrderOfAGraphsItemsIsIrrelevant() {
     Predictor predictor = trained("", Task.THREADS.examples(50, 1)).predictor();
-    Input one = Input.ofTokens(List.of("I am for it", "no", "yes")).withEdges(List.of(new Edge(1, 0, "disputes"), new Edge(2, 1, "agrees")));
-    Input other = Input.ofTokens(List.of("no", "yes", "I am for it")).withEdges(List.of(new Edge(1, 0, "agrees"), new Edge(0, 2, "disputes")));
+    Input one =
+        Input.ofTokens(List.of("I am for it", "no", "yes"))
+            .withEdges(List.of(new Edge(1, 0, "disputes"), new Edge(2, 1, "agrees")));
+    Input other =
+        Input.ofTokens(List.of("no", "yes", "I am for it"))
+            .withEdges(List.of(new Edge(1, 0, "agrees"), new Edge(0, 2, "disputes")));
 
-    assertThat(predictor.predict(new Request(other)).score()).isCloseTo(predictor.predict(new Request(one)).score(), within(1e-4));
+    assertThat(predictor.predict(new Request(other)).score())
+        .isCloseTo(predictor.predict(new Request(one)).score(), within(1e-4));
     assertThat(predictor.labels(other)).containsExactly("against", "against", "for");
   }
 
@@ -181,20 +229,24 @@ class EveryStructureTest {
     }
 
     assertThat(checksums).doesNotHaveDuplicates();
-    assertThat(model.settings().values()).containsEntry("iterations", "200").containsEntry("margin", "0");
+    assertThat(model.settings().values())
+        .containsEntry("iterations", "200")
+        .containsEntry("margin", "0");
   }
 
   @Test
   void aModelOfTagsRefusesEvents() throws IOException {
     Replica replica = new Replica(published(trained("", Task.TOPICS.examples(10, 1)), true), 1);
 
-    assertRefused(() -> FixedLag.decide(replica, Input.ofText("about fff"), 0, null), "cannot label events");
+    assertRefused(
+        () -> FixedLag.decide(replica, Input.ofText("about fff"), 0, null), "cannot label events");
   }
 
   @Test
   void anExampleWithoutTagsMayComeFirst() {
     Example none = Example.tagged(Input.ofText("nothing here"), List.of());
-    Model model = trained("", List.of(none, Example.tagged(Input.ofText("zebras"), List.of("zoo"))));
+    Model model =
+        trained("", List.of(none, Example.tagged(Input.ofText("zebras"), List.of("zoo"))));
     for (int epoch = 0; epoch < 5; epoch++) {
       model.revise(List.of(none, Example.tagged(Input.ofText("zebras"), List.of("zoo"))));
     }

@@ -1,29 +1,32 @@
 package io.tagstream.model;
 
-import org.junit.jupiter.params.provider.EnumSource;
-import io.tagstream.data.Example;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.tagstream.data.Samples;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
+import static io.tagstream.data.Samples.assertRefused;
+import static io.tagstream.data.Samples.words;
+import static io.tagstream.model.Models.checksum;
+import static io.tagstream.model.Models.loaded;
+import static io.tagstream.model.Models.saved;
+import static io.tagstream.model.Models.trained;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
-import static io.tagstream.data.Samples.assertRefused;
-import static io.tagstream.model.Models.trained;
-import static io.tagstream.model.Models.checksum;
-import static io.tagstream.model.Models.saved;
-import static io.tagstream.model.Models.loaded;
-import static io.tagstream.data.Samples.words;
+
+import io.tagstream.data.Example;
+import io.tagstream.data.Samples;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
 class FrankWolfeTest {
   private static final double L2 = 0.1;
   private static final String SETTINGS = "learner=subgradient l2=" + L2;
 
-  private static FrankWolfe.Progress fit(Model model, List<Example> examples, int passes, double share) {
+  private static FrankWolfe.Progress fit(
+      Model model, List<Example> examples, int passes, double share) {
     return FrankWolfe.fit(model, examples, passes, share, estimate -> {});
   }
 
@@ -33,7 +36,11 @@ class FrankWolfeTest {
     model.parameters().table.forEach((key, label, weight) -> sum[0] += L2 * weight * weight / 2);
     for (Example example : examples) {
       Map<String, Double> scores = Models.scores(model, example.input());
-      double worst = scores.entrySet().stream().mapToDouble(rival -> rival.getValue() + cost(example, words(rival.getKey()))).max().orElseThrow();
+      double worst =
+          scores.entrySet().stream()
+              .mapToDouble(rival -> rival.getValue() + cost(example, words(rival.getKey())))
+              .max()
+              .orElseThrow();
       sum[0] += (worst - scores.get(String.join(" ", example.names()))) / examples.size();
     }
     return sum[0];
@@ -42,8 +49,12 @@ class FrankWolfeTest {
   private static long cost(Example example, List<String> found) {
     List<String> gold = example.names();
     return example.tags() == null
-        ? IntStream.range(0, gold.size()).filter(item -> !gold.get(item).equals(found.get(item))).count()
-        : Stream.concat(gold.stream(), found.stream()).filter(tag -> gold.contains(tag) != found.contains(tag)).count();
+        ? IntStream.range(0, gold.size())
+            .filter(item -> !gold.get(item).equals(found.get(item)))
+            .count()
+        : Stream.concat(gold.stream(), found.stream())
+            .filter(tag -> gold.contains(tag) != found.contains(tag))
+            .count();
   }
 
   @ParameterizedTest
@@ -63,7 +74,9 @@ class FrankWolfeTest {
     assertThat(fine.passes()).isBetween(3, 999);
   }
 
-  /** Two one-word examples share no weight. Each needs a lead of 1, for which 1/2 and -1/2 is least. */
+  /**
+   * Two one-word examples share no weight. Each needs a lead of 1, for which 1/2 and -1/2 is least.
+   */
   @Test
   void itFindsAnOptimumThatIsKnown() {
     List<Example> examples = List.of(Samples.tagged("a", "yes"), Samples.tagged("b", "no"));
@@ -87,7 +100,8 @@ class FrankWolfeTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"learner=crf", "learner=subgradient loss=slack", "learner=subgradient l1=0.1"})
+  @ValueSource(
+      strings = {"learner=crf", "learner=subgradient loss=slack", "learner=subgradient l1=0.1"})
   void anotherObjectiveIsRefused(String settings) {
     assertRefused(() -> fit(trained(settings, List.of()), List.of(), 1, 0), "frank-wolfe");
   }

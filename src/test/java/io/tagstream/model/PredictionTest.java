@@ -1,9 +1,5 @@
 package io.tagstream.model;
 
-import io.tagstream.inference.Constraints;
-import io.tagstream.inference.Inference;
-import java.util.Set;
-import io.tagstream.inference.TagPairs;
 import static io.tagstream.data.Samples.assertRefused;
 import static io.tagstream.data.Samples.tagged;
 import static io.tagstream.data.Samples.words;
@@ -22,7 +18,10 @@ import io.tagstream.data.Example;
 import io.tagstream.data.Input;
 import io.tagstream.data.Prediction;
 import io.tagstream.data.Request;
+import io.tagstream.inference.Constraints;
+import io.tagstream.inference.Inference;
 import io.tagstream.inference.Problem;
+import io.tagstream.inference.TagPairs;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -30,6 +29,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
@@ -53,8 +53,15 @@ class PredictionTest {
     Problem problem = new Problem(grammar, 4, true, 1, new Random(1));
     ToDoubleFunction<Predicate<int[]>> probability =
         Problem.distribution(problem.paths, path -> problem.score(path) / 2);
-    Structure chain = new Structure(Purpose.TAGGING, problem.labels, 1, new Constraints(problem.labels, Set.of()), TagPairs.all(0), Inference.meanField(1));
-Beliefs beliefs = new Beliefs(problem.chain(), 0.5f, chain);
+    Structure chain =
+        new Structure(
+            Purpose.TAGGING,
+            problem.labels,
+            1,
+            new Constraints(problem.labels, Set.of()),
+            TagPairs.all(0),
+            Inference.meanField(1));
+    Beliefs beliefs = new Beliefs(problem.chain(), 0.5f, chain);
     for (int[] path : problem.paths) {
       assertThat(beliefs.confidence(path, problem.score(path)))
           .isCloseTo(probability.applyAsDouble(other -> Arrays.equals(other, path)), within(1e-5));

@@ -1,8 +1,5 @@
 package io.tagstream.model;
 
-import org.junit.jupiter.params.provider.Arguments;
-import java.util.stream.Stream;
-import static io.tagstream.model.Models.checksum;
 import static io.tagstream.model.Models.flights;
 import static io.tagstream.model.Models.trained;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -11,7 +8,9 @@ import io.tagstream.kernels.Kernels;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.provider.Arguments;
 
 /** A JVM picks its arithmetic once, so the scalar path needs one of its own. */
 class ScalarPathTest {
@@ -22,9 +21,12 @@ class ScalarPathTest {
 
   private static List<String> checksums() {
     return Stream.concat(
-        EveryLearnerTest.learners().map(learner -> trained(learner, flights(160))),
-        EveryStructureTest.variants().map(Arguments::get).map(variant -> trained((String) variant[1], ((Task) variant[0]).examples(40, 1))))
-      .map(Models::checksum).toList();
+            EveryLearnerTest.learners().map(learner -> trained(learner, flights(160))),
+            EveryStructureTest.variants()
+                .map(Arguments::get)
+                .map(variant -> trained((String) variant[1], ((Task) variant[0]).examples(40, 1))))
+        .map(Models::checksum)
+        .toList();
   }
 
   @Test

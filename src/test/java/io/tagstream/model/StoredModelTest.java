@@ -1,17 +1,17 @@
 package io.tagstream.model;
 
-import org.junit.jupiter.params.provider.CsvSource;
-import io.tagstream.data.Example;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.tagstream.data.Request;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tagstream.data.Example;
+import io.tagstream.data.Request;
 import io.tagstream.io.Records;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /**
  * A file from the first release, whose examples use every default feature set. It must never be
@@ -40,11 +40,17 @@ class StoredModelTest {
     }
   }
 
-/** Between them they have every kernel, induction, hidden states, edges and a tree of tags. */
+  /** Between them they have every kernel, induction, hidden states, edges and a tree of tags. */
   @ParameterizedTest
-  @CsvSource({"graph, THREADS, 0.0", "tags, TOPICS, 0.0"})
-  void formatOneOfOtherStructuresScoresAsItDidAndLearnsOn(String name, Task task, double score) throws IOException {
-    try (InputStream file = StoredModelTest.class.getResourceAsStream("format-1-" + name + ".model")) {
+  @CsvSource({
+    "graph, THREADS, 19.80053462088108",
+    "tags, TOPICS, 14.798161506652832",
+    "induced, EITHER, 10.983656279742718"
+  })
+  void formatOneOfOtherStructuresScoresAsItDidAndLearnsOn(String name, Task task, double score)
+      throws IOException {
+    try (InputStream file =
+        StoredModelTest.class.getResourceAsStream("format-1-" + name + ".model")) {
       Model model = ModelFile.read(file);
       Example first = task.examples(1, 1).get(0);
 

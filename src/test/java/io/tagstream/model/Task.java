@@ -1,21 +1,23 @@
 package io.tagstream.model;
 
-import java.util.ArrayList;
-import java.util.Collections;
-import java.util.stream.Collectors;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.tagstream.data.Edge;
 import io.tagstream.data.Example;
-import io.tagstream.io.Format;
 import io.tagstream.data.Input;
-import java.util.stream.IntStream;
+import io.tagstream.data.Samples;
+import io.tagstream.eval.Scores;
+import io.tagstream.io.Format;
+import io.tagstream.io.Records;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import io.tagstream.io.Records;
-import io.tagstream.data.Samples;
-import io.tagstream.eval.Scores;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
 /** Generated tasks, each of which needs one thing that a plain chain lacks. */
 public enum Task {
   /** A reply agrees with its parent or disputes it, and only the first post shows its side. */
@@ -51,7 +53,9 @@ public enum Task {
     @Override
     Example draw(Random random) {
       int size = random.nextInt(16, 24);
-      return new Example(Input.ofTokens(Collections.nCopies(size, "x")), IntStream.range(0, size).mapToObj(item -> item % 4 < 2 ? "A" : "Z").toList());
+      return new Example(
+          Input.ofTokens(Collections.nCopies(size, "x")),
+          IntStream.range(0, size).mapToObj(item -> item % 4 < 2 ? "A" : "Z").toList());
     }
   },
   /** Two strokes in either order, so that the items alone tell nothing. */
@@ -71,7 +75,11 @@ public enum Task {
     @Override
     Example draw(Random random) {
       List<Map<String, Double>> items = Stream.generate(() -> flags(random)).limit(5).toList();
-      return new Example(numbers(items), items.stream().map(item -> item.containsKey("f0") != item.containsKey("f1") ? "yes" : "no").toList());
+      return new Example(
+          numbers(items),
+          items.stream()
+              .map(item -> item.containsKey("f0") != item.containsKey("f1") ? "yes" : "no")
+              .toList());
     }
   },
   /** Whether two numbers have the same sign. */
@@ -80,7 +88,8 @@ public enum Task {
     Example draw(Random random) {
       double x = (random.nextBoolean() ? 1 : -1) * random.nextDouble(0.5, 1);
       double y = (random.nextBoolean() ? 1 : -1) * random.nextDouble(0.5, 1);
-      return new Example(Samples.numeric(Map.of("x", x, "y", y)), List.of(x * y > 0 ? "same" : "mixed"));
+      return new Example(
+          Samples.numeric(Map.of("x", x, "y", y)), List.of(x * y > 0 ? "same" : "mixed"));
     }
   },
   /** Whether a point lies in a disc or on a ring around it. */
@@ -90,7 +99,10 @@ public enum Task {
       boolean inner = random.nextBoolean();
       double radius = inner ? random.nextDouble(0, 1) : random.nextDouble(3, 4);
       double angle = random.nextDouble(0, 7);
-      return new Example(Samples.numeric(Map.of("x", radius * StrictMath.cos(angle), "y", radius * StrictMath.sin(angle))), List.of(inner ? "disc" : "ring"));
+      return new Example(
+          Samples.numeric(
+              Map.of("x", radius * StrictMath.cos(angle), "y", radius * StrictMath.sin(angle))),
+          List.of(inner ? "disc" : "ring"));
     }
   };
 
@@ -110,7 +122,11 @@ public enum Task {
 
   /** The examples as lines of JSON. */
   public List<String> lines(int count, long seed) {
-    return examples(count, seed).stream().map(example -> new String(Records.EXAMPLES.encode(Records.record(example), Format.JSON), UTF_8)).toList();
+    return examples(count, seed).stream()
+        .map(
+            example ->
+                new String(Records.EXAMPLES.encode(Records.record(example), Format.JSON), UTF_8))
+        .toList();
   }
 
   /** On examples that no test trains on. */
@@ -126,19 +142,25 @@ public enum Task {
   }
 
   private static Map<String, Double> flags(Random random) {
-    return IntStream.range(0, 8).filter(flag -> random.nextBoolean()).boxed().collect(Collectors.toMap(flag -> "f" + flag, flag -> 1.0));
+    return IntStream.range(0, 8)
+        .filter(flag -> random.nextBoolean())
+        .boxed()
+        .collect(Collectors.toMap(flag -> "f" + flag, flag -> 1.0));
   }
 
   private static Example sides(Random random, int cycles) {
     int size = random.nextInt(3, 7);
-    List<String> sides = random.ints(size, 0, 2).mapToObj(side -> side == 0 ? "for" : "against").toList();
+    List<String> sides =
+        random.ints(size, 0, 2).mapToObj(side -> side == 0 ? "for" : "against").toList();
     List<String> posts = new ArrayList<>(Collections.nCopies(size, "a reply"));
     posts.set(0, "I am " + sides.get(0) + " it");
     List<Edge> edges = new ArrayList<>();
     for (int i = 1; i < size + cycles; i++) {
       int post = i < size ? i : random.nextInt(1, size);
       int parent = random.nextInt(post);
-      edges.add(new Edge(post, parent, sides.get(post).equals(sides.get(parent)) ? "agrees" : "disputes"));
+      edges.add(
+          new Edge(
+              post, parent, sides.get(post).equals(sides.get(parent)) ? "agrees" : "disputes"));
     }
     return new Example(Input.ofTokens(posts).withEdges(edges), sides);
   }

@@ -1,29 +1,40 @@
 package io.tagstream.streams;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.tagstream.avro.EdgeRecord;
 import io.tagstream.avro.ExampleRecord;
-import java.util.List;
 import io.tagstream.avro.ReviewRecord;
+import java.util.List;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
+
 class StructuredFeedbackTest extends FeedbackCase {
-  private static final String GRAPH = "{'id': 'a', 'text': 'fly to Oslo', 'edges': [{'from': 2, 'to': 0, 'type': 'where'}]}";
+  private static final String GRAPH =
+      "{'id': 'a', 'text': 'fly to Oslo', 'edges': [{'from': 2, 'to': 0, 'type': 'where'}]}";
   private static final List<EdgeRecord> EDGES = List.of(new EdgeRecord(2, 0, "where"));
 
   private void predictTags(String id, double confidence) {
-    send(Topic.PREDICTIONS,
-        "{'id': '%s', 'model': 'default', 'status': 'ok', 'version': 7, 'confidence': %s, 'tokens': ['fly', 'to', 'Oslo'], 'labels': [], 'tags': ['travel']}".formatted(id, confidence));
+    send(
+        Topic.PREDICTIONS,
+        "{'id': '%s', 'model': 'default', 'status': 'ok', 'version': 7, 'confidence': %s, 'tokens': ['fly', 'to', 'Oslo'], 'labels': [], 'tags': ['travel']}"
+            .formatted(id, confidence));
   }
 
   @Test
   void tagsAreAcceptedOrCorrected() {
     send(Topic.REQUESTS, FLIGHT);
     predictTags("a", 0.9);
-    send(Topic.FEEDBACK, "{'id': 'a', 'accept': true}", "{'id': 'a', 'tags': ['norway', 'air']}", "{'id': 'a', 'tags': []}");
+    send(
+        Topic.FEEDBACK,
+        "{'id': 'a', 'accept': true}",
+        "{'id': 'a', 'tags': ['norway', 'air']}",
+        "{'id': 'a', 'tags': []}");
 
     assertThat(causes()).isEmpty();
-    assertThat(examples()).allMatch(example -> example.getLabels() == null && example.getText().equals("fly to Oslo"))
-        .map(ExampleRecord::getTags).containsExactly(List.of("travel"), List.of("air", "norway"), List.of());
+    assertThat(examples())
+        .allMatch(example -> example.getLabels() == null && example.getText().equals("fly to Oslo"))
+        .map(ExampleRecord::getTags)
+        .containsExactly(List.of("travel"), List.of("air", "norway"), List.of());
   }
 
   @Test

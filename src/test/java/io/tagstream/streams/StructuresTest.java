@@ -1,23 +1,25 @@
 package io.tagstream.streams;
 
-import java.util.stream.Collectors;
-import org.junit.jupiter.params.provider.EnumSource;
-import io.tagstream.io.Format;
-import java.util.stream.IntStream;
+import static io.tagstream.model.Models.trained;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tagstream.avro.PredictionRecord;
 import io.tagstream.data.Limits;
+import io.tagstream.data.Prediction;
+import io.tagstream.data.Request;
+import io.tagstream.io.Format;
+import io.tagstream.model.Model;
+import io.tagstream.model.Models;
+import io.tagstream.model.Task;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import io.tagstream.model.Model;
-import io.tagstream.model.Models;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.tagstream.data.Prediction;
-import io.tagstream.avro.PredictionRecord;
-import io.tagstream.data.Request;
-import io.tagstream.model.Task;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static io.tagstream.model.Models.trained;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
 /** Graphs, tag sets, hidden states and kernels through the topics. */
 class StructuresTest extends PipelineCase {
 
@@ -39,11 +41,16 @@ class StructuresTest extends PipelineCase {
     pipeline.restartTagger(true);
     pipeline.teach(examples.subList(80, 90));
     Model offline = offline(task, examples);
-    Prediction expected = offline.predictor().predict(new Request(Samples.example(examples.get(0)).input()));
+    Prediction expected =
+        offline.predictor().predict(new Request(Samples.example(examples.get(0)).input()));
 
     assertServes(DEFAULT, offline);
     assertThat(pipeline.ask(examples.get(0)))
-        .extracting(PredictionRecord::getLabels, PredictionRecord::getTags, PredictionRecord::getScore, PredictionRecord::getExact)
+        .extracting(
+            PredictionRecord::getLabels,
+            PredictionRecord::getTags,
+            PredictionRecord::getScore,
+            PredictionRecord::getExact)
         .containsExactly(expected.labels(), expected.tags(), expected.score(), task != Task.WEBS);
     assertThat(Pipeline.last(pipeline.metrics()).getGold()).isPositive();
   }
@@ -51,7 +58,9 @@ class StructuresTest extends PipelineCase {
   @Test
   void badEdgesAndOtherStructuresAreDeadLettersAndChangeNothing() {
     Map<String, String> bad = new LinkedHashMap<>();
-    bad.put("'labels':['for','for'],'edges':[{'from':0,'to':2}]", "edges[0], from 0 to 2, is out of range");
+    bad.put(
+        "'labels':['for','for'],'edges':[{'from':0,'to':2}]",
+        "edges[0], from 0 to 2, is out of range");
     bad.put("'labels':['for','for'],'edges':[{'from':-1,'to':0}]", "out of range");
     bad.put("'labels':['for','for'],'edges':[{'from':1,'to':1}]", "joins item 1 to itself");
     bad.put("'labels':['for','for'],'edges':[{'from':1}]", "has no to");
@@ -61,14 +70,20 @@ class StructuresTest extends PipelineCase {
     bad.put("'tags':[' ']", "a tag is empty");
     bad.put("'tags':[],'labels':['for','for']", "this has labels and tags");
     bad.put(
-        IntStream.rangeClosed(0, Limits.EDGE_TYPES).mapToObj(type -> "{'from':0,'to':1,'type':'" + type + "'}").collect(Collectors.joining(",", "'labels':['for','for'],'edges':[", "]")),
+        IntStream.rangeClosed(0, Limits.EDGE_TYPES)
+            .mapToObj(type -> "{'from':0,'to':1,'type':'" + type + "'}")
+            .collect(Collectors.joining(",", "'labels':['for','for'],'edges':[", "]")),
         "too many edge types");
     List<String> examples = Task.THREADS.lines(10, 1);
     pipeline.teach(examples.subList(0, 5));
     bad.forEach(
         (fields, cause) -> {
           pipeline.teach(List.of(Samples.json("{'tokens':['a','b'],%s}", fields)));
-          assertThat(Protocol.header(Pipeline.last(pipeline.learner().written(Topic.DEAD_LETTERS)).headers(), Protocol.CAUSE_HEADER)).contains(cause);
+          assertThat(
+                  Protocol.header(
+                      Pipeline.last(pipeline.learner().written(Topic.DEAD_LETTERS)).headers(),
+                      Protocol.CAUSE_HEADER))
+              .contains(cause);
         });
     pipeline.teach(examples.subList(5, 10));
 

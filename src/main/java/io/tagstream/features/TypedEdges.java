@@ -14,8 +14,8 @@ public record TypedEdges(int[] from, int[] to, int[] types, List<String> names, 
     Map<String, Integer> numbers = new LinkedHashMap<>();
     int[] types = new int[edges.size()];
     for (int edge = 0; edge < types.length; edge++) {
-      numbers.putIfAbsent(edges.get(edge).type(), numbers.size());
-      types[edge] = numbers.get(edges.get(edge).type());
+      int next = numbers.size();
+      types[edge] = numbers.computeIfAbsent(edges.get(edge).type(), unused -> next);
     }
     return new TypedEdges(
         edges.stream().mapToInt(Edge::from).toArray(),

@@ -103,12 +103,18 @@ class GraphTest {
   }
 
   @Test
+  void aSecondEdgeBetweenTwoItemsIsACycle() {
+    assertThat(new Links(2, new int[] {0, 1}, new int[] {1, 0}).isForest()).isFalse();
+    assertThat(new Links(2, new int[] {0, 0}, new int[] {1, 1}).isForest()).isFalse();
+  }
+
+  @Test
   void meanFieldIsExactWithoutEdges() {
     assertExact(Puzzle.graph(1, 4, 1, 0, 2, random), MEAN_FIELD);
   }
 
   static Stream<Arguments> approximations() {
-    return Stream.of(arguments(BP, 0.05), arguments(MEAN_FIELD, 0.12), arguments(GIBBS, 0.04));
+    return Stream.of(arguments(BP, 0.04), arguments(MEAN_FIELD, 0.12), arguments(GIBBS, 0.04));
   }
 
   @ParameterizedTest

@@ -1,5 +1,6 @@
 package io.tagstream.inference;
 
+import java.util.HashSet;
 import io.tagstream.data.Edge;
 import io.tagstream.data.Input;
 import io.tagstream.data.Labels;
@@ -89,12 +90,13 @@ public final class Puzzle {
     List<Integer> order = new ArrayList<>(IntStream.range(0, size).boxed().toList());
     Collections.shuffle(order, random);
     List<Edge> edges = new ArrayList<>();
-    for (int i = 1; i < size + cycles; i++) {
+    Set<Set<Integer>> joined = new HashSet<>();
+    for (int i = 1; i < size || (cycles > 0 && edges.size() < size - 1 + cycles); i++) {
       int later = i < size ? i : random.nextInt(1, size);
       int one = order.get(later);
       int other = order.get(random.nextInt(later));
       String type = "t" + random.nextInt(2);
-      if (cycles > 0 || random.nextInt(6) > 0) {
+      if ((cycles > 0 || random.nextInt(6) > 0) && joined.add(Set.of(one, other))) {
         edges.add(random.nextBoolean() ? new Edge(one, other, type) : new Edge(other, one, type));
       }
     }

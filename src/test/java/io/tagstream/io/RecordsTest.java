@@ -106,8 +106,8 @@ class RecordsTest {
       {"text":"a","labels":["O"],"weight":NaN} | weight must be a number from 0
       {"text":"a","labels":[""]} | the label of item 0 is empty
       {"labels":[]} | needs text, tokens or features
-      {"text":"a"} | has neither
-      {"text":"a","labels":["O"],"spans":[]} | has both
+      {"text":"a"} | has none
+      {"text":"a","labels":["O"],"spans":[]} | has labels and spans
       {"tokens":["a"],"spans":[]} | spans need text
       {"spans":[{"start":0.5}]} | spans[0].start must be a whole number
       {"spans":[{"end":4294967297}]} | spans[0].end must be a whole number

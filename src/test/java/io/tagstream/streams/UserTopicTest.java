@@ -1,5 +1,6 @@
 package io.tagstream.streams;
 
+import static io.tagstream.data.Samples.assertRefused;
 import static io.tagstream.streams.Pipeline.last;
 import static io.tagstream.streams.Samples.json;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;

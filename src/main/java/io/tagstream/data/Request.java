@@ -33,6 +33,7 @@ public record Request(
         || !text.isTokenised()
         || input.size() < 2
         || !pinned.isEmpty()
+        || input.edges() != null
         || !input.columns().isEmpty()
         || !input.features().isEmpty()) {
       return this;

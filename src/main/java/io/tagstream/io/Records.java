@@ -2,9 +2,11 @@ package io.tagstream.io;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.tagstream.avro.EdgeRecord;
 import io.tagstream.avro.ExampleRecord;
 import io.tagstream.avro.FeedbackRecord;
 import io.tagstream.avro.RequestRecord;
+import io.tagstream.data.Edge;
 import io.tagstream.data.Example;
 import io.tagstream.data.Input;
 import io.tagstream.data.Limits;
@@ -40,7 +42,8 @@ public final class Records {
             record.getTokens(),
             record.getFeatures(),
             record.getLabels(),
-            record.getSpans())
+            record.getSpans(),
+            record.getTags())
         .anyMatch(Objects::nonNull)) {
       throw new Refusal("forget takes an id, and no input or labels");
     }
@@ -60,11 +63,12 @@ public final class Records {
     }
     Input input =
         Input.of(
-            record.getText(),
-            record.getTokens(),
-            record.getColumns(),
-            record.getFeatures(),
-            record.getContext());
+                record.getText(),
+                record.getTokens(),
+                record.getColumns(),
+                record.getFeatures(),
+                record.getContext())
+            .withEdges(edges(record.getEdges()));
     return new Example(
         input,
         labels(record, input),
@@ -72,14 +76,30 @@ public final class Records {
         requireNonNullElse(record.getWeight(), 1.0),
         record.getId(),
         record.getSource(),
-        requireNonNullElse(record.getCorrection(), record.getId() != null));
+        requireNonNullElse(record.getCorrection(), record.getId() != null),
+        record.getTags());
+  }
+
+  private static @Nullable List<Edge> edges(@Nullable List<EdgeRecord> records) {
+    return records == null
+        ? null
+        : records.stream()
+            .map(
+                edge ->
+                    new Edge(edge.getFrom(), edge.getTo(), requireNonNullElse(edge.getType(), "")))
+            .toList();
   }
 
   private static List<@Nullable String> labels(ExampleRecord record, Input input) {
-    if ((record.getLabels() == null) == (record.getSpans() == null)) {
+    List<String> given =
+        Stream.of("labels", "spans", "tags").filter(field -> record.get(field) != null).toList();
+    if (given.size() != 1) {
       throw new Refusal(
-          "an example needs either labels or spans, and this has "
-              + (record.getLabels() == null ? "neither" : "both"));
+          "an example needs one of labels, spans and tags, and this has "
+              + (given.isEmpty() ? "none" : String.join(" and ", given)));
+    }
+    if (record.getTags() != null) {
+      return List.of();
     }
     if (record.getLabels() != null) {
       return record.getLabels();
@@ -105,11 +125,12 @@ public final class Records {
     }
     return new Request(
         Input.of(
-            record.getText(),
-            record.getTokens(),
-            record.getColumns(),
-            record.getFeatures(),
-            record.getContext()),
+                record.getText(),
+                record.getTokens(),
+                record.getColumns(),
+                record.getFeatures(),
+                record.getContext())
+            .withEdges(edges(record.getEdges())),
         requireNonNullElse(record.getPinned(), List.of()),
         requireNonNullElse(record.getNbest(), 0),
         Boolean.TRUE.equals(record.getMarginals()),
@@ -130,13 +151,15 @@ public final class Records {
         input.getColumns(),
         input.getFeatures(),
         input.getContext(),
-        example.labels(),
+        example.tags() == null ? example.labels() : null,
         null,
         example.covers(),
         example.weight() == 1 ? null : example.weight(),
         example.source(),
         example.correction() == (example.id() != null) ? null : example.correction(),
-        null);
+        null,
+        input.getEdges(),
+        example.tags());
   }
 
   /** A plain request for the input. */
@@ -148,6 +171,11 @@ public final class Records {
     record.setColumns(input.columns().isEmpty() ? null : input.columns());
     record.setFeatures(input.features().isEmpty() ? null : input.features());
     record.setContext(input.context().isEmpty() ? null : input.context());
+    List<Edge> edges = input.edges();
+    if (edges != null) {
+      record.setEdges(
+          edges.stream().map(edge -> new EdgeRecord(edge.from(), edge.to(), edge.type())).toList());
+    }
     return record;
   }
 

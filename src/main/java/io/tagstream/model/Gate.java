@@ -6,6 +6,7 @@ import io.tagstream.data.Input;
 import io.tagstream.data.Refusal;
 import io.tagstream.eval.Scores;
 import java.util.List;
+import java.util.Objects;
 import java.util.TreeMap;
 
 /** Trusted examples, on which a version must come within a margin of the best so far. */
@@ -34,7 +35,8 @@ public final class Gate {
               new TreeMap<>(input.context()),
               example.labels(),
               String.valueOf(example.covers()));
-      hash = Hashing.mix(hash, Hashing.of(all.toString()));
+      String structure = Objects.toString(input.edges(), "") + Objects.toString(example.tags(), "");
+      hash = Hashing.mix(hash, Hashing.of(all + structure));
     }
     this.fingerprint = hash;
   }
@@ -53,7 +55,7 @@ public final class Gate {
     Scores scores = new Scores();
     for (Example example : trusted) {
       try {
-        scores.add(example, predictor.labels(example.input()));
+        scores.add(example, predictor.labelsFor(example));
       } catch (Refusal untaggable) {
         scores.add(example, List.of());
       }

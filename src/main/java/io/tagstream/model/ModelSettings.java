@@ -3,12 +3,21 @@ package io.tagstream.model;
 import static java.util.Objects.requireNonNull;
 
 import io.tagstream.data.Refusal;
+import io.tagstream.features.Conjunctions;
+import io.tagstream.features.Expansion;
 import io.tagstream.features.Extractor;
+import io.tagstream.features.PolynomialKernel;
+import io.tagstream.features.RbfKernel;
+import io.tagstream.features.Scales;
+import io.tagstream.inference.Inference;
+import io.tagstream.inference.TagPairs;
 import io.tagstream.learning.Algorithm;
 import io.tagstream.learning.Costs;
 import io.tagstream.learning.Learner;
+import io.tagstream.learning.TagTree;
 import io.tagstream.weights.Averaging;
 import io.tagstream.weights.Optimiser;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -43,6 +52,17 @@ public final class ModelSettings {
               Setting.choice("features", List.of("rich", "basic")),
               Setting.choice("scaling", List.of("online", "none")),
               Setting.choice("constraints", List.of("auto", "none")),
+              Setting.choice("loss", List.of("standard", "slack", "per-label")),
+              Setting.whole("hidden", 1, 1, 100),
+              Setting.choice("inference", List.of("bp", "mean-field", "gibbs")),
+              Setting.whole("iterations", 30, 1, 1000),
+              Setting.number("damping", "0.3", "0", "0.95"),
+              Setting.choice("pairs", List.of("auto", "all", "tree", "none")),
+              Setting.choice("kernel", List.of("none", "polynomial", "rbf")),
+              Setting.whole("degree", 2, 2, 3),
+              Setting.number("gamma", "1", "0.001", "1000"),
+              Setting.whole("dimensions", 4096, 2, RbfKernel.MAX_DIMENSIONS),
+              Setting.whole("induction", 0, 0, 100_000),
               new Setting(
                   "labels",
                   "",
@@ -63,7 +83,21 @@ public final class ModelSettings {
           "overruling",
           "constraints",
           "costs",
-          "labels");
+          "labels",
+          "loss",
+          "inference",
+          "iterations",
+          "damping");
+
+  /** Defaults that follow from another setting's value. */
+  private static final Map<String, Map<String, String>> IMPLIED =
+      Map.of(
+          "inference=gibbs",
+          Map.of("iterations", "200"),
+          "kernel=polynomial",
+          Map.of("dimensions", "131072"),
+          "loss=per-label",
+          Map.of("margin", "0"));
 
   private final SortedMap<String, String> values;
 
@@ -82,6 +116,7 @@ public final class ModelSettings {
         Algorithm.titled(checked.getOrDefault("learner", Algorithm.titles().get(0)));
     values.putAll(algorithm.defaults());
     values.putAll(algorithm.fixed());
+    checked.forEach((name, value) -> values.putAll(implied(name, value)));
     values.putAll(checked);
     algorithm
         .fixed()
@@ -92,8 +127,11 @@ public final class ModelSettings {
                     "the " + algorithm.title() + " learner works only with " + name + "=" + value);
               }
             });
+    ModelSettings settings = new ModelSettings(values);
+    // Refuses a loss that is another learner's.
+    settings.learner();
     boolean marginless = "0".equals(values.get("margin"));
-    if (marginless && algorithm.needsMargin()) {
+    if (marginless && algorithm.needsMargin(settings.text("loss"))) {
       throw new Refusal("the " + algorithm.title() + " learner learns nothing with margin=0");
     }
     if (marginless && !"".equals(values.get("costs"))) {
@@ -102,7 +140,11 @@ public final class ModelSettings {
               + algorithm.title()
               + " learner has here");
     }
-    return new ModelSettings(values);
+    return settings;
+  }
+
+  private static Map<String, String> implied(String name, String value) {
+    return IMPLIED.getOrDefault(name + "=" + value, Map.of());
   }
 
   private static Map<String, String> checked(Map<String, String> given) {
@@ -144,24 +186,31 @@ public final class ModelSettings {
   /** These settings with deliberate changes; one that the weights cannot survive is refused. */
   public ModelSettings with(Map<String, String> changes) {
     SortedMap<String, String> changed = new TreeMap<>(values);
-    checked(changes)
-        .forEach(
-            (name, value) -> {
-              if (!value.equals(changed.put(name, value)) && !canChange(name)) {
-                throw new Refusal(
-                    "setting "
-                        + name
-                        + " cannot change, as the model's weights were learned with "
-                        + (isFile(name) ? "another" : name + "=" + text(name))
-                        + "; train a new model");
-              }
-            });
+    Map<String, String> checked = checked(changes);
+    checked.forEach(
+        (name, value) -> {
+          if (value.equals(values.get(name))) {
+            return;
+          }
+          changed.putAll(implied(name, value));
+          if (!canChange(name)) {
+            throw new Refusal(
+                "setting "
+                    + name
+                    + " cannot change, as the model's weights were learned with "
+                    + (isFile(name) ? "another" : name + "=" + text(name))
+                    + "; train a new model");
+          }
+        });
+    changed.putAll(checked);
     return of(changed);
   }
 
   private boolean canChange(String name) {
-    // With a penalty the optimiser's state is in units of the step.
+    // With a penalty the optimiser's state is in units of the step, and a kernel is drawn from the
+    // seed.
     boolean tied = name.equals("step") && (number("l1") > 0 || number("l2") > 0);
+    tied |= name.equals("seed") && text("kernel").equals("rbf");
     return (CHANGEABLE.contains(name) && !tied) || name.startsWith(LEXICONS);
   }
 
@@ -182,7 +231,7 @@ public final class ModelSettings {
   }
 
   Learner learner() {
-    return algorithm().create(number("margin"), number("step"));
+    return algorithm().create(number("margin"), number("step"), text("loss"));
   }
 
   Averaging averaging() {
@@ -213,6 +262,52 @@ public final class ModelSettings {
         text("scaling").equals("online"));
   }
 
+  /** The induced pairs, and then the kernel, which rescales what they are made of. */
+  List<Expansion> expansions(Scales scales, Conjunctions induced) {
+    List<Expansion> expansions = new ArrayList<>();
+    if (induction() > 0) {
+      expansions.add(induced);
+    }
+    int dimensions = (int) whole("dimensions");
+    if (text("kernel").equals("polynomial")) {
+      expansions.add(new PolynomialKernel((int) whole("degree"), dimensions));
+    } else if (text("kernel").equals("rbf")) {
+      expansions.add(new RbfKernel(number("gamma"), dimensions, whole("seed"), scales));
+    }
+    return expansions;
+  }
+
+  int induction() {
+    return (int) whole("induction");
+  }
+
+  int hidden() {
+    return (int) whole("hidden");
+  }
+
+  Inference inference() {
+    int iterations = (int) whole("iterations");
+    return switch (text("inference")) {
+      case "mean-field" -> Inference.meanField(iterations);
+      case "gibbs" -> Inference.gibbs(iterations, whole("seed"));
+      default -> Inference.beliefPropagation(iterations, number("damping"));
+    };
+  }
+
+  Effort effort() {
+    return new Effort(hidden(), (int) whole("iterations"), text("pairs").equals("all"));
+  }
+
+  TagPairs pairs(int tags, TagTree tree) {
+    boolean all =
+        text("pairs").equals("all") || (text("pairs").equals("auto") && tags <= TagPairs.FEW);
+    return all ? TagPairs.all(tags) : TagPairs.forest(tags, tree.parents());
+  }
+
+  boolean fitsTree() {
+    return text("pairs").equals("auto") || text("pairs").equals("tree");
+  }
+
   Costs costs() {
     return new Costs(text("costs"));
   }
@@ -237,7 +332,7 @@ public final class ModelSettings {
     return Long.parseLong(text(name));
   }
 
-  private String text(String name) {
+  String text(String name) {
     return requireNonNull(values.get(name));
   }
 }

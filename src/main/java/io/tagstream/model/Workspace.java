@@ -1,8 +1,5 @@
 package io.tagstream.model;
 
-import io.tagstream.data.Input;
-import io.tagstream.data.Labels;
-import io.tagstream.data.Limits;
 import io.tagstream.features.Features;
 import io.tagstream.kernels.Scratch;
 
@@ -17,12 +14,5 @@ record Workspace(Features features, Scratch scratch) {
     Workspace workspace = LOCAL.get();
     workspace.scratch.reset();
     return workspace;
-  }
-
-  static void checkLattice(Input input, Labels labels) {
-    Limits.check(
-        (long) input.size() * labels.size(),
-        Limits.CELLS,
-        "cells in the lattice (items times the model's labels)");
   }
 }

@@ -122,7 +122,7 @@ if (!reply.getStatus().equals(Predictions.OK)) {
   }
 
   private String masked(String text, PredictionRecord reply) {
-    if (!marksSpans(models.labels(spec.model()))) {
+    if (reply.getTags() != null || !marksSpans(models.labels(spec.model()))) {
       throw new Refusal(
           "model "
               + spec.model()

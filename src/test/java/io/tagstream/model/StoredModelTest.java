@@ -3,11 +3,15 @@ package io.tagstream.model;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tagstream.data.Example;
+import io.tagstream.data.Request;
 import io.tagstream.io.Records;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /**
  * A file from the first release, whose examples use every default feature set. It must never be
@@ -33,6 +37,25 @@ class StoredModelTest {
               3.8523802757263184,
               3.2334606647491455);
       assertThat(model.examples()).isEqualTo(5);
+    }
+  }
+
+  /** Between them they have every kernel, induction, hidden states, edges and a tree of tags. */
+  @ParameterizedTest
+  @CsvSource({
+    "graph, THREADS, 19.80053462088108",
+    "tags, TOPICS, 14.798161506652832",
+    "induced, EITHER, 10.983656279742718"
+  })
+  void formatOneOfOtherStructuresScoresAsItDidAndLearnsOn(String name, Task task, double score)
+      throws IOException {
+    try (InputStream file =
+        StoredModelTest.class.getResourceAsStream("format-1-" + name + ".model")) {
+      Model model = ModelFile.read(file);
+      Example first = task.examples(1, 1).get(0);
+
+      assertThat(model.predictor().predict(new Request(first.input())).score()).isEqualTo(score);
+      assertThat(model.predictAndLearn(first)).isEqualTo(first.names());
     }
   }
 }

@@ -87,7 +87,7 @@ record Browser(ChromeDriver driver) implements AutoCloseable {
         selector,
         "room to type",
         element -> {
-          element.sendKeys(keys);
+          element.clear(); element.sendKeys(keys);
           return true;
         });
   }

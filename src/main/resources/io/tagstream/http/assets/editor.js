@@ -2,7 +2,7 @@ import {chip, html, hue, percent} from './dom.js';
 import {relabel, schemeOf} from './scheme.js';
 
 /** A prediction whose words can be selected, by click, shift-click or drag, and given a label. */
-export class Editor {
+class Editor {
   node = html('div');
   edited = false;
   #anchor = null;
@@ -83,3 +83,33 @@ export class Editor {
     this.palette.hidden = this.#selected === null;
   }
 }
+
+/** The same for a set of tags, each of which is switched on or off. */
+class TagEditor {
+  edited = false;
+
+  constructor(prediction, modelLabels, onChange) {
+    this.tags = new Set(prediction.tags);
+    const toggle = (tag, button) => {
+      if (!this.tags.delete(tag)) this.tags.add(tag);
+      button.setAttribute('aria-pressed', this.tags.has(tag));
+      this.edited = true;
+      onChange(prediction.tags.indexOf(tag));
+    };
+    const chips = [...new Set([...prediction.tags, ...modelLabels])].map(tag =>
+      chip(tag, 'button', {'aria-pressed': this.tags.has(tag), onclick: event => toggle(tag, event.target)}));
+    this.node = html('div', {},
+      html('p', {}, prediction.text ?? prediction.tokens.join(' ')), html('div', {class: 'words'}, chips));
+  }
+
+  get busy() {
+    return this.edited;
+  }
+
+  answer() {
+    return {tags: [...this.tags].sort()};
+  }
+}
+
+export const editorOf = (prediction, modelLabels, onChange) =>
+  new (prediction.tags ? TagEditor : Editor)(prediction, modelLabels, onChange);

@@ -2,7 +2,7 @@
 
 import {api, pause} from './api.js';
 import {bar, byId, chip, html, percent, table} from './dom.js';
-import {Editor} from './editor.js';
+import {editorOf} from './editor.js';
 
 const SOURCE = 'dashboard';
 const SHOWN_REASONS = 5;
@@ -23,7 +23,7 @@ function reasons(prediction, item) {
     html('code', {}, feature),
     bar(Math.abs(contribution) / top, `${contribution > 0 ? '+' : ''}${contribution.toFixed(2)}`, contribution < 0)]);
   return [
-    html('p', {}, 'Why ', html('b', {}, prediction.tokens[item]), ' is ', chip(why.label), why.rival ? [' and not ', chip(why.rival)] : []),
+    html('p', {}, 'Why ', html('b', {}, prediction.tags ? 'it' : prediction.tokens[item]), ' is ', chip(why.label), why.rival ? [' and not ', chip(why.rival)] : []),
     table(['Feature', 'Weight'], rows, 'No feature of it has been seen.')];
 }
 
@@ -35,7 +35,7 @@ export async function trySentence(current, text, news = '') {
     const why = html('div', {class: 'reasons'}, reasons(prediction, prediction.spans[0]?.tokenStart ?? 0));
     const note = html('span');
     const teach = html('button', {class: 'primary', hidden: '', onclick: () => correct().catch(fault => say(note, fault.message, 'bad'))}, 'Teach');
-    const editor = new Editor(prediction, model.labels, item => {
+    const editor = editorOf(prediction, model.labels, item => {
       teach.hidden = !editor.edited;
       why.replaceChildren(...reasons(prediction, item));
     });
@@ -63,7 +63,7 @@ class Review {
     this.current = current;
     this.note = html('span');
     this.button = html('button', {onclick: () => this.#send()}, 'Accept');
-    this.editor = new Editor(record, current().labels, () => {
+    this.editor = editorOf(record, current().labels, () => {
       this.button.textContent = this.editor.edited ? 'Send' : 'Accept';
       this.button.className = this.editor.edited ? 'primary' : '';
     });
@@ -98,7 +98,7 @@ class Review {
       await pause(500);
       const now = await api(model, 'tag', tokens.length ? {...input, tokens} : input);
       if (now.version > before && Object.keys(wanted).every(field => JSON.stringify(now[field]) === JSON.stringify(wanted[field]))) {
-        const tagged = new Editor(now, now.labels.concat(this.current().labels), () => {});
+        const tagged = editorOf(now, now.labels.concat(this.current().labels), () => {});
         tagged.node.inert = this.button.hidden = true;
         this.editor.node.replaceWith(tagged.node);
         say(this.note, `Learned. Version ${now.version} is ${percent(now.confidence, 0)} sure of this.`, 'good');

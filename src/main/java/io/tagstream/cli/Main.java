@@ -122,8 +122,9 @@ public final class Main {
             "log.io.tagstream",
             "debug".equals(level) ? "debug" : "info",
             // Below this level it would log the header with the token.
-"log.org.eclipse.jetty", "error",
-"showThreadName",
+            "log.org.eclipse.jetty",
+            "error",
+            "showThreadName",
             Boolean.toString(level != null),
             "showLogName",
             Boolean.toString(level != null),

@@ -1,11 +1,10 @@
 package io.tagstream.http;
-import java.util.concurrent.Semaphore;
-import io.javalin.http.ServiceUnavailableResponse;
 
 import io.javalin.Javalin;
 import io.javalin.config.JavalinConfig;
 import io.javalin.http.Context;
 import io.javalin.http.HttpResponseException;
+import io.javalin.http.ServiceUnavailableResponse;
 import io.javalin.http.staticfiles.Location;
 import io.tagstream.data.Refusal;
 import io.tagstream.service.Config;
@@ -20,6 +19,7 @@ import java.net.UnknownHostException;
 import java.nio.channels.ServerSocketChannel;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
 import org.apache.kafka.common.KafkaException;
 import org.eclipse.jetty.server.HttpConnectionFactory;
 import org.eclipse.jetty.server.ServerConnector;
@@ -33,16 +33,16 @@ public final class WebServer implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(WebServer.class);
 
   /** Each may hold a body, so this bounds memory too. */
-private static final int CALLS = 32;
+  private static final int CALLS = 32;
 
-private static final int THREADS = CALLS + 8;
-private static final String WORKING = "working";
+  private static final int THREADS = CALLS + 8;
+  private static final String WORKING = "working";
 
   private final Config config;
   private final Service service;
   private final Meters meters;
   private final Dashboard dashboard;
-private final Semaphore working = new Semaphore(CALLS);
+  private final Semaphore working = new Semaphore(CALLS);
   private CompletableFuture<@Nullable Javalin> server = CompletableFuture.completedFuture(null);
   private @Nullable String address;
 
@@ -135,8 +135,8 @@ private final Semaphore working = new Semaphore(CALLS);
 
   private void route(JavalinConfig javalin, Guard guard) {
     javalin.routes.before(guard::check);
-javalin.routes.before(this::enter);
-javalin.routes.after(this::leave);
+    javalin.routes.before(this::enter);
+    javalin.routes.after(this::leave);
     javalin.routes.get("/health/live", call -> health(call, service.isLive()));
     javalin.routes.get(
         "/health/ready", call -> health(call, service.isRunning() && !meters.isRestoring()));
@@ -167,16 +167,22 @@ javalin.routes.after(this::leave);
   }
 
   /** Calls may wait long for Kafka, and must leave threads for the probes. */
-private void enter(Context call) {
- if (!call.path().startsWith("/health/")) {
-  if (!working.tryAcquire()) { throw new ServiceUnavailableResponse("too many requests are under way; ask again"); }
-  call.attribute(WORKING, true);
- }
-}
+  private void enter(Context call) {
+    if (!call.path().startsWith("/health/")) {
+      if (!working.tryAcquire()) {
+        throw new ServiceUnavailableResponse("too many requests are under way; ask again");
+      }
+      call.attribute(WORKING, true);
+    }
+  }
 
-private void leave(Context call) { if (call.attribute(WORKING) != null) { working.release(); } }
+  private void leave(Context call) {
+    if (call.attribute(WORKING) != null) {
+      working.release();
+    }
+  }
 
-private static void health(Context call, boolean up) {
+  private static void health(Context call, boolean up) {
     Calls.json(call.status(up ? 200 : 503), Map.of("status", up ? "up" : "down"));
   }
 

@@ -1,8 +1,5 @@
 package io.tagstream.io;
 
-import org.apache.avro.io.Encoder;
-import org.apache.avro.generic.IndexedRecord;
-
 import static java.util.Objects.requireNonNull;
 
 import io.tagstream.data.Limits;
@@ -17,8 +14,10 @@ import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericDatumReader;
 import org.apache.avro.generic.GenericDatumWriter;
 import org.apache.avro.generic.GenericRecord;
+import org.apache.avro.generic.IndexedRecord;
 import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.DecoderFactory;
+import org.apache.avro.io.Encoder;
 import org.apache.avro.util.Utf8;
 import org.jspecify.annotations.Nullable;
 
@@ -91,32 +90,46 @@ final class AvroDatum {
     return node;
   }
 
-  byte[] write(byte[] header) { return encode(header, schema, value); }
+  byte[] write(byte[] header) {
+    return encode(header, schema, value);
+  }
 
-/** A record under a schema that has one more field, at its end. */
-byte[] write(byte[] header, Schema wider, IndexedRecord added) {
- GenericRecord whole = widen((GenericRecord) requireNonNull(value), wider);
- whole.put(wider.getFields().size() - 1, added);
- return encode(header, wider, whole);
-}
+  /** A record under a schema that has one more field, at its end. */
+  byte[] write(byte[] header, Schema wider, IndexedRecord added) {
+    GenericRecord whole = widen((GenericRecord) requireNonNull(value), wider);
+    whole.put(wider.getFields().size() - 1, added);
+    return encode(header, wider, whole);
+  }
 
-private static byte[] encode(byte[] header, Schema form, @Nullable Object datum) {
- return Binary.bytes(out -> { out.writeFixed(header); new WideningWriter(form).write(datum, out); });
-}
+  private static byte[] encode(byte[] header, Schema form, @Nullable Object datum) {
+    return Binary.bytes(
+        out -> {
+          out.writeFixed(header);
+          new WideningWriter(form).write(datum, out);
+        });
+  }
 
-private static GenericRecord widen(IndexedRecord record, Schema wider) {
- GenericRecord copy = new GenericData.Record(wider);
- record.getSchema().getFields().forEach(field -> copy.put(field.pos(), record.get(field.pos())));
- return copy;
-}
+  private static GenericRecord widen(IndexedRecord record, Schema wider) {
+    GenericRecord copy = new GenericData.Record(wider);
+    record.getSchema().getFields().forEach(field -> copy.put(field.pos(), record.get(field.pos())));
+    return copy;
+  }
 
-/** A record that holds its own kind has the new field there too, without a value. */
-private static final class WideningWriter extends GenericDatumWriter<Object> {
- WideningWriter(Schema form) { super(form, DATA); }
+  /** A record that holds its own kind has the new field there too, without a value. */
+  private static final class WideningWriter extends GenericDatumWriter<Object> {
+    WideningWriter(Schema form) {
+      super(form, DATA);
+    }
 
- @Override protected void writeRecord(Schema form, Object datum, Encoder out) throws IOException {
-  IndexedRecord record = (IndexedRecord) datum;
-  super.writeRecord(form, record.getSchema().getFields().size() < form.getFields().size() ? widen(record, form) : record, out);
- }
-}
+    @Override
+    protected void writeRecord(Schema form, Object datum, Encoder out) throws IOException {
+      IndexedRecord record = (IndexedRecord) datum;
+      super.writeRecord(
+          form,
+          record.getSchema().getFields().size() < form.getFields().size()
+              ? widen(record, form)
+              : record,
+          out);
+    }
+  }
 }

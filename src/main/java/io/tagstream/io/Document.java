@@ -73,11 +73,13 @@ public final class Document {
   }
 
   /** Refuses Avro bytes, which only look like text as JSON. */
-void checkText(String path) {
- if (avro != null && at(path).isTextual()) { avro.replace(steps(root, path), at(path).asText()); }
-}
+  void checkText(String path) {
+    if (avro != null && at(path).isTextual()) {
+      avro.replace(steps(root, path), at(path).asText());
+    }
+  }
 
-/** The value in its own encoding, with other text at a path that holds text. */
+  /** The value in its own encoding, with other text at a path that holds text. */
   public byte[] replacing(String path, String text) {
     List<String> steps = steps(root, path);
     if (avro != null) {
@@ -94,9 +96,11 @@ void checkText(String path) {
     } else {
       ((ObjectNode) parent).put(last, text);
     }
-    return framed(root); }
+    return framed(root);
+  }
 
-private byte[] framed(JsonNode whole) { byte[] json = Documents.write(whole);
+  private byte[] framed(JsonNode whole) {
+    byte[] json = Documents.write(whole);
     return ByteBuffer.allocate(header.length + json.length).put(header).put(json).array();
   }
 
@@ -113,7 +117,7 @@ private byte[] framed(JsonNode whole) { byte[] json = Documents.write(whole);
     }
     if (avro != null && isRegistered()) {
       Schema wider = topic.wider(avro.schema(), field);
-return avro.write(topic.header(wider), wider, prediction);
+      return avro.write(topic.header(wider), wider, prediction);
     }
     whole.putRawValue(
         field, new RawValue(new String(Predictions.CODEC.encode(prediction, Format.JSON), UTF_8)));

@@ -1,8 +1,5 @@
 package io.tagstream.io;
 
-import org.apache.avro.AvroRuntimeException;
-import org.apache.avro.NameValidator;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonFactory;
@@ -22,14 +19,11 @@ import io.tagstream.data.Refusal;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.HashSet;
 import java.util.IdentityHashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.stream.Stream;
+import org.apache.avro.AvroRuntimeException;
+import org.apache.avro.NameValidator;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -126,26 +120,35 @@ public final class Documents {
   }
 
   /** A record with a prediction as its last field. */
-Schema wider(Schema record, String field) { return widened.computeIfAbsent(record, unused -> widen(record, field)); }
+  Schema wider(Schema record, String field) {
+    return widened.computeIfAbsent(record, unused -> widen(record, field));
+  }
 
   /** By way of JSON, as Avro's builders would refuse names and defaults that registries hold. */
-private static Schema widen(Schema record, String field) {
- ObjectNode added = object().put("name", field).putNull("default");
- ObjectNode wider;
- try {
-  wider = (ObjectNode) JSON.readTree(record.toString());
-  added.putArray("type").add("null").add(JSON.readTree(PredictionRecord.getClassSchema().toString()));
-  wider.withArrayProperty("fields").add(added);
-  return lenientParser().parse(wider.toString());
- } catch (JsonProcessingException | AvroRuntimeException e) {
-  throw new Refusal("a prediction cannot be added to the schema " + record.getName() + ": " + Refusal.quote(String.valueOf(e.getMessage())));
- }
-}
+  private static Schema widen(Schema record, String field) {
+    ObjectNode added = object().put("name", field).putNull("default");
+    ObjectNode wider;
+    try {
+      wider = (ObjectNode) JSON.readTree(record.toString());
+      added
+          .putArray("type")
+          .add("null")
+          .add(JSON.readTree(PredictionRecord.getClassSchema().toString()));
+      wider.withArrayProperty("fields").add(added);
+      return lenientParser().parse(wider.toString());
+    } catch (JsonProcessingException | AvroRuntimeException e) {
+      throw new Refusal(
+          "a prediction cannot be added to the schema "
+              + record.getName()
+              + ": "
+              + Refusal.quote(String.valueOf(e.getMessage())));
+    }
+  }
 
-/** For schemas that others have already accepted. */
-public static Schema.Parser lenientParser() { return new Schema.Parser(NameValidator.NO_VALIDATION).setValidateDefaults(false); }
-
-  
+  /** For schemas that others have already accepted. */
+  public static Schema.Parser lenientParser() {
+    return new Schema.Parser(NameValidator.NO_VALIDATION).setValidateDefaults(false);
+  }
 
   static ObjectNode object() {
     return JSON.createObjectNode();

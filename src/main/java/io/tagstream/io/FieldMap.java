@@ -52,7 +52,8 @@ public record FieldMap(SortedMap<String, String> paths) {
     return paths.getOrDefault("text", "");
   }
 
-  public RequestRecord request(Document document) { document.checkText(textPath());
+  public RequestRecord request(Document document) {
+    document.checkText(textPath());
     ObjectNode mapped =
         paths.isEmpty() ? Documents.object().set("text", document.at("")) : map(document);
     return Records.REQUESTS.decode(Documents.write(mapped));
@@ -64,7 +65,8 @@ public record FieldMap(SortedMap<String, String> paths) {
       return Records.EXAMPLES.decode(Documents.write(document.at("")));
     }
     document.checkText(textPath());
-ObjectNode mapped = map(document); // One label for a text is a class, and the text then one item.
+    ObjectNode mapped =
+        map(document); // One label for a text is a class, and the text then one item.
     if (mapped.path("labels").isValueNode() && mapped.has("text") && !mapped.has("tokens")) {
       String label = mapped.get("labels").asText();
       mapped.putArray("labels").add(label);

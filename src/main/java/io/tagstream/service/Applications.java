@@ -82,7 +82,9 @@ final class Applications implements Closeable {
     String name = "pipeline." + spec.name();
     Properties properties =
         StreamsSettings.of(spec.isFeed() ? Role.FEEDBACK : Role.TAGGER, name, config, cluster);
-    if (config.pipelines().start(spec.name()).equals("latest")) { cluster.startAtEnd(config.applicationId(name), spec.source()); }
+    if (config.pipelines().start(spec.name()).equals("latest")) {
+      cluster.startAtEnd(config.applicationId(name), spec.source());
+    }
     Topology topology =
         PipelineTopology.of(spec, cluster.maxMessageBytes(spec.sink()), wiring, models);
     add(

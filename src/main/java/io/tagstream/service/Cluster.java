@@ -250,18 +250,27 @@ final class Cluster implements AutoCloseable {
         .members();
   }
 
-  /** Has a group that is new pass over what a topic holds. A reset to the end would do so again at each start, on any quiet partition. */
-void startAtEnd(String group, String topic) {
- if (await(admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata()).isEmpty() && !hasMembers(group)) {
-  Map<TopicPartition, OffsetAndMetadata> ends = new HashMap<>();
-  endOffsets(partitionsOf(topic)).forEach((partition, end) -> ends.put(partition, new OffsetAndMetadata(end)));
-  await(admin.alterConsumerGroupOffsets(group, ends).all());
- }
-}
+  /**
+   * Has a group that is new pass over what a topic holds. A reset to the end would do so again at
+   * each start, on any quiet partition.
+   */
+  void startAtEnd(String group, String topic) {
+    if (await(admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata()).isEmpty()
+        && !hasMembers(group)) {
+      Map<TopicPartition, OffsetAndMetadata> ends = new HashMap<>();
+      endOffsets(partitionsOf(topic))
+          .forEach((partition, end) -> ends.put(partition, new OffsetAndMetadata(end)));
+      await(admin.alterConsumerGroupOffsets(group, ends).all());
+    }
+  }
 
-private Set<TopicPartition> partitionsOf(String topic) { return IntStream.range(0, partitions(topic)).mapToObj(partition -> new TopicPartition(topic, partition)).collect(Collectors.toSet()); }
+  private Set<TopicPartition> partitionsOf(String topic) {
+    return IntStream.range(0, partitions(topic))
+        .mapToObj(partition -> new TopicPartition(topic, partition))
+        .collect(Collectors.toSet());
+  }
 
-/** The offsets that a group has yet to commit, on the partitions that it has been given. */
+  /** The offsets that a group has yet to commit, on the partitions that it has been given. */
   long lag(String group) {
     Set<TopicPartition> partitions =
         members(group).stream()

@@ -1,9 +1,7 @@
 package io.tagstream.service;
 
-import org.apache.avro.Schema;
-import static java.util.Objects.requireNonNull;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.tagstream.data.Limits;
 import io.tagstream.data.Refusal;
@@ -16,6 +14,7 @@ import java.time.Instant;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
+import org.apache.avro.Schema;
 import org.apache.avro.specific.SpecificRecordBase;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -91,9 +90,11 @@ public final class Connection implements AutoCloseable {
     return registry == null ? Registry.NONE : registry;
   }
 
-  void register(String topic, Schema schema) { requireNonNull(registry).register(topic, schema); }
+  void register(String topic, Schema schema) {
+    requireNonNull(registry).register(topic, schema);
+  }
 
-void checkRegistry() {
+  void checkRegistry() {
     if (registry != null) {
       registry.checkAccess();
     }

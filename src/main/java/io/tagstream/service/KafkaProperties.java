@@ -1,5 +1,4 @@
 package io.tagstream.service;
-import org.apache.kafka.storage.internals.log.LogConfig;
 
 import io.tagstream.data.Refusal;
 import io.tagstream.model.Setting;
@@ -16,6 +15,7 @@ import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.config.types.Password;
 import org.apache.kafka.common.security.JaasContext;
+import org.apache.kafka.storage.internals.log.LogConfig;
 import org.apache.kafka.streams.StreamsConfig;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -32,7 +32,8 @@ final class KafkaProperties {
       Set.of(
           "acks",
           "application.id",
-          "auto.offset.reset", "buffer.memory",
+          "auto.offset.reset",
+          "buffer.memory",
           "enable.auto.commit",
           "enable.idempotence",
           "group.id",
@@ -40,7 +41,8 @@ final class KafkaProperties {
           "group.protocol",
           "isolation.level",
           "key.deserializer",
-          "key.serializer", "max.request.size",
+          "key.serializer",
+          "max.request.size",
           "partitioner.class",
           "partitioner.ignore.keys",
           "processing.guarantee",
@@ -56,9 +58,9 @@ final class KafkaProperties {
   void put(String name, String value) {
     String bare = bare(name);
     boolean ofTopics = name.startsWith("topic.");
-Set<String> known = ofTopics ? Set.copyOf(LogConfig.configNames()) : known();
-String nearest = Setting.nearest(bare, known);
-if (!known.contains(bare) && (ofTopics || Setting.distance(bare, nearest) <= TYPO_DISTANCE)) {
+    Set<String> known = ofTopics ? Set.copyOf(LogConfig.configNames()) : known();
+    String nearest = Setting.nearest(bare, known);
+    if (!known.contains(bare) && (ofTopics || Setting.distance(bare, nearest) <= TYPO_DISTANCE)) {
       throw new Refusal(
           "unknown Kafka property " + Refusal.quote(name) + "; the nearest is '" + nearest + "'");
     }
@@ -82,8 +84,10 @@ if (!known.contains(bare) && (ofTopics || Setting.distance(bare, nearest) <= TYP
   private static Set<String> known() {
     Set<String> names = new HashSet<>(RestRegistry.PROPERTIES);
     names.addAll(AdminClientConfig.configNames());
-    AdminClientConfig.configNames().stream().filter(name -> name.startsWith("ssl.")).forEach(name -> names.add("schema.registry." + name));
-names.addAll(ConsumerConfig.configNames());
+    AdminClientConfig.configNames().stream()
+        .filter(name -> name.startsWith("ssl."))
+        .forEach(name -> names.add("schema.registry." + name));
+    names.addAll(ConsumerConfig.configNames());
     names.addAll(ProducerConfig.configNames());
     names.addAll(StreamsConfig.configDef().names());
     return names;

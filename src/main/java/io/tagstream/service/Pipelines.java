@@ -171,8 +171,12 @@ final class Pipelines {
     if (!fields.isEmpty() && !spec.fields().namesInput()) {
       throw new Refusal("its fields need one of text, tokens and features");
     }
-    if (fields.contains("context") && fields.stream().anyMatch(field -> field.startsWith("context."))) { throw new Refusal("give fields.context or fields.context.NAME, not both"); }
-if (spec.isFeed() && !fields.isEmpty()
+    if (fields.contains("context")
+        && fields.stream().anyMatch(field -> field.startsWith("context."))) {
+      throw new Refusal("give fields.context or fields.context.NAME, not both");
+    }
+    if (spec.isFeed()
+        && !fields.isEmpty()
         && Stream.of("labels", "spans", "tags").noneMatch(fields::contains)) {
       throw new Refusal("its fields need one of labels, spans and tags");
     }

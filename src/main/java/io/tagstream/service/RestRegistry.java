@@ -1,8 +1,5 @@
 package io.tagstream.service;
 
-import io.tagstream.io.Documents;
-import io.tagstream.model.Setting;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
@@ -10,7 +7,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.tagstream.data.Limits;
 import io.tagstream.data.Refusal;
+import io.tagstream.io.Documents;
 import io.tagstream.io.Registry;
+import io.tagstream.model.Setting;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.URI;
@@ -35,7 +34,6 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
 import javax.net.ssl.SSLContext;
-import org.apache.avro.NameValidator;
 import org.apache.avro.Schema;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
@@ -100,7 +98,10 @@ final class RestRegistry implements Registry, Closeable {
     } else if (user != null) {
       authorization = "Basic " + Base64.getEncoder().encodeToString(user.getBytes(UTF_8));
     }
-    registers = Boolean.parseBoolean(Setting.choice(REGISTER, List.of("true", "false")).check(given.getOrDefault(REGISTER, "true")));
+    registers =
+        Boolean.parseBoolean(
+            Setting.choice(REGISTER, List.of("true", "false"))
+                .check(given.getOrDefault(REGISTER, "true")));
     client =
         HttpClient.newBuilder()
             .version(HttpClient.Version.HTTP_1_1)
@@ -161,8 +162,7 @@ final class RestRegistry implements Registry, Closeable {
         throw new Refusal(
             "schema " + id + " is " + Refusal.quote(type) + "; only Avro and JSON are read");
       }
-      Schema.Parser parser =
-          Documents.lenientParser();
+      Schema.Parser parser = Documents.lenientParser();
       known =
           type.equals("JSON")
               ? Optional.empty()
@@ -194,12 +194,17 @@ final class RestRegistry implements Registry, Closeable {
   }
 
   /** A schema that the sink does not take is no record's fault, so this waits until it does. */
-@Override public int id(String topic, Schema schema) { return id(topic, schema, true); }
+  @Override
+  public int id(String topic, Schema schema) {
+    return id(topic, schema, true);
+  }
 
-/** The same, but refuses one that the registry will not take. */
-void register(String topic, Schema schema) { id(topic, schema, false); }
+  /** The same, but refuses one that the registry will not take. */
+  void register(String topic, Schema schema) {
+    id(topic, schema, false);
+  }
 
-private int id(String topic, Schema schema, boolean insists) {
+  private int id(String topic, Schema schema, boolean insists) {
     Subject subject = new Subject(topic + "-value", schema);
     Integer id = ids.get(subject);
     if (id == null) {
@@ -214,7 +219,8 @@ private int id(String topic, Schema schema, boolean insists) {
           call(
                   subject(subject.name) + (registers ? "/versions" : ""),
                   body,
-                  schema.getName() + " under subject " + subject.name, insists)
+                  schema.getName() + " under subject " + subject.name,
+                  insists)
               .path("id")
               .asInt();
       ids.put(subject, id);
@@ -244,7 +250,9 @@ private int id(String topic, Schema schema, boolean insists) {
           return answer;
         }
         trouble += " " + Refusal.printable(answer.path("message").asText());
-if (!insists && isVerdict(response.statusCode(), answer.path("error_code").asInt())) { throw new Refusal("the schema registry refuses " + what + ": " + trouble); }
+        if (!insists && isVerdict(response.statusCode(), answer.path("error_code").asInt())) {
+          throw new Refusal("the schema registry refuses " + what + ": " + trouble);
+        }
       } catch (IOException e) {
         trouble = e.toString();
       }
@@ -263,7 +271,10 @@ if (!insists && isVerdict(response.statusCode(), answer.path("error_code").asInt
 
   /** No such subject, version or schema; an incompatible schema; an invalid one or version. */
   private static boolean isVerdict(int status, int code) {
-    return (code >= 40_401 && code <= 40_403) || (code > 0 && status == 409) || code == 42_201 || code == 42_202;
+    return (code >= 40_401 && code <= 40_403)
+        || (code > 0 && status == 409)
+        || code == 42_201
+        || code == 42_202;
   }
 
   private static JsonNode read(HttpResponse<byte[]> response) {

@@ -1,7 +1,6 @@
 package io.tagstream.service;
 
 import io.tagstream.avro.PredictionRecord;
-
 import io.tagstream.data.Refusal;
 import io.tagstream.io.Format;
 import io.tagstream.kernels.Kernels;
@@ -138,15 +137,21 @@ public final class Service implements Closeable {
 
   /** A schema that the registry will not take stops the start, and not the first record. */
   private void register(Connection connection, List<PipelineSpec> pipelines) {
- if (config.format() != Format.REGISTRY) { return; }
- for (Topic topic : Topic.values()) {
-  Schema schema = topic.outputSchema();
-  if (schema != null) { connection.register(config.topic(topic), schema); }
- }
- for (PipelineSpec pipeline : pipelines) {
-  if (pipeline.writes() == PipelineSpec.Writes.PREDICTION) { connection.register(pipeline.sink(), PredictionRecord.getClassSchema()); }
- }
-}
+    if (config.format() != Format.REGISTRY) {
+      return;
+    }
+    for (Topic topic : Topic.values()) {
+      Schema schema = topic.outputSchema();
+      if (schema != null) {
+        connection.register(config.topic(topic), schema);
+      }
+    }
+    for (PipelineSpec pipeline : pipelines) {
+      if (pipeline.writes() == PipelineSpec.Writes.PREDICTION) {
+        connection.register(pipeline.sink(), PredictionRecord.getClassSchema());
+      }
+    }
+  }
 
   /** The brokers' addresses, once started. */
   public String servers() {

@@ -1,7 +1,5 @@
 package io.tagstream.service;
 
-import org.apache.kafka.common.errors.AuthorizationException;
-
 import io.tagstream.data.Limits;
 import io.tagstream.data.Refusal;
 import io.tagstream.model.Setting;
@@ -17,6 +15,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.common.errors.AuthorizationException;
 
 /** The topics that a deployment needs, as tagstream would create them. */
 public final class TopicPlan {
@@ -70,7 +69,10 @@ public final class TopicPlan {
     INTERNAL.forEach(this::add);
     List<PipelineSpec> pipelines = config.pipelines().specs(config);
     for (PipelineSpec pipeline : pipelines) {
-      add(pipeline.sink(), partitionsOr(pipeline.source(), partitions), Map.of(MAX_BYTES, LARGE, "cleanup.policy", policy(pipeline)));
+      add(
+          pipeline.sink(),
+          partitionsOr(pipeline.source(), partitions),
+          Map.of(MAX_BYTES, LARGE, "cleanup.policy", policy(pipeline)));
     }
     pipelines.forEach(this::addSource);
   }
@@ -116,14 +118,21 @@ public final class TopicPlan {
   }
 
   /** A copy is compacted if its source is known to be. */
-private String policy(PipelineSpec pipeline) {
- try {
-  boolean asks = pipeline.copies() && existing.contains(pipeline.source()) && !existing.contains(pipeline.sink());
-  return asks ? cluster.configuration(pipeline.source()).getOrDefault("cleanup.policy", "delete") : "delete";
- } catch (AuthorizationException hidden) { return "delete"; }
-}
+  private String policy(PipelineSpec pipeline) {
+    try {
+      boolean asks =
+          pipeline.copies()
+              && existing.contains(pipeline.source())
+              && !existing.contains(pipeline.sink());
+      return asks
+          ? cluster.configuration(pipeline.source()).getOrDefault("cleanup.policy", "delete")
+          : "delete";
+    } catch (AuthorizationException hidden) {
+      return "delete";
+    }
+  }
 
-/** On a cluster, a source that is not there is more likely a slip than yet to come. */
+  /** On a cluster, a source that is not there is more likely a slip than yet to come. */
   private void addSource(PipelineSpec pipeline) {
     String source = pipeline.source();
     if (!config.has("bootstrap-servers")) {

@@ -1,9 +1,5 @@
 package io.tagstream.streams;
 
-import java.time.Duration;
-import java.util.concurrent.locks.LockSupport;
-import org.jspecify.annotations.Nullable;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tagstream.avro.ExampleRecord;
@@ -20,17 +16,20 @@ import io.tagstream.io.Documents;
 import io.tagstream.io.Format;
 import io.tagstream.io.Predictions;
 import io.tagstream.io.Records;
+import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.locks.LockSupport;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.streams.processor.api.Processor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
+import org.jspecify.annotations.Nullable;
 
 /** Makes each record of a user's topic into one for the sink, or a dead letter. */
 final class PipelineProcessor implements Processor<byte[], byte[], byte[], Output> {
   private static final Duration RETRY = Duration.ofMillis(200);
 
-private final PipelineSpec spec;
+  private final PipelineSpec spec;
   private final int sinkBytes;
   private final Wiring wiring;
   private final ServedModels models;
@@ -59,12 +58,17 @@ private final PipelineSpec spec;
   @Override
   public void process(Record<byte[], byte[]> record) {
     // A copy of a compacted topic must lose a key when the topic does.
-boolean tombstone = record.value() == null;
-if (tombstone && !spec.copies()) { wiring.observer().skipped(spec.source()); return; }
-Origin origin = Origin.of(tombstone ? record.withValue(new byte[0]) : record, context);
-try {
-origin.checkSize();
-if (tombstone) { send(record, null); } else if (spec.isFeed()) {
+    boolean tombstone = record.value() == null;
+    if (tombstone && !spec.copies()) {
+      wiring.observer().skipped(spec.source());
+      return;
+    }
+    Origin origin = Origin.of(tombstone ? record.withValue(new byte[0]) : record, context);
+    try {
+      origin.checkSize();
+      if (tombstone) {
+        send(record, null);
+      } else if (spec.isFeed()) {
         feed(record);
       } else {
         tag(record, origin);
@@ -95,9 +99,12 @@ if (tombstone) { send(record, null); } else if (spec.isFeed()) {
     RequestRecord request = spec.fields().request(document);
     request.setModel(spec.model());
     PredictionRecord reply = models.answer(request);
-// The only error that is no refusal: the model exists, and a whole version has yet to come.
-while (reply.getStatus().equals(Predictions.ERROR)) { LockSupport.parkNanos(RETRY.toNanos()); reply = models.answer(request); }
-if (!reply.getStatus().equals(Predictions.OK)) {
+    // The only error that is no refusal: the model exists, and a whole version has yet to come.
+    while (reply.getStatus().equals(Predictions.ERROR)) {
+      LockSupport.parkNanos(RETRY.toNanos());
+      reply = models.answer(request);
+    }
+    if (!reply.getStatus().equals(Predictions.OK)) {
       throw new Refusal(reply.getError());
     }
     send(record, result(document, request, reply));

@@ -37,6 +37,8 @@ public record PipelineSpec(
     return writes == Writes.EXAMPLES;
   }
 
-/** Whether the sink holds the source's records, changed. */
-public boolean copies() { return writes == Writes.ENRICHED || writes == Writes.MASKED; }
+  /** Whether the sink holds the source's records, changed. */
+  public boolean copies() {
+    return writes == Writes.ENRICHED || writes == Writes.MASKED;
+  }
 }

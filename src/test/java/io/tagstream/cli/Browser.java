@@ -87,7 +87,8 @@ record Browser(ChromeDriver driver) implements AutoCloseable {
         selector,
         "room to type",
         element -> {
-          element.clear(); element.sendKeys(keys);
+          element.clear();
+          element.sendKeys(keys);
           return true;
         });
   }

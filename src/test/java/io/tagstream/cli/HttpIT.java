@@ -290,16 +290,20 @@ class HttpIT {
               call("GET /dashboard/page/versions", "", OWN).json().get(0).get("examples").asInt())
           .isEqualTo(1);
 
-      post("topics", "examples?wait", "{'text':'goal','tags':['sport']}\n{'text':'vote','tags':['politics']}\n".repeat(3));
-browser.visit(address + "#topics");
-browser.awaitText("#labels", "politics");
-browser.type("#sentence", "goal\n");
-browser.click("#answer button.chip", "politics");
-browser.click("#answer button", "Teach");
-browser.awaitText("#answer", "Learned");
-assertThat(post("topics", "tag", "{'text':'goal'}").json().get("tags")).hasToString("[\"politics\",\"sport\"]");
+      post(
+          "topics",
+          "examples?wait",
+          "{'text':'goal','tags':['sport']}\n{'text':'vote','tags':['politics']}\n".repeat(3));
+      browser.visit(address + "#topics");
+      browser.awaitText("#labels", "politics");
+      browser.type("#sentence", "goal\n");
+      browser.click("#answer button.chip", "politics");
+      browser.click("#answer button", "Teach");
+      browser.awaitText("#answer", "Learned");
+      assertThat(post("topics", "tag", "{'text':'goal'}").json().get("tags"))
+          .hasToString("[\"politics\",\"sport\"]");
 
-assertThat(browser.title()).isEqualTo("tagstream");
+      assertThat(browser.title()).isEqualTo("tagstream");
       assertThat(browser.count("main img, main script, #review b, #refused svg")).isZero();
       assertThat(browser.errors()).allMatch(error -> error.contains("401"));
     }

@@ -1,11 +1,10 @@
 package io.tagstream.cli;
 
-import java.net.URI;
-
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -67,9 +66,11 @@ final class Launched implements AutoCloseable {
     return out().substring(out().lastIndexOf(' ')).strip();
   }
 
-  URI dashboard() throws IOException { return URI.create(out().split("dashboard at ")[1].split(" ")[0]); }
+  URI dashboard() throws IOException {
+    return URI.create(out().split("dashboard at ")[1].split(" ")[0]);
+  }
 
-Outcome awaitEnd() throws Exception {
+  Outcome awaitEnd() throws Exception {
     Await.until("it ends", () -> !process.isAlive());
     return new Outcome(process.exitValue(), out(), err());
   }

@@ -1,9 +1,5 @@
 package io.tagstream.cli;
 
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
-
 import static io.tagstream.cli.Outcome.tagstream;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -11,6 +7,9 @@ import io.tagstream.service.SecuredKafka;
 import io.tagstream.service.StandInRegistry;
 import io.tagstream.streams.Samples;
 import java.io.IOException;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -91,7 +90,10 @@ class SecuredIT extends CommandCase {
     Map<String, String> variables =
         new HashMap<>(
             Map.of(
-                "TAGSTREAM_LOG", "debug", "KAFKA_TOPIC_NAME", "theirs",
+                "TAGSTREAM_LOG",
+                "debug",
+                "KAFKA_TOPIC_NAME",
+                "theirs",
                 "TAGSTREAM_HTTP_TOKEN",
                 TOKEN,
                 "KAFKA_BASIC_AUTH_USER_INFO",
@@ -103,8 +105,15 @@ class SecuredIT extends CommandCase {
                 variables.put("KAFKA_" + name.toUpperCase(Locale.ROOT).replace('.', '_'), value));
     try (Launched service = new Launched(dir, variables, "", "run", "--config", config)) {
       service.awaitReady();
-HttpRequest scrape = HttpRequest.newBuilder(service.dashboard().resolve("metrics")).header("Authorization", "Bearer " + TOKEN).build();
-assertThat(HttpClient.newHttpClient().send(scrape, HttpResponse.BodyHandlers.discarding()).statusCode()).isEqualTo(200);
+      HttpRequest scrape =
+          HttpRequest.newBuilder(service.dashboard().resolve("metrics"))
+              .header("Authorization", "Bearer " + TOKEN)
+              .build();
+      assertThat(
+              HttpClient.newHttpClient()
+                  .send(scrape, HttpResponse.BodyHandlers.discarding())
+                  .statusCode())
+          .isEqualTo(200);
       maskThroughAnOutage();
       assertThat(asUser("send", corpus(Samples.snips(0, 5)), "--model", "other", "--wait").ok())
           .contains("5 learned");
@@ -113,7 +122,7 @@ assertThat(HttpClient.newHttpClient().send(scrape, HttpResponse.BodyHandlers.dis
 
       Outcome outcome = service.terminate();
       assertThat(outcome.status()).isZero();
-assertThat(outcome.out() + outcome.err())
+      assertThat(outcome.out() + outcome.err())
           .contains("SCRAM-SHA-256")
           .doesNotContain(
               SecuredKafka.PASSWORD,

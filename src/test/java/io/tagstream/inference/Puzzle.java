@@ -1,6 +1,5 @@
 package io.tagstream.inference;
 
-import java.util.HashSet;
 import io.tagstream.data.Edge;
 import io.tagstream.data.Input;
 import io.tagstream.data.Labels;
@@ -14,6 +13,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

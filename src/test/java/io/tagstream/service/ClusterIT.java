@@ -1,7 +1,5 @@
 package io.tagstream.service;
 
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -20,6 +18,7 @@ import java.util.UUID;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
@@ -178,26 +177,41 @@ class ClusterIT {
     }
   }
 
-@Test void aGroupPassesOverOldRecordsOnlyOnce() throws Exception {
- prepare("late");
- try (KafkaProducer<String, String> producer = producer(Map.of()); Admin admin = Admin.create(Map.of("bootstrap.servers", broker.address()))) {
-  for (int start = 0; start < 2; start++) {
-   producer.send(new ProducerRecord<>("late.examples", "a")).get();
-   cluster.startAtEnd("late.group", "late.examples");
+  @Test
+  void aGroupPassesOverOldRecordsOnlyOnce() throws Exception {
+    prepare("late");
+    try (KafkaProducer<String, String> producer = producer(Map.of());
+        Admin admin = Admin.create(Map.of("bootstrap.servers", broker.address()))) {
+      for (int start = 0; start < 2; start++) {
+        producer.send(new ProducerRecord<>("late.examples", "a")).get();
+        cluster.startAtEnd("late.group", "late.examples");
+      }
+
+      assertThat(
+              admin
+                  .listConsumerGroupOffsets("late.group")
+                  .partitionsToOffsetAndMetadata()
+                  .get()
+                  .values())
+          .map(OffsetAndMetadata::offset)
+          .containsExactly(1L);
+    }
   }
 
-  assertThat(admin.listConsumerGroupOffsets("late.group").partitionsToOffsetAndMetadata().get().values()).map(OffsetAndMetadata::offset).containsExactly(1L);
- }
-}
+  @Test
+  void theCopyOfACompactedTopicIsCompacted() throws IOException {
+    cluster.create(
+        List.of(new NewTopic("people", 3, (short) 1).configs(Map.of("cleanup.policy", "compact"))));
+    cluster.describe("people");
+    Config config =
+        new Config()
+            .set("prefix", "copy")
+            .set("pipelines.p.source", "people")
+            .set("pipelines.p.writes", "masked");
 
-@Test void theCopyOfACompactedTopicIsCompacted() throws IOException {
- cluster.create(List.of(new NewTopic("people", 3, (short) 1).configs(Map.of("cleanup.policy", "compact"))));
- cluster.describe("people");
- Config config = new Config().set("prefix", "copy").set("pipelines.p.source", "people").set("pipelines.p.writes", "masked");
+    TopicSetup.prepare(cluster, config, config.modelSettings());
 
- TopicSetup.prepare(cluster, config, config.modelSettings());
-
- assertThat(cluster.configuration("copy.p")).containsEntry("cleanup.policy", "compact");
- assertThat(cluster.partitions("copy.p")).isEqualTo(3);
-}
+    assertThat(cluster.configuration("copy.p")).containsEntry("cleanup.policy", "compact");
+    assertThat(cluster.partitions("copy.p")).isEqualTo(3);
+  }
 }

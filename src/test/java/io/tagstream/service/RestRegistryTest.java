@@ -110,8 +110,11 @@ class RestRegistryTest {
   void itCanBeKeptFromRegistering() {
     RestRegistry registry = client("auto.register.schemas=false");
     assertThatThrownBy(() -> registry.register("lines", TEXT)).hasMessageContaining("lines-value");
-CompletableFuture<Integer> waiting = CompletableFuture.supplyAsync(() -> registry.id("lines", TEXT));
-while (server.calls() < 2) { Cluster.pause(); }
+    CompletableFuture<Integer> waiting =
+        CompletableFuture.supplyAsync(() -> registry.id("lines", TEXT));
+    while (server.calls() < 2) {
+      Cluster.pause();
+    }
 
     int id = client().id("lines", TEXT);
 

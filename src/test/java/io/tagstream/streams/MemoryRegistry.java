@@ -1,11 +1,10 @@
 package io.tagstream.streams;
 
-import io.tagstream.io.Documents;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tagstream.data.Refusal;
 import io.tagstream.io.Binary;
+import io.tagstream.io.Documents;
 import io.tagstream.io.Registry;
 import java.io.IOException;
 import java.nio.ByteBuffer;

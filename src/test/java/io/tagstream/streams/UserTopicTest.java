@@ -160,11 +160,11 @@ class UserTopicTest extends PipelineCase {
     start(Writes.ENRICHED, DEFAULT, "text=parts.out.1");
 
     String caused = log(LINE).replace("'cause':null", "'cause':{'shop.Log':" + log("x") + "}");
-GenericRecord read = (GenericRecord) registry.read(pass(registry.write(LOG, caused)));
+    GenericRecord read = (GenericRecord) registry.read(pass(registry.write(LOG, caused)));
 
     assertThat(read.get("n")).isEqualTo(9_007_199_254_740_993L);
     assertThat(((GenericRecord) read.get("cause")).get("prediction")).isNull();
-assertThat(((GenericRecord) read.get("prediction")).get("labels").toString())
+    assertThat(((GenericRecord) read.get("prediction")).get("labels").toString())
         .contains("B-USER");
     assertThat(registry.subjects.get("predictions")).isEqualTo(read.getSchema());
   }
@@ -331,16 +331,25 @@ assertThat(((GenericRecord) read.get("prediction")).get("labels").toString())
     }
   }
 
-@Test void aSchemaThatOnlyARegistryWouldTakeIsWidenedToo() throws IOException {
- start(Writes.ENRICHED, DEFAULT, "text=log-line");
- String schema = "{'type':'record','name':'L','fields':[{'name':'log-line','type':'string','default':null}]}";
+  @Test
+  void aSchemaThatOnlyARegistryWouldTakeIsWidenedToo() throws IOException {
+    start(Writes.ENRICHED, DEFAULT, "text=log-line");
+    String schema =
+        "{'type':'record','name':'L','fields':[{'name':'log-line','type':'string','default':null}]}";
 
- assertThat(registry.read(pass(registry.write(schema, "{'log-line':'" + LINE + "'}"))).toString()).contains("B-USER");
-}
+    assertThat(
+            registry.read(pass(registry.write(schema, "{'log-line':'" + LINE + "'}"))).toString())
+        .contains("B-USER");
+  }
 
-@Test void aFramedJsonStringKeepsItsFraming() {
- start(Writes.MASKED, DEFAULT);
- assertThat(pass(MemoryRegistry.frame(MemoryRegistry.JSON_SCHEMA, json("'%s'", LINE).getBytes(UTF_8))))
-  .isEqualTo(MemoryRegistry.frame(MemoryRegistry.JSON_SCHEMA, json("'%s'", MASKED).getBytes(UTF_8)));
-}
+  @Test
+  void aFramedJsonStringKeepsItsFraming() {
+    start(Writes.MASKED, DEFAULT);
+    assertThat(
+            pass(
+                MemoryRegistry.frame(
+                    MemoryRegistry.JSON_SCHEMA, json("'%s'", LINE).getBytes(UTF_8))))
+        .isEqualTo(
+            MemoryRegistry.frame(MemoryRegistry.JSON_SCHEMA, json("'%s'", MASKED).getBytes(UTF_8)));
+  }
 }

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.function.Predicate;
 import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -114,12 +115,15 @@ class GraphTest {
   }
 
   static Stream<Arguments> approximations() {
-    return Stream.of(arguments(BP, 0.04), arguments(MEAN_FIELD, 0.12), arguments(GIBBS, 0.04));
+    // Mean field keeps one mode, so it ends in a local optimum more often.
+    return Stream.of(
+        arguments(BP, 0.04, 17), arguments(MEAN_FIELD, 0.12, 14), arguments(GIBBS, 0.04, 17));
   }
 
   @ParameterizedTest
   @MethodSource("approximations")
-  void onCyclesEachMethodComesCloseAndSaysThatItIsNotExact(Inference inference, double tolerance) {
+  void onCyclesEachMethodComesCloseAndSaysThatItIsNotExact(
+      Inference inference, double tolerance, int leastOptimal) {
     int optimal = 0;
     for (int round = 0; round < 20; round++) {
       Puzzle puzzle = Puzzle.graph(5, 3, 1, 2, 0.5, random);
@@ -127,9 +131,18 @@ class GraphTest {
       assertThat(labellings.isExact()).isFalse();
       assertProbabilities(puzzle, labellings.posterior(), tolerance);
       assertThat(labellings.best()).isEqualTo(puzzle.labellings(inference).best());
+      assertNoSingleChangeIsBetter(puzzle, labellings.best());
       optimal += puzzle.score(labellings.best()) > puzzle.bestScore() - 1e-4 ? 1 : 0;
     }
-    assertThat(optimal).isGreaterThanOrEqualTo(17);
+    assertThat(optimal).isGreaterThanOrEqualTo(leastOptimal);
+  }
+
+  private static void assertNoSingleChangeIsBetter(Puzzle puzzle, int[] found) {
+    for (int[] path : puzzle.paths) {
+      if (IntStream.range(0, path.length).filter(item -> path[item] != found[item]).count() == 1) {
+        assertThat(puzzle.score(path)).isLessThan(puzzle.score(found) + 1e-4);
+      }
+    }
   }
 
   @Test

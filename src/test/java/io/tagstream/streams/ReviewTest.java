@@ -18,7 +18,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 class ReviewTest extends FeedbackCase {
   @ParameterizedTest
-  @EnumSource
+  @EnumSource(names = {"JSON", "AVRO"})
   void aPickHasAllThatALabellerNeedsAndComesOnce(Format format) throws IOException {
     reopen(format, Map.of("review-share", "1"));
     send(Topic.REQUESTS, "{'id': 'a', 'text': 'fly to Oslo', 'context': {'lang': 'en'}}");

@@ -20,6 +20,15 @@ def words(count, labels=None):
     return record | ({"labels": [f"L{i % labels}" for i in range(count)]} if labels else {})
 
 
+def tags(count):
+    return {"tags": [f"T{i}" for i in range(count)]}
+
+
+def web(count):
+    """Each of 10,000 items has edges to the next few."""
+    return {"edges": [{"from": i % 10_000, "to": (i + 1 + i // 10_000) % 10_000} for i in range(count)]}
+
+
 def wide_item(count):
     return {"features": [{f"{i:x}": 1 for i in range(count)}], "labels": ["L0"]}
 
@@ -49,6 +58,8 @@ RECORDS = [
     ("Features in an example", "examples", words(30_000, 20), words(60_000, 20), "features"),
     ("Features on one item", "examples", wide_item(800_000), None, None),
     ("Labels", "examples", words(1_000, 1_000), words(1_001, 1_001), "labels"),
+    ("Tags, on a text of 20,000 words", "examples", words(20_000) | tags(1_000), words(1) | tags(1_001), "1,000"),
+    ("Edges", "examples", words(10_000, 2) | web(100_000), words(10_000, 2) | web(100_001), "edges"),
     ("`nbest`", "requests", words(1_000) | {"nbest": 1_000}, words(10) | {"nbest": 1_001}, "nbest"),
     ("`samples`", "requests", words(1_000) | {"samples": 1_000}, words(1_001) | {"samples": 1_000}, "samples"),
     ("`marginals`", "requests", words(5_000) | {"marginals": True}, words(60_000) | {"marginals": True}, "marginals"),

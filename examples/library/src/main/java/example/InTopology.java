@@ -9,6 +9,7 @@ import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.kstream.Consumed;
+import org.apache.kafka.streams.kstream.Produced;
 
 /**
  * Picks the users out of a topic of lines with a service's live model. Its argument is the brokers.
@@ -30,7 +31,7 @@ public final class InTopology {
         .filter((key, prediction) -> prediction.getStatus().equals("ok"))
         .flatMapValues(PredictionRecord::getSpans)
         .mapValues(PredictedSpan::getText)
-        .to("users");
+        .to("users", Produced.with(Serdes.String(), Serdes.String()));
 
     KafkaStreams streams = new KafkaStreams(builder.build(), properties);
     Runtime.getRuntime().addShutdownHook(new Thread(streams::close));

@@ -105,6 +105,14 @@ final class TrainCommand implements Action {
     } else if (method.equals(FRANK_WOLFE)) {
       FrankWolfe.checkLearner(model.settings());
     }
+    if (from != null && !method.equals(ONLINE)) {
+      terminal.note(
+          "tagstream: warning: "
+              + method
+              + " fits these files alone, so what only "
+              + from
+              + " has learned is lost");
+    }
     boolean keep = !method.equals(ONLINE) || passes > 1;
     for (String file : files) {
       reader.read(file, true, terminal, corpus -> learn(corpus, model, keep, terminal));

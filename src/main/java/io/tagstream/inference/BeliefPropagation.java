@@ -104,8 +104,10 @@ final class BeliefPropagation extends Inference {
         Kernels.add(joint, 0, end, 0, 1, graph.labels);
         total = messages.logSumExp(joint);
       }
-      return StrictMath.exp(
-          (double) start[previous] + graph.table(link).score(previous, label) + end[label] - total);
+      double score =
+          (double) start[previous] + graph.table(link).score(previous, label) + end[label];
+      // Huge scores round by more than they differ.
+      return StrictMath.exp(Math.min(0, score - total));
     }
 
     /**

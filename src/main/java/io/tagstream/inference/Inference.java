@@ -1,5 +1,8 @@
 package io.tagstream.inference;
 
+import io.tagstream.data.Edge;
+import java.util.List;
+
 /** A way to solve graphs. The same scores always give the same answer. */
 public abstract class Inference {
   /** A method has converged once no sweep changes a score by more. */
@@ -23,6 +26,17 @@ public abstract class Inference {
 
   public static Inference gibbs(int iterations, long seed) {
     return new Gibbs(iterations, seed);
+  }
+
+  public int iterations() {
+    return iterations;
+  }
+
+  /** The most sweeps that a graph with these edges takes. */
+  public int sweeps(int items, List<Edge> edges) {
+    int[] from = edges.stream().mapToInt(Edge::from).toArray();
+    int[] to = edges.stream().mapToInt(Edge::to).toArray();
+    return isExact(new Links(items, from, to)) ? 1 : iterations;
   }
 
   boolean isExact(Links links) {

@@ -32,7 +32,7 @@ public final class Calibration {
     float factor = factor();
     double slope =
         target.logLoss(scores.times(factor * PROBE)) - target.logLoss(scores.times(factor / PROBE));
-    if (Math.abs(slope) > 1e-4 || (meanSquare > 0 && !Double.isNaN(slope))) {
+    if (Double.isFinite(slope) && (Math.abs(slope) > 1e-4 || meanSquare > 0)) {
       updates++;
       meanSquare += (slope * slope - meanSquare) / Math.min(updates, MEMORY);
       // The floor keeps a feed without mistakes from sharpening probabilities for ever.

@@ -63,6 +63,11 @@ public abstract class Gradients {
         : Math.max(precision.cutoff, features.count() / MAX_CELLS);
   }
 
+  /** The most labels that one item's features may learn in a step. */
+  int room(Features features) {
+    return precision == Precision.FINE ? Integer.MAX_VALUE : (int) (MAX_CELLS / features.count());
+  }
+
   Gradient between(Features features, Expectation toward, Expectation away) {
     int size = features.items();
     Gains[] items = byItem(features, toward, away);

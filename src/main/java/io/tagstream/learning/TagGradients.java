@@ -6,8 +6,10 @@ import io.tagstream.inference.TagPairs;
 import io.tagstream.inference.Tally;
 import io.tagstream.weights.Gains;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 
 /** The gradients of a tag set, where a row of weights has a column for each tag's presence. */
 final class TagGradients extends Gradients {
@@ -28,7 +30,23 @@ final class TagGradients extends Gradients {
       away.addLabels(tag, -1, cutoff, choice);
       addPresence(tag);
     }
-    return new Gains[] {tally.drain(0), Gains.NONE};
+    return new Gains[] {strongest(tally.drain(0), room(features)), Gains.NONE};
+  }
+
+  /** Any number of tags can pass the cutoff. The missing ones come first, and then the worst. */
+  private Gains strongest(Gains gains, int room) {
+    if (gains.size() <= room) {
+      return gains;
+    }
+    float[] amounts = gains.amounts();
+    IntStream.range(0, gains.size())
+        .boxed()
+        .sorted(
+            Comparator.comparing((Integer i) -> amounts[i] < 0)
+                .thenComparing(i -> -Math.abs(amounts[i])))
+        .limit(room)
+        .forEach(i -> tally.add(gains.labels()[i], amounts[i]));
+    return tally.drain(0);
   }
 
   @Override

@@ -41,7 +41,12 @@ final class Beliefs {
         hidden == 1
             ? sharpness * score
             : structure.beneath(path, calibrated).posterior().logPartition();
-    return Math.min(1, StrictMath.exp(mass - posterior.logPartition()));
+    double confidence = Math.min(1, StrictMath.exp(mass - posterior.logPartition()));
+    // An estimate of the partition can be far out, but all labels are never surer than one.
+    for (int item = 0; !calibrated.isExact() && item < path.length; item++) {
+      confidence = Math.min(confidence, probability(item, path[item] / hidden));
+    }
+    return confidence;
   }
 
   List<Prediction.Span> spans(int[] states) {

@@ -3,11 +3,12 @@ package io.tagstream.model;
 import io.tagstream.data.Edge;
 import io.tagstream.data.Input;
 import io.tagstream.data.Limits;
+import io.tagstream.inference.Inference;
 import io.tagstream.kernels.Kernels;
 import java.util.List;
 
 /** Refuses an input whose inference would take too much memory or time. */
-record Effort(int hidden, int iterations, boolean allPairs) {
+record Effort(int hidden, Inference inference, boolean allPairs) {
 
   /** For a model of so many labels, and a list of so many best labellings. */
   void check(Input input, Purpose purpose, int labels, int nbest) {
@@ -30,8 +31,8 @@ record Effort(int hidden, int iterations, boolean allPairs) {
           types * states * states,
           Limits.CELLS,
           "scores of edges (edge types times the model's labels squared)");
-      checkVisits(
-          (long) Math.max(edges.size(), input.size()) * iterations, states, Math.max(1, nbest));
+      long sweeps = inference.sweeps(input.size(), edges);
+      checkVisits(Math.max(edges.size(), input.size()) * sweeps, states, Math.max(1, nbest));
     } else if (hidden > 1) {
       checkVisits(input.size(), states, nbest);
     }
@@ -41,7 +42,7 @@ record Effort(int hidden, int iterations, boolean allPairs) {
     if (allPairs) {
       Limits.check(tags, Limits.PAIRED_TAGS, "tags for pairs=all");
     }
-    checkVisits(allPairs ? tags * (tags - 1L) / 2 * iterations : tags, 2, nbest);
+    checkVisits(allPairs ? tags * (tags - 1L) / 2 * inference.iterations() : tags, 2, nbest);
   }
 
   private static void checkVisits(long links, long states, int passes) {

@@ -109,14 +109,9 @@ public final class ModelSettings {
    * The given settings over the defaults of their learner. A file setting holds the file's text.
    */
   public static ModelSettings of(Map<String, String> given) {
-    SortedMap<String, String> values = new TreeMap<>();
-    ALL.forEach((name, setting) -> values.put(name, setting.fallback()));
     Map<String, String> checked = checked(given);
-    Algorithm algorithm =
-        Algorithm.titled(checked.getOrDefault("learner", Algorithm.titles().get(0)));
-    values.putAll(algorithm.defaults());
-    values.putAll(algorithm.fixed());
-    checked.forEach((name, value) -> values.putAll(implied(name, value)));
+    Algorithm algorithm = algorithmOf(checked);
+    SortedMap<String, String> values = defaults(checked);
     values.putAll(checked);
     algorithm
         .fixed()
@@ -143,8 +138,19 @@ public final class ModelSettings {
     return settings;
   }
 
-  private static Map<String, String> implied(String name, String value) {
-    return IMPLIED.getOrDefault(name + "=" + value, Map.of());
+  private static Algorithm algorithmOf(Map<String, String> chosen) {
+    return Algorithm.titled(chosen.getOrDefault("learner", Algorithm.titles().get(0)));
+  }
+
+  /** Every setting's default under the chosen learner, loss, inference and kernel. */
+  private static SortedMap<String, String> defaults(Map<String, String> chosen) {
+    SortedMap<String, String> values = new TreeMap<>();
+    ALL.forEach((name, setting) -> values.put(name, setting.fallback()));
+    values.putAll(algorithmOf(chosen).defaults());
+    values.putAll(algorithmOf(chosen).fixed());
+    chosen.forEach(
+        (name, value) -> values.putAll(IMPLIED.getOrDefault(name + "=" + value, Map.of())));
+    return values;
   }
 
   private static Map<String, String> checked(Map<String, String> given) {
@@ -183,7 +189,10 @@ public final class ModelSettings {
     return name.equals("template") || name.equals("costs") || name.startsWith(LEXICONS);
   }
 
-  /** These settings with deliberate changes; one that the weights cannot survive is refused. */
+  /**
+   * These settings with deliberate changes; one that the weights cannot survive is refused. A
+   * setting that stands at its default follows that default.
+   */
   public ModelSettings with(Map<String, String> changes) {
     SortedMap<String, String> changed = new TreeMap<>(values);
     Map<String, String> checked = checked(changes);
@@ -192,7 +201,6 @@ public final class ModelSettings {
           if (value.equals(values.get(name))) {
             return;
           }
-          changed.putAll(implied(name, value));
           if (!canChange(name)) {
             throw new Refusal(
                 "setting "
@@ -203,6 +211,14 @@ public final class ModelSettings {
           }
         });
     changed.putAll(checked);
+    Map<String, String> before = defaults(values);
+    defaults(changed)
+        .forEach(
+            (name, value) -> {
+              if (!checked.containsKey(name) && text(name).equals(before.get(name))) {
+                changed.put(name, value);
+              }
+            });
     return of(changed);
   }
 
@@ -295,7 +311,7 @@ public final class ModelSettings {
   }
 
   Effort effort() {
-    return new Effort(hidden(), (int) whole("iterations"), text("pairs").equals("all"));
+    return new Effort(hidden(), inference(), text("pairs").equals("all"));
   }
 
   TagPairs pairs(int tags, TagTree tree) {

@@ -71,4 +71,14 @@ class StructureCommandsTest extends CommandCase {
           .isEqualTo(1);
     }
   }
+
+  @Test
+  void aBatchSolverWarnsThatItDoesNotKeepAnEarlierModel() throws IOException {
+    Path corpus = corpus(Task.TOPICS.lines(10, 1));
+    Path model = train(corpus);
+    Object[] again = {"train", corpus, "--from", model, "--out", model, "--epochs", 2};
+
+    assertThat(Outcome.tagstream(again).err()).isEmpty();
+    assertThat(Outcome.tagstream(again, "--solver", "lbfgs").err()).contains("these files alone");
+  }
 }

@@ -23,6 +23,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -31,6 +32,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What holds whichever structure a model has. */
 class EveryStructureTest {
@@ -194,8 +196,14 @@ class EveryStructureTest {
     byte[] before = saved(model);
 
     assertRefused(() -> model.learn(star.apply(100)), "edge types times");
-    assertRefused(() -> model.learn(star.apply(1)), "pairs of labels to visit");
+    List<Edge> cycle = new ArrayList<>(star.apply(1).input().edges());
+    cycle.add(new Edge(1, 2, "t0"));
+    assertRefused(
+        () -> model.learn(new Example(items.withEdges(cycle), names)), "pairs of labels to visit");
     assertThat(saved(model)).isEqualTo(before);
+    assertThat(trained("learner=perceptron", List.of(star.apply(1))).examples())
+        .as("a tree takes one sweep")
+        .isOne();
     assertRefused(
         () -> trained("hidden=2", List.of(new Example(items, names))), "labels times hidden");
     assertRefused(() -> trained("pairs=all", List.of(Example.tagged(items, names))), "pairs=all");
@@ -232,6 +240,50 @@ class EveryStructureTest {
     assertThat(model.settings().values())
         .containsEntry("iterations", "200")
         .containsEntry("margin", "0");
+    assertThat(
+            model
+                .configured(Models.settings("inference=bp loss=standard seed=0"))
+                .settings()
+                .values())
+        .isEqualTo(trained("", List.of()).settings().values());
+    assertThat(
+            trained("iterations=7", List.of())
+                .configured(Models.settings("inference=gibbs"))
+                .settings()
+                .values())
+        .containsEntry("iterations", "7");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"bp", "mean-field", "gibbs"})
+  void allLabelsTogetherAreNeverSurerThanOneOfThem(String inference) {
+    Predictor predictor =
+        trained("", Task.WEBS.examples(100, 1))
+            .configured(Map.of("inference", inference, "iterations", "10"))
+            .predictor();
+    for (Example example : Task.WEBS.examples(50, 2)) {
+      Prediction prediction = predictor.predict(Models.detailed(example.input()));
+      for (int item = 0; item < example.input().size(); item++) {
+        assertThat(prediction.confidence())
+            .isLessThanOrEqualTo(
+                prediction.marginals().get(item).get(prediction.labels().get(item)) + 1e-5);
+      }
+    }
+  }
+
+  @Test
+  void hugeUnscaledValuesLeaveAGraphsProbabilitiesFinite() {
+    Random random = new Random(1);
+    Model model = trained("learner=perceptron scaling=none", List.of());
+    List<Edge> edges = List.of(new Edge(1, 0, ""), new Edge(2, 1, ""), new Edge(3, 1, ""));
+    for (int round = 0; round < 60; round++) {
+      List<Map<String, Double>> numbers =
+          random.doubles(4, 0, 1e6).mapToObj(x -> Map.of("bytes", x)).toList();
+      Input input = Input.of(null, null, null, numbers, Map.of()).withEdges(edges);
+      model.learn(new Example(input, random.ints(4, 0, 3).mapToObj(label -> "L" + label).toList()));
+
+      assertThat(model.predictor().predict(new Request(input)).confidence()).isBetween(0.0, 1.0);
+    }
   }
 
   @Test

@@ -11,6 +11,8 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class HugeExampleTest {
   private static Example neverRepeating(int items) {
@@ -33,5 +35,20 @@ class HugeExampleTest {
     String before = checksum(model);
     assertRefused(() -> model.learn(neverRepeating(60_000)), "features in one example");
     assertThat(checksum(model)).isEqualTo(before);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"learner=crf", "learner=subgradient"})
+  void aLongTextLearnsItsOwnTagAndFewOfAThousandOthers(String settings) {
+    Input text = neverRepeating(20_000).input();
+    List<String> tags = IntStream.range(0, 999).mapToObj(i -> "t" + i).toList();
+    Model model = trained(settings + " replay=0", List.of(Example.tagged(Input.ofText("a"), tags)));
+
+    model.learn(Example.tagged(text, List.of("new")));
+
+    int[] weights = new int[tags.size() + 1];
+    model.parameters().table.forEach((key, tag, weight) -> weights[tag]++);
+    assertThat(IntStream.of(weights).sum()).isLessThan(2_100_000);
+    assertThat(weights[model.summary().labels().indexOf("new")]).isGreaterThan(20_000);
   }
 }

@@ -91,6 +91,31 @@ final class TrainCommand implements Action {
     if (passes < 1) {
       throw new WrongUsage("--epochs must be at least 1");
     }
+    Model model = start(method, terminal);
+    boolean keep = !method.equals(ONLINE) || passes > 1;
+    for (String file : files) {
+      reader.read(file, true, terminal, corpus -> learn(corpus, model, keep, terminal));
+    }
+    if (learned == 0 && !(forgot && from != null)) {
+      throw new Refusal("no example was learned, so " + out + " is not written");
+    }
+    List<Example> examples = List.copyOf(kept.values());
+    switch (method) {
+      case LBFGS ->
+          BatchCrf.fit(
+              model,
+              examples,
+              passes,
+              done -> terminal.progress("iteration", done, (double) done / passes));
+      case FRANK_WOLFE -> fitDual(model, examples, passes, terminal);
+      default -> revise(model, examples, passes, terminal);
+    }
+    AtomicFile.write(out, stream -> ModelFile.write(model, stream));
+    terminal.print(learned + " learned, " + refused + " refused; wrote %s", out);
+  }
+
+  /** The model to train, once all that can be checked beforehand is. */
+  private Model start(String method, Terminal terminal) throws IOException {
     Map<String, String> given =
         new HashMap<>(settings.config(learner).given(ModelChoice.checked(name)));
     if (method.equals(FRANK_WOLFE) && from == null) {
@@ -113,26 +138,7 @@ final class TrainCommand implements Action {
               + from
               + " has learned is lost");
     }
-    boolean keep = !method.equals(ONLINE) || passes > 1;
-    for (String file : files) {
-      reader.read(file, true, terminal, corpus -> learn(corpus, model, keep, terminal));
-    }
-    if (learned == 0 && !(forgot && from != null)) {
-      throw new Refusal("no example was learned, so " + out + " is not written");
-    }
-    List<Example> examples = List.copyOf(kept.values());
-    switch (method) {
-      case LBFGS ->
-          BatchCrf.fit(
-              model,
-              examples,
-              passes,
-              done -> terminal.progress("iteration", done, (double) done / passes));
-      case FRANK_WOLFE -> fitDual(model, examples, passes, terminal);
-      default -> revise(model, examples, passes, terminal);
-    }
-    AtomicFile.write(out, stream -> ModelFile.write(model, stream));
-    terminal.print(learned + " learned, " + refused + " refused; wrote %s", out);
+    return model;
   }
 
   private String method() {

@@ -1,6 +1,5 @@
 """One process under a light, steady load: its heap, disk and latency must level off."""
 import os
-
 from contextlib import closing
 from itertools import cycle
 from statistics import median

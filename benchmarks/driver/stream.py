@@ -13,6 +13,8 @@ HEAP = "512m"
 OURS, PLAIN = "tagstream", "plain"
 RATE = 1000
 PASSES = 3
+# With two cores, the optimising compiler is busy for about this many rounds.
+WARM_UPS = 6
 # The pass-through gets a longer backlog, so that its time is not mostly the wait for a commit.
 LONGER = 4
 # Feedback is a further application on the same cores, which the pass-through does not have.
@@ -49,7 +51,7 @@ def throughput(bench, result):
         for work, (title, count) in works.items():
             speeds = defaultdict(list)
             # The warm-ups train the model that is asked later; each timed round starts a new one.
-            for model in ["default"] * bench.size(2, 1) + [f"round{i}" for i in range(repeats)]:
+            for model in ["default"] * bench.size(WARM_UPS, 1) + [f"round{i}" for i in range(repeats)]:
                 for side in sides:
                     records = count * (LONGER if side == PLAIN else 1)
                     speeds[side].append(records / load(work, prefix=side, model=model, count=records))
@@ -104,8 +106,8 @@ def latency(bench, result):
         count = bench.size(len(task.train), 2000)
         learned_per_second = count / load("learn", prefix=OURS, model="default", count=count)
         for side in sides:
-            load("tag", prefix=side, count=bench.size(30_000, 100))
-            paced(load, side, 3 * seconds)
+            load("tag", prefix=side, count=bench.size(WARM_UPS * 40_000, 100))
+            paced(load, side, 2 * WARM_UPS * seconds)
         compare(f"{RATE:,} requests/s, learner idle", lambda side: paced(load, side, seconds))
         compare("One at a time, outside client", lambda side: one_at_a_time(address, side, requests))
         with closing(client(address, OURS)) as asker:

@@ -4,6 +4,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.streams.KafkaStreams;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -44,9 +45,12 @@ final class Orphans {
         cluster.fence(lost);
         LOG.info("Aborted the open transactions of a lost instance: {}", lost);
       }
+    } catch (AuthorizationException e) {
+      LOG.debug("Open transactions are left to time out: {}", e.toString());
     } catch (RuntimeException e) {
       // Listing fails with an IllegalArgumentException too, when a broker leaves meanwhile.
-      LOG.debug("Open transactions are left to time out: {}", e.toString());
+      suspected.set(true);
+      LOG.debug("Open transactions will be looked at again: {}", e.toString());
     }
   }
 

@@ -24,6 +24,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.StringSerializer;
+import org.apache.kafka.streams.KafkaStreams;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -127,17 +128,23 @@ class ClusterIT {
   }
 
   @Test
-  void fencingEndsAnOpenTransaction() throws Exception {
+  void anOrphanIsAbortedThoughTheFirstTryFails() throws Exception {
     prepare("fence");
-    try (KafkaProducer<String, String> lost = producer(Map.of("transactional.id", "lost"))) {
+    String id = "fence.app-" + new UUID(2, 2) + "-1";
+    Orphans orphans = new Orphans(cluster, "fence.app");
+    try (KafkaProducer<String, String> lost = producer(Map.of("transactional.id", id))) {
       lost.initTransactions();
       lost.beginTransaction();
       lost.send(new ProducerRecord<>("fence.examples", "never committed")).get();
-      assertThat(cluster.openTransactions()).contains("lost");
+      orphans.notice(KafkaStreams.State.RUNNING);
+      // The group cannot be described before it exists.
+      orphans.abort();
+      assertThat(cluster.openTransactions()).contains(id);
+      cluster.startAtEnd("fence.app", "fence.examples");
 
-      cluster.fence(List.of("lost"));
+      orphans.abort();
 
-      assertThat(cluster.openTransactions()).doesNotContain("lost");
+      assertThat(cluster.openTransactions()).doesNotContain(id);
       assertThatThrownBy(lost::commitTransaction).isInstanceOf(KafkaException.class);
     }
   }

@@ -67,7 +67,6 @@ final class StreamsSettings {
       properties.put(StreamsConfig.POLL_MS_CONFIG, 10);
     }
     if (role != Role.TAGGER) {
-
       properties.put("producer.compression.type", "lz4");
       properties.put("topic.max.message.bytes", TopicPlan.MAX_MESSAGE_BYTES);
     }

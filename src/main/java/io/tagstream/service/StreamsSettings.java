@@ -37,6 +37,7 @@ final class StreamsSettings {
     properties.put(StreamsConfig.STATE_DIR_CONFIG, state.toString());
     properties.put(StreamsConfig.NUM_STREAM_THREADS_CONFIG, config.number("threads"));
     properties.put(StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, 0);
+    properties.put(StreamsConfig.ROCKSDB_CONFIG_SETTER_CLASS_CONFIG, SmallWriteBuffers.class);
     // Nothing is joined by time, so no partition needs to wait for another.
     properties.put(StreamsConfig.MAX_TASK_IDLE_MS_CONFIG, -1);
     // A member with a stable id takes its place back at once after a crash.

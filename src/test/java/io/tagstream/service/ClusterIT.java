@@ -15,6 +15,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.Consumer;
@@ -80,6 +81,32 @@ class ClusterIT {
     assertThatThrownBy(() -> prepare(topic.substring(0, 1)))
         .isInstanceOf(Refusal.class)
         .hasMessageContaining(topic + " " + message);
+  }
+
+  @Test
+  void everyStoreOpensWithASmallWriteBuffer(@TempDir Path dir) throws IOException {
+    Config config =
+        new Config()
+            .set("prefix", "buffers")
+            .set("partitions", "1")
+            .set("data-dir", dir.toString())
+            .set("bootstrap-servers", broker.address());
+    try (Service service = new Service(config)) {
+      service.start();
+    }
+
+    // RocksDB writes down the options that it runs with, and lists the default family first.
+    try (Stream<Path> files = Files.walk(dir)) {
+      List<Path> options =
+          files.filter(file -> file.getFileName().toString().startsWith("OPTIONS-")).toList();
+      assertThat(options.stream().map(Path::getParent).distinct()).hasSize(4);
+      for (Path file : options) {
+        assertThat(Files.readAllLines(file))
+            .filteredOn(line -> line.strip().startsWith("write_buffer_size="))
+            .first()
+            .isEqualTo("  write_buffer_size=4194304");
+      }
+    }
   }
 
   @Test

@@ -255,6 +255,37 @@
         </executions>
       </plugin>
       <plugin>
+        <!-- Archives the classes that a demo loads, for quick starts. Without it all still works. -->
+        <artifactId>maven-antrun-plugin</artifactId>
+        <version>3.2.0</version>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target xmlns:if="ant:if">
+                <property name="classes" location="${project.build.directory}/tagstream.jsa"/>
+                <delete file="${classes}"/>
+                <delete file="${classes}.new"/>
+                <!-- A new environment, or the builder's TAGSTREAM_ variables might name a real cluster. -->
+                <java jar="${project.build.directory}/tagstream.jar" dir="${project.build.directory}" fork="true"
+                      newenvironment="true" timeout="120000" output="${classes}.log" resultproperty="status">
+                  <env key="LC_ALL" value="C.UTF-8"/>
+                  <jvmarg line="-Xmx512m -XX:TieredStopAtLevel=1 -XX:ArchiveClassesAtExit=tagstream.jsa.new"/>
+                  <arg line="demo --exit --kafka-port 0 --http-port 0"/>
+                </java>
+                <condition property="whole">
+                  <equals arg1="${status}" arg2="0"/>
+                </condition>
+                <move file="${classes}.new" tofile="${classes}" failonerror="false" if:set="whole"/>
+              </target>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-assembly-plugin</artifactId>
         <version>3.8.0</version>
         <executions>

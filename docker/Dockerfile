@@ -7,7 +7,7 @@ COPY pom.xml .
 COPY schemas schemas
 COPY src/main src/main
 RUN --mount=type=cache,target=/root/.m2 \
-    mvn --batch-mode --no-transfer-progress -Dmaven.test.skip=true -Dassembly.skipAssembly package
+    mvn --batch-mode --no-transfer-progress -Dmaven.test.skip=true -Dassembly.skipAssembly -Dmaven.antrun.skip package
 
 # Ubuntu and not Alpine: RocksDB's native library needs glibc and libstdc++.
 FROM eclipse-temurin:17-jre-noble
@@ -18,6 +18,9 @@ COPY topology /opt/tagstream/topology
 RUN ln -s /opt/tagstream/tagstream /usr/local/bin/tagstream \
     && useradd --uid 10001 --no-create-home --home-dir /data tagstream \
     && install -d -o tagstream -g tagstream /data
+# The class archive fits only the JVM and the path that it was made with. Without it all still works.
+RUN JAVA_OPTS=-XX:ArchiveClassesAtExit=/opt/tagstream/target/tagstream.jsa \
+    tagstream demo --exit --kafka-port 0 --http-port 0 || rm -f /opt/tagstream/target/tagstream.jsa
 USER 10001
 
 # The default data directory, tagstream-data, lies in the working directory.

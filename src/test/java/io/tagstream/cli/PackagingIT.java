@@ -2,6 +2,7 @@ package io.tagstream.cli;
 
 import static io.tagstream.cli.Outcome.tagstream;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.tagstream.service.Config;
 import io.tagstream.service.Service;
@@ -48,6 +49,21 @@ class PackagingIT extends CommandCase {
     String complete =
         "source <(\"$0\" completion); COMP_WORDS=(tagstream model rollback --t); COMP_CWORD=3; COMP_LINE=\"${COMP_WORDS[*]}\"; _complete_tagstream; echo \"${COMPREPLY[@]}\"";
     assertThat(run(far, "bash", "-c", complete, launcher).ok()).isEqualTo("--to\n");
+  }
+
+  @Test
+  void theLauncherLoadsClassesFromTheBuildsArchiveUnlessToldOtherwise() throws Exception {
+    assumeTrue(
+        System.getProperty("java.vm.info").contains("sharing"), "this JDK shares no class data");
+
+    assertThat(sourceOfMain("")).startsWith("shared objects file");
+    assertThat(sourceOfMain("-Xshare:auto")).endsWith("tagstream.jar");
+  }
+
+  private String sourceOfMain(String javaOptions) throws Exception {
+    try (Launched version = new Launched(dir, "-Xlog:class+load " + javaOptions, "--version")) {
+      return version.awaitEnd().ok().split("io.tagstream.cli.Main source: ")[1].split("\n")[0];
+    }
   }
 
   @Test

@@ -34,6 +34,10 @@ final class Jvm {
     this.dir = Files.createDirectories(dir);
     command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     command.addAll(FRUGAL);
+    Path classes = Path.of("target", "tagstream.jsa").toAbsolutePath();
+    if (Files.exists(classes)) {
+      command.addAll(List.of("-XX:SharedArchiveFile=" + classes, "-Xlog:disable"));
+    }
     command.addAll(List.of("-cp", Path.of("target", "tagstream.jar").toAbsolutePath().toString()));
     command.addAll(arguments);
   }

@@ -63,6 +63,11 @@ final class WeightsProcessor implements Processor<String, byte[], Void, Void> {
         throw new Refusal("the key names no model");
       }
       WeightsPart part = Protocol.WEIGHTS.decode(value);
+      Replica replica = models.get(place.group(1));
+      // Streams notes its place only every 10,000 records, so after a crash many come again.
+      if (replica != null && part.getVersion() <= replica.version()) {
+        return;
+      }
       if (stage) {
         store.put(key, value);
       }
@@ -78,10 +83,6 @@ final class WeightsProcessor implements Processor<String, byte[], Void, Void> {
 
   private void serve(String name, long firstPart, WeightsPart last) throws IOException {
     Replica replica = models.get(name);
-    long served = replica == null ? 0 : replica.version();
-    if (last.getVersion() <= served) {
-      return;
-    }
     IntFunction<byte @Nullable []> parts = index -> data(Publisher.key(name, firstPart + index));
     models.expect(name);
     switch (last.getKind()) {

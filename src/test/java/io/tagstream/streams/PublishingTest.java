@@ -121,6 +121,21 @@ class PublishingTest extends PipelineCase {
   }
 
   @Test
+  void partsThatComeAgainAfterACrashAreNotStoredAgain() {
+    teachInSteps();
+    pipeline.restartTagger(true);
+
+    pipeline.deliver(
+        pipeline.learner().written(Topic.WEIGHTS).stream()
+            .filter(record -> record.value() != null)
+            .toList());
+
+    assertThat(pipeline.tagger().store(WeightsProcessor.STORE)).hasSameSizeAs(compacted());
+    pipeline.restartTagger(true);
+    assertServes(DEFAULT, offline(EXAMPLES));
+  }
+
+  @Test
   void strayRecordsOnTheWeightsTopicAreIgnored() {
     pipeline.teach(snips(0, 10));
 

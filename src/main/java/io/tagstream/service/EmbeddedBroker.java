@@ -16,9 +16,7 @@ import java.nio.file.StandardCopyOption;
 import java.util.Properties;
 import java.util.function.Consumer;
 import kafka.server.KafkaConfig;
-import kafka.server.KafkaRaftServer;
 import org.apache.kafka.common.Uuid;
-import org.apache.kafka.common.utils.Time;
 import org.apache.kafka.metadata.storage.Formatter;
 import org.apache.kafka.server.common.MetadataVersion;
 
@@ -28,7 +26,7 @@ public final class EmbeddedBroker implements Closeable {
   private static final String CONTROLLER = "CONTROLLER";
 
   private final DirectoryLock lock;
-  private final KafkaRaftServer server;
+  private final KraftNode node;
   private final String address;
   private final Path logs;
 
@@ -59,8 +57,8 @@ public final class EmbeddedBroker implements Closeable {
       format();
       Properties properties = properties(listener);
       amendment.accept(properties);
-      server = new KafkaRaftServer(KafkaConfig.fromProps(properties, false), Time.SYSTEM);
-      server.startup();
+      node = new KraftNode(KafkaConfig.fromProps(properties, false));
+      node.start();
     } catch (IOException | RuntimeException e) {
       lock.close();
       throw e;
@@ -74,7 +72,7 @@ public final class EmbeddedBroker implements Closeable {
 
   /** Blocks until it has been shut down. */
   public void awaitEnd() {
-    server.awaitShutdown();
+    node.awaitEnd();
   }
 
   private static InetAddress resolve(String host) {
@@ -146,8 +144,7 @@ public final class EmbeddedBroker implements Closeable {
   @Override
   public void close() throws IOException {
     try (lock) {
-      server.shutdown();
-      server.awaitShutdown();
+      node.stop();
     }
   }
 }

@@ -75,6 +75,13 @@ final class Launched implements AutoCloseable {
     return new Outcome(process.exitValue(), out(), err());
   }
 
+  void freezeFor(int seconds) throws Exception {
+    String script = "kill -STOP $0 && sleep $1 && kill -CONT $0";
+    ProcessBuilder shell =
+        new ProcessBuilder(Outcome.words("sh", "-c", script, process.pid(), seconds).toList());
+    assertThat(shell.start().waitFor()).isZero();
+  }
+
   /** Sends SIGTERM. */
   Outcome terminate() throws Exception {
     process.destroy();

@@ -16,6 +16,7 @@ import java.net.Socket;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -31,6 +32,7 @@ class ProcessIT extends CommandCase {
   /** Makes learning slower than sending, so that a backlog builds up. */
   private static final Object[] SLOW_LEARNER = {"--learner", "crf", "--set", "replay=4"};
 
+  private static final Object[] NO_HTTP = {"--set", "http-port=off"};
   private static final int BACKLOG = 2_000;
 
   private final List<Launched> processes = new ArrayList<>();
@@ -53,7 +55,7 @@ class ProcessIT extends CommandCase {
 
   /** Starts a command that has an embedded broker, on a free port. */
   private Launched serve(Object... arguments) throws IOException {
-    return launch("", arguments, "--kafka-port", 0, "--set", "http-port=off");
+    return launch("", arguments, "--kafka-port", 0, NO_HTTP);
   }
 
   private static List<MetricRecord> metrics(String servers) throws Exception {
@@ -119,6 +121,27 @@ class ProcessIT extends CommandCase {
     }
     assertThat(processes.get(0).temporaryFiles()).isDirectoryNotContaining("glob:**rocksdb*");
     assertThat(service.terminate().status()).isZero();
+  }
+
+  /** If it did, Kafka would leave the markers of a transaction that is just ending unwritten. */
+  @Test
+  void theEmbeddedBrokerKeepsItsPartitionsThroughARestartAPauseAndAStop() throws Exception {
+    try (Launched killed = serve("run")) {
+      killed.awaitReady();
+    }
+    Launched service =
+        new Launched(dir, Map.of("TAGSTREAM_LOG", "info"), "", "run", "--kafka-port", 0, NO_HTTP);
+    processes.add(service);
+    String servers = service.awaitReady();
+
+    service.freezeFor(3);
+    tagstream("send", corpus(snips(0, 10)), "--wait", "--bootstrap-servers", servers).ok();
+
+    assertThat(service.terminate().err().lines())
+        .filteredOn(line -> line.matches(".*(Elected as the txn|Unloaded transaction).*"))
+        .singleElement()
+        .asString()
+        .contains("Elected");
   }
 
   private void assertTrainsAsThisJvm(String javaOptions, String learner) throws Exception {

@@ -4,7 +4,9 @@ import io.tagstream.avro.internal.WeightsPart;
 import io.tagstream.data.Refusal;
 import io.tagstream.model.Replica;
 import java.io.IOException;
+import java.util.HashMap;
 import java.util.HexFormat;
+import java.util.Map;
 import java.util.function.IntFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -27,6 +29,10 @@ final class WeightsProcessor implements Processor<String, byte[], Void, Void> {
   private static final Pattern KEY = Pattern.compile("(.+)/([0-9a-f]{16})");
 
   private final ServedModels models;
+
+  /** The served versions that this store holds. The models may outlive a store, and be ahead. */
+  private final Map<String, Long> whole = new HashMap<>();
+
   private KeyValueStore<String, byte[]> store;
 
   WeightsProcessor(ServedModels models) {
@@ -62,18 +68,20 @@ final class WeightsProcessor implements Processor<String, byte[], Void, Void> {
       if (!place.matches()) {
         throw new Refusal("the key names no model");
       }
+      String name = place.group(1);
       WeightsPart part = Protocol.WEIGHTS.decode(value);
-      Replica replica = models.get(place.group(1));
       // Streams notes its place only every 10,000 records, so after a crash many come again.
-      if (replica != null && part.getVersion() <= replica.version()) {
+      if (part.getVersion() <= whole.getOrDefault(name, 0L)) {
         return;
       }
       if (stage) {
         store.put(key, value);
       }
       if (part.getLast()) {
-        serve(
-            place.group(1), HexFormat.fromHexDigitsToLong(place.group(2)) - part.getIndex(), part);
+        serve(name, HexFormat.fromHexDigitsToLong(place.group(2)) - part.getIndex(), part);
+        if (served(name) == part.getVersion()) {
+          whole.put(name, part.getVersion());
+        }
       }
     } catch (Refusal | IOException e) {
       LOG.warn(
@@ -81,7 +89,15 @@ final class WeightsProcessor implements Processor<String, byte[], Void, Void> {
     }
   }
 
+  private long served(String name) {
+    Replica replica = models.get(name);
+    return replica == null ? 0 : replica.version();
+  }
+
   private void serve(String name, long firstPart, WeightsPart last) throws IOException {
+    if (last.getVersion() <= served(name)) {
+      return;
+    }
     Replica replica = models.get(name);
     IntFunction<byte @Nullable []> parts = index -> data(Publisher.key(name, firstPart + index));
     models.expect(name);

@@ -220,6 +220,12 @@ final class Pipeline implements AutoCloseable {
     tagger = new Application(Topologies.tagger(wiring, models), state);
   }
 
+  /** Starts the tagger on an empty store, with the models that it has in memory. */
+  void wipeTagger() {
+    tagger.close();
+    tagger = new Application(Topologies.tagger(wiring, models), newStateDir());
+  }
+
   /** The driver wipes its directory as it closes, so the store is copied to a new one. */
   private Path stateWith(Map<String, byte[]> stored, String task, String name) {
     Path state = newStateDir();

@@ -136,6 +136,17 @@ class PublishingTest extends PipelineCase {
   }
 
   @Test
+  void aStoreThatIsWipedUnderServedModelsIsFilledAgain() {
+    pipeline.teach(snips(0, 10));
+
+    pipeline.wipeTagger();
+    pipeline.deliver(compacted());
+
+    pipeline.restartTagger(true);
+    assertServes(DEFAULT, offline(snips(0, 10)));
+  }
+
+  @Test
   void strayRecordsOnTheWeightsTopicAreIgnored() {
     pipeline.teach(snips(0, 10));
 

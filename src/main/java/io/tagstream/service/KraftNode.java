@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import kafka.server.BrokerServer;
 import kafka.server.ControllerServer;
 import kafka.server.KafkaConfig;
@@ -57,12 +58,15 @@ final class KraftNode {
 
   void start() throws IOException {
     controller.startup();
+    boolean started = false;
     try {
       dropLastRegistration();
       broker.startup();
-    } catch (IOException | RuntimeException e) {
-      controller.shutdown();
-      throw e;
+      started = true;
+    } finally {
+      if (!started) {
+        controller.shutdown();
+      }
     }
   }
 
@@ -72,12 +76,18 @@ final class KraftNode {
             new RequestHeaderData(), KafkaPrincipal.ANONYMOUS, OptionalLong.empty());
     Timer timer = Time.SYSTEM.timer(PATIENCE);
     while (mayBeRegistered()) {
-      if (timer.isExpired()) {
-        throw new IOException("the embedded broker's controller does not answer");
-      }
       // It is refused until the controller is active, and once it has been done.
-      controller.controller().unregisterBroker(context, id).exceptionally(refused -> null).join();
+      Throwable refusal =
+          controller
+              .controller()
+              .unregisterBroker(context, id)
+              .orTimeout(timer.remainingMs(), TimeUnit.MILLISECONDS)
+              .handle((done, cause) -> cause)
+              .join();
       timer.sleep(RETRY_MILLIS);
+      if (timer.isExpired()) {
+        throw new IOException("the embedded broker cannot register anew: " + refusal, refusal);
+      }
     }
   }
 

@@ -23,6 +23,7 @@
     <avro.version>1.12.2</avro.version>
     <kafka.version>4.4.0</kafka.version>
     <slf4j.version>2.0.20</slf4j.version>
+    <maven.antrun.skip>false</maven.antrun.skip>
     <test.jvm>--add-modules jdk.incubator.vector -Xmx1g</test.jvm>
   </properties>
 
@@ -320,6 +321,7 @@
           <systemPropertyVariables>
             <kafka.version>${kafka.version}</kafka.version>
             <project.version>${project.version}</project.version>
+            <maven.antrun.skip>${maven.antrun.skip}</maven.antrun.skip>
             <maven.home>${maven.home}</maven.home>
             <maven.repo.local>${settings.localRepository}</maven.repo.local>
           </systemPropertyVariables>

@@ -2,6 +2,7 @@ package io.tagstream.cli;
 
 import static io.tagstream.cli.Outcome.tagstream;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.tagstream.service.Config;
@@ -53,6 +54,7 @@ class PackagingIT extends CommandCase {
 
   @Test
   void theLauncherLoadsClassesFromTheBuildsArchiveUnlessToldOtherwise() throws Exception {
+    assumeFalse(Boolean.getBoolean("maven.antrun.skip"), "the build was told to make no archive");
     assumeTrue(
         System.getProperty("java.vm.info").contains("sharing"), "this JDK shares no class data");
 

@@ -1,7 +1,12 @@
 package io.tagstream.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.Closeable;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.PrintStream;
 import java.io.UncheckedIOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -14,6 +19,11 @@ import org.apache.kafka.common.utils.internals.KafkaThread;
 final class Lifetime {
   private static final long GRACE_MILLIS = 9_000;
   private static final long WATCH_MILLIS = 250;
+  private static final String STOPPED = "tagstream: the service has stopped: ";
+  // Made beforehand, as a full heap has no room for a message.
+  private static final byte[] NO_ROOM = (STOPPED + Terminal.OUT_OF_MEMORY + "\n").getBytes(UTF_8);
+  private static final PrintStream UNBUFFERED =
+      new PrintStream(new FileOutputStream(FileDescriptor.err), false, UTF_8);
   private static volatile boolean exiting;
   private static volatile boolean stopping;
 
@@ -25,6 +35,8 @@ final class Lifetime {
    */
   static <T extends Closeable> T closeAtExit(T server) {
     Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(server), "shutdown"));
+    // Linking a call for the first time takes memory too.
+    UNBUFFERED.write(NO_ROOM, 0, 0);
     Thread.setDefaultUncaughtExceptionHandler(Lifetime::die);
     Thread watch = new Thread(Lifetime::watchKafkaThreads, "thread-watch");
     watch.setDaemon(true);
@@ -48,14 +60,18 @@ final class Lifetime {
     }
   }
 
-  /** Halts, since closing takes threads and memory that may be gone. */
-  private static void die(Thread thread, Throwable cause) {
+  /**
+   * Halts, since closing takes threads and memory that may be gone. Threads that die together take
+   * turns, or one would halt before another has spoken.
+   */
+  private static synchronized void die(Thread thread, Throwable cause) {
     if (stopping) {
       return;
     }
     try {
-      System.err.println(
-          "tagstream: the service has stopped: thread " + thread.getName() + " died of " + cause);
+      System.err.println(STOPPED + "thread " + thread.getName() + " died of " + cause);
+    } catch (Error noRoom) {
+      UNBUFFERED.write(NO_ROOM, 0, NO_ROOM.length);
     } finally {
       Runtime.getRuntime().halt(1);
     }

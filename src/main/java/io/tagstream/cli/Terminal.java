@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Results on one stream as UTF-8; messages and a progress bar on the other. */
 final class Terminal {
+  static final String OUT_OF_MEMORY =
+      "out of memory; raise the heap with JAVA_OPTS, such as JAVA_OPTS=-Xmx4g";
+
   private static final int BAR_WIDTH = 30;
   private static final long REDRAW_NANOS = 100_000_000;
   private static final String ERASE_LINE = "\r\033[K";
@@ -75,7 +78,7 @@ final class Terminal {
       return denied.getFile() + ": permission denied";
     }
     if (failure instanceof OutOfMemoryError) {
-      return "out of memory; raise the heap with JAVA_OPTS, such as JAVA_OPTS=-Xmx4g";
+      return OUT_OF_MEMORY;
     }
     if (failure instanceof KafkaException) {
       return "Kafka: "

@@ -7,6 +7,7 @@ import io.tagstream.service.Config;
 import io.tagstream.service.EmbeddedBroker;
 import io.tagstream.streams.Samples;
 import java.io.File;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import org.apache.kafka.common.utils.internals.KafkaThread;
 import org.junit.jupiter.api.Test;
@@ -35,15 +36,38 @@ class FatalErrorIT extends CommandCase {
     }
   }
 
+  /** A server whose heap stays full to the last byte. */
+  static final class FillsTheHeap {
+    private static Object[] held;
+
+    public static void main(String[] arguments) {
+      Lifetime.closeAtExit(() -> {});
+      while (true) {
+        held = new Object[] {held};
+      }
+    }
+  }
+
   @Test
   void theDeathOfAKafkaThreadEndsTheProcess() throws Exception {
+    assertThat(lastWords(LosesAThread.class))
+        .contains("thread network died of java.lang.OutOfMemoryError");
+  }
+
+  @Test
+  void aHeapWithNoRoomForAMessageIsStillNamed() throws Exception {
+    assertThat(lastWords(FillsTheHeap.class)).contains("out of memory; raise the heap");
+  }
+
+  private String lastWords(Class<?> server) throws Exception {
     Path output = dir.resolve("output");
     Process process =
         new ProcessBuilder(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-Xmx16m",
                 "-cp",
                 "target/test-classes" + File.pathSeparator + "target/tagstream.jar",
-                LosesAThread.class.getName())
+                server.getName())
             .redirectErrorStream(true)
             .redirectOutput(output.toFile())
             .start();
@@ -54,7 +78,7 @@ class FatalErrorIT extends CommandCase {
     }
 
     assertThat(process.exitValue()).isEqualTo(1);
-    assertThat(output).content().contains("thread network died of java.lang.OutOfMemoryError");
+    return Files.readString(output);
   }
 
   @Test
@@ -79,7 +103,7 @@ class FatalErrorIT extends CommandCase {
       Outcome outcome = learner.awaitEnd();
 
       assertThat(outcome.status()).isEqualTo(1);
-      assertThat(outcome.err()).contains("OutOfMemoryError");
+      assertThat(outcome.err()).containsAnyOf("OutOfMemoryError", "out of memory");
     }
   }
 }

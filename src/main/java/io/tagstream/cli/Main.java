@@ -124,6 +124,9 @@ public final class Main {
             // Below this level it would log the header with the token.
             "log.org.eclipse.jetty",
             "error",
+            // A restarted controller may register before it is active, and then tries again.
+            "log.kafka.server.ControllerApis",
+            requireNonNullElse(level, "off"),
             "showThreadName",
             Boolean.toString(level != null),
             "showLogName",

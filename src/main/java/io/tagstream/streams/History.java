@@ -12,7 +12,9 @@ import io.tagstream.model.Setting;
 import io.tagstream.streams.ModelStore.Shelf;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.LongFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +39,10 @@ final class History {
   private final Clerk clerk;
   private final Ledger ledger;
   private final List<Generation> closed = new ArrayList<>();
+
+  /** When each closed generation was opened, by its first part. */
+  private final Map<Long, Long> openedAt = new HashMap<>();
+
   private long journalBytes;
   private long learningNanos;
   private long snapshotNanos;
@@ -47,6 +53,21 @@ final class History {
     store
         .readAll(Shelf.GENERATION)
         .forEach(stored -> closed.add(Protocol.GENERATIONS.decode(stored)));
+    closed.forEach(
+        generation -> openedAt.put(generation.getFirstPart(), firstLearned(generation, store)));
+  }
+
+  /**
+   * A closed generation stores only when it closed, but its first new version dates its journal.
+   */
+  private static long firstLearned(Generation generation, ModelStore store) {
+    long version = generation.getFirstVersion() + 1;
+    byte[] entry = store.read(Shelf.VERSION, version, version + 1).get(0);
+    try {
+      return entry == null ? 0 : Protocol.VERSIONS.decode(entry).getTimestamp();
+    } catch (Refusal damaged) {
+      return 0;
+    }
   }
 
   /** The model in the open generation's snapshot. */
@@ -114,6 +135,7 @@ final class History {
       last.setEndVersion(ledger.getVersion());
       last.setJournalEnd(ledger.getPosition());
       last.setJournalBytes(journalBytes);
+      openedAt.put(last.getFirstPart(), last.getTimestamp());
       last.setTimestamp(clerk.now());
       closed.add(last);
       clerk.write(Shelf.GENERATION, last.getFirstPart(), Protocol.GENERATIONS.encode(last));
@@ -242,7 +264,9 @@ final class History {
       long joined = first.getJournalBytes() + next.getJournalBytes();
       if (next.getContinues()
           && first.getEndVersion() == next.getFirstVersion()
-          && joined <= MAX_JOINED_BYTES) {
+          && joined <= MAX_JOINED_BYTES
+          && spanOneRetention(first, next)) {
+        first.setTimestamp(next.getTimestamp());
         first.setEndVersion(next.getEndVersion());
         first.setJournalEnd(next.getJournalEnd());
         first.setJournalBytes(joined);
@@ -254,6 +278,15 @@ final class History {
     return freed;
   }
 
+  /**
+   * A generation is kept for the retention after it closes. So that no text is kept for more than
+   * twice that, a joined one may span no longer than one that is closed for being overdue.
+   */
+  private boolean spanOneRetention(Generation first, Generation next) {
+    return next.getTimestamp() - requireNonNull(openedAt.get(first.getFirstPart()))
+        <= clerk.wiring.duration(RETENTION).plus(LearnerProcessor.TIDY_EVERY).toMillis();
+  }
+
   /** Drops a generation's record and its snapshot, in one transaction. */
   private void remove(Generation generation) {
     for (int part = 0; part < generation.getParts(); part++) {
@@ -262,5 +295,6 @@ final class History {
     clerk.write(Shelf.GENERATION, generation.getFirstPart(), null);
     clerk.file();
     closed.remove(generation);
+    openedAt.remove(generation.getFirstPart());
   }
 }

@@ -22,6 +22,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class HistoryTest extends PipelineCase {
   private static final List<String> POISON =
@@ -162,6 +164,48 @@ class HistoryTest extends PipelineCase {
     order(CommandKind.ROLLBACK, last - 1);
     assertThat(pipeline.served(DEFAULT).getExamples()).isEqualTo(81);
     assertServes(DEFAULT, offline(examples.subList(0, 81)));
+  }
+
+  /**
+   * Two generations that are larger together than the history may be. Returns their last version.
+   */
+  private long closeGenerationsOnDays(int first, int second) {
+    keep("history-megabytes", "1");
+    List<String> examples = noise(100);
+    pipeline.teach(snips(0, 1));
+    pipeline.teach(examples.subList(0, 80));
+    pipeline.learner().advance(Duration.ofDays(first));
+    // The bulk makes a snapshot due.
+    pipeline.teach(
+        List.of("{\"other\":\"" + "x".repeat(300_000) + "\"," + examples.get(80).substring(1)));
+    pipeline.teach(examples.subList(81, 100));
+    long last = served();
+    pipeline.learner().advance(Duration.ofDays(second - first));
+    order(CommandKind.ROLLBACK, last);
+    return last;
+  }
+
+  @Test
+  void joiningGenerationsShortensNoVersionsLife() {
+    long replacedOnDaySix = closeGenerationsOnDays(1, 6);
+    assertThat(pipeline.learner().store(ModelStore.NAME).keySet())
+        .filteredOn(key -> key.startsWith("generation/"))
+        .hasSize(1);
+
+    pipeline.learner().advance(Duration.ofDays(7).minusHours(1));
+
+    assertThat(versions()).extracting(Version::getVersion).contains(replacedOnDaySix);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, 6", "5, 11"})
+  void joiningGenerationsKeepsNoTextBeyondTwiceTheHistory(int first, int second) {
+    closeGenerationsOnDays(first, second);
+
+    pipeline.learner().advance(Duration.ofDays(14 - second));
+
+    assertThat(pipeline.learner().store(ModelStore.NAME))
+        .doesNotContainKey("journal/default/0000000000000001");
   }
 
   @Test

@@ -6,6 +6,7 @@ import io.tagstream.io.Envelope;
 import io.tagstream.kernels.Scratch;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.List;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Supplier;
@@ -22,8 +23,8 @@ public final class Replica {
   private Predictor predictor;
   private long version;
 
-  /** An answer, and the version that gave it. */
-  public record Versioned<T>(T value, long version) {}
+  /** An answer, the version that gave it, and all the labels of that version. */
+  public record Versioned<T>(T value, long version, List<String> labels) {}
 
   /** Reads a base that {@link Model#publish} wrote. */
   public Replica(InputStream base, long version) throws IOException {
@@ -62,7 +63,7 @@ public final class Replica {
   private <T> Versioned<T> read(Supplier<T> reading) {
     lock.readLock().lock();
     try {
-      return new Versioned<>(reading.get(), version);
+      return new Versioned<>(reading.get(), version, parameters.labels.names());
     } finally {
       lock.readLock().unlock();
     }

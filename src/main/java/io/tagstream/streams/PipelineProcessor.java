@@ -98,16 +98,17 @@ final class PipelineProcessor implements Processor<byte[], byte[], byte[], Outpu
             : documents.text(record.value());
     RequestRecord request = spec.fields().request(document);
     request.setModel(spec.model());
-    PredictionRecord reply = models.answer(request);
+    ServedModels.Answer answer = models.answerWithLabels(spec.model(), request);
     // The only error that is no refusal: the model exists, and a whole version has yet to come.
-    while (reply.getStatus().equals(Predictions.ERROR)) {
+    while (answer.prediction().getStatus().equals(Predictions.ERROR)) {
       LockSupport.parkNanos(RETRY.toNanos());
-      reply = models.answer(request);
+      answer = models.answerWithLabels(spec.model(), request);
     }
+    PredictionRecord reply = answer.prediction();
     if (!reply.getStatus().equals(Predictions.OK)) {
       throw new Refusal(reply.getError());
     }
-    send(record, result(document, request, reply));
+    send(record, result(document, request, answer));
     wiring.observer().answered(spec.source(), reply, System.currentTimeMillis() - start);
     if (spec.reviews()
         && Reviewer.isWorthALook(reply)
@@ -116,10 +117,12 @@ final class PipelineProcessor implements Processor<byte[], byte[], byte[], Outpu
     }
   }
 
-  private byte[] result(Document document, RequestRecord request, PredictionRecord reply) {
+  private byte[] result(Document document, RequestRecord request, ServedModels.Answer answer) {
+    PredictionRecord reply = answer.prediction();
     return switch (spec.writes()) {
       case ENRICHED -> document.adding(spec.into(), reply);
-      case MASKED -> document.replacing(spec.fields().textPath(), masked(request.getText(), reply));
+      case MASKED ->
+          document.replacing(spec.fields().textPath(), masked(request.getText(), answer));
       default ->
           wiring.framed(
               spec.sink(),
@@ -128,8 +131,9 @@ final class PipelineProcessor implements Processor<byte[], byte[], byte[], Outpu
     };
   }
 
-  private String masked(String text, PredictionRecord reply) {
-    if (reply.getTags() != null || !marksSpans(models.labels(spec.model()))) {
+  private String masked(String text, ServedModels.Answer answer) {
+    PredictionRecord reply = answer.prediction();
+    if (reply.getTags() != null || !marksSpans(answer.modelLabels())) {
       throw new Refusal(
           "model "
               + spec.model()

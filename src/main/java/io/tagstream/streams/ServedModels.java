@@ -35,6 +35,9 @@ public final class ServedModels {
   private final Map<String, Long> arrivals = new ConcurrentHashMap<>();
   private final Runnable catchUp;
 
+  /** A reply, and all the labels of the version that gave it. */
+  record Answer(PredictionRecord prediction, List<String> modelLabels) {}
+
   /** Models that are up to date from the start. */
   public ServedModels() {
     this(() -> {});
@@ -95,8 +98,13 @@ public final class ServedModels {
 
   /** The same from a model that the request need not name. */
   public PredictionRecord answer(String name, RequestRecord record) {
+    return answerWithLabels(name, record).prediction();
+  }
+
+  Answer answerWithLabels(String name, RequestRecord record) {
     Request request = Records.request(record);
     Replica replica = replicas.get(name);
+    List<String> labels = List.of();
     PredictionRecord reply;
     if (replica == null && isExpected(name)) {
       reply =
@@ -108,10 +116,11 @@ public final class ServedModels {
       Replica.Versioned<Prediction> prediction = predict(replica, request);
       reply = Predictions.of(prediction.value());
       reply.setVersion(prediction.version());
+      labels = prediction.labels();
     }
     reply.setId(record.getId());
     reply.setModel(name);
-    return reply;
+    return new Answer(reply, labels);
   }
 
   /** Predicting changes nothing, so even a fault in it is only this request's. */
@@ -124,11 +133,6 @@ public final class ServedModels {
       LOG.error("A request could not be tagged", fault);
       throw new Refusal("the tagger failed on this request: " + fault);
     }
-  }
-
-  List<String> labels(String name) {
-    Replica replica = replicas.get(name);
-    return replica == null ? List.of() : replica.summary(false).value().labels();
   }
 
   /** Every served model, without its checksum. */

@@ -14,6 +14,7 @@ import io.tagstream.data.Limits;
 import io.tagstream.io.FieldMap;
 import io.tagstream.io.Predictions;
 import io.tagstream.io.Records;
+import io.tagstream.model.Replica;
 import io.tagstream.streams.PipelineSpec.Writes;
 import java.io.IOException;
 import java.util.Collections;
@@ -22,6 +23,8 @@ import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericData;
@@ -351,5 +354,34 @@ class UserTopicTest extends PipelineCase {
                     MemoryRegistry.JSON_SCHEMA, json("'%s'", LINE).getBytes(UTF_8))))
         .isEqualTo(
             MemoryRegistry.frame(MemoryRegistry.JSON_SCHEMA, json("'%s'", MASKED).getBytes(UTF_8)));
+  }
+
+  @Test
+  void aMaskIsCheckedAgainstTheVersionThatFoundItsSpans() {
+    pipeline.teach(List.of(json("{'model':'unfit','tokens':['alice','x'],'labels':['O','O']}")));
+    ServedModels models = pipeline.models();
+    List<Replica> inTurn = List.of(models.get(DEFAULT), models.get("unfit"));
+    start(Writes.MASKED, DEFAULT);
+    AtomicBoolean done = new AtomicBoolean();
+    CompletableFuture<Void> switching =
+        CompletableFuture.runAsync(
+            () -> {
+              while (!done.get()) {
+                inTurn.forEach(replica -> models.put(DEFAULT, replica));
+              }
+            },
+            work -> new Thread(work).start());
+
+    for (int i = 0; i < 2_000; i++) {
+      application.pipe(Topic.REQUESTS, Pipeline.record(LINE));
+    }
+    done.set(true);
+    switching.join();
+    models.put(DEFAULT, inTurn.get(0));
+    application.pipe(Topic.REQUESTS, Pipeline.record(LINE));
+
+    assertThat(application.written(Topic.PREDICTIONS))
+        .map(record -> new String(record.value(), UTF_8))
+        .containsOnly(MASKED);
   }
 }

@@ -2,10 +2,12 @@ package io.tagstream;
 
 import io.tagstream.data.ModelName;
 import io.tagstream.data.Refusal;
+import io.tagstream.streams.CatchUpClientSupplier;
 import io.tagstream.streams.ServedModels;
 import io.tagstream.streams.Topologies;
 import java.util.Properties;
 import org.apache.kafka.streams.StreamsBuilder;
+import org.apache.kafka.streams.StreamsConfig;
 
 /**
  * A running service's models, kept up to date inside your own Kafka Streams application.
@@ -22,11 +24,15 @@ public final class LiveModels {
 
   /**
    * Adds a global store that follows the weights topic; call it once for a topology. It also sets
-   * the application's properties to read only committed weights, so start it with these.
+   * the application's properties to read only committed weights, and to catch up with them before
+   * it reads its input, so start it with these. An application with its own {@code
+   * KafkaClientSupplier} does not wait to catch up.
    */
   public static LiveModels addTo(
       StreamsBuilder builder, Properties properties, String weightsTopic) {
     properties.put("global.consumer.isolation.level", "read_committed");
+    properties.putIfAbsent(
+        StreamsConfig.DEFAULT_CLIENT_SUPPLIER_CONFIG, CatchUpClientSupplier.class.getName());
     LiveModels live = new LiveModels();
     Topologies.follow(builder, weightsTopic, live.models);
     return live;

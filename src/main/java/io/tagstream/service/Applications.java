@@ -1,6 +1,7 @@
 package io.tagstream.service;
 
 import io.tagstream.model.Gate;
+import io.tagstream.streams.CatchUpClientSupplier;
 import io.tagstream.streams.EventTopology;
 import io.tagstream.streams.FeedbackTopology;
 import io.tagstream.streams.PipelineSpec;
@@ -40,8 +41,8 @@ final class Applications implements Closeable {
   private final Wiring wiring;
   private final Chores chores;
   private final CompletableFuture<Throwable> failure;
-  private final TaggerClients clients = new TaggerClients();
-  private final ServedModels models = new ServedModels(clients::catchUp);
+
+  private final ServedModels models = new ServedModels();
   private final Map<String, KafkaStreams> all = new LinkedHashMap<>();
   private final CompletableFuture<Void> loaded = new CompletableFuture<>();
   private final CompletableFuture<Void> allowed = new CompletableFuture<>();
@@ -71,10 +72,10 @@ final class Applications implements Closeable {
         new KafkaStreams(
             Topologies.tagger(wiring, models),
             StreamsSettings.of(Role.TAGGER, config, cluster),
-            clients);
-    // A tagger that is given no partition must catch up too, for all else that tags here.
+            new CatchUpClientSupplier());
+    // It runs only once it has caught up with the weights topic.
     CompletableFuture<Void> running = add(Role.TAGGER.title(), tagger, weightsId, allowed);
-    chores.after(running, clients::catchUp).thenRun(() -> loaded.complete(null));
+    running.thenRun(() -> loaded.complete(null));
     awaited.add(add(Role.EVENTS, EventTopology.of(wiring, models), loaded));
   }
 

@@ -33,24 +33,9 @@ public final class ServedModels {
   private final Map<String, Long> held = new ConcurrentHashMap<>();
 
   private final Map<String, Long> arrivals = new ConcurrentHashMap<>();
-  private final Runnable catchUp;
 
   /** A reply, and all the labels of the version that gave it. */
   record Answer(PredictionRecord prediction, List<String> modelLabels) {}
-
-  /** Models that are up to date from the start. */
-  public ServedModels() {
-    this(() -> {});
-  }
-
-  /** Takes what waits for the models to have been loaded. */
-  public ServedModels(Runnable catchUp) {
-    this.catchUp = catchUp;
-  }
-
-  void awaitLoaded() {
-    catchUp.run();
-  }
 
   @Nullable Replica get(String name) {
     return replicas.get(name);

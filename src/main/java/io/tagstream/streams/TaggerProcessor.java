@@ -38,8 +38,6 @@ final class TaggerProcessor implements Processor<byte[], byte[], byte[], Output>
   public void init(ProcessorContext<byte[], Output> given) {
     context = given;
     outbox = new Outbox(given, wiring);
-
-    models.awaitLoaded();
   }
 
   @Override

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tagstream.data.Refusal;
+import io.tagstream.streams.CatchUpClientSupplier;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -179,7 +180,7 @@ class ClusterIT {
   @Test
   void aTaggerWaitsForWhatWasPublishedWhileItLoaded() throws Exception {
     prepare("late");
-    TaggerClients clients = new TaggerClients();
+    CatchUpClientSupplier clients = new CatchUpClientSupplier();
     Map<String, Object> settings =
         Map.of(
             "bootstrap.servers",
@@ -195,9 +196,15 @@ class ClusterIT {
       for (int part = 0; part < 20; part++) {
         learner.send(new ProducerRecord<>("late.weights", "key" + part, "part")).get();
       }
-      Thread tagger = new Thread(clients::catchUp);
+      Thread tagger =
+          new Thread(
+              () -> {
+                while (!clients.awaitCatchUp()) {
+                  Thread.onSpinWait();
+                }
+              });
       tagger.start();
-      while (tagger.getState() != Thread.State.WAITING) {
+      while (tagger.getState() != Thread.State.TIMED_WAITING) {
         Thread.onSpinWait();
       }
 

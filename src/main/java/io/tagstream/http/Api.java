@@ -87,7 +87,7 @@ final class Api {
       call.status(
           Map.of(Predictions.OK, 200, Predictions.NO_MODEL, 404)
               .getOrDefault(reply.getStatus(), 503));
-      remember(request, reply);
+      remember(request, reply, start);
     } catch (Refusal refusal) {
       reply = Predictions.failed(Predictions.ERROR, refusal.reason());
       reply.setId(Records.salvage(body, "id", RequestRecord::getId));
@@ -98,11 +98,11 @@ final class Api {
     Calls.json(call, reply);
   }
 
-  /** Feedback finds its request on the requests topic. */
-  private void remember(RequestRecord request, PredictionRecord reply) {
+  /** Feedback finds the request and its reply on the topics, so it counts as a reply there too. */
+  private void remember(RequestRecord request, PredictionRecord reply, long start) {
     if (request.getId() != null && reply.getStatus().equals(Predictions.OK)) {
-      Calls.connection(service)
-          .send(Topic.REQUESTS, null, Records.REQUESTS.encode(request, Format.JSON));
+      Calls.connection(service).sendAnswered(request, reply);
+      meters.answered(config.topic(Topic.REQUESTS), reply, System.currentTimeMillis() - start);
     }
   }
 

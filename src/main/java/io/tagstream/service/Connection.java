@@ -3,11 +3,17 @@ package io.tagstream.service;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.tagstream.avro.PredictionRecord;
+import io.tagstream.avro.RequestRecord;
 import io.tagstream.data.Limits;
 import io.tagstream.data.Refusal;
 import io.tagstream.io.Codec;
+import io.tagstream.io.Format;
 import io.tagstream.io.Frames;
+import io.tagstream.io.Predictions;
+import io.tagstream.io.Records;
 import io.tagstream.io.Registry;
+import io.tagstream.streams.Protocol;
 import io.tagstream.streams.Topic;
 import java.time.Duration;
 import java.time.Instant;
@@ -183,6 +189,31 @@ public final class Connection implements AutoCloseable {
   /** Sends a value without waiting for the brokers. One that is too long is refused. */
   public void send(Topic topic, @Nullable String key, byte[] value) {
     send(topic, null, key, checked(topic, value), Map.of());
+  }
+
+  /**
+   * Puts a request that this process has answered on the topics, with that answer, for feedback and
+   * review. The tagger does not answer it again, as it might by then serve another version.
+   */
+  public void sendAnswered(RequestRecord request, PredictionRecord reply) {
+    byte[] asked = checked(Topic.REQUESTS, Records.REQUESTS.encode(request, Format.JSON));
+    send(Topic.PREDICTIONS, null, null, encode(reply), Map.of());
+    send(Topic.REQUESTS, null, null, asked, Map.of(Protocol.ANSWERED_HEADER, "http"));
+  }
+
+  private byte[] encode(PredictionRecord reply) {
+    byte[] value;
+    try {
+      value = Predictions.CODEC.encode(reply, config.format(), room(Topic.PREDICTIONS));
+    } catch (Refusal tooLarge) {
+      PredictionRecord failed = Predictions.failed(Predictions.ERROR, Protocol.REPLY_TOO_LARGE);
+      failed.setId(reply.getId());
+      failed.setModel(reply.getModel());
+      value = Predictions.CODEC.encode(failed, config.format());
+    }
+    return config.format() == Format.REGISTRY
+        ? Frames.reframe(value, registry().id(config.topic(Topic.PREDICTIONS), reply.getSchema()))
+        : value;
   }
 
   /** Returns once the brokers have all that was sent. */

@@ -52,11 +52,18 @@ public final class Protocol {
   /** On an example that its sender could not parse: the cause to dead-letter it with. */
   public static final String REFUSED_HEADER = "tagstream.refused";
 
+  /**
+   * On a request that was answered over HTTP, and whose reply is on the predictions topic already.
+   */
+  public static final String ANSWERED_HEADER = "tagstream.answered";
+
   /** On a review record that a pipeline wrote: the pipeline's name. */
   static final String PIPELINE_HEADER = "tagstream.pipeline";
 
   /** Where Kafka Streams' own dead letters carry their cause. */
   public static final String CAUSE_HEADER = "__streams.errors.message";
+
+  public static final String REPLY_TOO_LARGE = "the reply is too large for the predictions topic";
 
   private Protocol() {}
 

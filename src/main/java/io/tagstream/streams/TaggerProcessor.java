@@ -51,13 +51,16 @@ final class TaggerProcessor implements Processor<byte[], byte[], byte[], Output>
       describe(origin);
       return;
     }
+    if (origin.headers().lastHeader(Protocol.ANSWERED_HEADER) != null) {
+      return;
+    }
     PredictionRecord reply;
     try {
       origin.checkSize();
       origin = origin.unframed(wiring);
       reply = models.answer(Records.REQUESTS.decode(origin.plain()));
       if (!offer(origin.key(), reply, origin.headers())) {
-        throw new Refusal("the reply is too large for the predictions topic");
+        throw new Refusal(Protocol.REPLY_TOO_LARGE);
       }
     } catch (Refusal refusal) {
       reply = refuse(origin, refusal);

@@ -23,6 +23,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.FutureTask;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -66,17 +67,25 @@ class HttpIT {
               server.start(silent);
               return null;
             });
-    new Thread(starting).start();
-    Await.until("it listens", () -> server.dashboard() != null || starting.isDone());
-    address = URI.create(server.dashboard());
+    // Holding the service's lock keeps it from starting before the web server has answered.
+    synchronized (server.service()) {
+      new Thread(starting).start();
+      Await.until("it listens", () -> server.dashboard() != null || starting.isDone());
+      address = URI.create(server.dashboard());
+      probeHealth();
+    }
     Await.until(
         "it has started",
         () -> {
-          WHILE_STARTING.add(
-              List.of(call("GET /health/live", "").status, call("GET /health/ready", "").status));
+          probeHealth();
           return starting.isDone();
         });
     starting.get();
+  }
+
+  private static void probeHealth() throws IOException {
+    WHILE_STARTING.add(
+        List.of(call("GET /health/live", "").status, call("GET /health/ready", "").status));
   }
 
   @AfterAll
@@ -307,5 +316,40 @@ class HttpIT {
       assertThat(browser.count("main img, main script, #review b, #refused svg")).isZero();
       assertThat(browser.errors()).allMatch(error -> error.contains("401"));
     }
+  }
+
+  @Test
+  void acceptTeachesTheAnswerThatTheCallerWasGiven() throws Exception {
+    String servers = server.service().servers();
+    post("seen", "examples?wait", OSLO);
+    // The tagger comes to the next request only after these, and so after the next version.
+    String slow = Samples.json("{'model':'seen','text':'%s'}", "to Oslo ".repeat(1_000));
+    TopicLog.produce(servers, "tagstream.requests", Stream.generate(() -> slow).limit(300));
+
+    JsonNode given = post("seen", "tag", "{'id':'first','text':'to Oslo'}").json();
+    post("seen", "examples", OSLO.replace("CITY", "TOWN").replace("]}", "],'weight':100}"));
+    post("seen", "feedback", "{'id':'first','accept':true}");
+
+    Predicate<String> ofFirst = record -> record.contains("\"id\":\"first\"");
+    Await.until(
+        "the feedback is an example",
+        () -> TopicLog.texts(servers, "tagstream.examples").stream().anyMatch(ofFirst));
+    assertThat(TopicLog.texts(servers, "tagstream.examples"))
+        .filteredOn(ofFirst)
+        .map(example -> JSON.readTree(example).get("labels"))
+        .containsExactly(given.get("labels"));
+    TopicLog.produce(
+        servers,
+        "tagstream.requests",
+        Stream.of(Samples.json("{'id':'last','model':'seen','text':'a'}")));
+    Await.until(
+        "the tagger has passed the request",
+        () ->
+            TopicLog.texts(servers, "tagstream.predictions").stream()
+                .anyMatch(reply -> reply.contains("\"last\"")));
+    assertThat(TopicLog.texts(servers, "tagstream.predictions"))
+        .filteredOn(ofFirst)
+        .map(JSON::readTree)
+        .containsExactly(given);
   }
 }

@@ -4,6 +4,7 @@ import io.tagstream.model.Gate;
 import io.tagstream.streams.CatchUpClientSupplier;
 import io.tagstream.streams.EventTopology;
 import io.tagstream.streams.FeedbackTopology;
+import io.tagstream.streams.ModelUnavailableException;
 import io.tagstream.streams.PipelineSpec;
 import io.tagstream.streams.PipelineTopology;
 import io.tagstream.streams.ServedModels;
@@ -88,11 +89,26 @@ final class Applications implements Closeable {
     }
     Topology topology =
         PipelineTopology.of(spec, cluster.maxMessageBytes(spec.sink()), wiring, models);
-    add(
-        name,
-        new KafkaStreams(topology, properties),
-        "none",
-        spec.isFeed() ? allowed : served(spec));
+    KafkaStreams application = new KafkaStreams(topology, properties);
+    add(name, application, "none", spec.isFeed() ? allowed : served(spec));
+    if (!spec.isFeed()) {
+      chores.repeat(() -> pauseWithoutModel(spec, application), MODEL_EVERY);
+    }
+  }
+
+  /** A paused pipeline keeps its partitions, and its records wait on their topic. */
+  private void pauseWithoutModel(PipelineSpec spec, KafkaStreams application) {
+    boolean unavailable = loaded.isDone() && models.isUnavailable(spec.model());
+    if (unavailable && !application.isPaused()) {
+      LOG.warn(
+          "Pipeline {} pauses until a whole version of model {} arrives",
+          spec.name(),
+          spec.model());
+      application.pause();
+    } else if (!unavailable && application.isPaused()) {
+      LOG.info("Pipeline {} resumes", spec.name());
+      application.resume();
+    }
   }
 
   /** A pipeline that started without its model would spend the whole backlog on dead letters. */
@@ -142,6 +158,9 @@ final class Applications implements Closeable {
     CompletableFuture<Void> running = new CompletableFuture<>();
     application.setUncaughtExceptionHandler(
         cause -> {
+          if (cause.getCause() instanceof ModelUnavailableException) {
+            return StreamThreadExceptionResponse.REPLACE_THREAD;
+          }
           failure.complete(cause);
           return StreamThreadExceptionResponse.SHUTDOWN_CLIENT;
         });
@@ -190,6 +209,7 @@ final class Applications implements Closeable {
    */
   @Override
   public void close() {
+    models.stopWaiting();
     CloseOptions options =
         CloseOptions.timeout(CLOSE_TIMEOUT)
             .withGroupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP);

@@ -90,6 +90,8 @@ public final class Service implements Closeable {
     }
     if (config.runs(Role.TAGGER)) {
       applications.addTagger(weights.id());
+      BaseRequests bases = new BaseRequests(connection);
+      chores.repeat(() -> bases.send(applications.models()), BaseRequests.CHECK_EVERY);
     }
     for (PipelineSpec pipeline : pipelines) {
       if (config.runs(pipeline.isFeed() ? Role.LEARNER : Role.TAGGER)) {

@@ -3,6 +3,7 @@ package io.tagstream.streams;
 import static java.util.Objects.requireNonNull;
 
 import io.tagstream.avro.EventRecord;
+import io.tagstream.avro.PredictionRecord;
 import io.tagstream.avro.TaggedEventRecord;
 import io.tagstream.avro.internal.EventSession;
 import io.tagstream.data.Input;
@@ -82,7 +83,8 @@ final class EventWindows {
       @Nullable String last) {
     Replica model = models.get(name);
     if (model == null) {
-      fail(tagged, Predictions.NO_MODEL, Protocol.noModel(name));
+      PredictionRecord failure = models.notServed(name);
+      fail(tagged, failure.getStatus(), failure.getError());
       return;
     }
     try {

@@ -57,7 +57,12 @@ final class ModelCommands {
           export(command);
           answer.run();
         }
-        default -> answer.run();
+        default -> {
+          if (command.getNumber() > 0) {
+            owned.republish(command.getNumber());
+          }
+          answer.run();
+        }
       }
     } catch (Refusal refusal) {
       reply.setError(refusal.reason());

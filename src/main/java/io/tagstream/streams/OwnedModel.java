@@ -243,6 +243,23 @@ final class OwnedModel {
     }
   }
 
+  /** Publishes a base for a tagger that could not load a version, unless one has followed it. */
+  void republish(long missingVersion) {
+    if (releases.hasBaseAfter(missingVersion)) {
+      return;
+    }
+    existing();
+    if (!releases.isHolding()) {
+      releases.startOver();
+      news = "republish";
+      flush();
+    }
+    if (releases.isHolding()) {
+      releases.republishServed();
+      clerk.file();
+    }
+  }
+
   private void snapshot(Model current) {
     history.open(history.snapshot(current, true));
     clerk.file();

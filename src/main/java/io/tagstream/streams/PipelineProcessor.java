@@ -17,8 +17,8 @@ import io.tagstream.io.Format;
 import io.tagstream.io.Predictions;
 import io.tagstream.io.Records;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
-import java.util.concurrent.locks.LockSupport;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.streams.processor.api.Processor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
@@ -27,7 +27,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Makes each record of a user's topic into one for the sink, or a dead letter. */
 final class PipelineProcessor implements Processor<byte[], byte[], byte[], Output> {
-  private static final Duration RETRY = Duration.ofMillis(200);
+  /** How long a record waits for a new base; well within a transaction's timeout. */
+  private static final Duration MAX_WAIT = Duration.ofSeconds(10);
 
   private final PipelineSpec spec;
   private final int sinkBytes;
@@ -98,12 +99,7 @@ final class PipelineProcessor implements Processor<byte[], byte[], byte[], Outpu
             : documents.text(record.value());
     RequestRecord request = spec.fields().request(document);
     request.setModel(spec.model());
-    ServedModels.Answer answer = models.answerWithLabels(spec.model(), request);
-    // The only error that is no refusal: the model exists, and a whole version has yet to come.
-    while (answer.prediction().getStatus().equals(Predictions.ERROR)) {
-      LockSupport.parkNanos(RETRY.toNanos());
-      answer = models.answerWithLabels(spec.model(), request);
-    }
+    ServedModels.Answer answer = answer(request);
     PredictionRecord reply = answer.prediction();
     if (!reply.getStatus().equals(Predictions.OK)) {
       throw new Refusal(reply.getError());
@@ -114,6 +110,18 @@ final class PipelineProcessor implements Processor<byte[], byte[], byte[], Outpu
         && Reviewer.isWorthALook(reply)
         && picker.picks(reply.getConfidence(), start)) {
       review(origin, request, reply);
+    }
+  }
+
+  private ServedModels.Answer answer(RequestRecord request) {
+    Instant deadline = Instant.now().plus(MAX_WAIT);
+    while (true) {
+      ServedModels.Answer answer = models.answerWithLabels(spec.model(), request);
+      // The only error that is no refusal: the model exists, and a whole version has yet to come.
+      if (!answer.prediction().getStatus().equals(Predictions.ERROR)) {
+        return answer;
+      }
+      models.awaitAvailable(spec.model(), deadline);
     }
   }
 

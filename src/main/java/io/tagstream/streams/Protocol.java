@@ -23,6 +23,7 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.UUID;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +36,7 @@ public final class Protocol {
   public static final Codec<ReviewRecord> REVIEWS = new Codec<>(ReviewRecord::new);
   public static final Codec<SettingsChange> SETTINGS = new Codec<>(SettingsChange::new);
   static final SealedCodec<Routed> ROUTED = new SealedCodec<>(Routed::new, "journal entry");
-  static final SealedCodec<WeightsPart> WEIGHTS =
+  public static final SealedCodec<WeightsPart> WEIGHTS =
       new SealedCodec<>(WeightsPart::new, "published part");
   static final SealedCodec<Ledger> LEDGERS = new SealedCodec<>(Ledger::new, "ledger");
   static final SealedCodec<Generation> GENERATIONS =
@@ -69,6 +70,13 @@ public final class Protocol {
 
   public static Command command(String id, CommandKind kind, String model) {
     return new Command(id, kind, model, 0L, ByteBuffer.allocate(0));
+  }
+
+  /** Asks the learner for a base, on behalf of a tagger that could not load a version. */
+  public static Command baseRequest(String model, long missingVersion) {
+    Command barrier = command(UUID.randomUUID().toString(), CommandKind.BARRIER, model);
+    barrier.setNumber(missingVersion);
+    return barrier;
   }
 
   static Command readCommand(byte[] value) {

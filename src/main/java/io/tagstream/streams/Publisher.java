@@ -24,6 +24,9 @@ final class Publisher {
   /** Bytes of changes that may follow before the next base. */
   private long allowance;
 
+  /** A tagger that lacks a version up to this one has been sent a base since. */
+  private long baseCovers;
+
   Publisher(Clerk clerk) {
     this.clerk = clerk;
     this.ledger = clerk.ledger;
@@ -47,25 +50,41 @@ final class Publisher {
     boolean base = allowance <= 0 || !model.hasKeptChanges();
     long version = ledger.getVersion() + 1;
     long first = ledger.getNextPart();
-    VersionKind kind = base ? VersionKind.BASE : VersionKind.CHANGES;
-    Parts.Written written =
-        Parts.write(
-            out -> model.publish(out, base),
-            (index, part, last) -> {
-              send(
-                  first + index,
-                  new WeightsPart(version, kind, index, last, ByteBuffer.wrap(part)));
-              ledger.setNextPart(first + index + 1);
-              if (!last) {
-                clerk.file();
-              }
-            });
+    Parts.Written written = write(model, version, base);
+    baseCovers = base ? version - 1 : baseCovers;
     allowance =
         base ? Math.max(MIN_CHANGE_BYTES, 2 * written.bytes()) : allowance - written.bytes();
     ledger.setBasePart(base ? first : ledger.getBasePart());
     ledger.setVersion(version);
     ledger.setServed(version);
     ledger.setServedExamples(model.examples());
+  }
+
+  boolean hasBaseAfter(long version) {
+    return version <= baseCovers;
+  }
+
+  /**
+   * Publishes the served version again, as a base. Taggers that hold it pass over these parts, so
+   * the earlier ones keep their place on the topic.
+   */
+  void republish(Model served) {
+    write(served, ledger.getServed(), true);
+    baseCovers = ledger.getServed();
+  }
+
+  private Parts.Written write(Model model, long version, boolean base) {
+    long first = ledger.getNextPart();
+    VersionKind kind = base ? VersionKind.BASE : VersionKind.CHANGES;
+    return Parts.write(
+        out -> model.publish(out, base),
+        (index, part, last) -> {
+          send(first + index, new WeightsPart(version, kind, index, last, ByteBuffer.wrap(part)));
+          ledger.setNextPart(first + index + 1);
+          if (!last) {
+            clerk.file();
+          }
+        });
   }
 
   /** Tells the taggers of a version that they are not to serve. */

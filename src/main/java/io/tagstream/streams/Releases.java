@@ -30,6 +30,15 @@ final class Releases {
     publisher.startOver();
   }
 
+  boolean hasBaseAfter(long version) {
+    return publisher.hasBaseAfter(Math.min(version, ledger.getServed()));
+  }
+
+  /** The learner's own model is held back, so the served one is rebuilt from the history. */
+  void republishServed() {
+    publisher.republish(history.rebuild(history.find(ledger.getServed())));
+  }
+
   boolean isHolding() {
     return ledger.getServed() != ledger.getVersion();
   }

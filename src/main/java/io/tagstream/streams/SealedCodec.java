@@ -9,7 +9,7 @@ import java.util.zip.CRC32C;
 import org.apache.avro.specific.SpecificRecordBase;
 
 /** A record that is kept: Avro single-object encoding, then the CRC-32C of that. */
-final class SealedCodec<T extends SpecificRecordBase> {
+public final class SealedCodec<T extends SpecificRecordBase> {
   private final Codec<T> codec;
   private final String what;
 
@@ -18,7 +18,7 @@ final class SealedCodec<T extends SpecificRecordBase> {
     this.what = what;
   }
 
-  byte[] encode(T record) {
+  public byte[] encode(T record) {
     byte[] bytes = codec.encode(record);
     return ByteBuffer.allocate(bytes.length + Integer.BYTES).put(bytes).putInt(crc(bytes)).array();
   }

@@ -13,7 +13,10 @@ import io.tagstream.io.Predictions;
 import io.tagstream.io.Records;
 import io.tagstream.model.Replica;
 import io.tagstream.model.Summary;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -34,6 +37,11 @@ public final class ServedModels {
 
   private final Map<String, Long> arrivals = new ConcurrentHashMap<>();
 
+  /** For each model that could not be brought up to date, the version that it failed to reach. */
+  private final Map<String, Long> missing = new ConcurrentHashMap<>();
+
+  private boolean stopping;
+
   /** A reply, and all the labels of the version that gave it. */
   record Answer(PredictionRecord prediction, List<String> modelLabels) {}
 
@@ -41,9 +49,11 @@ public final class ServedModels {
     return replicas.get(name);
   }
 
-  void put(String name, Replica replica) {
+  synchronized void put(String name, Replica replica) {
     replicas.put(name, replica);
     arrivals.put(name, System.currentTimeMillis());
+    missing.remove(name);
+    notifyAll();
   }
 
   /** Stops serving a model that cannot be brought up to date. */
@@ -57,9 +67,58 @@ public final class ServedModels {
     return arrivals.getOrDefault(name, 0L);
   }
 
-  void remove(String name) {
+  synchronized void remove(String name) {
     lose(name);
     held.remove(name);
+    missing.remove(name);
+    notifyAll();
+  }
+
+  void noteMissing(String name, long version) {
+    missing.merge(name, version, Math::max);
+  }
+
+  /** The models that need a new base, each with the last version that could not be loaded. */
+  public Map<String, Long> missingVersions() {
+    return Collections.unmodifiableMap(missing);
+  }
+
+  /** Whether the model exists, but this process has no whole version of it. */
+  public synchronized boolean isUnavailable(String name) {
+    return isExpected(name) && !replicas.containsKey(name);
+  }
+
+  /** Waits for as long as a model is unavailable, but not past the deadline or a shutdown. */
+  synchronized void awaitAvailable(String name, Instant deadline) {
+    while (true) {
+      long millis = Duration.between(Instant.now(), deadline).toMillis();
+      if (stopping || millis <= 0) {
+        throw new ModelUnavailableException(name);
+      }
+      if (!isUnavailable(name)) {
+        return;
+      }
+      try {
+        wait(millis);
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        throw new ModelUnavailableException(name);
+      }
+    }
+  }
+
+  /** Ends every wait for a model, so that the applications can close. */
+  public synchronized void stopWaiting() {
+    stopping = true;
+    notifyAll();
+  }
+
+  /** The reply for a model that is not served. */
+  PredictionRecord notServed(String name) {
+    return isExpected(name)
+        ? Predictions.failed(
+            Predictions.ERROR, "this tagger has no whole version of the model yet; ask again")
+        : Predictions.failed(Predictions.NO_MODEL, Protocol.noModel(name));
   }
 
   /** Notes a version that was learned but is not served. */
@@ -91,12 +150,8 @@ public final class ServedModels {
     Replica replica = replicas.get(name);
     List<String> labels = List.of();
     PredictionRecord reply;
-    if (replica == null && isExpected(name)) {
-      reply =
-          Predictions.failed(
-              Predictions.ERROR, "this tagger has no whole version of the model yet; ask again");
-    } else if (replica == null) {
-      reply = Predictions.failed(Predictions.NO_MODEL, Protocol.noModel(name));
+    if (replica == null) {
+      reply = notServed(name);
     } else {
       Replica.Versioned<Prediction> prediction = predict(replica, request);
       reply = Predictions.of(prediction.value());

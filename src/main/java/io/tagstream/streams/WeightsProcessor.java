@@ -1,5 +1,6 @@
 package io.tagstream.streams;
 
+import io.tagstream.avro.internal.VersionKind;
 import io.tagstream.avro.internal.WeightsPart;
 import io.tagstream.data.Refusal;
 import io.tagstream.model.Replica;
@@ -95,36 +96,39 @@ final class WeightsProcessor implements Processor<String, byte[], Void, Void> {
   }
 
   private void serve(String name, long firstPart, WeightsPart last) throws IOException {
-    if (last.getVersion() <= served(name)) {
+    long version = last.getVersion();
+    boolean notice = last.getKind() == VersionKind.HELD || last.getKind() == VersionKind.DELETED;
+    // In the store a notice follows the parts, even those of later versions.
+    if (version <= served(name)
+        || (notice && version < models.missingVersions().getOrDefault(name, 0L))) {
       return;
     }
-    Replica replica = models.get(name);
     IntFunction<byte @Nullable []> parts = index -> data(Publisher.key(name, firstPart + index));
     models.expect(name);
-    switch (last.getKind()) {
-      case BASE ->
-          models.put(name, new Replica(Parts.read(last.getIndex() + 1, parts), last.getVersion()));
-      case CHANGES -> {
-        if (replica != null) {
-          advance(name, replica, last, parts);
-        }
+    try {
+      switch (last.getKind()) {
+        case BASE -> models.put(name, new Replica(Parts.read(last.getIndex() + 1, parts), version));
+        case CHANGES -> advance(name, last, parts);
+        case HELD -> models.hold(name, version);
+        case DELETED -> models.remove(name);
       }
-      case HELD -> models.hold(name, last.getVersion());
-      case DELETED -> models.remove(name);
+    } catch (Refusal | IOException damaged) {
+      models.noteMissing(name, version);
+      throw damaged;
+    }
+    if (models.isUnavailable(name)) {
+      models.noteMissing(name, version);
     }
   }
 
-  /**
-   * Where a version is missing, the model is not served until the next base. That follows at once
-   * if compaction took the version.
-   */
-  private void advance(
-      String name, Replica replica, WeightsPart last, IntFunction<byte @Nullable []> parts)
+  /** Where a version is missing, the model is not served until the next base. */
+  private void advance(String name, WeightsPart last, IntFunction<byte @Nullable []> parts)
       throws IOException {
-    if (last.getVersion() == replica.version() + 1) {
+    Replica replica = models.get(name);
+    if (replica != null && last.getVersion() == replica.version() + 1) {
       replica.apply(Parts.read(last.getIndex() + 1, parts));
       models.put(name, replica);
-    } else {
+    } else if (replica != null) {
       LOG.warn(
           "Model {} lacks version {}, and is not served until it is published whole",
           name,

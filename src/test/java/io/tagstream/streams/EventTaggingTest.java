@@ -286,4 +286,15 @@ class EventTaggingTest extends EventCase {
     assertThat(Pipeline.skipped(wiring)).containsExactly("events");
     assertThat(events.entries(EventStore.NAME)).isEmpty();
   }
+
+  @Test
+  void aModelThatLacksAWholeVersionIsNotSaidToBeMissing() throws IOException {
+    open("event-lag=0");
+    models.expect("default");
+
+    send("k", START, 1);
+
+    assertThat(tagged("k").get(0).getStatus()).isEqualTo("error");
+    assertThat(tagged("k").get(0).getError()).contains("no whole version");
+  }
 }

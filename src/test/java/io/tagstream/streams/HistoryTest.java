@@ -26,7 +26,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class HistoryTest extends PipelineCase {
-  private static final List<String> POISON =
+  static final List<String> POISON =
       snips(1000, 1100).stream()
           .map(line -> line.replaceAll("\"label\": ?\"[^\"]*\"", "\"label\":\"city\""))
           .toList();

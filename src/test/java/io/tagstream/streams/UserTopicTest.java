@@ -7,6 +7,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tagstream.avro.ExampleRecord;
 import io.tagstream.data.Example;
@@ -24,6 +25,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.apache.avro.Schema;
@@ -37,6 +39,7 @@ import org.apache.kafka.streams.test.TestRecord;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -383,5 +386,21 @@ class UserTopicTest extends PipelineCase {
     assertThat(application.written(Topic.PREDICTIONS))
         .map(record -> new String(record.value(), UTF_8))
         .containsOnly(MASKED);
+  }
+
+  @Test
+  @Timeout(60)
+  void aRecordWhoseModelLacksAVersionIsLeftUnreadWhenTheServiceStops() {
+    start(Writes.PREDICTION, "lacking");
+    pipeline.models().expect("lacking");
+    CompletableFuture.runAsync(
+        pipeline.models()::stopWaiting,
+        CompletableFuture.delayedExecutor(100, TimeUnit.MILLISECONDS));
+
+    assertThatThrownBy(() -> application.pipe(Topic.REQUESTS, Pipeline.record(LINE)))
+        .hasRootCauseInstanceOf(ModelUnavailableException.class);
+
+    assertThat(application.written(Topic.DEAD_LETTERS)).isEmpty();
+    assertThat(application.written(Topic.PREDICTIONS)).isEmpty();
   }
 }

@@ -5,7 +5,9 @@ import io.tagstream.streams.ServedModels;
 import io.tagstream.streams.Topic;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -16,10 +18,14 @@ final class BaseRequests {
   static final Duration CHECK_EVERY = Duration.ofSeconds(1);
 
   private static final Logger LOG = LoggerFactory.getLogger(BaseRequests.class);
-  private static final Duration REPEAT_AFTER = Duration.ofSeconds(30);
+  private static final Duration FIRST_BACKOFF = Duration.ofSeconds(30);
+  private static final Duration MAX_BACKOFF = Duration.ofHours(1);
 
   private final Connection connection;
-  private final Map<String, Instant> askedAt = new HashMap<>();
+  private final Map<String, Request> unanswered = new HashMap<>();
+
+  /** The backoff grows, since no base helps a model that is too large for this process. */
+  private record Request(Instant sent, Duration backoff) {}
 
   BaseRequests(Connection connection) {
     this.connection = connection;
@@ -28,15 +34,19 @@ final class BaseRequests {
   /** Takes null while the models load, since compaction leaves gaps that a later base closes. */
   void send(@Nullable ServedModels models) {
     if (models != null) {
-      askedAt.values().removeIf(time -> time.plus(REPEAT_AFTER).isBefore(Instant.now()));
+      unanswered.keySet().retainAll(models.missingVersions().keySet());
       models.missingVersions().forEach(this::ask);
     }
   }
 
   private void ask(String model, long version) {
-    if (askedAt.putIfAbsent(model, Instant.now()) != null) {
+    Request last = unanswered.get(model);
+    Instant now = Instant.now();
+    if (last != null && now.isBefore(last.sent.plus(last.backoff))) {
       return;
     }
+    Duration backoff = last == null ? FIRST_BACKOFF : last.backoff.multipliedBy(2);
+    unanswered.put(model, new Request(now, Collections.min(List.of(backoff, MAX_BACKOFF))));
     LOG.warn(
         "Version {} of model {} cannot be loaded; asking the learner to publish it whole",
         version,

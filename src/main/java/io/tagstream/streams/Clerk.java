@@ -73,6 +73,13 @@ final class Clerk {
         });
   }
 
+  /** Files, and returns once that would outlast a crash. */
+  void fileDurably() {
+    send(Outbox::commitSoon);
+    file();
+    desk.awaitCommit();
+  }
+
   /** Does something small for each number, and files the writes as they mount up. */
   void inBatches(long from, long to, LongConsumer writing) {
     for (long number = from; number < to; number++) {

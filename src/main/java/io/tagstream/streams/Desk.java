@@ -6,6 +6,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /**
@@ -22,6 +23,7 @@ final class Desk {
   private final BlockingQueue<Runnable> jobs = new ArrayBlockingQueue<>(CAPACITY);
   private final CompletableFuture<Void> closed = new CompletableFuture<>();
   private long restUntil = System.nanoTime();
+  private long rounds;
 
   /** Leaves a job for the stream thread. */
   void post(Runnable job) {
@@ -47,21 +49,32 @@ final class Desk {
     return answer.join();
   }
 
-  /** Does some work on this thread, and then a job. A failure becomes the stream thread's. */
-  void attend(Runnable work, Runnable then) {
+  /** Returns once Kafka Streams has had its chance to commit, which it takes between two ticks. */
+  void awaitCommit() {
+    long posted = ask(() -> rounds);
+    while (Thread.currentThread() != streamThread && ask(() -> rounds) < posted + 2) {
+      checkOpen();
+    }
+  }
+
+  /** Does some work on this thread, and then tells the stream thread how it ended. */
+  void attend(Runnable work, Runnable done, Consumer<Throwable> failed) {
     try {
-      try {
-        checkOpen();
-        work.run();
-        post(then);
-      } catch (RuntimeException | Error failure) {
-        post(
-            () -> {
-              throw new IllegalStateException(failure);
-            });
-      }
+      checkOpen();
+      post(outcome(work, done, failed));
     } catch (CancellationException gone) {
       // There is nobody left to tell.
+    }
+  }
+
+  private static Runnable outcome(Runnable work, Runnable done, Consumer<Throwable> failed) {
+    try {
+      work.run();
+      return done;
+    } catch (CancellationException gone) {
+      throw gone;
+    } catch (RuntimeException | Error failure) {
+      return () -> failed.accept(failure);
     }
   }
 
@@ -81,6 +94,7 @@ final class Desk {
     if (start - restUntil < 0) {
       return;
     }
+    rounds++;
     while (!jobs.isEmpty() && System.nanoTime() - start < SERVING_NANOS) {
       jobs.remove().run();
     }

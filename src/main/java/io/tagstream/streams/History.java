@@ -190,6 +190,7 @@ final class History {
     LongFunction<byte @Nullable []> journal = clerk.entries(Shelf.JOURNAL, version.getPosition());
     for (long number = generation.getJournalStart(); number < version.getPosition(); number++) {
       clerk.checkOpen();
+      Heap.checkRoom();
       byte[] entry = journal.apply(number);
       if (entry != null) {
         learnAgain(entry, model);

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tagstream.avro.internal.Command;
 import io.tagstream.avro.internal.CommandKind;
+import io.tagstream.avro.internal.Ledger;
 import io.tagstream.avro.internal.Reply;
 import io.tagstream.avro.internal.Routed;
 import io.tagstream.data.Limits;
@@ -37,6 +38,7 @@ final class LearnerProcessor implements Processor<byte[], byte[], byte[], Output
   static final Duration PUBLISH_EVERY = Duration.ofMillis(200);
   static final Duration TIDY_EVERY = Duration.ofMinutes(1);
   static final Duration STAGED_FOR = Duration.ofHours(1);
+  static final Duration SUSPENDED_FOR = Duration.ofMinutes(10);
 
   private static final Logger LOG = LoggerFactory.getLogger(LearnerProcessor.class);
   private static final Duration TICK = Duration.ofMillis(5);
@@ -59,8 +61,9 @@ final class LearnerProcessor implements Processor<byte[], byte[], byte[], Output
   /** The stream thread's side of a model. It reads the other side only between turns. */
   private final class Lane {
     final ModelStore shelves;
-    final Clerk clerk;
-    final OwnedModel owned;
+    Clerk clerk;
+    OwnedModel owned;
+    long startedAt;
     long journalEnd;
     long appetite = 1_000;
     long publishedAt;
@@ -70,12 +73,17 @@ final class LearnerProcessor implements Processor<byte[], byte[], byte[], Output
 
     Lane(String name) {
       shelves = new ModelStore(store, name);
-      clerk = new Clerk(name, shelves, outbox, desk, wiring);
-      owned = new OwnedModel(clerk, shelves, gates.apply(name));
-      journalEnd =
-          shelves.end(
-              Shelf.JOURNAL, Math.max(clerk.ledger.getPosition(), clerk.ledger.getReported()));
+      Ledger ledger = shelves.readLedger();
+      journalEnd = shelves.end(Shelf.JOURNAL, Math.max(ledger.getPosition(), ledger.getReported()));
+      start(name, null);
       stagedAt = shelves.end(Shelf.STAGED, 0) > 0 ? outbox.now() : -1;
+    }
+
+    /** Drops all that is on the heap, and starts from what the store holds, as after a crash. */
+    void start(String name, @Nullable Refusal suspension) {
+      clerk = new Clerk(name, shelves, outbox, desk, wiring);
+      owned = new OwnedModel(clerk, shelves, gates.apply(name), journalEnd, suspension);
+      startedAt = outbox.now();
     }
 
     /** What a turn leaves is read again, so the next gets little more than this one took. */
@@ -195,6 +203,11 @@ final class LearnerProcessor implements Processor<byte[], byte[], byte[], Output
         lane.shelves.clear(Shelf.STAGED);
         lane.stagedAt = -1;
       }
+      if (!lane.busy
+          && lane.owned.suspension() != null
+          && outbox.now() >= lane.startedAt + SUSPENDED_FOR.toMillis()) {
+        lane.start(lane.clerk.model, null);
+      }
       lane.untidy = true;
       wake(lane);
     }
@@ -254,7 +267,69 @@ final class LearnerProcessor implements Processor<byte[], byte[], byte[], Output
                 () -> {
                   lane.ate(lane.owned.position() - first, entries.size());
                   endTurn(lane, bytes, version);
+                },
+                failure -> {
+                  recover(lane, failure);
+                  endTurn(lane, bytes, version);
                 }));
+  }
+
+  /**
+   * Starts a model afresh after a failed turn, without the entry that is to blame. If none is, a
+   * model that fails as it is restored would do so at every start, and is suspended. Any other
+   * failure ends the process.
+   */
+  private void recover(Lane lane, Throwable failure) {
+    String name = lane.clerk.model;
+    Refusal suspension = lane.owned.suspension();
+    if (!reject(lane, failure)) {
+      if (suspension != null
+          || !lane.owned.isRecovering()
+          || lane.shelves.readLedger().getGeneration() == null) {
+        throw new IllegalStateException(failure);
+      }
+      suspension =
+          new Refusal(
+              "model "
+                  + name
+                  + " is suspended, and its examples wait: restoring it "
+                  + describe(failure)
+                  + ". It is tried again every "
+                  + SUSPENDED_FOR.toMinutes()
+                  + " minutes; 'model rollback', 'model import' and 'model delete' still work");
+      LOG.error("{}", suspension.reason(), failure);
+    }
+    lane.start(name, suspension);
+  }
+
+  private boolean reject(Lane lane, Throwable failure) {
+    long blamed = lane.owned.blame(failure);
+    byte[] entry = blamed < 0 ? null : lane.shelves.read(Shelf.JOURNAL, blamed, blamed + 1).get(0);
+    if (entry == null) {
+      return false;
+    }
+    LOG.error("Model {} failed on a record, and is restored without it", lane.clerk.model, failure);
+    lane.shelves.write(Shelf.JOURNAL, blamed, null);
+    Routed routed = Protocol.ROUTED.decode(entry);
+    Refusal refusal = new Refusal("the model is unchanged, as the learner " + describe(failure));
+    if (routed.getCommand()) {
+      Reply reply =
+          Protocol.reply(Protocol.COMMANDS.decodeAvro(Protocol.bytes(routed.getValue())), 0);
+      reply.setError(refusal.reason());
+      outbox.reply(reply);
+    } else {
+      outbox.deadLetter(
+          Origin.of(routed),
+          failure instanceof RuntimeException fault ? fault : refusal,
+          lane.clerk.model);
+    }
+    return true;
+  }
+
+  private static String describe(Throwable failure) {
+    return failure instanceof OutOfMemoryError
+        ? "ran out of memory; " + Heap.ADVICE
+        : "failed with " + failure;
   }
 
   private void endTurn(Lane lane, long bytes, long versionBefore) {
@@ -264,7 +339,7 @@ final class LearnerProcessor implements Processor<byte[], byte[], byte[], Output
     tell(lane);
     long version = lane.clerk.ledger.getVersion();
     lane.publishedAt = version == versionBefore ? lane.publishedAt : outbox.now();
-    if (lane.owned.position() < lane.journalEnd || lane.untidy) {
+    if (lane.owned.position() < lane.journalEnd || lane.untidy || !lane.owned.isLoaded()) {
       ready.add(lane);
     } else if (lane.owned.hasNews()) {
       unpublished.add(lane);

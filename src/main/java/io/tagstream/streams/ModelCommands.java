@@ -4,6 +4,8 @@ import io.tagstream.avro.internal.Command;
 import io.tagstream.avro.internal.CommandKind;
 import io.tagstream.avro.internal.Ledger;
 import io.tagstream.avro.internal.Reply;
+import io.tagstream.avro.internal.Routed;
+import io.tagstream.avro.internal.RoutedHeader;
 import io.tagstream.avro.internal.Version;
 import io.tagstream.data.Hashing;
 import io.tagstream.data.Limits;
@@ -15,12 +17,24 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeSet;
 
 /** Carries out the commands to one model. A crash before a command's reply has it done again. */
 final class ModelCommands {
   private static final int MAX_PARTS = 1 << 18;
+
+  private static final int MAX_ATTEMPTS = 3;
+
+  /** On a journalled command, once for each time that it was begun. */
+  private static final String ATTEMPT_HEADER = "tagstream.attempt";
+
+  /** The commands that build another model, which may take more memory than there is. */
+  private static final Set<CommandKind> BUILDING =
+      Set.of(CommandKind.IMPORT, CommandKind.CONFIGURE, CommandKind.ROLLBACK);
 
   private final OwnedModel owned;
   private final Clerk clerk;
@@ -32,10 +46,14 @@ final class ModelCommands {
     this.history = history;
   }
 
-  void obey(Command command) {
+  void obey(Routed entry) {
+    Command command = Protocol.readCommand(Protocol.bytes(entry.getValue()));
     Reply reply = Protocol.reply(command, 0);
     Runnable answer = () -> answer(command, reply);
     try {
+      if (BUILDING.contains(command.getKind())) {
+        countAttempt(entry);
+      }
       switch (command.getKind()) {
         case IMPORT -> {
           Model imported = Clerk.readModel(staged(command));
@@ -58,6 +76,10 @@ final class ModelCommands {
           answer.run();
         }
         default -> {
+          Refusal suspension = owned.suspension();
+          if (suspension != null) {
+            throw suspension;
+          }
           if (command.getNumber() > 0) {
             owned.republish(command.getNumber());
           }
@@ -68,6 +90,22 @@ final class ModelCommands {
       reply.setError(refusal.reason());
       answer.run();
     }
+  }
+
+  /** A command that kills the process would otherwise kill each next owner of the model too. */
+  private void countAttempt(Routed entry) {
+    List<RoutedHeader> headers = new ArrayList<>(entry.getHeaders());
+    if (headers.stream().filter(header -> header.getKey().equals(ATTEMPT_HEADER)).count()
+        >= MAX_ATTEMPTS) {
+      throw new Refusal(
+          "the learner stopped each of the "
+              + MAX_ATTEMPTS
+              + " times that it began this command, and the model is unchanged; if it ran out of memory, "
+              + Heap.ADVICE);
+    }
+    headers.add(new RoutedHeader(ATTEMPT_HEADER, null));
+    entry.setHeaders(headers);
+    owned.rewrite(entry);
   }
 
   private void answer(Command command, Reply reply) {

@@ -31,11 +31,23 @@ final class OwnedModel {
   private final History history;
   private final Releases releases;
   private final ModelCommands commands;
-  private Monitor monitor;
+  private final Monitor monitor;
   private @Nullable Model model;
 
   /** Why there is no model although the ledger has one. */
   private @Nullable Refusal damage;
+
+  /** Whether examples stay in the journal, for a later try at restoring the model. */
+  private boolean suspended;
+
+  /** The end of the journal that this worker found; -1 once that is learned and published. */
+  private long inheritedEnd;
+
+  /** The entry that is being carried out, or -1. */
+  private long inHand = -1;
+
+  /** Whether that entry only adds to a model, which all the entries before have grown too. */
+  private boolean growing;
 
   private boolean loaded;
   private long position;
@@ -43,19 +55,51 @@ final class OwnedModel {
   /** What the next version will be for; null while there is nothing new. */
   private @Nullable String news;
 
-  OwnedModel(Clerk clerk, ModelStore store, @Nullable Gate gate) {
+  /**
+   * Takes up a model from its store.
+   *
+   * @param suspension why it cannot be restored, if that has been tried
+   */
+  OwnedModel(
+      Clerk clerk,
+      ModelStore store,
+      @Nullable Gate gate,
+      long journalEnd,
+      @Nullable Refusal suspension) {
     this.clerk = clerk;
     this.ledger = clerk.ledger;
     this.history = new History(clerk, store);
     this.releases = new Releases(clerk, history, gate);
     this.commands = new ModelCommands(this, clerk, history);
     this.monitor = new Monitor(clerk);
-    unload();
+    this.damage = suspension;
+    this.suspended = suspension != null;
+    this.inheritedEnd = isVacant() && journalEnd == ledger.getPosition() ? -1 : journalEnd;
+    this.position =
+        isVacant() || suspended ? ledger.getPosition() : ledger.getGeneration().getJournalStart();
+  }
+
+  /** Whether it has yet to learn and publish what it found in the store. */
+  boolean isRecovering() {
+    return inheritedEnd >= 0;
+  }
+
+  @Nullable Refusal suspension() {
+    return suspended ? damage : null;
+  }
+
+  /** The journal entry that caused the failure of a turn, or -1 if no one entry did. */
+  long blame(Throwable failure) {
+    return growing && failure instanceof OutOfMemoryError ? -1 : inHand;
   }
 
   /** The next journal entry to take. */
   long position() {
     return position;
+  }
+
+  boolean isLoaded() {
+    return loaded;
   }
 
   boolean hasNews() {
@@ -69,38 +113,51 @@ final class OwnedModel {
 
   /** Takes the first few of the journal entries from {@link #position} on, or all. */
   void turn(List<byte @Nullable []> entries, boolean publish, boolean tidy) {
+    try {
+      work(entries, publish, tidy);
+    } catch (RuntimeException | Error failure) {
+      // It may be half changed, and the heap may be needed to report that.
+      model = null;
+      throw failure;
+    }
+    if (position >= inheritedEnd && news == null) {
+      inheritedEnd = -1;
+    }
+  }
+
+  private void work(List<byte @Nullable []> entries, boolean publish, boolean tidy) {
     long first = position;
     if (!loaded) {
       load();
     }
     long start = System.nanoTime();
-    while (loaded && position - first < entries.size() && System.nanoTime() - start < TURN_NANOS) {
+    while (position - first < entries.size() && System.nanoTime() - start < TURN_NANOS) {
       clerk.checkOpen();
+      if (isRecovering() && model != null) {
+        Heap.checkRoom();
+      }
       take(entries.get((int) (position - first)));
+      inHand = -1;
     }
     // While the journal is learned again, the model is behind what is served.
-    if (loaded && position >= ledger.getPosition() && (publish || tidy)) {
+    if (position >= ledger.getPosition() && (publish || tidy)) {
       flush();
       if (tidy && model != null && history.isOverdue()) {
         snapshot(model);
       }
     }
-    if (tidy) {
+    if (tidy && !suspended) {
       releases.sweep();
     }
   }
 
-  /** Forgets what is on the heap, to build it again from the store. */
-  private void unload() {
-    loaded = false;
-    model = null;
-    news = null;
-    position = isVacant() ? ledger.getPosition() : ledger.getGeneration().getJournalStart();
-  }
-
   private void load() {
     loaded = true;
-    monitor = new Monitor(clerk);
+    if (damage != null) {
+      monitor.tell("suspended", 0, damage.reason());
+      clerk.file();
+      return;
+    }
     if (ledger.getNextSnapshotPart() > 0 || ledger.getNextPart() > 0) {
       releases.sweepAll();
     }
@@ -153,15 +210,22 @@ final class OwnedModel {
     if (routed.getCommand()) {
       // What was learned before a command gets a version, so that one can return to it.
       flush();
-      position++;
-      commands.obey(Protocol.readCommand(Protocol.bytes(routed.getValue())));
+      inHand = position++;
+      growing = false;
+      commands.obey(routed);
       return;
     }
-    position++;
+    if (suspended) {
+      position++;
+      return;
+    }
+    inHand = position++;
+    growing = model != null;
     Model learner = learn(routed, entry.length);
     if (learner != null && model == null) {
       install(learner, "first example", true, () -> finish(outbox -> {}));
     } else if (learner != null) {
+      inHand = -1;
       news = "examples";
       if (monitor.isDue()) {
         monitor.report(learner.examples(), position);
@@ -186,14 +250,6 @@ final class OwnedModel {
       throw new Refusal(Protocol.noModel(clerk.model));
     } catch (Refusal refusal) {
       finish(outbox -> outbox.deadLetter(Origin.of(routed), refusal, clerk.model));
-
-    } catch (RuntimeException fault) {
-      LOG.error(
-          "Model {} failed on a record, which goes to the dead letters; the model is restored without it",
-          clerk.model,
-          fault);
-      finish(outbox -> outbox.deadLetter(Origin.of(routed), fault, clerk.model));
-      unload();
     }
     return null;
   }
@@ -218,6 +274,12 @@ final class OwnedModel {
       ledger.setPosition(position);
     }
     clerk.file();
+  }
+
+  /** Changes the entry in hand, so that the change outlasts a crash. */
+  void rewrite(Routed entry) {
+    clerk.write(Shelf.JOURNAL, position - 1, Protocol.ROUTED.encode(entry));
+    clerk.fileDurably();
   }
 
   /** The model, or the reason why there is none. */
@@ -274,6 +336,7 @@ final class OwnedModel {
     monitor.report(model == null ? next.examples() : model.examples(), position);
     model = next;
     damage = null;
+    suspended = false;
     news = null;
     Generation snapshot = history.snapshot(next, false);
     releases.startOver();
@@ -290,6 +353,7 @@ final class OwnedModel {
     monitor.report(model == null ? 0 : model.examples(), position);
     model = null;
     damage = null;
+    suspended = false;
     news = null;
     releases.delete(position);
     monitor.restart(0);
@@ -299,7 +363,7 @@ final class OwnedModel {
 
   Observer.Progress progress(long journalEnd) {
     return new Observer.Progress(
-        journalEnd - position,
+        journalEnd - (suspended ? ledger.getPosition() : position),
         monitor.score(),
         model == null ? 0 : model.bytesAtMost(),
         !isVacant() && (!loaded || position < ledger.getPosition()));

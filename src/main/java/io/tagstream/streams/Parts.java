@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 public final class Parts {
   public static final int PART_BYTES = 256 << 10;
 
+  /** So few are not what fills a heap. */
+  private static final int SMALL_PARTS = 4;
+
   /** Receives the parts in order. */
   interface Receiver {
     void accept(int index, byte[] part, boolean last);
@@ -51,13 +54,17 @@ public final class Parts {
 
           @Override
           public InputStream nextElement() {
-            byte[] part = parts.apply(next++);
-            if (part == null) {
-              int missing = next;
-              // Closing the stream would otherwise go on to the later parts.
-              next = count;
-              throw new Refusal("part " + missing + " of " + count + " is missing");
+            int index = next;
+            // After a failure, closing the stream must not go on to the later parts.
+            next = count;
+            if (index >= SMALL_PARTS) {
+              Heap.checkRoom();
             }
+            byte[] part = parts.apply(index);
+            if (part == null) {
+              throw new Refusal("part " + (index + 1) + " of " + count + " is missing");
+            }
+            next = index + 1;
             return new ByteArrayInputStream(part);
           }
         });

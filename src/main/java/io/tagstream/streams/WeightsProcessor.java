@@ -107,7 +107,7 @@ final class WeightsProcessor implements Processor<String, byte[], Void, Void> {
     models.expect(name);
     try {
       switch (last.getKind()) {
-        case BASE -> models.put(name, new Replica(Parts.read(last.getIndex() + 1, parts), version));
+        case BASE -> replace(name, last, parts);
         case CHANGES -> advance(name, last, parts);
         case HELD -> models.hold(name, version);
         case DELETED -> models.remove(name);
@@ -115,9 +115,29 @@ final class WeightsProcessor implements Processor<String, byte[], Void, Void> {
     } catch (Refusal | IOException damaged) {
       models.noteMissing(name, version);
       throw damaged;
+    } catch (OutOfMemoryError full) {
+      models.lose(name);
+      LOG.error(
+          "Model {} does not fit in this tagger's heap, and is not served; {}, or delete the model",
+          name,
+          Heap.ADVICE);
     }
     if (models.isUnavailable(name)) {
       models.noteMissing(name, version);
+    }
+  }
+
+  /** The old version is served while the new one loads, if the heap has room for both. */
+  private void replace(String name, WeightsPart last, IntFunction<byte @Nullable []> parts)
+      throws IOException {
+    try {
+      models.put(name, new Replica(Parts.read(last.getIndex() + 1, parts), last.getVersion()));
+    } catch (OutOfMemoryError full) {
+      if (models.isUnavailable(name)) {
+        throw full;
+      }
+      models.lose(name);
+      replace(name, last, parts);
     }
   }
 

@@ -386,6 +386,7 @@
                 <directory>src/main/java</directory>
                 <directory>src/test/java</directory>
                 <directory>benchmarks/src</directory>
+                <directory>examples/core/src</directory>
                 <directory>examples/library/src</directory>
               </sourceDirectories>
             </configuration>

@@ -1,5 +1,7 @@
 package io.tagstream;
 
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 
@@ -70,7 +72,28 @@ class ArchitectureTest {
         .should()
         .dependOnClassesThat()
         .resideInAnyPackage(
-            "org.apache.kafka..", "kafka..", "java.net.http..", "com.sun.net..", "io.javalin..")
+            "org.apache.kafka..",
+            "org.rocksdb..",
+            "kafka..",
+            "java.net.http..",
+            "com.sun.net..",
+            "io.javalin..")
+        .check(MAIN);
+  }
+
+  /** So that a program can exclude Kafka, as {@code examples/core} does. */
+  @Test
+  void trainerAndSequenceTaggerUseOnlyTheCore() {
+    noClasses()
+        .that()
+        .resideInAPackage("io.tagstream")
+        .and()
+        .doNotBelongToAnyOf(LiveModels.class)
+        .should()
+        .dependOnClassesThat(
+            resideInAnyPackage(packages(LAYERS.indexOf("model") + 1, LAYERS.size()))
+                .or(resideInAnyPackage("org.apache.kafka..", "org.rocksdb.."))
+                .or(belongToAnyOf(LiveModels.class)))
         .check(MAIN);
   }
 

@@ -7,8 +7,10 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.tagstream.service.Config;
 import io.tagstream.service.Service;
+import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Stream;
 import org.apache.kafka.common.utils.Utils;
 import org.junit.jupiter.api.Test;
@@ -24,6 +26,14 @@ class PackagingIT extends CommandCase {
 
   /** A version of its own, so that the test replaces nobody's installed artifact. */
   private static final String INSTALLED = "0-test-" + ProcessHandle.current().pid();
+
+  /** Runs a class of an example project, from its directory. */
+  private static final Object[] JAVA = {
+    Path.of(System.getProperty("java.home"), "bin", "java"),
+    "-XX:TieredStopAtLevel=1",
+    "-cp",
+    "target/classes:target/lib/*"
+  };
 
   private Outcome run(Path where, Object... command) throws Exception {
     ProcessBuilder process =
@@ -68,13 +78,13 @@ class PackagingIT extends CommandCase {
     }
   }
 
-  @Test
-  void anotherProjectBuildsAgainstTheInstalledLibraryAndTagsInItsOwnTopology() throws Exception {
+  /** Builds a copy of a project in {@code examples} against the installed library. */
+  private Path build(String example) throws Exception {
     Path maven = Path.of(System.getProperty("maven.home"), "bin", "mvn");
     Path repository = Path.of(System.getProperty("maven.repo.local"));
     Object[] mvn = {maven, "--batch-mode", "--quiet", "-Dmaven.repo.local=" + repository};
-    Path project = dir.resolve("library");
-    run(dir, "cp", "-R", Path.of("examples/library").toAbsolutePath(), project).ok();
+    Path project = dir.resolve(example);
+    run(dir, "cp", "-R", Path.of("examples", example).toAbsolutePath(), project).ok();
     try {
       run(
               dir,
@@ -88,27 +98,42 @@ class PackagingIT extends CommandCase {
     } finally {
       Utils.delete(repository.resolve("io/tagstream/tagstream").resolve(INSTALLED).toFile());
     }
-    try (Stream<Path> jars = Files.list(project.resolve("target/lib"))) {
-      assertThat(jars.map(jar -> jar.getFileName().toString()))
-          .anyMatch(jar -> jar.startsWith("kafka-streams"))
-          .noneMatch(
-              jar ->
-                  jar.matches(
-                      "(kafka_|kafka-server|scala|javalin|jetty|kotlin|micrometer|picocli|slf4j-simple|logback|log4j).*"));
-    }
-    Object[] java = {
-      Path.of(System.getProperty("java.home"), "bin", "java"),
-      "-XX:TieredStopAtLevel=1",
-      "-cp",
-      "target/classes:target/lib/*"
-    };
-
-    assertThat(run(project, java, "example.InProcess", "logins.model").ok())
-        .isEqualTo("USER carol\n");
-    tagInTopology(project, java);
+    return project;
   }
 
-  private void tagInTopology(Path project, Object[] java) throws Exception {
+  private static List<File> jars(Path project) {
+    return List.of(project.resolve("target/lib").toFile().listFiles());
+  }
+
+  @Test
+  void aProjectThatExcludesKafkaLearnsSavesLoadsAndTags() throws Exception {
+    Path project = build("core");
+
+    assertThat(jars(project))
+        .map(File::getName)
+        .noneMatch(jar -> jar.matches("(kafka|rocksdb|zstd|snappy|lz4).*"));
+    assertThat(jars(project).stream().mapToLong(File::length).sum()).isLessThan(10_000_000);
+    assertThat(run(project, JAVA, "example.WithoutKafka", "logins.model").ok())
+        .isEqualTo("USER carol\n");
+  }
+
+  @Test
+  void anotherProjectBuildsAgainstTheInstalledLibraryAndTagsInItsOwnTopology() throws Exception {
+    Path project = build("library");
+
+    assertThat(jars(project))
+        .map(File::getName)
+        .anyMatch(jar -> jar.startsWith("kafka-streams"))
+        .noneMatch(
+            jar ->
+                jar.matches(
+                    "(kafka_|kafka-server|scala|javalin|jetty|kotlin|micrometer|picocli|slf4j-simple|logback|log4j).*"));
+    assertThat(run(project, JAVA, "example.InProcess", "logins.model").ok())
+        .isEqualTo("USER carol\n");
+    tagInTopology(project);
+  }
+
+  private void tagInTopology(Path project) throws Exception {
     Config config =
         new Config().set("data-dir", dir.resolve("data").toString()).set("kafka-port", "0");
     try (Service service = new Service(config)) {
@@ -126,7 +151,7 @@ class PackagingIT extends CommandCase {
       TopicLog.produce(servers, "lines", Stream.of("session opened for dave"));
       Process own =
           new ProcessBuilder(
-                  Outcome.words(java, "-Djava.io.tmpdir=" + dir, "example.InTopology", servers)
+                  Outcome.words(JAVA, "-Djava.io.tmpdir=" + dir, "example.InTopology", servers)
                       .toList())
               .directory(project.toFile())
               .redirectErrorStream(true)

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -21,6 +22,11 @@ final class TopicLog {
 
   /** Every value committed so far. */
   static List<byte[]> values(String servers, String topic) throws Exception {
+    return records(servers, topic).stream().map(ConsumerRecord::value).toList();
+  }
+
+  static List<ConsumerRecord<byte[], byte[]>> records(String servers, String topic)
+      throws Exception {
     Map<String, Object> settings =
         Map.of(
             "bootstrap.servers",
@@ -41,14 +47,14 @@ final class TopicLog {
         return List.of();
       }
       Map<TopicPartition, Long> ends = consumer.endOffsets(consumer.assignment());
-      List<byte[]> values = new ArrayList<>();
+      List<ConsumerRecord<byte[], byte[]>> records = new ArrayList<>();
       Await.until(
           topic + " is read",
           () -> {
-            consumer.poll(Duration.ofMillis(20)).forEach(record -> values.add(record.value()));
+            consumer.poll(Duration.ofMillis(20)).forEach(records::add);
             return ends.keySet().stream().allMatch(at -> consumer.position(at) >= ends.get(at));
           });
-      return values;
+      return records;
     }
   }
 
@@ -60,12 +66,20 @@ final class TopicLog {
   }
 
   static void produce(String servers, String topic, Stream<String> values) {
+    send(servers, values.map(value -> new ProducerRecord<>(topic, value.getBytes(UTF_8))));
+  }
+
+  static void produceTombstone(String servers, String topic) {
+    send(servers, Stream.of(new ProducerRecord<>(topic, null)));
+  }
+
+  private static void send(String servers, Stream<ProducerRecord<byte[], byte[]>> records) {
     try (KafkaProducer<byte[], byte[]> producer =
         new KafkaProducer<>(
             Map.of("bootstrap.servers", servers),
             new ByteArraySerializer(),
             new ByteArraySerializer())) {
-      values.forEach(value -> producer.send(new ProducerRecord<>(topic, value.getBytes(UTF_8))));
+      records.forEach(producer::send);
     }
   }
 }

@@ -3,6 +3,7 @@ package io.tagstream.io;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tagstream.Released;
 import io.tagstream.avro.ExampleRecord;
 import io.tagstream.data.Refusal;
 import java.io.IOException;
@@ -65,6 +66,16 @@ class SchemasTest {
     assertThat(released)
         .as("to add a new form, run: mvn test -Dtest=SchemasTest -Dregenerate=true")
         .containsAll(forms);
+  }
+
+  static Stream<String> fingerprints() {
+    return ReleasedSchemas.all().entrySet().stream()
+        .map(form -> "%s %016x".formatted(form.getValue().getFullName(), form.getKey()));
+  }
+
+  @Test
+  void noReleasedFormIsLost() throws IOException {
+    Released.assertKept("fingerprints.txt", fingerprints());
   }
 
   @Test

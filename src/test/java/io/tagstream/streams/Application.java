@@ -1,6 +1,7 @@
 package io.tagstream.streams;
 
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -10,31 +11,74 @@ import java.util.Properties;
 import java.util.TreeMap;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.TestInputTopic;
 import org.apache.kafka.streams.Topology;
 import org.apache.kafka.streams.TopologyTestDriver;
+import org.apache.kafka.streams.processor.TaskId;
+import org.apache.kafka.streams.processor.api.MockProcessorContext;
 import org.apache.kafka.streams.state.KeyValueIterator;
+import org.apache.kafka.streams.state.KeyValueStore;
+import org.apache.kafka.streams.state.Stores;
 import org.apache.kafka.streams.test.TestRecord;
 
 /** One topology under the test driver, with all that it has written. */
 final class Application implements AutoCloseable {
   static final String ID = "test";
 
+  /** The directories in which the driver looks for a task's store and for a global one. */
+  static final String TASK = "0_0";
+
+  static final String GLOBAL = "global";
+
   private final TopologyTestDriver driver;
+  private final Clock clock;
   private final Map<Topic, List<TestRecord<byte[], byte[]>>> written = new EnumMap<>(Topic.class);
 
   Application(Topology topology, Path stateDir) {
+    this(topology, stateDir, Clock.systemUTC());
+  }
+
+  /** The clock gives the driver's start time, and the timestamp of a record that has none. */
+  Application(Topology topology, Path stateDir, Clock clock) {
+    this.clock = clock;
     Properties properties = new Properties();
     properties.put(StreamsConfig.APPLICATION_ID_CONFIG, ID);
     properties.put(StreamsConfig.STATE_DIR_CONFIG, stateDir.toString());
-    driver = new TopologyTestDriver(topology, properties);
+    driver = new TopologyTestDriver(topology, properties, clock.instant());
+  }
+
+  /** Puts a store in a state directory, for an application to start on. */
+  static Path withStore(
+      Path stateDir, String task, String name, List<KeyValue<byte[], byte[]>> entries) {
+    KeyValueStore<Bytes, byte[]> store = Stores.persistentKeyValueStore(name).get();
+    MockProcessorContext<Void, Void> context =
+        new MockProcessorContext<>(
+            new Properties(), new TaskId(0, 0), stateDir.resolve(ID).resolve(task).toFile());
+    store.init(context.getStateStoreContext(), store);
+    entries.forEach(entry -> store.put(Bytes.wrap(entry.key), entry.value));
+    store.close();
+    return stateDir;
   }
 
   void pipe(Topic topic, TestRecord<byte[], byte[]> record) {
-    driver
-        .createInputTopic(topic.title(), new ByteArraySerializer(), new ByteArraySerializer())
-        .pipeInput(record);
+    input(topic.title()).pipeInput(record);
+  }
+
+  /** Gives the application records that were left on one of its repartition topics. */
+  void pipeRepartitioned(String name, List<KeyValue<byte[], byte[]>> records) {
+    input(ID + "-" + name + "-repartition").pipeKeyValueList(records);
+  }
+
+  private TestInputTopic<byte[], byte[]> input(String topic) {
+    return driver.createInputTopic(
+        topic,
+        new ByteArraySerializer(),
+        new ByteArraySerializer(),
+        clock.instant(),
+        Duration.ZERO);
   }
 
   List<TestRecord<byte[], byte[]>> written(Topic topic) {

@@ -18,11 +18,13 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.test.TestRecord;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.io.TempDir;
@@ -51,6 +53,16 @@ abstract class EventCase {
         new Application(EventTopology.of(wiring, models), Files.createTempDirectory(dir, "state"));
   }
 
+  /** Starts on a store, at the clock's time. */
+  void restart(String settings, List<KeyValue<byte[], byte[]>> stored, Clock clock)
+      throws IOException {
+    close();
+    wiring = Pipeline.wiring(Format.JSON, Map.of(), Models.settings(settings));
+    Path state = Files.createTempDirectory(dir, "state");
+    Application.withStore(state, Application.TASK, EventStore.NAME, stored);
+    events = new Application(EventTopology.of(wiring, models), state, clock);
+  }
+
   @AfterEach
   void close() {
     if (events != null) {
@@ -59,7 +71,10 @@ abstract class EventCase {
   }
 
   Model serve(long version, String settings, List<Example> examples) throws IOException {
-    Model model = Models.trained(settings, examples);
+    return serve(version, Models.trained(settings, examples));
+  }
+
+  Model serve(long version, Model model) throws IOException {
     ByteArrayOutputStream base = new ByteArrayOutputStream();
     model.publish(base, true);
     models.put("default", new Replica(new ByteArrayInputStream(base.toByteArray()), version));

@@ -11,10 +11,12 @@ import io.tagstream.io.Records;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.test.TestRecord;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterEach;
@@ -44,6 +46,17 @@ abstract class FeedbackCase {
   void reopen(Format format, Map<String, String> settings) throws IOException {
     close();
     open(format, settings);
+  }
+
+  /** Starts on a store, at the clock's time. */
+  void restart(Map<String, String> settings, List<KeyValue<byte[], byte[]>> stored, Clock clock)
+      throws IOException {
+    close();
+    wiring = Pipeline.wiring(Format.JSON, Map.of(), settings);
+    Path state = Files.createTempDirectory(dir, "state");
+    Application.withStore(state, Application.TASK, FeedbackTopology.STORE, stored);
+    application = new Application(FeedbackTopology.of(wiring), state, clock);
+    now = clock.instant();
   }
 
   private void open(Format format, Map<String, String> settings) throws IOException {

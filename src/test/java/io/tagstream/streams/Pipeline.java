@@ -18,19 +18,16 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Properties;
 import java.util.UUID;
-import org.apache.kafka.common.utils.Bytes;
+import java.util.function.Function;
+import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.Topology;
-import org.apache.kafka.streams.processor.TaskId;
-import org.apache.kafka.streams.processor.api.MockProcessorContext;
-import org.apache.kafka.streams.state.KeyValueStore;
-import org.apache.kafka.streams.state.Stores;
 import org.apache.kafka.streams.test.TestRecord;
 
 /** A learner and a tagger without a broker. The test decides when weights pass between them. */
@@ -44,7 +41,7 @@ final class Pipeline implements AutoCloseable {
   private Application tagger;
   private ServedModels models = new ServedModels();
   private int delivered;
-  private Gate gate;
+  private Function<String, Gate> gates = model -> null;
   private boolean restarted;
 
   Pipeline(Path dir, Wiring wiring) {
@@ -56,12 +53,17 @@ final class Pipeline implements AutoCloseable {
 
   /** Models learn on the driver's thread, so each call returns with its work done. */
   private Topology learnerOf(Wiring given) {
-    return Topologies.learner(given, model -> gate, Runnable::run);
+    return Topologies.learner(given, model -> gates.apply(model), Runnable::run);
   }
 
   /** For the models that the learner takes up from now on. */
   void setGate(Gate trusted) {
-    gate = trusted;
+    gates = model -> trusted;
+  }
+
+  /** The same for one model alone. */
+  void setGate(String model, Gate trusted) {
+    gates = Map.of(model, trusted)::get;
   }
 
   /** Topics under their bare titles, and the same settings for every model. */
@@ -202,19 +204,26 @@ final class Pipeline implements AutoCloseable {
   }
 
   void restartLearner(Wiring now, Map<String, byte[]> stored) {
-    Path state = stateWith(stored, "0_0", ModelStore.NAME);
+    restartLearner(now, entries(stored), Clock.systemUTC());
+  }
+
+  /** The driver wipes its directory as it closes, so the store is written to a new one. */
+  void restartLearner(Wiring now, List<KeyValue<byte[], byte[]>> stored, Clock clock) {
+    Path state = Application.withStore(newStateDir(), Application.TASK, ModelStore.NAME, stored);
     learner.close();
-    learner = new Application(learnerOf(now), state);
+    learner = new Application(learnerOf(now), state, clock);
     delivered = 0;
     restarted = true;
   }
 
   /** Starts another tagger, on the last one's store or on none. */
   void restartTagger(boolean warm) {
+    restartTagger(warm ? entries(tagger.store(WeightsProcessor.STORE)) : List.of());
+  }
+
+  void restartTagger(List<KeyValue<byte[], byte[]>> stored) {
     Path state =
-        warm
-            ? stateWith(tagger.store(WeightsProcessor.STORE), "global", WeightsProcessor.STORE)
-            : newStateDir();
+        Application.withStore(newStateDir(), Application.GLOBAL, WeightsProcessor.STORE, stored);
     tagger.close();
     models = new ServedModels();
     tagger = new Application(Topologies.tagger(wiring, models), state);
@@ -226,19 +235,10 @@ final class Pipeline implements AutoCloseable {
     tagger = new Application(Topologies.tagger(wiring, models), newStateDir());
   }
 
-  /** The driver wipes its directory as it closes, so the store is copied to a new one. */
-  private Path stateWith(Map<String, byte[]> stored, String task, String name) {
-    Path state = newStateDir();
-    KeyValueStore<Bytes, byte[]> copy = Stores.persistentKeyValueStore(name).get();
-    MockProcessorContext<Void, Void> context =
-        new MockProcessorContext<>(
-            new Properties(),
-            new TaskId(0, 0),
-            state.resolve(Application.ID).resolve(task).toFile());
-    copy.init(context.getStateStoreContext(), copy);
-    stored.forEach((key, value) -> copy.put(Bytes.wrap(key.getBytes(UTF_8)), value));
-    copy.close();
-    return state;
+  private static List<KeyValue<byte[], byte[]>> entries(Map<String, byte[]> stored) {
+    return stored.entrySet().stream()
+        .map(entry -> KeyValue.pair(entry.getKey().getBytes(UTF_8), entry.getValue()))
+        .toList();
   }
 
   private Path newStateDir() {

@@ -1,0 +1,59 @@
+package io.tagstream.cli;
+
+import io.tagstream.Released;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import picocli.CommandLine.Model.ArgSpec;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+
+class ReleasedCommandsTest {
+  @Test
+  void everyReleasedCommandTakesTheSameArgumentsAndRequiresNoMore() throws IOException {
+    Released.assertKept("commands.txt", commands());
+  }
+
+  static Stream<String> commands() {
+    return describe(Main.commandLine(name -> true).getCommandSpec());
+  }
+
+  private static Stream<String> describe(CommandSpec command) {
+    List<String> lines = new ArrayList<>();
+    lines.add(
+        "requires "
+            + command.args().stream()
+                .filter(ArgSpec::required)
+                .map(ReleasedCommandsTest::name)
+                .sorted()
+                .toList());
+    for (ArgSpec argument : command.args()) {
+      Stream<String> names =
+          argument instanceof OptionSpec option
+              ? Stream.of(option.names())
+              : Stream.of(name(argument));
+      names.forEach(name -> lines.add(name + describe(argument)));
+    }
+    return Stream.concat(
+        lines.stream().map(line -> command.qualifiedName() + ": " + line),
+        command.subcommands().values().stream().flatMap(sub -> describe(sub.getCommandSpec())));
+  }
+
+  private static String describe(ArgSpec argument) {
+    boolean takesValue = argument.arity().max() > 0;
+    Object fallback =
+        argument.defaultValue() == null ? argument.initialValue() : argument.defaultValue();
+    return (takesValue ? " takes " + argument.arity() : "")
+        + (argument.isMultiValue() ? ", repeatable" : "")
+        + (argument.splitRegex().isEmpty() ? "" : ", split at '" + argument.splitRegex() + "'")
+        + (takesValue && !argument.isMultiValue() && fallback != null
+            ? ", default " + fallback
+            : "");
+  }
+
+  private static String name(ArgSpec argument) {
+    return argument instanceof OptionSpec option ? option.longestName() : argument.paramLabel();
+  }
+}

@@ -18,7 +18,26 @@ import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 import org.apache.kafka.streams.KeyValue;
 
-/** Reads what release 0.1.0 wrote. The README beside the files says what each holds. */
+/**
+ * Reads what release 0.1.0 wrote. The README beside the files says what each holds.
+ *
+ * <p>To record a later release, check out its commit, and leave the older files as they are:
+ *
+ * <ol>
+ *   <li>Make a directory named for its version beside {@code 0.1.0}.
+ *   <li>Write the interfaces there: each stream of lines that a test passes to {@link #assertKept},
+ *       sorted and without repeats, under the same file name. {@code ReleasedServiceIT} says how to
+ *       collect its lines. List new settings' choices and limits in {@code setting-values.txt}.
+ *   <li>For each new learner or file format, save a small model with {@link Trainer#save}, and give
+ *       it a line in {@code models.jsonl}.
+ *   <li>For each stored form that is new or changed, run its topology under the test driver with a
+ *       fixed clock, and write out the store or topic as {@link #records} reads it.
+ *   <li>Have this class read the new directory as well as the old ones. Add tests that go on from
+ *       the new state, and expect what the released commit gives.
+ * </ol>
+ *
+ * <p>Do not commit the code that writes the files, so that no build can rewrite them.
+ */
 public final class Released {
   /** Stands a second after the stores were written, so that nothing in them has expired. */
   public static final Clock CLOCK =

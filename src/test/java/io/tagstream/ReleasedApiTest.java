@@ -11,12 +11,18 @@ import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
 import java.lang.reflect.Type;
 import java.util.Arrays;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** Holds the public Java types to their released signatures. */
+/**
+ * Compares the promised types with their released signatures: the public types of {@code
+ * io.tagstream} and the records of {@code io.tagstream.avro}. Other packages are internal. {@link
+ * Released} says how to record a later release.
+ */
 class ReleasedApiTest {
   private static final String RECORDS = "io.tagstream.avro";
+  private static final Pattern PROMISED = Pattern.compile(".*/io/tagstream/(avro/)?[^/]+\\.class");
 
   /** Avro's other methods come and go with its version and the types of the fields. */
   private static final String OF_RECORDS =
@@ -28,26 +34,26 @@ class ReleasedApiTest {
   }
 
   static Stream<String> signatures() {
-    Stream<Class<?>> records =
-        new ClassFileImporter()
-                .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
-                .importPackages(RECORDS)
-                .stream()
-                .filter(type -> type.getPackageName().equals(RECORDS))
-                .map(JavaClass::reflect);
-    return Stream.concat(Stream.of(Trainer.class, SequenceTagger.class, LiveModels.class), records)
-        .filter(type -> Modifier.isPublic(type.getModifiers()))
-        .flatMap(type -> signatures(type).map(line -> type.getName() + ": " + line))
-        .map(
-            line ->
-                line.replaceAll("(java\\.lang|java\\.util|io\\.tagstream\\.avro)\\.(?=[A-Z])", ""));
+    return new ClassFileImporter()
+            .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+            .withImportOption(location -> location.matches(PROMISED))
+            .importPackages("io.tagstream")
+            .stream()
+            .map(JavaClass::reflect)
+            .filter(type -> Modifier.isPublic(type.getModifiers()))
+            .flatMap(type -> signatures(type).map(line -> type.getName() + ": " + line))
+            .map(
+                line ->
+                    line.replaceAll(
+                        "(java\\.lang|java\\.util|io\\.tagstream\\.avro)\\.(?=[A-Z])", ""));
   }
 
   private static Stream<String> signatures(Class<?> type) {
     boolean isRecord = type.getPackageName().equals(RECORDS);
     Stream<String> supertypes =
         Stream.concat(
-                Stream.of(type.getGenericSuperclass()), Stream.of(type.getGenericInterfaces()))
+                Stream.ofNullable(type.getGenericSuperclass()),
+                Stream.of(type.getGenericInterfaces()))
             .filter(supertype -> supertype != Object.class)
             .map(supertype -> "is a " + supertype.getTypeName());
     // A record's other constructors grow with each new field.

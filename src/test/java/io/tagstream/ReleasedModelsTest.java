@@ -11,7 +11,10 @@ import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Released model files answer, and learn on, to the same bits as they did. */
+/**
+ * Released model files answer, and learn on, to the same bits as they did. {@link Released} says
+ * how to record a later release.
+ */
 class ReleasedModelsTest {
   /** A model file, and what the release made of it. */
   record Recorded(

@@ -10,6 +10,7 @@ import picocli.CommandLine.Model.ArgSpec;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Model.OptionSpec;
 
+/** Released command lines still parse. {@link Released} says how to record a later release. */
 class ReleasedCommandsTest {
   @Test
   void everyReleasedCommandTakesTheSameArgumentsAndRequiresNoMore() throws IOException {

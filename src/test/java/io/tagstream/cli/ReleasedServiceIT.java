@@ -22,7 +22,12 @@ import org.apache.kafka.clients.admin.Admin;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
-/** Uses a running service as other programs do, and compares the names that it shows. */
+/**
+ * Uses a running service as other programs do, and compares the names that it shows. To record a
+ * later release, follow {@link Released}: use each new feature here, wait until the service is
+ * idle, and write out {@code names}. Leave out the metrics of the JVM and of Kafka, which are not
+ * ours to keep.
+ */
 @Timeout(600)
 class ReleasedServiceIT extends CommandCase {
   private static final String RECORD = "service-names.txt";

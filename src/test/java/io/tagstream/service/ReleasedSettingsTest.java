@@ -14,6 +14,10 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
+/**
+ * Released settings keep their names, defaults and ranges. {@link Released} says how to record a
+ * later release.
+ */
 class ReleasedSettingsTest {
   @Test
   void everyReleasedDefaultIsUnchanged() throws IOException {

@@ -13,7 +13,10 @@ import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** The events application goes on from the released store and repartition topic. */
+/**
+ * The events application goes on from the released store and repartition topic. {@link Released}
+ * says how to record a later release.
+ */
 class ReleasedEventsTest extends EventCase {
   @BeforeEach
   void upgrade() throws IOException {

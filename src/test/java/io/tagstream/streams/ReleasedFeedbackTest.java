@@ -14,7 +14,10 @@ import java.util.Map;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** The feedback application goes on from the released store and repartition topic. */
+/**
+ * The feedback application goes on from the released store and repartition topic. {@link Released}
+ * says how to record a later release.
+ */
 class ReleasedFeedbackTest extends FeedbackCase {
   @BeforeEach
   void upgrade() throws IOException {

@@ -25,7 +25,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** The learner and the tagger go on from the released stores and topics. */
+/**
+ * The learner and the tagger go on from the released stores and topics. {@link Released} says how
+ * to record a later release.
+ */
 class ReleasedLearnerTest extends PipelineCase {
   private static String trip(String model, String word, String label) {
     return json("{'model':'%s','tokens':['to','%s'],'labels':['O','%s']}", model, word, label);

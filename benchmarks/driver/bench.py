@@ -12,7 +12,7 @@ from pathlib import Path
 HERE = Path(__file__).resolve().parents[1]
 ROOT = HERE.parent
 # What the launcher gives the JVM for speed, for workers that do not go through it.
-LAUNCHER_JVM = ["-XX:CompileCommand=quiet", "-XX:CompileCommand=dontinline,io.tagstream.kernels.VectorArithmetic::*",
+LAUNCHER_JVM = ["-XX:CompileCommand=quiet", "-XX:CompileCommand=dontinline,io.tagstream.math.VectorArithmetic::*",
                 "-XX:+IgnoreUnrecognizedVMOptions", "-XX:+UseTransparentHugePages"]
 PATIENCE_SECONDS = 600
 

@@ -5,7 +5,7 @@ import io.tagstream.avro.RequestRecord;
 import io.tagstream.data.Refusal;
 import io.tagstream.io.Predictions;
 import io.tagstream.io.Records;
-import io.tagstream.model.Predictor;
+import io.tagstream.model.serving.Predictor;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.function.Function;

@@ -5,10 +5,10 @@ import io.tagstream.data.Refusal;
 import io.tagstream.io.AtomicFile;
 import io.tagstream.io.Predictions;
 import io.tagstream.io.Records;
-import io.tagstream.model.Model;
-import io.tagstream.model.ModelFile;
-import io.tagstream.model.ModelSettings;
-import io.tagstream.model.Replica;
+import io.tagstream.model.serving.Replica;
+import io.tagstream.model.settings.ModelSettings;
+import io.tagstream.model.training.Model;
+import io.tagstream.model.training.ModelFile;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -89,7 +89,7 @@ public final class Trainer {
     try {
       ByteArrayOutputStream weights = new ByteArrayOutputStream();
       model.publish(weights, true);
-      model.withhold();
+      model.stopTrackingChanges();
       Replica copy = new Replica(new ByteArrayInputStream(weights.toByteArray()), 0);
       return new SequenceTagger(
           request -> Predictions.of(copy.predict(Records.request(request)).value()));

@@ -13,7 +13,7 @@ class ArchitectureTest {
   /** A package may use those before it. The records in {@code avro} are generated. */
   private static final List<String> LAYERS =
       List.of(
-          "kernels",
+          "math",
           "data",
           "features",
           "weights",

@@ -10,12 +10,12 @@ import io.tagstream.data.Refusal;
 import io.tagstream.io.Envelope;
 import io.tagstream.io.Records;
 import io.tagstream.io.corpus.Corpus;
-import io.tagstream.io.corpus.Entry;
-import io.tagstream.io.corpus.Layout;
-import io.tagstream.model.Model;
-import io.tagstream.model.ModelFile;
-import io.tagstream.model.ModelSettings;
-import io.tagstream.model.Predictor;
+import io.tagstream.io.corpus.common.CorpusOptions;
+import io.tagstream.io.corpus.common.Entry;
+import io.tagstream.model.serving.Predictor;
+import io.tagstream.model.settings.ModelSettings;
+import io.tagstream.model.training.Model;
+import io.tagstream.model.training.ModelFile;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -113,7 +113,7 @@ class FuzzTest {
 
   private static void readCorpus(String name, byte[] bytes) throws IOException {
     try (Corpus corpus =
-        Corpus.open(name, new ByteArrayInputStream(bytes), Layout.AUTOMATIC, true)) {
+        Corpus.open(name, new ByteArrayInputStream(bytes), CorpusOptions.AUTOMATIC, true)) {
       for (Entry entry = corpus.next(); entry != null; entry = corpus.next()) {
         entry.request();
         entry.example();

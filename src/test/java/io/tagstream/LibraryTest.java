@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tagstream.avro.PredictionRecord;
 import io.tagstream.io.Records;
-import io.tagstream.model.Model;
-import io.tagstream.model.ModelSettings;
+import io.tagstream.model.settings.ModelSettings;
+import io.tagstream.model.training.Model;
 import io.tagstream.streams.Samples;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -3,13 +3,13 @@ package io.tagstream.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tagstream.data.Refusal;
-import io.tagstream.eval.Report;
-import io.tagstream.eval.Scores;
+import io.tagstream.eval.Evaluation;
+import io.tagstream.eval.EvaluationReport;
 import io.tagstream.io.JsonWriter;
 import io.tagstream.io.corpus.Corpus;
-import io.tagstream.io.corpus.Entry;
-import io.tagstream.model.ModelFile;
-import io.tagstream.model.Predictor;
+import io.tagstream.io.corpus.common.Entry;
+import io.tagstream.model.serving.Predictor;
+import io.tagstream.model.training.ModelFile;
 import io.tagstream.service.Attempt;
 import io.tagstream.service.Batches;
 import io.tagstream.service.Judged;
@@ -44,7 +44,7 @@ final class EvalCommand implements Action {
   @Mixin private ClusterOptions cluster;
   @Mixin private SettingOptions settings;
 
-  private final Scores scores = new Scores();
+  private final Evaluation scores = new Evaluation();
 
   @Override
   public void run(Terminal terminal) throws IOException {
@@ -68,8 +68,8 @@ final class EvalCommand implements Action {
     }
     terminal.write(
         json
-            ? JsonWriter.writeLines(List.of(Report.fields(scores)))
-            : Report.table(scores).getBytes(UTF_8));
+            ? JsonWriter.writeLines(List.of(EvaluationReport.fields(scores)))
+            : EvaluationReport.table(scores).getBytes(UTF_8));
   }
 
   private void score(Function<List<Entry>, List<Attempt<Judged>>> judge, Terminal terminal)

@@ -1,7 +1,7 @@
 package io.tagstream.cli;
 
 import io.tagstream.io.corpus.Corpus;
-import io.tagstream.io.corpus.Layout;
+import io.tagstream.io.corpus.common.CorpusOptions;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -46,7 +46,9 @@ final class FileOptions {
   void read(String file, boolean labelled, Terminal terminal, Reading reading) throws IOException {
     try (Corpus corpus =
         Corpus.open(
-            file, new Layout(format, separator, columns, labelColumn, sentenceColumn), labelled)) {
+            file,
+            new CorpusOptions(format, separator, columns, labelColumn, sentenceColumn),
+            labelled)) {
       reading.from(corpus);
       if (corpus.skipped() > 0) {
         terminal.note(

@@ -1,6 +1,6 @@
 package io.tagstream.cli;
 
-import io.tagstream.learning.Algorithm;
+import io.tagstream.model.settings.Algorithm;
 import java.util.Iterator;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;

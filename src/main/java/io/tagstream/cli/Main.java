@@ -3,7 +3,7 @@ package io.tagstream.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import io.tagstream.kernels.Kernels;
+import io.tagstream.math.VectorMath;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.IOException;
@@ -146,7 +146,7 @@ public final class Main {
     public String[] getVersion() {
       String version =
           requireNonNullElse(Main.class.getPackage().getImplementationVersion(), "unpackaged");
-      return new String[] {"tagstream " + version + " (arithmetic: " + Kernels.describe() + ")"};
+      return new String[] {"tagstream " + version + " (arithmetic: " + VectorMath.describe() + ")"};
     }
   }
 }

@@ -2,7 +2,7 @@ package io.tagstream.cli;
 
 import io.tagstream.data.ModelName;
 import io.tagstream.data.Refusal;
-import io.tagstream.model.ModelFile;
+import io.tagstream.model.training.ModelFile;
 import io.tagstream.service.Config;
 import io.tagstream.service.Connection;
 import io.tagstream.service.Tagger;

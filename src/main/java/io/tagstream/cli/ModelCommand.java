@@ -4,8 +4,8 @@ import io.tagstream.avro.internal.ModelDescription;
 import io.tagstream.data.ModelName;
 import io.tagstream.data.Refusal;
 import io.tagstream.io.JsonWriter;
-import io.tagstream.io.corpus.Source;
-import io.tagstream.model.ModelFile;
+import io.tagstream.io.corpus.InputFile;
+import io.tagstream.model.training.ModelFile;
 import io.tagstream.service.Config;
 import io.tagstream.service.Connection;
 import io.tagstream.service.Control;
@@ -217,7 +217,7 @@ final class ModelCommand {
     @Override
     public void run(Terminal terminal) throws IOException {
       String name = name();
-      Map<String, String> changes = Map.of("lexicons." + list, Source.text(file));
+      Map<String, String> changes = Map.of("lexicons." + list, InputFile.readText(file));
       connect(control -> report(control.configure(name, changes), terminal));
     }
   }

@@ -2,7 +2,7 @@ package io.tagstream.cli;
 
 import io.tagstream.data.Refusal;
 import io.tagstream.io.corpus.Corpus;
-import io.tagstream.io.corpus.Entry;
+import io.tagstream.io.corpus.common.Entry;
 import io.tagstream.service.Connection;
 import io.tagstream.service.Sender;
 import java.io.IOException;

@@ -8,7 +8,7 @@ import io.tagstream.io.JsonWriter;
 import io.tagstream.io.Predictions;
 import io.tagstream.io.Records;
 import io.tagstream.io.corpus.Corpus;
-import io.tagstream.io.corpus.Entry;
+import io.tagstream.io.corpus.common.Entry;
 import io.tagstream.service.Batches;
 import io.tagstream.service.Tagger;
 import java.io.IOException;

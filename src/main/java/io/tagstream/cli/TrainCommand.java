@@ -6,12 +6,12 @@ import io.tagstream.data.Example;
 import io.tagstream.data.Refusal;
 import io.tagstream.io.AtomicFile;
 import io.tagstream.io.corpus.Corpus;
-import io.tagstream.io.corpus.Entry;
-import io.tagstream.model.BatchCrf;
-import io.tagstream.model.FrankWolfe;
-import io.tagstream.model.Model;
-import io.tagstream.model.ModelFile;
-import io.tagstream.model.ModelSettings;
+import io.tagstream.io.corpus.common.Entry;
+import io.tagstream.model.settings.ModelSettings;
+import io.tagstream.model.training.FrankWolfeSolver;
+import io.tagstream.model.training.LbfgsSolver;
+import io.tagstream.model.training.Model;
+import io.tagstream.model.training.ModelFile;
 import io.tagstream.service.Attempt;
 import io.tagstream.service.Batches;
 import java.io.IOException;
@@ -102,7 +102,7 @@ final class TrainCommand implements Action {
     List<Example> examples = List.copyOf(kept.values());
     switch (method) {
       case LBFGS ->
-          BatchCrf.fit(
+          LbfgsSolver.fit(
               model,
               examples,
               passes,
@@ -124,11 +124,13 @@ final class TrainCommand implements Action {
     FileOptions.requireAll(files);
     AtomicFile.checkPlace(out);
     Model model =
-        from == null ? new Model(ModelSettings.of(given)) : ModelFile.load(from).configured(given);
+        from == null
+            ? new Model(ModelSettings.of(given))
+            : ModelFile.load(from).withSettings(given);
     if (method.equals(LBFGS)) {
-      BatchCrf.checkLearner(model.settings());
+      LbfgsSolver.checkLearner(model.settings());
     } else if (method.equals(FRANK_WOLFE)) {
-      FrankWolfe.checkLearner(model.settings());
+      FrankWolfeSolver.checkLearner(model.settings());
     }
     if (from != null && !method.equals(ONLINE)) {
       terminal.note(
@@ -156,15 +158,15 @@ final class TrainCommand implements Action {
   private static void revise(Model model, List<Example> examples, int passes, Terminal terminal) {
     for (int epoch = 2; epoch <= passes; epoch++) {
       terminal.progress("epoch", epoch, (epoch - 1.0) / passes);
-      model.revise(examples);
+      model.learnEpoch(examples);
     }
   }
 
   private void fitDual(Model model, List<Example> examples, int passes, Terminal terminal)
       throws IOException {
     double share = requireNonNullElse(gap, 0.01);
-    FrankWolfe.Progress reached =
-        FrankWolfe.fit(
+    FrankWolfeSolver.Progress reached =
+        FrankWolfeSolver.fit(
             model,
             examples,
             passes,

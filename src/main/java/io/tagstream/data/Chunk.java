@@ -7,11 +7,11 @@ import java.util.List;
 public record Chunk(String type, int start, int end) {
 
   /** The chunks that tags mark. As in conlleval, a tag that continues nothing starts a chunk. */
-  public static List<Chunk> of(List<Tag> tags) {
+  public static List<Chunk> of(List<SpanLabel> tags) {
     List<Chunk> chunks = new ArrayList<>();
     int start = 0;
     for (int end = 1; end <= tags.size(); end++) {
-      Tag last = tags.get(end - 1);
+      SpanLabel last = tags.get(end - 1);
       if (end == tags.size() || !tags.get(end).continues(last)) {
         if (!last.isOutside()) {
           chunks.add(new Chunk(last.type(), start, end));

@@ -13,15 +13,15 @@ import org.jspecify.annotations.Nullable;
 public final class Labels {
   private final List<String> names;
   private final Map<String, Integer> numbers = new HashMap<>();
-  private final List<Tag> tags;
+  private final List<SpanLabel> tags;
   private final int[][] kin;
 
   public Labels(List<String> names) {
     Limits.check(names.size(), Limits.LABELS, "labels in the model");
     this.names = List.copyOf(names);
     names.forEach(name -> numbers.put(name, numbers.size()));
-    boolean spans = Tag.markSpans(names);
-    this.tags = names.stream().map(name -> spans ? Tag.of(name) : Tag.OUTSIDE).toList();
+    boolean spans = SpanLabel.markSpans(names);
+    this.tags = names.stream().map(name -> spans ? SpanLabel.of(name) : SpanLabel.OUTSIDE).toList();
     Map<String, int[]> byType = new HashMap<>();
     for (int number = 0; number < tags.size(); number++) {
       int[] others = byType.getOrDefault(tags.get(number).type(), new int[0]);
@@ -54,7 +54,7 @@ public final class Labels {
     return numbers.getOrDefault(name, -1);
   }
 
-  public Tag tag(int number) {
+  public SpanLabel tag(int number) {
     return tags.get(number);
   }
 
@@ -80,7 +80,7 @@ public final class Labels {
   }
 
   public List<Chunk> chunks(int[] path) {
-    Tag[] chosen = new Tag[path.length];
+    SpanLabel[] chosen = new SpanLabel[path.length];
     for (int i = 0; i < path.length; i++) {
       chosen[i] = tags.get(path[i]);
     }

@@ -30,7 +30,7 @@ public final class Text {
     int[] charBounds = new int[2 * tokens.size()];
     int end = 0;
     for (int i = 0; i < tokens.size(); i++) {
-      int start = Search.indexOf(value, tokens.get(i), end);
+      int start = SubstringSearch.indexOf(value, tokens.get(i), end);
       if (start < 0) {
         throw new Refusal(
             "tokens["

@@ -23,7 +23,7 @@ public record TextSpan(
    */
   public static List<@Nullable String> toLabels(Text text, List<TextSpan> spans) {
     List<@Nullable String> labels =
-        new ArrayList<>(Collections.nCopies(text.size(), Tag.OUTSIDE_LABEL));
+        new ArrayList<>(Collections.nCopies(text.size(), SpanLabel.OUTSIDE_LABEL));
     int token = 0;
     for (Placed span : place(text.value(), spans)) {
       while (token < text.size() && text.end(token) <= span.start) {
@@ -99,11 +99,11 @@ public record TextSpan(
   }
 
   private Placed locate(String whole, String part) {
-    int at = Search.indexOf(whole, part, 0);
+    int at = SubstringSearch.indexOf(whole, part, 0);
     if (at < 0 || part.isEmpty()) {
       throw new Refusal("span text " + Refusal.quote(part) + " does not occur in the text");
     }
-    if (Search.indexOf(whole, part, at + 1) >= 0) {
+    if (SubstringSearch.indexOf(whole, part, at + 1) >= 0) {
       throw new Refusal(
           "span text " + Refusal.quote(part) + " occurs more than once; give start and end");
     }

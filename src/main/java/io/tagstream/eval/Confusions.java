@@ -1,7 +1,7 @@
 package io.tagstream.eval;
 
 import io.tagstream.data.Example;
-import io.tagstream.data.Tag;
+import io.tagstream.data.SpanLabel;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -30,12 +30,12 @@ public final class Confusions {
   private static boolean isCovered(Example example, Pair pair) {
     List<String> covers = example.covers();
     return covers == null
-        || !pair.gold.equals(Tag.OUTSIDE_LABEL)
+        || !pair.gold.equals(SpanLabel.OUTSIDE_LABEL)
         || covers.contains(pair.predicted);
   }
 
   private static String kind(String label) {
-    String type = Tag.of(label).type();
+    String type = SpanLabel.of(label).type();
     return type.isEmpty() ? label : type;
   }
 

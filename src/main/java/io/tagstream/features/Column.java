@@ -11,10 +11,10 @@ import java.util.List;
 interface Column {
   String title();
 
-  String value(Sheet sheet, int item);
+  String value(TokenColumns sheet, int item);
 
   /** Writes the hash of each item's value. */
-  default void hash(Sheet sheet, long[] hashes, int at) {
+  default void hash(TokenColumns sheet, long[] hashes, int at) {
     for (int item = 0; item < sheet.size(); item++) {
       hashes[at + item] = Hashing.of(value(sheet, item));
     }
@@ -47,12 +47,12 @@ interface Column {
     }
 
     @Override
-    public String value(Sheet sheet, int item) {
+    public String value(TokenColumns sheet, int item) {
       return values(sheet.input()).get(item);
     }
 
     @Override
-    public void hash(Sheet sheet, long[] hashes, int at) {
+    public void hash(TokenColumns sheet, long[] hashes, int at) {
       List<String> values = values(sheet.input());
       for (int item = 0; item < values.size(); item++) {
         hashes[at + item] = Hashing.of(values.get(item));
@@ -77,11 +77,11 @@ interface Column {
 
     @Override
     public String title() {
-      return WordView.lower(name()).replace('_', '-');
+      return WordAttribute.lower(name()).replace('_', '-');
     }
 
     @Override
-    public String value(Sheet sheet, int item) {
+    public String value(TokenColumns sheet, int item) {
       if (this == SPACING) {
         return requireNonNull(sheet.input().text()).isAttached(item) ? "attached" : "spaced";
       }

@@ -1,7 +1,7 @@
 package io.tagstream.features;
 
-import io.tagstream.data.Extent;
 import io.tagstream.data.Hashing;
+import io.tagstream.data.WriteScope;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -14,7 +14,7 @@ import org.apache.avro.io.Decoder;
 import org.apache.avro.io.Encoder;
 
 /** The pairs of features that induction has admitted, each a feature of its own. It only grows. */
-public final class Conjunctions implements Expansion {
+public final class Conjunctions implements FeatureExpansion {
   private static final long SEED = Hashing.of("conjunction");
 
   private final List<Pair> pairs = new ArrayList<>();
@@ -33,7 +33,8 @@ public final class Conjunctions implements Expansion {
 
   /** The value of two features together, which stays within what one may have. */
   public static float value(Features features, int one, int other) {
-    return (float) Scale.clip(features.value(one) * features.value(other), NumericFeatures.MAX_RAW);
+    return (float)
+        FeatureScale.clip(features.value(one) * features.value(other), NumericFeatures.MAX_RAW);
   }
 
   public int size() {
@@ -84,8 +85,8 @@ public final class Conjunctions implements Expansion {
     return hash;
   }
 
-  public void write(Encoder out, Extent extent) throws IOException {
-    List<Pair> chosen = pairs.subList(extent == Extent.CHANGES ? published : 0, pairs.size());
+  public void write(Encoder out, WriteScope extent) throws IOException {
+    List<Pair> chosen = pairs.subList(extent == WriteScope.CHANGES ? published : 0, pairs.size());
     out.writeInt(chosen.size());
     for (Pair pair : chosen) {
       out.writeLong(pair.lesser);
@@ -105,7 +106,7 @@ public final class Conjunctions implements Expansion {
     others.pairs.forEach(pair -> admit(pair.lesser, pair.greater));
   }
 
-  /** Starts the next set of {@link Extent#CHANGES}. */
+  /** Starts the next set of {@link WriteScope#CHANGES}. */
   public void markPublished() {
     published = pairs.size();
   }

@@ -8,7 +8,7 @@ import java.util.TreeMap;
 /** What holds for the whole sequence: shared by all items, and paired with each word. */
 final class ContextFeatures implements FeatureSet {
   @Override
-  public void addTo(Features features, Sheet sheet) {
+  public void addTo(Features features, TokenColumns sheet) {
     if (sheet.input().context().isEmpty()) {
       return;
     }
@@ -18,7 +18,11 @@ final class ContextFeatures implements FeatureSet {
       features.add(key, sheet.size(), 1, () -> name);
       if (!sheet.input().tokens().isEmpty()) {
         features.add(
-            new Rule(name + "/word[0]", key, List.of(new Rule.Cell(WordView.WORD, 0)), false),
+            new FeatureTemplate(
+                name + "/word[0]",
+                key,
+                List.of(new FeatureTemplate.Cell(WordAttribute.WORD, 0)),
+                false),
             sheet);
       }
     }

@@ -1,22 +1,22 @@
 package io.tagstream.features;
 
-import static io.tagstream.features.WordView.CASED;
-import static io.tagstream.features.WordView.LENGTH;
-import static io.tagstream.features.WordView.PREFIX1;
-import static io.tagstream.features.WordView.PREFIX2;
-import static io.tagstream.features.WordView.PREFIX3;
-import static io.tagstream.features.WordView.PREFIX4;
-import static io.tagstream.features.WordView.SHAPE;
-import static io.tagstream.features.WordView.SUFFIX1;
-import static io.tagstream.features.WordView.SUFFIX2;
-import static io.tagstream.features.WordView.SUFFIX3;
-import static io.tagstream.features.WordView.SUFFIX4;
-import static io.tagstream.features.WordView.WORD;
+import static io.tagstream.features.WordAttribute.CASED;
+import static io.tagstream.features.WordAttribute.LENGTH;
+import static io.tagstream.features.WordAttribute.PREFIX1;
+import static io.tagstream.features.WordAttribute.PREFIX2;
+import static io.tagstream.features.WordAttribute.PREFIX3;
+import static io.tagstream.features.WordAttribute.PREFIX4;
+import static io.tagstream.features.WordAttribute.SHAPE;
+import static io.tagstream.features.WordAttribute.SUFFIX1;
+import static io.tagstream.features.WordAttribute.SUFFIX2;
+import static io.tagstream.features.WordAttribute.SUFFIX3;
+import static io.tagstream.features.WordAttribute.SUFFIX4;
+import static io.tagstream.features.WordAttribute.WORD;
 
 import io.tagstream.data.Hashing;
 import io.tagstream.data.Input;
 import io.tagstream.data.Text;
-import io.tagstream.features.Rule.Cell;
+import io.tagstream.features.FeatureTemplate.Cell;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -32,57 +32,59 @@ final class DefaultFeatures implements FeatureSet {
   private static final long NEARBY = Hashing.of("nearby");
   private static final long CONTAINS = Hashing.of("contains");
 
-  private static final List<Rule> BASIC =
+  private static final List<FeatureTemplate> BASIC =
       List.of(
-          Rule.of(WORD, -2),
-          Rule.of(WORD, -1),
-          Rule.of(WORD, 0),
-          Rule.of(WORD, 1),
-          Rule.of(WORD, 2),
-          Rule.of(WORD, -1, 0),
-          Rule.of(WORD, 0, 1),
-          Rule.of(PREFIX1, 0),
-          Rule.of(PREFIX2, 0),
-          Rule.of(PREFIX3, 0),
-          Rule.of(SUFFIX1, 0),
-          Rule.of(SUFFIX2, 0),
-          Rule.of(SUFFIX3, 0),
-          Rule.of(SHAPE, -1),
-          Rule.of(SHAPE, 0),
-          Rule.of(SHAPE, 1));
+          FeatureTemplate.of(WORD, -2),
+          FeatureTemplate.of(WORD, -1),
+          FeatureTemplate.of(WORD, 0),
+          FeatureTemplate.of(WORD, 1),
+          FeatureTemplate.of(WORD, 2),
+          FeatureTemplate.of(WORD, -1, 0),
+          FeatureTemplate.of(WORD, 0, 1),
+          FeatureTemplate.of(PREFIX1, 0),
+          FeatureTemplate.of(PREFIX2, 0),
+          FeatureTemplate.of(PREFIX3, 0),
+          FeatureTemplate.of(SUFFIX1, 0),
+          FeatureTemplate.of(SUFFIX2, 0),
+          FeatureTemplate.of(SUFFIX3, 0),
+          FeatureTemplate.of(SHAPE, -1),
+          FeatureTemplate.of(SHAPE, 0),
+          FeatureTemplate.of(SHAPE, 1));
 
-  private static final List<Rule> RICH =
+  private static final List<FeatureTemplate> RICH =
       List.of(
-          Rule.of(PREFIX4, 0),
-          Rule.of(SUFFIX4, 0),
-          Rule.of(CASED, 0),
-          Rule.of(LENGTH, 0),
-          Rule.of(SHAPE, -1, 0, 1),
-          Rule.of(new Cell(SUFFIX2, -1), new Cell(WORD, 0)),
-          Rule.of(new Cell(WORD, 0), new Cell(SUFFIX2, 1)));
+          FeatureTemplate.of(PREFIX4, 0),
+          FeatureTemplate.of(SUFFIX4, 0),
+          FeatureTemplate.of(CASED, 0),
+          FeatureTemplate.of(LENGTH, 0),
+          FeatureTemplate.of(SHAPE, -1, 0, 1),
+          FeatureTemplate.of(new Cell(SUFFIX2, -1), new Cell(WORD, 0)),
+          FeatureTemplate.of(new Cell(WORD, 0), new Cell(SUFFIX2, 1)));
 
-  private static final List<Rule> RICH_TEXT =
+  private static final List<FeatureTemplate> RICH_TEXT =
       List.of(
-          Rule.of(new Cell(SPACING, 0), new Cell(SHAPE, 0), new Cell(SPACING, 1)),
-          Rule.of(new Cell(SpacedWord.KINDS, 0), new Cell(SPACING, 0)),
-          Rule.of(new Cell(SpacedWord.KINDS, 0), new Cell(SHAPE, 0)),
-          Rule.of(new Cell(SpacedWord.BEFORE, 0), new Cell(SPACING, 0)));
+          FeatureTemplate.of(new Cell(SPACING, 0), new Cell(SHAPE, 0), new Cell(SPACING, 1)),
+          FeatureTemplate.of(new Cell(SpacedWord.KINDS, 0), new Cell(SPACING, 0)),
+          FeatureTemplate.of(new Cell(SpacedWord.KINDS, 0), new Cell(SHAPE, 0)),
+          FeatureTemplate.of(new Cell(SpacedWord.BEFORE, 0), new Cell(SPACING, 0)));
 
   /** Words tell of the ends through their window; bare numbers need this. */
-  private static final List<Rule> PLACE =
-      List.of(Rule.of(Column.Place.FROM_START, 0), Rule.of(Column.Place.TO_END, 0));
+  private static final List<FeatureTemplate> PLACE =
+      List.of(
+          FeatureTemplate.of(Column.Place.FROM_START, 0),
+          FeatureTemplate.of(Column.Place.TO_END, 0));
 
   private final boolean rich;
-  private final Map<Column, List<Rule>> columnRules = new ConcurrentHashMap<>();
+  private final Map<Column, List<FeatureTemplate>> columnRules = new ConcurrentHashMap<>();
 
   DefaultFeatures(boolean rich) {
     this.rich = rich;
   }
 
   @Override
-  public void addTo(Features features, Sheet sheet) {
-    features.add(Rule.BIAS, sheet);
-    features.add(Rule.TRANSITION, sheet);
+  public void addTo(Features features, TokenColumns sheet) {
+    features.add(FeatureTemplate.BIAS, sheet);
+    features.add(FeatureTemplate.TRANSITION, sheet);
     if (sheet.input().edges() != null) {
       addItemsAlone(features, sheet);
     } else {
@@ -91,7 +93,7 @@ final class DefaultFeatures implements FeatureSet {
   }
 
   /** The order of a graph's items means nothing, so none looks at the one before or after it. */
-  private void addItemsAlone(Features features, Sheet sheet) {
+  private void addItemsAlone(Features features, TokenColumns sheet) {
     Input input = sheet.input();
     if (input.tokens().isEmpty()) {
       return;
@@ -106,13 +108,13 @@ final class DefaultFeatures implements FeatureSet {
     }
   }
 
-  private static List<Rule> alone(List<Rule> rules) {
+  private static List<FeatureTemplate> alone(List<FeatureTemplate> rules) {
     return rules.stream()
         .filter(rule -> rule.cells().stream().allMatch(cell -> cell.offset() == 0))
         .toList();
   }
 
-  private void addSequence(Features features, Sheet sheet) {
+  private void addSequence(Features features, TokenColumns sheet) {
     Input input = sheet.input();
     if (input.tokens().isEmpty()) {
       features.add(rich ? PLACE : List.of(), sheet);
@@ -140,24 +142,27 @@ final class DefaultFeatures implements FeatureSet {
     }
   }
 
-  private static List<Rule> window(Column column) {
-    return List.of(Rule.of(column, -1), Rule.of(column, 0), Rule.of(column, 1));
+  private static List<FeatureTemplate> window(Column column) {
+    return List.of(
+        FeatureTemplate.of(column, -1),
+        FeatureTemplate.of(column, 0),
+        FeatureTemplate.of(column, 1));
   }
 
-  private List<Rule> rulesFor(Column column) {
-    List<Rule> rules = new ArrayList<>(window(column));
+  private List<FeatureTemplate> rulesFor(Column column) {
+    List<FeatureTemplate> rules = new ArrayList<>(window(column));
     if (rich) {
       rules.addAll(
           List.of(
-              Rule.of(column, -1, 0),
-              Rule.of(column, 0, 1),
-              Rule.of(new Cell(column, 0), new Cell(WORD, 0))));
+              FeatureTemplate.of(column, -1, 0),
+              FeatureTemplate.of(column, 0, 1),
+              FeatureTemplate.of(new Cell(column, 0), new Cell(WORD, 0))));
     }
     return rules;
   }
 
   /** The whole sequence's words, shared by all items, tell what it is about. */
-  private static void addNearbyWords(Features features, Sheet sheet) {
+  private static void addNearbyWords(Features features, TokenColumns sheet) {
     int size = sheet.size();
     float value = Math.min(1, 2f / size);
     for (int i = 0; i < size; i++) {
@@ -172,7 +177,7 @@ final class DefaultFeatures implements FeatureSet {
 
   /** A lone item, or one in a graph, may be a whole text. */
   private void addWordsOfPhrase(Features features, int item, String phrase) {
-    List<String> words = Text.tokenise(WordView.lower(phrase)).tokens();
+    List<String> words = Text.tokenise(WordAttribute.lower(phrase)).tokens();
     for (int i = 0; i < words.size(); i++) {
       addContained(features, item, words.get(i));
       if (rich && i > 0) {

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tagstream.data.Hashing;
 import io.tagstream.data.Limits;
-import io.tagstream.kernels.Picks;
+import io.tagstream.math.RowGather;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -25,7 +25,7 @@ public final class Features {
   private static final int MAX_KEPT = 1 << 18;
 
   private long[] grid = new long[INITIAL];
-  private Picks picks = new Picks(INITIAL);
+  private RowGather picks = new RowGather(INITIAL);
   private int gridSize;
   private long[] looseKeys = new long[INITIAL];
   private int[] looseItems = new int[INITIAL];
@@ -83,7 +83,7 @@ public final class Features {
   }
 
   /** Room for the row of each of the grid's keys, for whoever looks them up. */
-  public Picks picks() {
+  public RowGather picks() {
     return picks;
   }
 
@@ -135,13 +135,13 @@ public final class Features {
   private int[][] byItem(int first) {
     int[] counts = new int[items + 1];
     for (int feature = first; feature < plain; feature++) {
-      counts[item(feature)] += key(feature) == Rule.BIAS.seed() ? 0 : 1;
+      counts[item(feature)] += key(feature) == FeatureTemplate.BIAS.seed() ? 0 : 1;
     }
     int[][] lists = new int[items][];
     Arrays.setAll(lists, item -> new int[counts[item]]);
     for (int feature = plain - 1; feature >= first; feature--) {
       int item = item(feature);
-      if (item < items && key(feature) != Rule.BIAS.seed()) {
+      if (item < items && key(feature) != FeatureTemplate.BIAS.seed()) {
         lists[item][--counts[item]] = feature;
       }
     }
@@ -220,13 +220,13 @@ public final class Features {
   }
 
   /** Adds each rule's feature for every item. */
-  void add(List<Rule> more, Sheet sheet) {
+  void add(List<FeatureTemplate> more, TokenColumns sheet) {
     for (int i = 0; i < more.size(); i++) {
       add(more.get(i), sheet);
     }
   }
 
-  void add(Rule rule, Sheet sheet) {
+  void add(FeatureTemplate rule, TokenColumns sheet) {
     if (rule.isEdge() && graph != null) {
       return;
     }
@@ -249,7 +249,7 @@ public final class Features {
 
   private void resizeGrid(int length) {
     grid = Arrays.copyOf(grid, length);
-    picks = new Picks(length);
+    picks = new RowGather(length);
   }
 
   private void resizeLoose(int length) {

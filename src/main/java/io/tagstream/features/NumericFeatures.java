@@ -13,10 +13,10 @@ final class NumericFeatures implements FeatureSet {
   /** Keeps scores finite without scaling. */
   static final double MAX_RAW = 1e9;
 
-  private final Scales scales;
+  private final FeatureScales scales;
   private final boolean scaling;
 
-  NumericFeatures(Scales scales, boolean scaling) {
+  NumericFeatures(FeatureScales scales, boolean scaling) {
     this.scales = scales;
     this.scaling = scaling;
   }
@@ -26,7 +26,7 @@ final class NumericFeatures implements FeatureSet {
   }
 
   @Override
-  public void addTo(Features features, Sheet sheet) {
+  public void addTo(Features features, TokenColumns sheet) {
     features.startNumbers();
     List<Map<String, Double>> items = sheet.input().features();
     for (int item = 0; item < items.size(); item++) {
@@ -41,9 +41,9 @@ final class NumericFeatures implements FeatureSet {
 
   private void add(Features features, int item, String name, double value) {
     long key = key(name);
-    Scale scale = scales.get(key);
-    double limit = scaling ? Scale.CLIP : MAX_RAW;
-    float scaled = scale == null ? (float) Scale.clip(value, limit) : scale.relative(value);
+    FeatureScale scale = scales.get(key);
+    double limit = scaling ? FeatureScale.CLIP : MAX_RAW;
+    float scaled = scale == null ? (float) FeatureScale.clip(value, limit) : scale.relative(value);
     features.add(key, item, scaled, () -> name);
     // Added at zero too, so that learning from an input never changes how many features it has.
     if (scaling && value != 1) {

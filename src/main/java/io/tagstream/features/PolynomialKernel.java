@@ -10,7 +10,7 @@ import java.util.function.Supplier;
  * scaled as if they had length 1, and hashed with a sign into a fixed number of rows (Weinberger
  * and others, 2009).
  */
-public record PolynomialKernel(int degree, int dimensions) implements Expansion {
+public record PolynomialKernel(int degree, int dimensions) implements FeatureExpansion {
   private static final long SEED = Hashing.of("polynomial");
   private static final float ROOT_2 = (float) Math.sqrt(2);
   private static final float ROOT_3 = (float) Math.sqrt(3);

@@ -2,7 +2,7 @@ package io.tagstream.features;
 
 import io.tagstream.data.Hashing;
 import io.tagstream.data.Limits;
-import io.tagstream.kernels.Kernels;
+import io.tagstream.math.VectorMath;
 import java.util.Random;
 
 /**
@@ -13,8 +13,8 @@ import java.util.Random;
  * <p>No projection is stored. A feature's coefficients are a stretch of one table of normal
  * numbers, from a place that its key and the seed choose.
  */
-public record RbfKernel(float gamma, int dimensions, long seed, Scales scales)
-    implements Expansion {
+public record RbfKernel(float gamma, int dimensions, long seed, FeatureScales scales)
+    implements FeatureExpansion {
   /** The most dimensions that the table has room for. */
   public static final int MAX_DIMENSIONS = 1 << 18;
 
@@ -71,15 +71,16 @@ public record RbfKernel(float gamma, int dimensions, long seed, Scales scales)
   private float[] project(Features features, int[] coordinates, int projections) {
     double variance = 0;
     for (int feature : coordinates) {
-      Scale scale = scales.get(features.key(feature));
+      FeatureScale scale = scales.get(features.key(feature));
       variance += features.value(feature) == 0 ? 0 : scale == null ? 1 : scale.variance();
     }
     float unit = (float) (Math.sqrt(2 * gamma / variance) * ANGLES / (2 * Math.PI));
-    float[] angles = new float[Kernels.pad(projections)];
+    float[] angles = new float[VectorMath.pad(projections)];
     for (int feature : coordinates) {
       if (features.value(feature) != 0) {
         int place = (int) Hashing.draw(seed, features.key(feature), PLACES);
-        Kernels.add(angles, 0, Tables.NORMAL, place, unit * features.value(feature), projections);
+        VectorMath.add(
+            angles, 0, Tables.NORMAL, place, unit * features.value(feature), projections);
       }
     }
     return angles;

@@ -12,7 +12,7 @@ enum SpacedWord implements Column {
   /** The kinds of character in the word: {@code db-7.example} is {@code -.dx}. */
   KINDS {
     @Override
-    String of(Sheet sheet, int word) {
+    String of(TokenColumns sheet, int word) {
       int[] kinds = new int[MAX_TOKENS];
       int count = 0;
       for (String token : tokens(sheet, word)) {
@@ -32,10 +32,10 @@ enum SpacedWord implements Column {
   /** The word before, in lower case and with each number as 0. */
   BEFORE {
     @Override
-    String of(Sheet sheet, int word) {
+    String of(TokenColumns sheet, int word) {
       StringBuilder masked = new StringBuilder();
       for (String token : word == 0 ? List.<String>of() : tokens(sheet, word - 1)) {
-        masked.append(kind(token) == 'd' ? "0" : WordView.lower(token));
+        masked.append(kind(token) == 'd' ? "0" : WordAttribute.lower(token));
       }
       return masked.toString();
     }
@@ -44,28 +44,28 @@ enum SpacedWord implements Column {
   /** Text without spaces is one long word, of which the start is enough. */
   private static final int MAX_TOKENS = 40;
 
-  abstract String of(Sheet sheet, int word);
+  abstract String of(TokenColumns sheet, int word);
 
   @Override
   public String title() {
-    return "spaced-word-" + WordView.lower(name());
+    return "spaced-word-" + WordAttribute.lower(name());
   }
 
   @Override
-  public String value(Sheet sheet, int item) {
+  public String value(TokenColumns sheet, int item) {
     int found = Arrays.binarySearch(sheet.spacedWordStarts(), item);
     return of(sheet, found >= 0 ? found : -found - 2);
   }
 
   @Override
-  public void hash(Sheet sheet, long[] hashes, int at) {
+  public void hash(TokenColumns sheet, long[] hashes, int at) {
     int[] starts = sheet.spacedWordStarts();
     for (int word = 0; word < starts.length - 1; word++) {
       Arrays.fill(hashes, at + starts[word], at + starts[word + 1], Hashing.of(of(sheet, word)));
     }
   }
 
-  private static List<String> tokens(Sheet sheet, int word) {
+  private static List<String> tokens(TokenColumns sheet, int word) {
     int[] starts = sheet.spacedWordStarts();
     return sheet
         .input()
@@ -74,6 +74,6 @@ enum SpacedWord implements Column {
   }
 
   private static int kind(String token) {
-    return token.isEmpty() ? ' ' : WordView.kind(token.codePointAt(0));
+    return token.isEmpty() ? ' ' : WordAttribute.kind(token.codePointAt(0));
   }
 }

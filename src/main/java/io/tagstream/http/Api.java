@@ -12,8 +12,8 @@ import io.tagstream.io.Format;
 import io.tagstream.io.Predictions;
 import io.tagstream.io.Records;
 import io.tagstream.io.corpus.Corpus;
-import io.tagstream.io.corpus.Entry;
-import io.tagstream.io.corpus.Layout;
+import io.tagstream.io.corpus.common.CorpusOptions;
+import io.tagstream.io.corpus.common.Entry;
 import io.tagstream.service.Config;
 import io.tagstream.service.Connection;
 import io.tagstream.service.Control;
@@ -90,7 +90,7 @@ final class Api {
       remember(request, reply);
     } catch (Refusal refusal) {
       reply = Predictions.failed(Predictions.ERROR, refusal.reason());
-      reply.setId(Records.salvage(body, "id", RequestRecord::getId));
+      reply.setId(Records.tryReadField(body, "id", RequestRecord::getId));
       reply.setModel(call.pathParam("name"));
       call.status(400);
     }
@@ -127,7 +127,7 @@ final class Api {
   private static long read(byte[] body, BiConsumer<Entry, String> use) throws IOException {
     long count = 0;
     try (Corpus corpus =
-        Corpus.open(BODY, new ByteArrayInputStream(body), Layout.AUTOMATIC, true)) {
+        Corpus.open(BODY, new ByteArrayInputStream(body), CorpusOptions.AUTOMATIC, true)) {
       for (Entry entry = corpus.next(); entry != null; entry = corpus.next(), count++) {
         try {
           use.accept(entry, corpus.place(entry));

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import io.javalin.http.ServiceUnavailableResponse;
-import io.tagstream.model.Setting;
+import io.tagstream.model.settings.Setting;
 import io.tagstream.service.Config;
 import io.tagstream.service.Control;
 import io.tagstream.service.Service;
@@ -90,7 +90,7 @@ final class Dashboard implements AutoCloseable {
 
   private static long number(Context call, String name) {
     return Long.parseLong(
-        Setting.whole(name, 0, 1, Long.MAX_VALUE).check(String.valueOf(call.queryParam(name))));
+        Setting.integer(name, 0, 1, Long.MAX_VALUE).check(String.valueOf(call.queryParam(name))));
   }
 
   @Override

@@ -1,5 +1,6 @@
 package io.tagstream.inference;
 
+import io.tagstream.math.SparseAccumulator;
 import java.util.function.IntFunction;
 
 /** How often each label and each pair of neighbouring labels is used, on average. */
@@ -8,15 +9,16 @@ public interface Expectation {
   Expectation NOTHING =
       new Expectation() {
         @Override
-        public void addLabels(int item, float sign, float cutoff, Tally tally) {}
+        public void addLabels(int item, float sign, float cutoff, SparseAccumulator tally) {}
 
         @Override
-        public void addPairs(int link, float sign, float cutoff, IntFunction<Tally> byPrevious) {}
+        public void addPairs(
+            int link, float sign, float cutoff, IntFunction<SparseAccumulator> byPrevious) {}
       };
 
   /** Adds {@code sign} times each label's probability at an item, where that exceeds the cutoff. */
-  void addLabels(int item, float sign, float cutoff, Tally tally);
+  void addLabels(int item, float sign, float cutoff, SparseAccumulator tally);
 
   /** The same for one of the {@link Links}, by the label at its start. */
-  void addPairs(int link, float sign, float cutoff, IntFunction<Tally> byPrevious);
+  void addPairs(int link, float sign, float cutoff, IntFunction<SparseAccumulator> byPrevious);
 }

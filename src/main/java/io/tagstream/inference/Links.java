@@ -23,7 +23,7 @@ public final class Links {
   private boolean forest = true;
 
   /** A link from an item to itself only holds a place in the numbering. */
-  Links(int items, int[] from, int[] to) {
+  public Links(int items, int[] from, int[] to) {
     this.from = from;
     this.to = to;
     int[] degrees = new int[items];
@@ -44,7 +44,7 @@ public final class Links {
   }
 
   /** A chain, in which a link has the number of the item that it ends at. */
-  static Links chain(int items) {
+  public static Links chain(int items) {
     return new Links(
         items,
         IntStream.range(0, items).map(item -> Math.max(item - 1, 0)).toArray(),
@@ -76,46 +76,46 @@ public final class Links {
     arrivals[item] = arc;
   }
 
-  int count() {
+  public int count() {
     return from.length;
   }
 
-  int from(int link) {
+  public int from(int link) {
     return from[link];
   }
 
-  int to(int link) {
+  public int to(int link) {
     return to[link];
   }
 
-  int source(int arc) {
+  public int source(int arc) {
     return (arc & 1) == 0 ? from[arc >> 1] : to[arc >> 1];
   }
 
-  int target(int arc) {
+  public int target(int arc) {
     return source(arc ^ 1);
   }
 
-  int[] leaving(int item) {
+  public int[] leaving(int item) {
     return arcs[item];
   }
 
   /** The items, breadth first. In a forest each then has at most one earlier neighbour. */
-  int[] order() {
+  public int[] order() {
     return order;
   }
 
   /** Whether the arc leads to an item that comes earlier in the order. */
-  boolean leadsBack(int arc) {
+  public boolean leadsBack(int arc) {
     return ranks[target(arc)] < ranks[source(arc)];
   }
 
   /** Whether the arc's link is in the forest that the search found. */
-  boolean spans(int arc) {
+  public boolean spans(int arc) {
     return arrivals[target(arc)] == arc || arrivals[source(arc)] == (arc ^ 1);
   }
 
-  boolean isForest() {
+  public boolean isForest() {
     return forest;
   }
 }

@@ -1,18 +1,19 @@
 package io.tagstream.inference;
 
-import io.tagstream.kernels.Kernels;
+import io.tagstream.math.SparseAccumulator;
+import io.tagstream.math.VectorMath;
 import java.util.function.IntFunction;
 
 /** What follows from the probabilities of single labels and linked pairs. */
-abstract class Marginals implements Posterior {
-  private final Lattice lattice;
+public abstract class Marginals implements Posterior {
+  private final PairwiseLabellings lattice;
 
   /** A padded row of probabilities for each item. */
-  final float[] marginals;
+  public final float[] marginals;
 
   private final int[] likely;
 
-  Marginals(Lattice lattice) {
+  public Marginals(PairwiseLabellings lattice) {
     this.lattice = lattice;
     this.likely = new int[lattice.labels];
     this.marginals = lattice.scratch.floats(lattice.size * lattice.stride);
@@ -24,7 +25,7 @@ abstract class Marginals implements Posterior {
   }
 
   @Override
-  public void addLabels(int item, float sign, float cutoff, Tally tally) {
+  public void addLabels(int item, float sign, float cutoff, SparseAccumulator tally) {
     int at = item * lattice.stride;
     for (int label = 0; label < lattice.labels; label++) {
       if (marginals[at + label] > cutoff) {
@@ -34,7 +35,8 @@ abstract class Marginals implements Posterior {
   }
 
   @Override
-  public void addPairs(int link, float sign, float cutoff, IntFunction<Tally> byPrevious) {
+  public void addPairs(
+      int link, float sign, float cutoff, IntFunction<SparseAccumulator> byPrevious) {
     int start = lattice.from(link) * lattice.stride;
     int end = lattice.to(link) * lattice.stride;
     // A pair is never more probable than either of its labels.
@@ -62,7 +64,7 @@ abstract class Marginals implements Posterior {
         if (gains[at + label] > Float.NEGATIVE_INFINITY) {
           // A hidden state is as right as its label.
           gains[at + label] =
-              Kernels.sum(marginals, at + label - label % lattice.hidden, lattice.hidden);
+              VectorMath.sum(marginals, at + label - label % lattice.hidden, lattice.hidden);
         }
       }
     }

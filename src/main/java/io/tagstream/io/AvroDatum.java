@@ -32,7 +32,7 @@ final class AvroDatum {
   AvroDatum(Schema schema, byte[] bytes, int start) {
     this.schema = schema;
     try {
-      AvroCensus.check(schema, body(bytes, start));
+      AvroLimitCheck.check(schema, body(bytes, start));
       BinaryDecoder in = body(bytes, start);
       value = new GenericDatumReader<>(schema, schema, DATA).read(null, in);
       if (!in.isEnd()) {

@@ -108,7 +108,7 @@ public final class Codec<T extends SpecificRecordBase> {
     if (isAvro(bytes)) {
       return decodeAvro(bytes);
     }
-    if (Frames.isFramed(bytes)) {
+    if (RegistryFraming.isFramed(bytes)) {
       throw new Refusal("not a record: schema-registry framing is read only from topics");
     }
     T record = blank.get();
@@ -117,7 +117,7 @@ public final class Codec<T extends SpecificRecordBase> {
   }
 
   /** One field that is a string or null, with as little else read or checked as can be. */
-  public @Nullable String text(byte[] bytes, String name) {
+  public @Nullable String readStringField(byte[] bytes, String name) {
     if (!isAvro(bytes) || schemaOf(bytes) != schema) {
       return (String) decode(bytes, name::equals).get(name);
     }
@@ -140,7 +140,7 @@ public final class Codec<T extends SpecificRecordBase> {
     Schema written = schemaOf(bytes);
     try {
       if (bytes.length > Limits.ITEMS) {
-        AvroCensus.check(written, body(bytes));
+        AvroLimitCheck.check(written, body(bytes));
       }
       BinaryDecoder in = body(bytes);
       T read = readerOf(written).read(blank.get(), in);

@@ -21,12 +21,12 @@ import org.jspecify.annotations.Nullable;
  * is done once.
  */
 public final class Document {
-  private final Documents topic;
+  private final DocumentCodec topic;
   private final byte[] header;
   private final @Nullable AvroDatum avro;
   private final JsonNode root;
 
-  Document(Documents topic, byte[] header, @Nullable AvroDatum avro, JsonNode root) {
+  Document(DocumentCodec topic, byte[] header, @Nullable AvroDatum avro, JsonNode root) {
     this.topic = topic;
     this.header = header;
     this.avro = avro;
@@ -84,7 +84,7 @@ public final class Document {
     List<String> steps = steps(root, path);
     if (avro != null) {
       avro.replace(steps, text);
-      return avro.write(Frames.isFramed(header) ? topic.header(avro.schema()) : header);
+      return avro.write(RegistryFraming.isFramed(header) ? topic.header(avro.schema()) : header);
     }
     if (steps.isEmpty()) {
       return header.length == 0 ? text.getBytes(UTF_8) : framed(TextNode.valueOf(text));
@@ -100,14 +100,14 @@ public final class Document {
   }
 
   private byte[] framed(JsonNode whole) {
-    byte[] json = Documents.write(whole);
+    byte[] json = DocumentCodec.write(whole);
     return ByteBuffer.allocate(header.length + json.length).put(header).put(json).array();
   }
 
   /** The value with one more field. Only a registry can tell readers of a wider Avro schema. */
   public byte[] adding(String field, PredictionRecord prediction) {
     ObjectNode whole =
-        root instanceof ObjectNode object ? object : Documents.object().set("text", root);
+        root instanceof ObjectNode object ? object : DocumentCodec.object().set("text", root);
     if (whole.has(field)
         || (isRegistered() && requireNonNull(avro).schema().getField(field) != null)) {
       throw new Refusal(
@@ -121,10 +121,12 @@ public final class Document {
     }
     whole.putRawValue(
         field, new RawValue(new String(Predictions.CODEC.encode(prediction, Format.JSON), UTF_8)));
-    return Documents.write(whole);
+    return DocumentCodec.write(whole);
   }
 
   private boolean isRegistered() {
-    return avro != null && Frames.isFramed(header) && avro.schema().getType() == Schema.Type.RECORD;
+    return avro != null
+        && RegistryFraming.isFramed(header)
+        && avro.schema().getType() == Schema.Type.RECORD;
   }
 }

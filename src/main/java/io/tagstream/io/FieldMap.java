@@ -55,14 +55,14 @@ public record FieldMap(SortedMap<String, String> paths) {
   public RequestRecord request(Document document) {
     document.checkText(textPath());
     ObjectNode mapped =
-        paths.isEmpty() ? Documents.object().set("text", document.at("")) : map(document);
-    return Records.REQUESTS.decode(Documents.write(mapped));
+        paths.isEmpty() ? DocumentCodec.object().set("text", document.at("")) : map(document);
+    return Records.REQUESTS.decode(DocumentCodec.write(mapped));
   }
 
   /** Without paths, the fields go by their own names. */
   public ExampleRecord example(Document document) {
     if (paths.isEmpty()) {
-      return Records.EXAMPLES.decode(Documents.write(document.at("")));
+      return Records.EXAMPLES.decode(DocumentCodec.write(document.at("")));
     }
     document.checkText(textPath());
     ObjectNode mapped =
@@ -74,11 +74,11 @@ public record FieldMap(SortedMap<String, String> paths) {
     }
     // A feed's ids name its records, and do not make them corrections.
     mapped.putIfAbsent("correction", mapped.booleanNode(false));
-    return Records.EXAMPLES.decode(Documents.write(mapped));
+    return Records.EXAMPLES.decode(DocumentCodec.write(mapped));
   }
 
   private ObjectNode map(Document document) {
-    ObjectNode mapped = Documents.object();
+    ObjectNode mapped = DocumentCodec.object();
     paths.forEach(
         (name, path) -> {
           JsonNode found = document.at(path);
@@ -103,7 +103,7 @@ public record FieldMap(SortedMap<String, String> paths) {
   }
 
   private ArrayNode spans(JsonNode theirs) {
-    ArrayNode ours = Documents.object().arrayNode();
+    ArrayNode ours = DocumentCodec.object().arrayNode();
     for (JsonNode span : theirs) {
       ObjectNode mapped = ours.addObject();
       for (String field : OF_SPANS) {

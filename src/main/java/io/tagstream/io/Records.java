@@ -180,7 +180,7 @@ public final class Records {
   }
 
   /** One field of a request that was refused, if that much can be read. */
-  public static @Nullable String salvage(
+  public static @Nullable String tryReadField(
       byte[] request, String field, Function<RequestRecord, String> getter) {
     try {
       return getter.apply(REQUESTS.decode(request, field::equals));

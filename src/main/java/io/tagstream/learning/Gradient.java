@@ -1,7 +1,7 @@
 package io.tagstream.learning;
 
 import io.tagstream.data.Hashing;
-import io.tagstream.weights.Gains;
+import io.tagstream.math.SparseVector;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -11,7 +11,7 @@ public interface Gradient {
 
   /** Receives a row's key, and gains to be multiplied by a factor. */
   interface Sink {
-    void accept(long key, float factor, Gains gains);
+    void accept(long key, float factor, SparseVector gains);
   }
 
   /** Hands over the direction times a factor. */

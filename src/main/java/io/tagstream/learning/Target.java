@@ -3,7 +3,7 @@ package io.tagstream.learning;
 import io.tagstream.data.Example;
 import io.tagstream.data.Labels;
 import io.tagstream.inference.Labellings;
-import io.tagstream.kernels.Kernels;
+import io.tagstream.math.VectorMath;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashSet;
@@ -83,7 +83,7 @@ public final class Target {
         labels, known, hidden, item -> costs[labels[item]], example.weight(), null, new BitSet(0));
   }
 
-  /** Each known tag is an item, with label 1 if it is present. See {@link Costs#ofTags}. */
+  /** Each known tag is an item, with label 1 if it is present. See {@link CostMatrix#ofTags}. */
   public static Target ofTags(Example example, Labels known, float[][] costs) {
     int[] labels = new int[known.size()];
     List<String> covers = example.covers();
@@ -137,7 +137,7 @@ public final class Target {
     return state / hidden;
   }
 
-  boolean hasSameLabels(int[] one, int[] other) {
+  public boolean hasSameLabels(int[] one, int[] other) {
     return IntStream.range(0, one.length).allMatch(item -> label(one[item]) == label(other[item]));
   }
 
@@ -145,7 +145,7 @@ public final class Target {
     return hidden;
   }
 
-  int states() {
+  public int states() {
     return known.size() * hidden;
   }
 
@@ -155,7 +155,7 @@ public final class Target {
 
   /** The labellings that agree with the example. */
   public Labellings restrict(Labellings all) {
-    float[] row = new float[Kernels.pad(states())];
+    float[] row = new float[VectorMath.pad(states())];
     return all.plus(
         item -> {
           for (int state = 0; state < states(); state++) {
@@ -183,14 +183,14 @@ public final class Target {
     if (labels[item] >= 0 && uncovered == null) {
       return costs.apply(item);
     }
-    float[] row = new float[Kernels.pad(states())];
+    float[] row = new float[VectorMath.pad(states())];
     for (int state = 0; state < states(); state++) {
       row[state] = allows(item, state) ? 0 : costs.apply(item)[state];
     }
     return row;
   }
 
-  double cost(int[] path) {
+  public double cost(int[] path) {
     double cost = 0;
     for (int item = 0; item < path.length; item++) {
       cost += allows(item, path[item]) ? 0 : costs.apply(item)[path[item]];
@@ -198,7 +198,7 @@ public final class Target {
     return cost;
   }
 
-  int mistakes(int[] path) {
+  public int mistakes(int[] path) {
     int wrong = 0;
     for (int item = 0; item < path.length; item++) {
       wrong += allows(item, path[item]) ? 0 : 1;

@@ -1,9 +1,11 @@
 package io.tagstream.model;
 
 import io.tagstream.data.Hashing;
-import io.tagstream.features.Extractor;
-import io.tagstream.inference.TagPairs;
+import io.tagstream.features.FeatureExtractor;
+import io.tagstream.inference.tagset.TagPairs;
 import io.tagstream.io.Binary;
+import io.tagstream.model.settings.ModelSettings;
+import io.tagstream.model.training.Parameters;
 import java.io.IOException;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -13,12 +15,12 @@ import java.util.List;
 import org.apache.avro.io.Encoder;
 
 /** A digest of all that a prediction reads, whatever its layout in memory. */
-final class Checksum {
+public final class Checksum {
   private static final int BYTES = 16;
 
   private Checksum() {}
 
-  static String of(Parameters parameters) {
+  public static String of(Parameters parameters) {
     // Sums do not depend on the order of the table.
     long[] sums = new long[2];
     parameters.table.forEach(
@@ -29,13 +31,13 @@ final class Checksum {
             sums[1] += Hashing.mix(cell, key);
           }
         });
-    Extractor.Recipe recipe = parameters.settings.recipe();
+    FeatureExtractor.Recipe recipe = parameters.settings.recipe();
     byte[] all =
         Binary.bytes(
             out -> {
               out.writeString(parameters.settings.algorithm().title());
               out.writeString(recipe.template());
-              out.writeBoolean(parameters.purpose == Purpose.CLASSIFYING);
+              out.writeBoolean(parameters.purpose == TaskType.CLASSIFYING);
               out.writeBoolean(recipe.rich());
               out.writeBoolean(recipe.scaling());
               Binary.writeMap(out, recipe.lexicons());
@@ -75,7 +77,7 @@ final class Checksum {
     if (!parameters.purpose.labelsChains()) {
       out.writeString(parameters.purpose.name());
     }
-    if (parameters.purpose == Purpose.GRAPHS || parameters.purpose == Purpose.TAG_SETS) {
+    if (parameters.purpose == TaskType.GRAPHS || parameters.purpose == TaskType.TAG_SETS) {
       read.addAll(
           List.of(
               "inference",

@@ -2,19 +2,19 @@ package io.tagstream.model;
 
 import io.tagstream.data.Example;
 import io.tagstream.data.Labels;
-import io.tagstream.inference.Constraints;
-import io.tagstream.inference.GraphScorer;
-import io.tagstream.inference.Inference;
 import io.tagstream.inference.Labellings;
 import io.tagstream.inference.Scorer;
-import io.tagstream.inference.Scoring;
-import io.tagstream.inference.TagPairs;
-import io.tagstream.inference.TagScorer;
-import io.tagstream.kernels.Kernels;
-import io.tagstream.kernels.Scratch;
-import io.tagstream.learning.Costs;
-import io.tagstream.learning.Gradients;
+import io.tagstream.inference.chain.ChainScorer;
+import io.tagstream.inference.chain.TransitionConstraints;
+import io.tagstream.inference.graph.GraphInference;
+import io.tagstream.inference.graph.GraphScorer;
+import io.tagstream.inference.tagset.TagPairs;
+import io.tagstream.inference.tagset.TagSetScorer;
+import io.tagstream.learning.GradientBuilder;
 import io.tagstream.learning.Target;
+import io.tagstream.math.Scratch;
+import io.tagstream.math.VectorMath;
+import io.tagstream.model.settings.CostMatrix;
 import io.tagstream.weights.Weights;
 import java.util.Arrays;
 import java.util.List;
@@ -26,43 +26,43 @@ import java.util.stream.IntStream;
  *
  * @param pairs empty but for tag sets
  */
-record Structure(
-    Purpose purpose,
+public record Structure(
+    TaskType purpose,
     Labels labels,
     int hidden,
-    Constraints constraints,
+    TransitionConstraints constraints,
     TagPairs pairs,
-    Inference inference) {
+    GraphInference inference) {
 
   /** The columns in a row of weights. */
-  int states() {
+  public int states() {
     return labels.size() * hidden;
   }
 
-  Scoring scoring(Weights weights, Scratch own) {
+  public Scorer scoring(Weights weights, Scratch own) {
     return switch (purpose) {
       case GRAPHS -> new GraphScorer(weights, labels.size(), hidden, inference);
-      case TAG_SETS -> new TagScorer(weights, pairs, inference);
-      default -> new Scorer(weights, constraints, own);
+      case TAG_SETS -> new TagSetScorer(weights, pairs, inference);
+      default -> new ChainScorer(weights, constraints, own);
     };
   }
 
   /** The same without the tagging scheme's rules. */
-  Structure lifted() {
+  public Structure lifted() {
     return new Structure(purpose, labels, hidden, constraints.lifted(), pairs, inference);
   }
 
-  Gradients gradients(Gradients.Precision precision) {
-    return purpose == Purpose.TAG_SETS
-        ? Gradients.ofTags(pairs, precision)
-        : Gradients.ofItems(states(), precision);
+  public GradientBuilder gradients(GradientBuilder.Precision precision) {
+    return purpose == TaskType.TAG_SETS
+        ? GradientBuilder.ofTags(pairs, precision)
+        : GradientBuilder.ofItems(states(), precision);
   }
 
-  float[][] costRows(Costs costs) {
-    return purpose == Purpose.TAG_SETS ? costs.ofTags(labels) : costs.among(labels, hidden);
+  public float[][] costRows(CostMatrix costs) {
+    return purpose == TaskType.TAG_SETS ? costs.ofTags(labels) : costs.among(labels, hidden);
   }
 
-  Target target(Example example, float[][] costRows) {
+  public Target target(Example example, float[][] costRows) {
     return switch (purpose) {
       case TAG_SETS -> Target.ofTags(example, labels, costRows);
       case SEQUENCES -> Target.ofSequence(example, labels, hidden, costRows);
@@ -71,7 +71,7 @@ record Structure(
   }
 
   /** What a labelling says: its tags, or a label for each item. */
-  List<String> names(int[] path) {
+  public List<String> names(int[] path) {
     return switch (purpose) {
       case TAG_SETS ->
           IntStream.range(0, path.length)
@@ -85,13 +85,13 @@ record Structure(
   }
 
   /** The label of each state. */
-  int[] visible(int[] path) {
+  public int[] visible(int[] path) {
     return hidden == 1 ? path : Arrays.stream(path).map(state -> state / hidden).toArray();
   }
 
   /** The labellings that differ from a path in hidden states only. */
-  Labellings beneath(int[] path, Labellings all) {
-    float[] row = new float[Kernels.pad(states())];
+  public Labellings beneath(int[] path, Labellings all) {
+    float[] row = new float[VectorMath.pad(states())];
     return all.plus(
         item -> {
           int first = path[item] - path[item] % hidden;

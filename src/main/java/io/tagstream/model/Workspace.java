@@ -1,16 +1,16 @@
 package io.tagstream.model;
 
 import io.tagstream.features.Features;
-import io.tagstream.kernels.Scratch;
+import io.tagstream.math.Scratch;
 
 /**
  * A thread's reusable buffers, shared by all models. One learn or predict call uses them at a time.
  */
-record Workspace(Features features, Scratch scratch) {
+public record Workspace(Features features, Scratch scratch) {
   private static final ThreadLocal<Workspace> LOCAL =
       ThreadLocal.withInitial(() -> new Workspace(new Features(), new Scratch()));
 
-  static Workspace fresh() {
+  public static Workspace fresh() {
     Workspace workspace = LOCAL.get();
     workspace.scratch.reset();
     return workspace;

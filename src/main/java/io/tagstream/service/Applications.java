@@ -1,6 +1,6 @@
 package io.tagstream.service;
 
-import io.tagstream.model.Gate;
+import io.tagstream.model.training.ValidationGate;
 import io.tagstream.streams.EventTopology;
 import io.tagstream.streams.FeedbackTopology;
 import io.tagstream.streams.PipelineSpec;
@@ -60,7 +60,7 @@ final class Applications implements Closeable {
     this.failure = failure;
   }
 
-  void addLearner(Function<String, @Nullable Gate> gates) throws IOException {
+  void addLearner(Function<String, @Nullable ValidationGate> gates) throws IOException {
     awaited.add(add(Role.LEARNER, Topologies.learner(wiring, gates, chores.workers()), allowed));
     awaited.add(add(Role.FEEDBACK, FeedbackTopology.of(wiring), allowed));
   }

@@ -1,7 +1,7 @@
 package io.tagstream.service;
 
 import io.tagstream.io.corpus.Corpus;
-import io.tagstream.io.corpus.Entry;
+import io.tagstream.io.corpus.common.Entry;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.ArrayList;

@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNull;
 import io.tagstream.data.ModelName;
 import io.tagstream.data.Refusal;
 import io.tagstream.io.Format;
-import io.tagstream.io.corpus.Source;
-import io.tagstream.model.Gate;
-import io.tagstream.model.ModelSettings;
-import io.tagstream.model.Setting;
+import io.tagstream.io.corpus.InputFile;
+import io.tagstream.model.settings.ModelSettings;
+import io.tagstream.model.settings.Setting;
+import io.tagstream.model.training.ValidationGate;
 import io.tagstream.streams.EventTopology;
 import io.tagstream.streams.FeedbackTopology;
 import io.tagstream.streams.Topic;
@@ -62,7 +62,7 @@ public final class Config {
             Setting.choice("format", List.of("json", "avro", "registry")),
             Setting.choice("tagger-guarantee", List.of("at-least-once", "exactly-once")),
             Setting.matching("data-dir", "tagstream-data", "a directory", ".+"),
-            Setting.whole("kafka-port", 9092, 0, 65_535),
+            Setting.integer("kafka-port", 9092, 0, 65_535),
             Setting.matching("listen", "127.0.0.1", "a host name or address", "\\S+"),
             Setting.matching("advertise", "", "a host name or address", "\\S+"),
             new Setting(
@@ -72,16 +72,16 @@ public final class Config {
                 value ->
                     value.equalsIgnoreCase("off")
                         ? "off"
-                        : Setting.whole("http-port", 0, 0, 65_535).canonical().apply(value)),
+                        : Setting.integer("http-port", 0, 0, 65_535).canonical().apply(value)),
             Setting.matching("http-listen", "127.0.0.1", "a host name or address", "\\S+"),
             Setting.matching(
                 "http-hosts", "", "host names with commas between", "[^\\s,:/]+( *, *[^\\s,:/]+)*"),
             new Setting("http-token", "", "a token", Config::token),
-            Setting.whole("partitions", 0, 1, 10_000),
-            Setting.whole("replication", 0, 1, 100),
-            Setting.whole("standbys", 1, 0, 100),
-            Setting.whole("commit-millis", 100, 10, 10_000),
-            Setting.whole("threads", 1, 1, 1_000));
+            Setting.integer("partitions", 0, 1, 10_000),
+            Setting.integer("replication", 0, 1, 100),
+            Setting.integer("standbys", 1, 0, 100),
+            Setting.integer("commit-millis", 100, 10, 10_000),
+            Setting.integer("threads", 1, 1, 1_000));
     Stream<Setting> topics =
         Arrays.stream(Topic.values()).map(topic -> topicName("topics." + topic.title(), ""));
     return Stream.of(
@@ -113,7 +113,7 @@ public final class Config {
 
   /** Takes a YAML file's settings. Paths in it are relative to the file. */
   public Config load(Path file) throws IOException {
-    String text = Source.text(file.toString());
+    String text = InputFile.readText(file.toString());
     try {
       for (Map.Entry<String, String> entry : YamlFile.flatten(text).entrySet()) {
         set(entry.getKey(), entry.getValue(), value -> file.resolveSibling(path(value)));
@@ -150,7 +150,7 @@ public final class Config {
 
   private void loadProperties(Path file) throws IOException {
     Properties properties = new Properties();
-    String text = Setting.lines(COMMAND_CONFIG).check(Source.text(file.toString()));
+    String text = Setting.lines(COMMAND_CONFIG).check(InputFile.readText(file.toString()));
     try {
       properties.load(new StringReader(text));
       for (String name : properties.stringPropertyNames()) {
@@ -225,7 +225,7 @@ public final class Config {
       return;
     }
     Path file = paths.apply(value);
-    String text = Source.text(file.toString());
+    String text = InputFile.readText(file.toString());
     try {
       settings.put(name, ModelSettings.check(name, text));
     } catch (Refusal refusal) {
@@ -263,7 +263,7 @@ public final class Config {
   }
 
   /** Each model's quality gate, if it has one, all read now. */
-  Function<String, @Nullable Gate> gates() throws IOException {
+  Function<String, @Nullable ValidationGate> gates() throws IOException {
     return Gates.read(allGates, gateByModel);
   }
 
@@ -289,7 +289,7 @@ public final class Config {
   }
 
   public String text(String name) {
-    return own.getOrDefault(name, requireNonNull(OWN.get(name)).fallback());
+    return own.getOrDefault(name, requireNonNull(OWN.get(name)).defaultValue());
   }
 
   int number(String name) {

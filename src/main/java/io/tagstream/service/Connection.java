@@ -6,8 +6,8 @@ import static java.util.Objects.requireNonNull;
 import io.tagstream.data.Limits;
 import io.tagstream.data.Refusal;
 import io.tagstream.io.Codec;
-import io.tagstream.io.Frames;
-import io.tagstream.io.Registry;
+import io.tagstream.io.RegistryFraming;
+import io.tagstream.io.SchemaRegistry;
 import io.tagstream.streams.Topic;
 import java.time.Duration;
 import java.time.Instant;
@@ -86,8 +86,8 @@ public final class Connection implements AutoCloseable {
     return cluster;
   }
 
-  Registry registry() {
-    return registry == null ? Registry.NONE : registry;
+  SchemaRegistry registry() {
+    return registry == null ? SchemaRegistry.NONE : registry;
   }
 
   void register(String topic, Schema schema) {
@@ -102,7 +102,7 @@ public final class Connection implements AutoCloseable {
 
   /** A value from a topic, in any encoding. */
   public <T extends SpecificRecordBase> T decode(Codec<T> codec, byte[] value) {
-    return codec.decode(Frames.plain(value, registry()));
+    return codec.decode(RegistryFraming.toPlainJson(value, registry()));
   }
 
   /** The count of a topic's partitions; refuses if the service has never created it. */

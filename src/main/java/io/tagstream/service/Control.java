@@ -11,7 +11,7 @@ import io.tagstream.avro.internal.SettingsChange;
 import io.tagstream.avro.internal.Version;
 import io.tagstream.data.Refusal;
 import io.tagstream.io.AtomicFile;
-import io.tagstream.model.ModelFile;
+import io.tagstream.model.training.ModelFile;
 import io.tagstream.streams.Parts;
 import io.tagstream.streams.Protocol;
 import io.tagstream.streams.Topic;

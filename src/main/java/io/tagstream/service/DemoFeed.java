@@ -10,8 +10,8 @@ import io.tagstream.eval.Counts;
 import io.tagstream.io.Format;
 import io.tagstream.io.Records;
 import io.tagstream.io.corpus.Corpus;
-import io.tagstream.io.corpus.Entry;
-import io.tagstream.io.corpus.Layout;
+import io.tagstream.io.corpus.common.CorpusOptions;
+import io.tagstream.io.corpus.common.Entry;
 import io.tagstream.streams.Protocol;
 import io.tagstream.streams.Topic;
 import java.io.Closeable;
@@ -38,7 +38,7 @@ public final class DemoFeed implements Closeable {
         Corpus.open(
             CORPUS,
             requireNonNull(DemoFeed.class.getResourceAsStream("demo/" + CORPUS)),
-            Layout.AUTOMATIC,
+            CorpusOptions.AUTOMATIC,
             true);
     sender = new Sender(connection);
     metrics = connection.open(Topic.METRICS);

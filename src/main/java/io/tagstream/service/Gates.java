@@ -4,10 +4,10 @@ import io.tagstream.data.Example;
 import io.tagstream.data.Limits;
 import io.tagstream.data.Refusal;
 import io.tagstream.io.corpus.Corpus;
-import io.tagstream.io.corpus.Entry;
-import io.tagstream.io.corpus.Layout;
-import io.tagstream.model.Gate;
-import io.tagstream.model.Setting;
+import io.tagstream.io.corpus.common.CorpusOptions;
+import io.tagstream.io.corpus.common.Entry;
+import io.tagstream.model.settings.Setting;
+import io.tagstream.model.training.ValidationGate;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -28,10 +28,10 @@ final class Gates {
   }
 
   /** Each model's gate, if it has one. */
-  static Function<String, @Nullable Gate> read(
+  static Function<String, @Nullable ValidationGate> read(
       Map<String, String> common, Map<String, Map<String, String>> byModel) throws IOException {
-    Gate usual = read(common);
-    Map<String, @Nullable Gate> named = new HashMap<>();
+    ValidationGate usual = read(common);
+    Map<String, @Nullable ValidationGate> named = new HashMap<>();
     for (Map.Entry<String, Map<String, String>> model : byModel.entrySet()) {
       Map<String, String> settings = new HashMap<>(common);
       settings.putAll(model.getValue());
@@ -40,19 +40,19 @@ final class Gates {
     return model -> named.getOrDefault(model, usual);
   }
 
-  private static @Nullable Gate read(Map<String, String> settings) throws IOException {
+  private static @Nullable ValidationGate read(Map<String, String> settings) throws IOException {
     String file = settings.getOrDefault(FILE, "");
     if (file.isEmpty()) {
       return null;
     }
     List<Example> trusted = new ArrayList<>();
     long items = 0;
-    try (Corpus corpus = Corpus.open(file, Layout.AUTOMATIC, true)) {
+    try (Corpus corpus = Corpus.open(file, CorpusOptions.AUTOMATIC, true)) {
       for (Entry entry = corpus.next(); entry != null; entry = corpus.next()) {
         try {
           Example example = entry.example();
           items += example.input().size();
-          Limits.check(items, Gate.MAX_ITEMS, "items in a gate's examples");
+          Limits.check(items, ValidationGate.MAX_ITEMS, "items in a gate's examples");
           trusted.add(example);
         } catch (Refusal refusal) {
           throw refusal.at(corpus.place(entry));
@@ -62,7 +62,7 @@ final class Gates {
     if (items == 0) {
       throw new Refusal(file + ": the gate needs at least one example");
     }
-    return new Gate(
-        trusted, Double.parseDouble(settings.getOrDefault(MARGIN.name(), MARGIN.fallback())));
+    return new ValidationGate(
+        trusted, Double.parseDouble(settings.getOrDefault(MARGIN.name(), MARGIN.defaultValue())));
   }
 }

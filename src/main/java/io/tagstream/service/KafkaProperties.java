@@ -1,7 +1,7 @@
 package io.tagstream.service;
 
 import io.tagstream.data.Refusal;
-import io.tagstream.model.Setting;
+import io.tagstream.model.settings.Setting;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -60,7 +60,8 @@ final class KafkaProperties {
     boolean ofTopics = name.startsWith("topic.");
     Set<String> known = ofTopics ? Set.copyOf(LogConfig.configNames()) : known();
     String nearest = Setting.nearest(bare, known);
-    if (!known.contains(bare) && (ofTopics || Setting.distance(bare, nearest) <= TYPO_DISTANCE)) {
+    if (!known.contains(bare)
+        && (ofTopics || Setting.editDistance(bare, nearest) <= TYPO_DISTANCE)) {
       throw new Refusal(
           "unknown Kafka property " + Refusal.quote(name) + "; the nearest is '" + nearest + "'");
     }

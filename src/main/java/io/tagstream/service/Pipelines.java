@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.tagstream.data.ModelName;
 import io.tagstream.data.Refusal;
 import io.tagstream.io.FieldMap;
-import io.tagstream.io.corpus.Source;
-import io.tagstream.model.Setting;
+import io.tagstream.io.corpus.InputFile;
+import io.tagstream.model.settings.Setting;
 import io.tagstream.streams.PipelineSpec;
 import io.tagstream.streams.Topic;
 import java.io.IOException;
@@ -140,11 +140,11 @@ final class Pipelines {
   }
 
   private static String text(Map<String, String> given, String name) {
-    return given.getOrDefault(name, requireNonNull(SETTINGS.get(name)).fallback());
+    return given.getOrDefault(name, requireNonNull(SETTINGS.get(name)).defaultValue());
   }
 
   private static Schema schema(String file) throws IOException {
-    String text = Source.text(file);
+    String text = InputFile.readText(file);
     try {
       return new Schema.Parser().parse(text);
     } catch (RuntimeException e) {

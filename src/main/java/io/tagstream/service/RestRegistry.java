@@ -7,9 +7,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.tagstream.data.Limits;
 import io.tagstream.data.Refusal;
-import io.tagstream.io.Documents;
-import io.tagstream.io.Registry;
-import io.tagstream.model.Setting;
+import io.tagstream.io.DocumentCodec;
+import io.tagstream.io.SchemaRegistry;
+import io.tagstream.model.settings.Setting;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.URI;
@@ -45,7 +45,7 @@ import org.slf4j.LoggerFactory;
 /**
  * A schema registry behind Confluent's REST API, set up by the properties of Confluent's clients.
  */
-final class RestRegistry implements Registry, Closeable {
+final class RestRegistry implements SchemaRegistry, Closeable {
   private static final String OWN = "schema.registry.";
   private static final String URL = OWN + "url";
   private static final String USER_INFO = "basic.auth.user.info";
@@ -162,7 +162,7 @@ final class RestRegistry implements Registry, Closeable {
         throw new Refusal(
             "schema " + id + " is " + Refusal.quote(type) + "; only Avro and JSON are read");
       }
-      Schema.Parser parser = Documents.lenientParser();
+      Schema.Parser parser = DocumentCodec.lenientParser();
       known =
           type.equals("JSON")
               ? Optional.empty()

@@ -9,7 +9,7 @@ import io.tagstream.data.ModelName;
 import io.tagstream.data.Refusal;
 import io.tagstream.io.Format;
 import io.tagstream.io.Records;
-import io.tagstream.io.corpus.Entry;
+import io.tagstream.io.corpus.common.Entry;
 import io.tagstream.streams.Protocol;
 import io.tagstream.streams.Topic;
 import java.util.Arrays;
@@ -60,7 +60,7 @@ public final class Sender implements AutoCloseable {
           connection.checked(Topic.EXAMPLES, Records.EXAMPLES.encode(record, Format.JSON));
       send(name, value, Map.of(Connection.SENDER_HEADER, id, PLACE_HEADER, place));
     } catch (Refusal refusal) {
-      byte[] source = entry.source();
+      byte[] source = entry.rawBytes();
       send(
           name,
           Arrays.copyOf(source, Math.min(source.length, connection.room(Topic.EXAMPLES))),

@@ -3,9 +3,9 @@ package io.tagstream.service;
 import io.tagstream.avro.PredictionRecord;
 import io.tagstream.data.Refusal;
 import io.tagstream.io.Format;
-import io.tagstream.kernels.Kernels;
-import io.tagstream.model.Gate;
-import io.tagstream.model.ModelSettings;
+import io.tagstream.math.VectorMath;
+import io.tagstream.model.settings.ModelSettings;
+import io.tagstream.model.training.ValidationGate;
 import io.tagstream.streams.Observer;
 import io.tagstream.streams.PipelineSpec;
 import io.tagstream.streams.ServedModels;
@@ -69,7 +69,7 @@ public final class Service implements Closeable {
       return new CompletableFuture<>();
     }
     Function<String, ModelSettings> settings = config.modelSettings();
-    Function<String, @Nullable Gate> gates =
+    Function<String, @Nullable ValidationGate> gates =
         config.runs(Role.LEARNER) ? config.gates() : model -> null;
     List<PipelineSpec> pipelines = config.pipelines().specs(config);
     Connection connection = connect();
@@ -77,7 +77,7 @@ public final class Service implements Closeable {
     Wiring wiring =
         TopicSetup.prepare(cluster, config, settings).with(connection.registry(), observer);
     RocksLibrary.load();
-    LOG.info("Arithmetic: {}", Kernels.describe());
+    LOG.info("Arithmetic: {}", VectorMath.describe());
 
     Chores chores = new Chores(failure);
     resources.push(chores);

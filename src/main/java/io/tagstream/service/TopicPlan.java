@@ -2,7 +2,7 @@ package io.tagstream.service;
 
 import io.tagstream.data.Limits;
 import io.tagstream.data.Refusal;
-import io.tagstream.model.Setting;
+import io.tagstream.model.settings.Setting;
 import io.tagstream.streams.PipelineSpec;
 import io.tagstream.streams.Topic;
 import io.tagstream.streams.Topologies;

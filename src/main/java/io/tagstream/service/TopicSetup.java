@@ -1,7 +1,7 @@
 package io.tagstream.service;
 
-import io.tagstream.io.Registry;
-import io.tagstream.model.ModelSettings;
+import io.tagstream.io.SchemaRegistry;
+import io.tagstream.model.settings.ModelSettings;
 import io.tagstream.streams.Observer;
 import io.tagstream.streams.PipelineSpec;
 import io.tagstream.streams.Topic;
@@ -43,7 +43,7 @@ final class TopicSetup {
         config.format(),
         config.own(),
         settings,
-        Registry.NONE,
+        SchemaRegistry.NONE,
         Observer.NONE);
   }
 }

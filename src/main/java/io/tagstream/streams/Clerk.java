@@ -1,8 +1,8 @@
 package io.tagstream.streams;
 
 import io.tagstream.avro.internal.Ledger;
-import io.tagstream.model.Model;
-import io.tagstream.model.ModelFile;
+import io.tagstream.model.training.Model;
+import io.tagstream.model.training.ModelFile;
 import io.tagstream.streams.ModelStore.Shelf;
 import java.io.IOException;
 import java.io.InputStream;

@@ -1,6 +1,6 @@
 package io.tagstream.streams;
 
-import io.tagstream.model.Setting;
+import io.tagstream.model.settings.Setting;
 import java.util.List;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.StreamsBuilder;
@@ -12,10 +12,10 @@ import org.apache.kafka.streams.state.Stores;
 
 /** Tags endless sequences, an item a record, and cuts the labelled ones into examples. */
 public final class EventTopology {
-  static final Setting LAG = Setting.whole("event-lag", 8, 0, 10_000);
+  static final Setting LAG = Setting.integer("event-lag", 8, 0, 10_000);
   static final Setting FLUSH = Setting.duration("event-flush", "5s");
   static final Setting GAP = positive(Setting.duration("event-gap", "30m"));
-  static final Setting EXAMPLE_LENGTH = Setting.whole("event-example-length", 30, 1, 1_000);
+  static final Setting EXAMPLE_LENGTH = Setting.integer("event-example-length", 30, 1, 1_000);
   static final Setting RETENTION = Setting.duration("event-retention", "24h");
   static final Setting FEEDBACK_WAIT = Setting.duration("event-feedback-wait", "30s");
 
@@ -27,7 +27,7 @@ public final class EventTopology {
   private static Setting positive(Setting duration) {
     return new Setting(
         duration.name(),
-        duration.fallback(),
+        duration.defaultValue(),
         "a time above 0 and of at most ten years, such as 30m",
         value -> {
           String time = duration.canonical().apply(value);

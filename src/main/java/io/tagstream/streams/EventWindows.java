@@ -9,8 +9,8 @@ import io.tagstream.data.Input;
 import io.tagstream.data.Refusal;
 import io.tagstream.io.Events;
 import io.tagstream.io.Predictions;
-import io.tagstream.model.FixedLag;
-import io.tagstream.model.Replica;
+import io.tagstream.model.serving.FixedLagDecoder;
+import io.tagstream.model.serving.Replica;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -86,7 +86,8 @@ final class EventWindows {
       return;
     }
     try {
-      List<FixedLag.Decision> decisions = FixedLag.decide(model, window, decided, last);
+      List<FixedLagDecoder.Decision> decisions =
+          FixedLagDecoder.decide(model, window, decided, last);
       for (int i = 0; i < tagged.size(); i++) {
         tagged.get(i).setLabel(decisions.get(i).label());
         tagged.get(i).setConfidence(decisions.get(i).confidence());
@@ -108,7 +109,7 @@ final class EventWindows {
   }
 
   private static long start(EventSession session) {
-    return Math.max(0, session.getTagged() - FixedLag.CONTEXT);
+    return Math.max(0, session.getTagged() - FixedLagDecoder.CONTEXT);
   }
 
   private void delete(EventSequence sequence, long from, long to) {

@@ -124,10 +124,10 @@ final class FeedbackRouter implements Processor<byte[], byte[], byte[], Output> 
 
   private void routeRequest(Origin origin) {
     origin.checkSize();
-    String id = Records.REQUESTS.text(origin.plain(), "id");
+    String id = Records.REQUESTS.readStringField(origin.plain(), "id");
     if (id != null) {
       send(
-          RequestName.of(Records.REQUESTS.text(origin.plain(), "model"), id).key(),
+          RequestName.of(Records.REQUESTS.readStringField(origin.plain(), "model"), id).key(),
           MentionKind.REQUEST,
           origin.plain());
     }

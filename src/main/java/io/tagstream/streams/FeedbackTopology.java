@@ -1,7 +1,7 @@
 package io.tagstream.streams;
 
 import io.tagstream.avro.FeedbackRecord;
-import io.tagstream.model.Setting;
+import io.tagstream.model.settings.Setting;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;

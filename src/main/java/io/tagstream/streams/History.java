@@ -6,9 +6,9 @@ import io.tagstream.avro.internal.Generation;
 import io.tagstream.avro.internal.Ledger;
 import io.tagstream.avro.internal.Version;
 import io.tagstream.data.Refusal;
-import io.tagstream.model.Model;
-import io.tagstream.model.ModelFile;
-import io.tagstream.model.Setting;
+import io.tagstream.model.settings.Setting;
+import io.tagstream.model.training.Model;
+import io.tagstream.model.training.ModelFile;
 import io.tagstream.streams.ModelStore.Shelf;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class History {
   static final Setting RETENTION = Setting.duration("history", "7d");
-  static final Setting MEGABYTES = Setting.whole("history-megabytes", 4_096, 0, 100_000_000);
+  static final Setting MEGABYTES = Setting.integer("history-megabytes", 4_096, 0, 100_000_000);
   static final int PAGE = 1_000;
 
   // A snapshot waits for a journal in proportion to its cost, in bytes or in time to learn again.

@@ -9,7 +9,7 @@ import io.tagstream.avro.internal.Reply;
 import io.tagstream.avro.internal.Routed;
 import io.tagstream.data.Limits;
 import io.tagstream.data.Refusal;
-import io.tagstream.model.Gate;
+import io.tagstream.model.training.ValidationGate;
 import io.tagstream.streams.ModelStore.Shelf;
 import java.time.Duration;
 import java.util.HashMap;
@@ -43,7 +43,7 @@ final class LearnerProcessor implements Processor<byte[], byte[], byte[], Output
   private static final long MAX_BYTES_IN_HAND = 16 << 20;
 
   private final Wiring wiring;
-  private final Function<String, @Nullable Gate> gates;
+  private final Function<String, @Nullable ValidationGate> gates;
   private final Executor workers;
   private final Map<String, Lane> lanes = new HashMap<>();
   private final Set<Lane> ready = new LinkedHashSet<>();
@@ -89,7 +89,8 @@ final class LearnerProcessor implements Processor<byte[], byte[], byte[], Output
     }
   }
 
-  LearnerProcessor(Wiring wiring, Function<String, @Nullable Gate> gates, Executor workers) {
+  LearnerProcessor(
+      Wiring wiring, Function<String, @Nullable ValidationGate> gates, Executor workers) {
     this.wiring = wiring;
     this.gates = gates;
     this.workers = workers;

@@ -8,8 +8,8 @@ import io.tagstream.avro.internal.Version;
 import io.tagstream.data.Hashing;
 import io.tagstream.data.Limits;
 import io.tagstream.data.Refusal;
-import io.tagstream.model.Model;
-import io.tagstream.model.ModelFile;
+import io.tagstream.model.training.Model;
+import io.tagstream.model.training.ModelFile;
 import io.tagstream.streams.ModelStore.Shelf;
 import java.io.IOException;
 import java.io.InputStream;
@@ -109,7 +109,7 @@ final class ModelCommands {
     }
     String cause = "configure " + String.join(", ", new TreeSet<>(changes.keySet()));
     owned.install(
-        owned.existing().configured(changes),
+        owned.existing().withSettings(changes),
         cause.substring(0, Math.min(cause.length(), Limits.LABEL_CHARS)),
         false,
         answer);

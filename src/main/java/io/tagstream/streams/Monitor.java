@@ -10,10 +10,10 @@ import io.tagstream.data.Example;
 import io.tagstream.data.Refusal;
 import io.tagstream.eval.Confusions;
 import io.tagstream.eval.Counts;
-import io.tagstream.eval.Drift;
-import io.tagstream.eval.Scores;
+import io.tagstream.eval.DriftDetector;
+import io.tagstream.eval.Evaluation;
 import io.tagstream.io.Binary;
-import io.tagstream.model.Model;
+import io.tagstream.model.training.Model;
 import java.nio.ByteBuffer;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -39,28 +39,31 @@ final class Monitor {
   private final Clerk clerk;
   private final Ledger ledger;
   private final Map<Optional<String>, Window> bySource = new LinkedHashMap<>();
-  private Drift detector;
-  private Drift.@Nullable Alarm alarm;
+  private DriftDetector detector;
+  private DriftDetector.@Nullable Alarm alarm;
   private int size;
 
-  private record Window(Scores scores, Confusions confusions) {}
+  private record Window(Evaluation scores, Confusions confusions) {}
 
   /** Goes on from the ledger's last report. */
   Monitor(Clerk clerk) {
     this.clerk = clerk;
     this.ledger = clerk.ledger;
     ByteBuffer stored = ledger.getDetector();
-    this.detector = stored == null ? new Drift() : Binary.read(Protocol.bytes(stored), Drift::read);
+    this.detector =
+        stored == null
+            ? new DriftDetector()
+            : Binary.read(Protocol.bytes(stored), DriftDetector::read);
   }
 
   /** Has a model learn an example, and scores what it predicted before. */
   void teach(Model model, Example example) {
     List<String> predicted = model.predictAndLearn(example);
-    alarm = detector.observe(example, predicted, model.overruled());
+    alarm = detector.observe(example, predicted, model.labelShift());
     Window window =
         bySource.computeIfAbsent(
             Optional.ofNullable(example.source()),
-            unused -> new Window(new Scores(), new Confusions()));
+            unused -> new Window(new Evaluation(), new Confusions()));
     window.scores.add(example, predicted);
     window.confusions.add(example, predicted);
     size++;
@@ -89,7 +92,7 @@ final class Monitor {
                   "drift: accuracy was %.3f, and is %.3f",
                   alarm.before(),
                   alarm.after())
-              + (alarm.overruled() == null ? "" : "; " + Refusal.printable(alarm.overruled())));
+              + (alarm.labelShift() == null ? "" : "; " + Refusal.printable(alarm.labelShift())));
       alarm = null;
     }
     ledger.setDetector(ByteBuffer.wrap(Binary.bytes(detector::write)));
@@ -110,7 +113,7 @@ final class Monitor {
   }
 
   boolean isUnsettled() {
-    return detector.isUnsettled();
+    return detector.mayHaveDrifted();
   }
 
   /** Starts afresh for another model, from its running score if that is known. */
@@ -118,18 +121,18 @@ final class Monitor {
     ledger.setRecentTotal(score == 0 ? 0 : 1);
     ledger.setRecentHits(score);
     ledger.setDetector(null);
-    detector = new Drift();
+    detector = new DriftDetector();
   }
 
   void tell(String kind, long examples, String message) {
     LOG.info("Model {}: {}", clerk.model, message);
-    MetricRecord news = metric(kind, examples, new Scores());
+    MetricRecord news = metric(kind, examples, new Evaluation());
     news.setVersion(ledger.getVersion());
     news.setMessage(message);
     send(news);
   }
 
-  private MetricRecord metric(String kind, long examples, Scores window) {
+  private MetricRecord metric(String kind, long examples, Evaluation window) {
     Counts total = window.total();
     return new MetricRecord(
         clerk.model,

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.tagstream.avro.internal.Routed;
 import io.tagstream.avro.internal.RoutedHeader;
 import io.tagstream.data.Limits;
-import io.tagstream.io.Frames;
+import io.tagstream.io.RegistryFraming;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -69,7 +69,7 @@ record Origin(
   }
 
   Origin unframed(Wiring wiring) {
-    byte[] read = Frames.plain(value, wiring.registry());
+    byte[] read = RegistryFraming.toPlainJson(value, wiring.registry());
     return read == value ? this : new Origin(topic, partition, offset, key, value, headers, read);
   }
 

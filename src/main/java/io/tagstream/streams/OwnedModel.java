@@ -7,8 +7,8 @@ import io.tagstream.avro.internal.Routed;
 import io.tagstream.data.Example;
 import io.tagstream.data.Refusal;
 import io.tagstream.io.Records;
-import io.tagstream.model.Gate;
-import io.tagstream.model.Model;
+import io.tagstream.model.training.Model;
+import io.tagstream.model.training.ValidationGate;
 import io.tagstream.streams.ModelStore.Shelf;
 import java.time.Duration;
 import java.util.List;
@@ -43,7 +43,7 @@ final class OwnedModel {
   /** What the next version will be for; null while there is nothing new. */
   private @Nullable String news;
 
-  OwnedModel(Clerk clerk, ModelStore store, @Nullable Gate gate) {
+  OwnedModel(Clerk clerk, ModelStore store, @Nullable ValidationGate gate) {
     this.clerk = clerk;
     this.ledger = clerk.ledger;
     this.history = new History(clerk, store);

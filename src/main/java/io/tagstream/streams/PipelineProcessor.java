@@ -10,9 +10,9 @@ import io.tagstream.avro.ReviewRecord;
 import io.tagstream.data.Input;
 import io.tagstream.data.Limits;
 import io.tagstream.data.Refusal;
-import io.tagstream.data.Tag;
+import io.tagstream.data.SpanLabel;
 import io.tagstream.io.Document;
-import io.tagstream.io.Documents;
+import io.tagstream.io.DocumentCodec;
 import io.tagstream.io.Format;
 import io.tagstream.io.Predictions;
 import io.tagstream.io.Records;
@@ -33,7 +33,7 @@ final class PipelineProcessor implements Processor<byte[], byte[], byte[], Outpu
   private final int sinkBytes;
   private final Wiring wiring;
   private final ServedModels models;
-  private final Documents documents;
+  private final DocumentCodec documents;
   private final ReviewPicker picker;
   private ProcessorContext<byte[], Output> context;
   private Outbox outbox;
@@ -43,7 +43,7 @@ final class PipelineProcessor implements Processor<byte[], byte[], byte[], Outpu
     this.sinkBytes = sinkBytes;
     this.wiring = wiring;
     this.models = models;
-    this.documents = new Documents(wiring.registry(), spec.schema(), spec.sink());
+    this.documents = new DocumentCodec(wiring.registry(), spec.schema(), spec.sink());
     int tasks = wiring.partitions().getOrDefault(spec.source(), 1);
     long budget = spec.reviews() ? (wiring.whole(ReviewPicker.BUDGET) + tasks - 1) / tasks : 0;
     this.picker = new ReviewPicker(wiring.number(ReviewPicker.SHARE), budget);
@@ -150,9 +150,10 @@ final class PipelineProcessor implements Processor<byte[], byte[], byte[], Outpu
 
   /** What any other label found would be left in the clear. */
   private static boolean marksSpans(List<String> labels) {
-    return Tag.markSpans(labels)
+    return SpanLabel.markSpans(labels)
         && labels.stream()
-            .allMatch(label -> label.equals(Tag.OUTSIDE_LABEL) || !Tag.of(label).isOutside());
+            .allMatch(
+                label -> label.equals(SpanLabel.OUTSIDE_LABEL) || !SpanLabel.of(label).isOutside());
   }
 
   private void send(Record<byte[], byte[]> like, byte @Nullable [] value) {

@@ -18,7 +18,7 @@ import io.tagstream.data.Limits;
 import io.tagstream.data.Refusal;
 import io.tagstream.io.Codec;
 import io.tagstream.io.JsonWriter;
-import io.tagstream.model.Summary;
+import io.tagstream.model.ModelSummary;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Map;
@@ -99,7 +99,7 @@ public final class Protocol {
   }
 
   /** A model as the commands show it. */
-  public static ModelDescription describe(String name, long version, Summary summary) {
+  public static ModelDescription describe(String name, long version, ModelSummary summary) {
     return new ModelDescription(
         name,
         version,

@@ -3,7 +3,7 @@ package io.tagstream.streams;
 import io.tagstream.avro.internal.Ledger;
 import io.tagstream.avro.internal.VersionKind;
 import io.tagstream.avro.internal.WeightsPart;
-import io.tagstream.model.Model;
+import io.tagstream.model.training.Model;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
 import org.jspecify.annotations.Nullable;
@@ -44,7 +44,7 @@ final class Publisher {
    * with whatever else makes it count.
    */
   void publish(Model model) {
-    boolean base = allowance <= 0 || !model.hasKeptChanges();
+    boolean base = allowance <= 0 || !model.tracksChanges();
     long version = ledger.getVersion() + 1;
     long first = ledger.getNextPart();
     VersionKind kind = base ? VersionKind.BASE : VersionKind.CHANGES;
@@ -70,7 +70,7 @@ final class Publisher {
 
   /** Tells the taggers of a version that they are not to serve. */
   void hold(Model model) {
-    model.withhold();
+    model.stopTrackingChanges();
     notice(VersionKind.HELD);
   }
 

@@ -3,8 +3,8 @@ package io.tagstream.streams;
 import io.tagstream.avro.internal.Ledger;
 import io.tagstream.avro.internal.Version;
 import io.tagstream.data.Refusal;
-import io.tagstream.model.Gate;
-import io.tagstream.model.Model;
+import io.tagstream.model.training.Model;
+import io.tagstream.model.training.ValidationGate;
 import io.tagstream.streams.ModelStore.Shelf;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
@@ -15,9 +15,9 @@ final class Releases {
   private final Ledger ledger;
   private final History history;
   private final Publisher publisher;
-  private final @Nullable Gate gate;
+  private final @Nullable ValidationGate gate;
 
-  Releases(Clerk clerk, History history, @Nullable Gate gate) {
+  Releases(Clerk clerk, History history, @Nullable ValidationGate gate) {
     this.clerk = clerk;
     this.ledger = clerk.ledger;
     this.history = history;
@@ -41,9 +41,11 @@ final class Releases {
    */
   void make(Model model, long position, String cause, boolean chosen, Monitor monitor) {
     boolean wasHolding = ledger.getServed() > 0 && isHolding();
-    Double score = gate == null ? null : gate.score(model);
+    Double score = gate == null ? null : gate.f1(model);
     double best = chosen || gate == null ? 0 : best(gate, wasHolding);
-    if (gate != null && score != null && gate.holds(model, score, best, monitor.isUnsettled())) {
+    if (gate != null
+        && score != null
+        && gate.holdsBack(model, score, best, monitor.isUnsettled())) {
       publisher.hold(model);
     } else {
       publisher.publish(model);
@@ -83,12 +85,12 @@ final class Releases {
   }
 
   /** Scores on other examples do not compare, so the bar starts afresh from what is served. */
-  private double best(Gate trusted, boolean holding) {
+  private double best(ValidationGate trusted, boolean holding) {
     if (trusted.fingerprint() == ledger.getTrustedFile()) {
       return ledger.getBestTrusted();
     }
     try {
-      return holding ? trusted.score(history.rebuild(history.find(ledger.getServed()))) : 0;
+      return holding ? trusted.f1(history.rebuild(history.find(ledger.getServed()))) : 0;
     } catch (Refusal damaged) {
       return ledger.getBestTrusted();
     }

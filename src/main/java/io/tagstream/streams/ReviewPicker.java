@@ -1,6 +1,6 @@
 package io.tagstream.streams;
 
-import io.tagstream.model.Setting;
+import io.tagstream.model.settings.Setting;
 
 /**
  * Decides, as each of a model's predictions comes, whether it is worth labelling: it must rank
@@ -10,7 +10,7 @@ import io.tagstream.model.Setting;
  */
 public final class ReviewPicker {
   public static final Setting SHARE = Setting.number("review-share", "0.37", "0", "1");
-  public static final Setting BUDGET = Setting.whole("review-per-hour", 10_000, 0, 1_000_000_000);
+  public static final Setting BUDGET = Setting.integer("review-per-hour", 10_000, 0, 1_000_000_000);
 
   private static final int WINDOW = 500;
   private static final double HOUR_MS = 3_600_000;

@@ -72,6 +72,7 @@ final class Router implements Processor<byte[], byte[], byte[], Output> {
     }
     Origin read = origin.unframed(wiring);
     read.checkSize();
-    outbox.route(ModelName.of(Records.EXAMPLES.text(read.plain(), "model")), read, false);
+    outbox.route(
+        ModelName.of(Records.EXAMPLES.readStringField(read.plain(), "model")), read, false);
   }
 }

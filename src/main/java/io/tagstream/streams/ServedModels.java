@@ -11,8 +11,8 @@ import io.tagstream.data.Refusal;
 import io.tagstream.data.Request;
 import io.tagstream.io.Predictions;
 import io.tagstream.io.Records;
-import io.tagstream.model.Replica;
-import io.tagstream.model.Summary;
+import io.tagstream.model.ModelSummary;
+import io.tagstream.model.serving.Replica;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -143,7 +143,7 @@ public final class ServedModels {
     for (String name : all ? new TreeSet<>(replicas.keySet()) : Set.of(command.getModel())) {
       Replica replica = replicas.get(name);
       if (replica != null) {
-        Replica.Versioned<Summary> summary = replica.summary(command.getNumber() == 1);
+        Replica.Versioned<ModelSummary> summary = replica.summary(command.getNumber() == 1);
         ModelDescription model = Protocol.describe(name, summary.version(), summary.value());
         model.setLearnedVersion(Math.max(summary.version(), held.getOrDefault(name, 0L)));
         models.add(model);

@@ -73,10 +73,11 @@ final class TaggerProcessor implements Processor<byte[], byte[], byte[], Output>
 
     PredictionRecord bare = Predictions.failed(Predictions.ERROR, refusal.reason());
     PredictionRecord reply = Predictions.failed(Predictions.ERROR, refusal.reason());
-    reply.setId(Records.salvage(origin.plain(), "id", RequestRecord::getId));
+    reply.setId(Records.tryReadField(origin.plain(), "id", RequestRecord::getId));
     reply.setModel(
         requireNonNullElse(
-            Records.salvage(origin.plain(), "model", RequestRecord::getModel), ModelName.DEFAULT));
+            Records.tryReadField(origin.plain(), "model", RequestRecord::getModel),
+            ModelName.DEFAULT));
     outbox.deadLetter(origin, refusal, models.isExpected(reply.getModel()) ? reply.getModel() : "");
     if (!offer(origin.key(), reply, origin.headers())
         && !offer(origin.key(), bare, origin.headers())) {

@@ -1,7 +1,7 @@
 package io.tagstream.streams;
 
-import io.tagstream.model.Gate;
-import io.tagstream.model.Setting;
+import io.tagstream.model.settings.Setting;
+import io.tagstream.model.training.ValidationGate;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * learning.
  */
 public final class Topologies {
-  static final Setting MAX_MODELS = Setting.whole("max-models", 2_000, 1, 1_000_000);
+  static final Setting MAX_MODELS = Setting.integer("max-models", 2_000, 1, 1_000_000);
   public static final List<Setting> SETTINGS =
       List.of(MAX_MODELS, History.RETENTION, History.MEGABYTES);
 
@@ -43,7 +43,7 @@ public final class Topologies {
    * @param workers where the models learn
    */
   public static Topology learner(
-      Wiring wiring, Function<String, @Nullable Gate> gates, Executor workers) {
+      Wiring wiring, Function<String, @Nullable ValidationGate> gates, Executor workers) {
     StreamsBuilder builder = new StreamsBuilder();
     builder.addStateStore(
         Stores.keyValueStoreBuilder(

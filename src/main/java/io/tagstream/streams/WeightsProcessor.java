@@ -2,7 +2,7 @@ package io.tagstream.streams;
 
 import io.tagstream.avro.internal.WeightsPart;
 import io.tagstream.data.Refusal;
-import io.tagstream.model.Replica;
+import io.tagstream.model.serving.Replica;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.HexFormat;

@@ -3,10 +3,10 @@ package io.tagstream.streams;
 import static java.util.Objects.requireNonNull;
 
 import io.tagstream.io.Format;
-import io.tagstream.io.Frames;
-import io.tagstream.io.Registry;
-import io.tagstream.model.ModelSettings;
-import io.tagstream.model.Setting;
+import io.tagstream.io.RegistryFraming;
+import io.tagstream.io.SchemaRegistry;
+import io.tagstream.model.settings.ModelSettings;
+import io.tagstream.model.settings.Setting;
 import java.time.Duration;
 import java.util.Map;
 import java.util.function.Function;
@@ -33,10 +33,10 @@ public record Wiring(
     Format format,
     Map<String, String> given,
     Function<String, ModelSettings> settings,
-    Registry registry,
+    SchemaRegistry registry,
     Observer observer) {
 
-  public Wiring with(Registry schemas, Observer listener) {
+  public Wiring with(SchemaRegistry schemas, Observer listener) {
     return new Wiring(
         prefix,
         topics,
@@ -52,7 +52,9 @@ public record Wiring(
 
   /** An encoded record as it goes out on a topic. */
   byte[] framed(String topic, Schema schema, byte[] value) {
-    return format == Format.REGISTRY ? Frames.reframe(value, registry.id(topic, schema)) : value;
+    return format == Format.REGISTRY
+        ? RegistryFraming.reframe(value, registry.id(topic, schema))
+        : value;
   }
 
   String name(Topic topic) {
@@ -77,7 +79,7 @@ public record Wiring(
   }
 
   String text(Setting setting) {
-    return given.getOrDefault(setting.name(), setting.fallback());
+    return given.getOrDefault(setting.name(), setting.defaultValue());
   }
 
   long whole(Setting setting) {

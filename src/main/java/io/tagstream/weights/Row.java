@@ -1,7 +1,7 @@
 package io.tagstream.weights;
 
-import io.tagstream.kernels.Kernels;
-import io.tagstream.kernels.Picks;
+import io.tagstream.math.RowGather;
+import io.tagstream.math.VectorMath;
 import java.util.Arrays;
 
 /**
@@ -196,7 +196,7 @@ final class Row {
   }
 
   /** Tells kernels what a dense row looks like. */
-  static void describeDense(Picks picks, int stride) {
+  static void describeDense(RowGather picks, int stride) {
     picks.shaped(stride << 16 | DENSE, HEADER, stride);
   }
 
@@ -207,7 +207,7 @@ final class Row {
     int capacity = capacity(row);
     int distances = decay == 0 ? 0 : capacity;
     if (isDense(row)) {
-      Kernels.addDifference(scores, at, row, HEADER, HEADER + distances, decay, value, capacity);
+      VectorMath.addDifference(scores, at, row, HEADER, HEADER + distances, decay, value, capacity);
       return;
     }
     for (int i = HEADER, end = HEADER + cells(row); i != end; i++) {
@@ -219,7 +219,7 @@ final class Row {
   static void decayDistance(float[] row, float decay) {
     int start = plane(row, DISTANCE);
     if (isDense(row)) {
-      Kernels.scale(row, start, decay, capacity(row));
+      VectorMath.scale(row, start, decay, capacity(row));
       return;
     }
     for (int i = start, end = start + cells(row); i < end; i++) {

@@ -1,6 +1,6 @@
 package io.tagstream.weights;
 
-import io.tagstream.kernels.Kernels;
+import io.tagstream.math.VectorMath;
 import java.io.IOException;
 import java.util.Objects;
 import org.apache.avro.io.Decoder;
@@ -40,7 +40,7 @@ final class RowCodec {
     for (int i = 0; i < count; i++) {
       labels[i] = Objects.checkIndex(in.readInt(), labels.length);
     }
-    float[] row = Row.allocate(key, count, Kernels.pad(labels.length), planes);
+    float[] row = Row.allocate(key, count, VectorMath.pad(labels.length), planes);
     Row.setTouched(row, steps - age);
     for (int i = 0; i < count; i++) {
       int cell = Row.claim(row, labels[i]);

@@ -1,8 +1,8 @@
 package io.tagstream.weights;
 
 import io.tagstream.features.Features;
-import io.tagstream.kernels.Kernels;
-import io.tagstream.kernels.Picks;
+import io.tagstream.math.RowGather;
+import io.tagstream.math.VectorMath;
 
 /** A table's rows read as weights: averaged as of a step, or with no averaging as they stand. */
 record RowWeights(RowMap rows, Averaging averaging, long steps) implements Weights {
@@ -16,10 +16,10 @@ record RowWeights(RowMap rows, Averaging averaging, long steps) implements Weigh
 
   @Override
   public void addRows(Features features, float[] scores, int labels) {
-    int stride = Kernels.pad(labels);
+    int stride = VectorMath.pad(labels);
     int items = features.items();
     int end = features.gridSize();
-    Picks picks = features.picks();
+    RowGather picks = features.picks();
     picks.over(
         rows.find(features.grid(), end, picks.indices()), end, items, averaging != Averaging.NONE);
     Row.describeDense(picks, stride);
@@ -29,9 +29,9 @@ record RowWeights(RowMap rows, Averaging averaging, long steps) implements Weigh
     for (int item = 0; item < items; item++) {
       int at = item * stride;
       // Runs of dense rows are summed in registers, and the sparse rows between them one by one.
-      for (int i = Kernels.addRows(scores, at, picks, item, labels);
+      for (int i = VectorMath.addRows(scores, at, picks, item, labels);
           i < end;
-          i = Kernels.addRows(scores, at, picks, i + items, labels)) {
+          i = VectorMath.addRows(scores, at, picks, i + items, labels)) {
         Row.addTo(picks.row(i), picks.areDecayed() ? picks.decays()[i] : 0, 1, scores, at);
       }
     }

@@ -1,7 +1,8 @@
 package io.tagstream.weights;
 
-import io.tagstream.data.Extent;
-import io.tagstream.kernels.Kernels;
+import io.tagstream.data.WriteScope;
+import io.tagstream.math.SparseVector;
+import io.tagstream.math.VectorMath;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,7 +31,7 @@ public final class WeightTable {
   }
 
   public WeightTable(Averaging averaging, int labels) {
-    this(averaging, new RowMap(0, Kernels.pad(labels)), 0);
+    this(averaging, new RowMap(0, VectorMath.pad(labels)), 0);
   }
 
   private WeightTable(Averaging averaging, RowMap rows, long steps) {
@@ -55,7 +56,7 @@ public final class WeightTable {
 
   /** Makes room for more labels. Rows are laid out again only when scores need another vector. */
   public void widen(int labels) {
-    int stride = Kernels.pad(labels);
+    int stride = VectorMath.pad(labels);
     if (stride != rows.stride()) {
       RowMap wider = new RowMap(rows.size(), stride);
       rows.forEach(row -> wider.put(Row.isDense(row) ? Row.reshape(row, stride, false) : row));
@@ -78,13 +79,13 @@ public final class WeightTable {
   public Weights frozen() {
     RowMap copy = new RowMap(rows.size(), rows.stride());
     // Narrow dense rows are summed without a branch, which is worth their memory in a small table.
-    boolean dense = rows.stride() <= 2 * Kernels.BLOCK && rows.size() <= MAX_ROWS_FROZEN_DENSE;
+    boolean dense = rows.stride() <= 2 * VectorMath.BLOCK && rows.size() <= MAX_ROWS_FROZEN_DENSE;
     rows.forEach(row -> copy.put(Row.averaged(row, decay(row), rows.stride(), dense)));
     return new RowWeights(copy, Averaging.NONE, steps);
   }
 
   /** Moves one row by {@code factor} times the gains, as part of the step under way. */
-  public void update(long key, float factor, Gains gains, Optimiser optimiser) {
+  public void update(long key, float factor, SparseVector gains, Optimiser optimiser) {
     float[] row = open(key, gains, optimiser);
     for (int i = 0; i < gains.size(); i++) {
       int label = gains.labels()[i];
@@ -108,7 +109,8 @@ public final class WeightTable {
    * learned least. Its weights move by the {@code lasting} share of that, and the rest fades as the
    * average follows them.
    */
-  public void shift(long key, float factor, Gains gains, Optimiser optimiser, float lasting) {
+  public void shift(
+      long key, float factor, SparseVector gains, Optimiser optimiser, float lasting) {
     float[] row = open(key, gains, optimiser);
     for (int i = 0; i < gains.size(); i++) {
       int label = gains.labels()[i];
@@ -127,7 +129,7 @@ public final class WeightTable {
   }
 
   /** The key's row, with its distance brought up to date. */
-  private float[] open(long key, Gains gains, Optimiser optimiser) {
+  private float[] open(long key, SparseVector gains, Optimiser optimiser) {
     float[] row = rows.get(key);
     long touched = row == rows.absent() ? -1 : Row.touched(row);
     if (row == rows.absent()) {
@@ -165,7 +167,7 @@ public final class WeightTable {
     return bytesAtMost;
   }
 
-  /** Drops the least useful rows, which {@link Extent#CHANGES} cannot tell. */
+  /** Drops the least useful rows, which {@link WriteScope#CHANGES} cannot tell. */
   public void shrink(long bytes) {
     rows = Pruning.keep(rows, bytes);
     measure();
@@ -192,7 +194,7 @@ public final class WeightTable {
         });
   }
 
-  /** Starts the next set of {@link Extent#CHANGES}. Until the first call none are kept. */
+  /** Starts the next set of {@link WriteScope#CHANGES}. Until the first call none are kept. */
   public void markPublished() {
     publishedAt = steps;
     changed = LongStream.builder();
@@ -208,10 +210,10 @@ public final class WeightTable {
     return publishedAt >= 0;
   }
 
-  /** Writes the table. After {@link Extent#CHANGES}, {@link #markPublished} must come next. */
-  public void write(Encoder out, Extent extent) throws IOException {
+  /** Writes the table. After {@link WriteScope#CHANGES}, {@link #markPublished} must come next. */
+  public void write(Encoder out, WriteScope extent) throws IOException {
     RowMap chosen = rows;
-    if (extent == Extent.CHANGES) {
+    if (extent == WriteScope.CHANGES) {
       long[] keys = changed.build().toArray();
       chosen = new RowMap(keys.length, rows.stride());
       for (long key : keys) {
@@ -224,7 +226,7 @@ public final class WeightTable {
     chosen.forEach(
         row -> {
           int served = decay(row) == 0 ? 1 : 2;
-          RowCodec.write(out, row, extent == Extent.LEARNER ? Row.planes(row) : served, steps);
+          RowCodec.write(out, row, extent == WriteScope.LEARNER ? Row.planes(row) : served, steps);
         });
   }
 
@@ -238,14 +240,14 @@ public final class WeightTable {
     while (read.size() < size) {
       read.add(codec.read(in, steps));
     }
-    RowMap rows = new RowMap(read.size(), Kernels.pad(labels));
+    RowMap rows = new RowMap(read.size(), VectorMath.pad(labels));
     read.forEach(rows::put);
     WeightTable table = new WeightTable(averaging, rows, steps);
     table.bytesAtMost = bytesAtMost;
     return table;
   }
 
-  /** Catches up with a table that was read from {@link Extent#CHANGES}. */
+  /** Catches up with a table that was read from {@link WriteScope#CHANGES}. */
   public void apply(WeightTable changes) {
     widen(changes.rows.stride());
     rows.putAll(changes.rows);

@@ -1,7 +1,7 @@
 package io.tagstream.weights;
 
 import io.tagstream.features.Features;
-import io.tagstream.kernels.Kernels;
+import io.tagstream.math.VectorMath;
 
 /** Something to score with: a row of numbers, one per label, for each feature key. */
 public interface Weights {
@@ -15,7 +15,7 @@ public interface Weights {
 
   /** Adds every feature's row to its item's padded row of scores. */
   default void addRows(Features features, float[] scores, int labels) {
-    int stride = Kernels.pad(labels);
+    int stride = VectorMath.pad(labels);
     for (int i = 0; i < features.count(); i++) {
       addRow(features.key(i), features.value(i), scores, features.item(i) * stride);
     }

@@ -3,7 +3,7 @@ package io.tagstream.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.tagstream.model.Task;
+import io.tagstream.model.SyntheticTask;
 import io.tagstream.streams.Samples;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -15,7 +15,7 @@ class StructureCommandsTest extends CommandCase {
 
   @Test
   void evalGivesTheHammingLossOfTagSets() throws IOException {
-    Path model = train(corpus(Task.TOPICS.lines(200, 1)));
+    Path model = train(corpus(SyntheticTask.TOPICS.lines(200, 1)));
     // Of four tags, the second example lacks one that is predicted and has one that is not.
     Path test =
         corpus(
@@ -39,7 +39,7 @@ class StructureCommandsTest extends CommandCase {
 
   @Test
   void frankWolfeNeedsNoOtherOptionAndTellsItsGap() throws IOException {
-    Path corpus = corpus(Task.THREADS.lines(30, 1));
+    Path corpus = corpus(SyntheticTask.THREADS.lines(30, 1));
     Path model = dir.resolve("model");
 
     assertThat(Outcome.tagstream("train", corpus, "--solver", "frank-wolfe", "--out", model).ok())
@@ -59,7 +59,7 @@ class StructureCommandsTest extends CommandCase {
 
   @Test
   void lbfgsFitsGraphsAndTagSets() throws IOException {
-    for (Task task : List.of(Task.THREADS, Task.TOPICS)) {
+    for (SyntheticTask task : List.of(SyntheticTask.THREADS, SyntheticTask.TOPICS)) {
       Path corpus = corpus(task.lines(40, 1));
       Path model = train(corpus, "--solver", "lbfgs", "--epochs", 20);
 
@@ -74,7 +74,7 @@ class StructureCommandsTest extends CommandCase {
 
   @Test
   void aBatchSolverWarnsThatItDoesNotKeepAnEarlierModel() throws IOException {
-    Path corpus = corpus(Task.TOPICS.lines(10, 1));
+    Path corpus = corpus(SyntheticTask.TOPICS.lines(10, 1));
     Path model = train(corpus);
     Object[] again = {"train", corpus, "--from", model, "--out", model, "--epochs", 2};
 

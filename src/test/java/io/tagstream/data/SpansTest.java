@@ -18,7 +18,7 @@ class SpansTest {
   }
 
   private static List<Chunk> chunks(String labels) {
-    return Chunk.of(words(labels).stream().map(Tag::of).toList());
+    return Chunk.of(words(labels).stream().map(SpanLabel::of).toList());
   }
 
   @ParameterizedTest
@@ -86,6 +86,6 @@ class SpansTest {
   @ParameterizedTest
   @CsvSource({"O B-x, true", "B I O, true", "A B C I, false", "NOUN VERB -LRB-, false"})
   void onlySomeLabelSetsMarkSpans(String labels, boolean spans) {
-    assertThat(Tag.markSpans(words(labels))).isEqualTo(spans);
+    assertThat(SpanLabel.markSpans(words(labels))).isEqualTo(spans);
   }
 }

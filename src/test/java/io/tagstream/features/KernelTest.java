@@ -21,13 +21,13 @@ class KernelTest {
   private static final double[] Y = {0.5, -1, 1.5};
 
   /** What the kernel adds to a point's features. */
-  private static Map<Long, Double> expanded(Expansion kernel, double... point) {
+  private static Map<Long, Double> expanded(FeatureExpansion kernel, double... point) {
     Map<String, Double> numbers = new HashMap<>();
     Arrays.stream(point).forEach(value -> numbers.put("x" + numbers.size(), value));
     Features features =
-        new Extractor(
-                new Extractor.Recipe("B", false, new TreeMap<>(), false),
-                new Scales(),
+        new FeatureExtractor(
+                new FeatureExtractor.Recipe("B", false, new TreeMap<>(), false),
+                new FeatureScales(),
                 List.of(kernel))
             .extract(Samples.numeric(numbers), new Features());
     Map<Long, Double> vector = new HashMap<>();
@@ -37,7 +37,7 @@ class KernelTest {
     return vector;
   }
 
-  private static double dot(Expansion kernel, double[] one, double[] other) {
+  private static double dot(FeatureExpansion kernel, double[] one, double[] other) {
     Map<Long, Double> second = expanded(kernel, other);
     return expanded(kernel, one).entrySet().stream()
         .mapToDouble(entry -> entry.getValue() * second.getOrDefault(entry.getKey(), 0.0))
@@ -66,7 +66,7 @@ class KernelTest {
   @ParameterizedTest
   @ValueSource(floats = {0.3f, 1, 4})
   void randomFeaturesGiveTheGaussian(float gamma) {
-    Expansion kernel = new RbfKernel(gamma, 16_384, 1, new Scales());
+    FeatureExpansion kernel = new RbfKernel(gamma, 16_384, 1, new FeatureScales());
     double distance = 0.25 + 1 + 1;
 
     assertThat(dot(kernel, X, Y) / dot(kernel, X, X))
@@ -76,7 +76,7 @@ class KernelTest {
   @Test
   void theSeedAloneDecidesTheRandomFeatures() {
     Function<Integer, Map<Long, Double>> seeded =
-        seed -> expanded(new RbfKernel(1, 8, seed, new Scales()), X);
+        seed -> expanded(new RbfKernel(1, 8, seed, new FeatureScales()), X);
 
     assertThat(seeded.apply(1)).hasSize(8).isEqualTo(seeded.apply(1)).isNotEqualTo(seeded.apply(2));
   }

@@ -70,7 +70,7 @@ class RecordsTest {
   void anExampleSurvivesPackingAndItsOwnRecord(String json) {
     Example example = Records.example(decode(json));
     Labels labels = new Labels(List.of("other")).with(example.labels());
-    assertThat(ExampleBytes.unpack(ExampleBytes.pack(example, labels), labels))
+    assertThat(PackedExample.unpack(PackedExample.pack(example, labels), labels))
         .usingRecursiveComparison()
         .ignoringFields("input.text.tokenised", "id", "correction")
         .isEqualTo(example);
@@ -137,7 +137,8 @@ class RecordsTest {
   void refusesABadRequestAndKeepsItsId(String field, String cause) {
     String json = "{" + field + ",\"text\":\"a b\",\"id\":\"7\"}";
     assertRefused(() -> request(json), cause);
-    assertThat(Records.salvage(json.getBytes(UTF_8), "id", RequestRecord::getId)).isEqualTo("7");
+    assertThat(Records.tryReadField(json.getBytes(UTF_8), "id", RequestRecord::getId))
+        .isEqualTo("7");
   }
 
   @ParameterizedTest

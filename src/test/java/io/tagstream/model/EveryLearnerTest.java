@@ -19,7 +19,10 @@ import io.tagstream.data.Input;
 import io.tagstream.data.Limits;
 import io.tagstream.data.Prediction;
 import io.tagstream.data.Request;
-import io.tagstream.learning.Algorithm;
+import io.tagstream.model.serving.Predictor;
+import io.tagstream.model.serving.Replica;
+import io.tagstream.model.settings.Algorithm;
+import io.tagstream.model.training.Model;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -144,7 +147,7 @@ class EveryLearnerTest {
       replica.apply(published(model, false));
       assertThat(replica.summary(true).value().checksum()).isEqualTo(checksum(model));
       assertThat(replica.predict(detailed(PROBE)))
-          .isEqualTo(new Replica.Versioned<>(probe(model), 11 + count));
+          .isEqualTo(new Replica.Versioned<>(probe(model), 11 + count, model.summary().labels()));
     }
   }
 

@@ -15,6 +15,10 @@ import io.tagstream.data.Example;
 import io.tagstream.data.Input;
 import io.tagstream.data.Prediction;
 import io.tagstream.data.Request;
+import io.tagstream.model.serving.FixedLagDecoder;
+import io.tagstream.model.serving.Predictor;
+import io.tagstream.model.serving.Replica;
+import io.tagstream.model.training.Model;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -48,25 +52,27 @@ class EveryStructureTest {
 
   static Stream<Arguments> everyLearner() {
     // Direct loss only ever looks near its own guess, and does not find the rhythm from there.
-    return Arrays.stream(Task.values())
+    return Arrays.stream(SyntheticTask.values())
         .flatMap(
             task ->
                 LEARNERS.stream()
-                    .filter(learner -> task != Task.RHYTHM || !learner.equals("direct-loss"))
+                    .filter(
+                        learner -> task != SyntheticTask.RHYTHM || !learner.equals("direct-loss"))
                     .map(learner -> arguments(task, "learner=" + learner)));
   }
 
   static Stream<Arguments> variants() {
     return Stream.concat(
-        Arrays.stream(Task.values()).map(task -> arguments(task, task.settings)),
+        Arrays.stream(SyntheticTask.values()).map(task -> arguments(task, task.settings)),
         Stream.of(
-            arguments(Task.WEBS, "inference=mean-field"),
-            arguments(Task.WEBS, "inference=gibbs iterations=20"),
-            arguments(Task.WEBS, "hidden=2 loss=per-label"),
+            arguments(SyntheticTask.WEBS, "inference=mean-field"),
+            arguments(SyntheticTask.WEBS, "inference=gibbs iterations=20"),
+            arguments(SyntheticTask.WEBS, "hidden=2 loss=per-label"),
             arguments(
-                Task.THREADS, "learner=subgradient loss=slack kernel=polynomial dimensions=500"),
-            arguments(Task.MANY_TOPICS, "pairs=all iterations=5"),
-            arguments(Task.TOPICS, "pairs=tree induction=5 kernel=rbf dimensions=16")));
+                SyntheticTask.THREADS,
+                "learner=subgradient loss=slack kernel=polynomial dimensions=500"),
+            arguments(SyntheticTask.MANY_TOPICS, "pairs=all iterations=5"),
+            arguments(SyntheticTask.TOPICS, "pairs=tree induction=5 kernel=rbf dimensions=16")));
   }
 
   private static InputStream published(Model model, boolean base) throws IOException {
@@ -77,16 +83,18 @@ class EveryStructureTest {
 
   @ParameterizedTest
   @MethodSource("everyLearner")
-  void everyLearnerLearnsIt(Task task, String learner) {
+  void everyLearnerLearnsIt(SyntheticTask task, String learner) {
     Model model =
-        trained(learner + " " + task.settings, task.examples(task == Task.RHYTHM ? 700 : 300, 1));
+        trained(
+            learner + " " + task.settings,
+            task.examples(task == SyntheticTask.RHYTHM ? 700 : 300, 1));
 
     assertThat(task.accuracy(model)).isGreaterThan(0.9);
   }
 
   @ParameterizedTest
   @MethodSource("variants")
-  void resumedModelsAndReplicasKeepUpWithOneThatNeverStops(Task task, String settings)
+  void resumedModelsAndReplicasKeepUpWithOneThatNeverStops(SyntheticTask task, String settings)
       throws IOException {
     List<Example> examples = task.examples(100, 1);
     Request probe = detailed(examples.get(0).input());
@@ -108,7 +116,7 @@ class EveryStructureTest {
 
   @ParameterizedTest
   @EnumSource(names = {"THREADS", "WEBS", "TOPICS", "MANY_TOPICS", "GESTURES"})
-  void aPredictionsPartsAgree(Task task) {
+  void aPredictionsPartsAgree(SyntheticTask task) {
     Predictor predictor = trained(task.settings, task.examples(150, 1)).predictor();
     Example example =
         task.examples(20, 2).stream().filter(it -> it.names().size() > 0).findFirst().orElseThrow();
@@ -119,7 +127,7 @@ class EveryStructureTest {
         .isEqualTo(example.names())
         .isEqualTo(prediction.alternatives().get(0).labels());
     assertThat(tagged ? prediction.labels() : prediction.spans()).isEmpty();
-    assertThat(prediction.exact()).isEqualTo(task != Task.WEBS);
+    assertThat(prediction.exact()).isEqualTo(task != SyntheticTask.WEBS);
     assertThat(prediction.marginals()).hasSize(tagged ? 1 : example.input().size());
     assertThat(prediction.marginals().get(0).get(example.names().get(0)))
         .isGreaterThan(prediction.confidence() - 1e-4);
@@ -130,14 +138,14 @@ class EveryStructureTest {
 
   @ParameterizedTest
   @EnumSource(names = {"THREADS", "TOPICS"})
-  void aCorrectionIsServedAtOnce(Task task) {
+  void aCorrectionIsServedAtOnce(SyntheticTask task) {
     Model model = trained("", task.examples(100, 1));
     Input input =
-        task == Task.TOPICS
+        task == SyntheticTask.TOPICS
             ? Input.ofText("about zebras")
             : Input.ofTokens(List.of("I am for zebras")).withEdges(List.of());
     Example correction =
-        task == Task.TOPICS
+        task == SyntheticTask.TOPICS
             ? new Example(input, List.of(), null, 1, "id", null, true, List.of("topic2"))
             : new Example(input, List.of("against"), null, 1, "id", null);
     assertThat(model.predictAndLearn(correction)).isNotEqualTo(correction.names());
@@ -147,11 +155,12 @@ class EveryStructureTest {
 
   @Test
   void aMixOfStructuresIsRefusedAndLeavesNoTrace() throws IOException {
-    List<Task> tasks = List.of(Task.THREADS, Task.TOPICS, Task.EITHER);
-    for (Task learned : tasks) {
+    List<SyntheticTask> tasks =
+        List.of(SyntheticTask.THREADS, SyntheticTask.TOPICS, SyntheticTask.EITHER);
+    for (SyntheticTask learned : tasks) {
       Model model = trained("", learned.examples(10, 1));
       byte[] before = saved(model);
-      for (Task other : tasks.stream().filter(task -> task != learned).toList()) {
+      for (SyntheticTask other : tasks.stream().filter(task -> task != learned).toList()) {
         Example example = other.examples(1, 1).get(0);
         assertRefused(() -> model.learn(example), "a model has one structure");
         assertRefused(() -> model.predictor().labelsFor(example), "a model has one structure");
@@ -164,20 +173,26 @@ class EveryStructureTest {
   void whatALearnerOrAStructureCannotDoIsRefusedByName() {
     for (String learner : List.of("memm", "hmm")) {
       assertRefused(
-          () -> trained("learner=" + learner, Task.THREADS.examples(1, 1)), learner, "edges");
+          () -> trained("learner=" + learner, SyntheticTask.THREADS.examples(1, 1)),
+          learner,
+          "edges");
       assertRefused(
-          () -> trained("learner=" + learner, Task.TOPICS.examples(1, 1)), learner, "tags");
+          () -> trained("learner=" + learner, SyntheticTask.TOPICS.examples(1, 1)),
+          learner,
+          "tags");
       assertRefused(() -> trained("hidden=2 learner=" + learner, List.of()), learner, "hidden=1");
     }
     assertRefused(() -> trained("loss=slack", List.of()), "subgradient");
-    assertRefused(() -> trained("hidden=2", Task.TOPICS.examples(20, 1)), "exactly one tag");
     assertRefused(
-        () -> trained("kernel=rbf", List.of()).configured(Map.of("seed", "1")),
+        () -> trained("hidden=2", SyntheticTask.TOPICS.examples(20, 1)), "exactly one tag");
+    assertRefused(
+        () -> trained("kernel=rbf", List.of()).withSettings(Map.of("seed", "1")),
         "seed cannot change");
     Request pinned =
         new Request(Input.ofText("fff"), List.of("early"), 0, false, false, false, 0, 0);
     assertRefused(
-        () -> trained("", Task.TOPICS.examples(20, 1)).predictor().predict(pinned), "pinned");
+        () -> trained("", SyntheticTask.TOPICS.examples(20, 1)).predictor().predict(pinned),
+        "pinned");
   }
 
   @Test
@@ -214,7 +229,7 @@ class EveryStructureTest {
 
   @Test
   void theOrderOfAGraphsItemsIsIrrelevant() {
-    Predictor predictor = trained("", Task.THREADS.examples(50, 1)).predictor();
+    Predictor predictor = trained("", SyntheticTask.THREADS.examples(50, 1)).predictor();
     Input one =
         Input.ofTokens(List.of("I am for it", "no", "yes"))
             .withEdges(List.of(new Edge(1, 0, "disputes"), new Edge(2, 1, "agrees")));
@@ -229,10 +244,10 @@ class EveryStructureTest {
 
   @Test
   void aChangeOfInferenceOrLossBringsItsDefaultsAndAnotherChecksum() {
-    Model model = trained("", Task.WEBS.examples(10, 1));
+    Model model = trained("", SyntheticTask.WEBS.examples(10, 1));
     List<String> checksums = new ArrayList<>(List.of(checksum(model)));
     for (String change : List.of("inference=gibbs", "seed=1", "loss=per-label")) {
-      model = model.configured(Models.settings(change));
+      model = model.withSettings(Models.settings(change));
       checksums.add(checksum(model));
     }
 
@@ -242,13 +257,13 @@ class EveryStructureTest {
         .containsEntry("margin", "0");
     assertThat(
             model
-                .configured(Models.settings("inference=bp loss=standard seed=0"))
+                .withSettings(Models.settings("inference=bp loss=standard seed=0"))
                 .settings()
                 .values())
         .isEqualTo(trained("", List.of()).settings().values());
     assertThat(
             trained("iterations=7", List.of())
-                .configured(Models.settings("inference=gibbs"))
+                .withSettings(Models.settings("inference=gibbs"))
                 .settings()
                 .values())
         .containsEntry("iterations", "7");
@@ -258,10 +273,10 @@ class EveryStructureTest {
   @ValueSource(strings = {"bp", "mean-field", "gibbs"})
   void allLabelsTogetherAreNeverSurerThanOneOfThem(String inference) {
     Predictor predictor =
-        trained("", Task.WEBS.examples(100, 1))
-            .configured(Map.of("inference", inference, "iterations", "10"))
+        trained("", SyntheticTask.WEBS.examples(100, 1))
+            .withSettings(Map.of("inference", inference, "iterations", "10"))
             .predictor();
-    for (Example example : Task.WEBS.examples(50, 2)) {
+    for (Example example : SyntheticTask.WEBS.examples(50, 2)) {
       Prediction prediction = predictor.predict(Models.detailed(example.input()));
       for (int item = 0; item < example.input().size(); item++) {
         assertThat(prediction.confidence())
@@ -288,10 +303,12 @@ class EveryStructureTest {
 
   @Test
   void aModelOfTagsRefusesEvents() throws IOException {
-    Replica replica = new Replica(published(trained("", Task.TOPICS.examples(10, 1)), true), 1);
+    Replica replica =
+        new Replica(published(trained("", SyntheticTask.TOPICS.examples(10, 1)), true), 1);
 
     assertRefused(
-        () -> FixedLag.decide(replica, Input.ofText("about fff"), 0, null), "cannot label events");
+        () -> FixedLagDecoder.decide(replica, Input.ofText("about fff"), 0, null),
+        "cannot label events");
   }
 
   @Test
@@ -300,7 +317,7 @@ class EveryStructureTest {
     Model model =
         trained("", List.of(none, Example.tagged(Input.ofText("zebras"), List.of("zoo"))));
     for (int epoch = 0; epoch < 5; epoch++) {
-      model.revise(List.of(none, Example.tagged(Input.ofText("zebras"), List.of("zoo"))));
+      model.learnEpoch(List.of(none, Example.tagged(Input.ofText("zebras"), List.of("zoo"))));
     }
 
     assertThat(model.predictor().labels(none.input())).isEmpty();

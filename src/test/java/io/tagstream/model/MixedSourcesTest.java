@@ -10,6 +10,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tagstream.data.Example;
 import io.tagstream.data.Input;
 import io.tagstream.data.Request;
+import io.tagstream.model.settings.ModelSettings;
+import io.tagstream.model.training.Model;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

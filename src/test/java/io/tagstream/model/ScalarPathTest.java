@@ -4,7 +4,7 @@ import static io.tagstream.model.Models.flights;
 import static io.tagstream.model.Models.trained;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tagstream.kernels.Kernels;
+import io.tagstream.math.VectorMath;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -15,7 +15,7 @@ import org.junit.jupiter.params.provider.Arguments;
 /** A JVM picks its arithmetic once, so the scalar path needs one of its own. */
 class ScalarPathTest {
   public static void main(String[] arguments) {
-    System.out.println(Kernels.describe());
+    System.out.println(VectorMath.describe());
     checksums().forEach(System.out::println);
   }
 
@@ -24,7 +24,9 @@ class ScalarPathTest {
             EveryLearnerTest.learners().map(learner -> trained(learner, flights(160))),
             EveryStructureTest.variants()
                 .map(Arguments::get)
-                .map(variant -> trained((String) variant[1], ((Task) variant[0]).examples(40, 1))))
+                .map(
+                    variant ->
+                        trained((String) variant[1], ((SyntheticTask) variant[0]).examples(40, 1))))
         .map(Models::checksum)
         .toList();
   }
@@ -40,7 +42,7 @@ class ScalarPathTest {
             .redirectError(ProcessBuilder.Redirect.DISCARD)
             .start();
     List<String> lines = scalar.inputReader().lines().toList();
-    assertThat(Kernels.describe()).startsWith("vector");
+    assertThat(VectorMath.describe()).startsWith("vector");
     assertThat(lines).first().asString().startsWith("scalar");
     assertThat(lines.subList(1, lines.size())).isEqualTo(checksums());
   }

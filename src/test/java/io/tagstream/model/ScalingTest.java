@@ -9,6 +9,8 @@ import static org.assertj.core.api.Assertions.withinPercentage;
 
 import io.tagstream.data.Example;
 import io.tagstream.data.Input;
+import io.tagstream.model.serving.Predictor;
+import io.tagstream.model.training.Model;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -6,6 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tagstream.data.Example;
 import io.tagstream.data.Request;
 import io.tagstream.io.Records;
+import io.tagstream.model.serving.Predictor;
+import io.tagstream.model.training.Model;
+import io.tagstream.model.training.ModelFile;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.stream.Stream;
@@ -47,8 +50,8 @@ class StoredModelTest {
     "tags, TOPICS, 14.798161506652832",
     "induced, EITHER, 10.983656279742718"
   })
-  void formatOneOfOtherStructuresScoresAsItDidAndLearnsOn(String name, Task task, double score)
-      throws IOException {
+  void formatOneOfOtherStructuresScoresAsItDidAndLearnsOn(
+      String name, SyntheticTask task, double score) throws IOException {
     try (InputStream file =
         StoredModelTest.class.getResourceAsStream("format-1-" + name + ".model")) {
       Model model = ModelFile.read(file);

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tagstream.data.Refusal;
-import io.tagstream.model.ModelSettings;
+import io.tagstream.model.settings.ModelSettings;
 import io.tagstream.streams.Topic;
 import java.io.IOException;
 import java.nio.file.Files;

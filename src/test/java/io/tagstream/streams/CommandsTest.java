@@ -13,8 +13,8 @@ import io.tagstream.avro.internal.Command;
 import io.tagstream.avro.internal.CommandKind;
 import io.tagstream.avro.internal.Reply;
 import io.tagstream.avro.internal.SettingsChange;
-import io.tagstream.model.Model;
-import io.tagstream.model.ModelFile;
+import io.tagstream.model.training.Model;
+import io.tagstream.model.training.ModelFile;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -147,7 +147,8 @@ class CommandsTest extends PipelineCase {
     pipeline.send(snips(10, 20));
     pipeline.restartLearner(WIRING);
     pipeline.settle();
-    assertServes(DEFAULT, Samples.learn(offline(snips(0, 10)).configured(changes), snips(10, 20)));
+    assertServes(
+        DEFAULT, Samples.learn(offline(snips(0, 10)).withSettings(changes), snips(10, 20)));
   }
 
   @Test

@@ -13,7 +13,7 @@ import io.tagstream.data.Request;
 import io.tagstream.io.Events;
 import io.tagstream.io.Format;
 import io.tagstream.model.Models;
-import io.tagstream.model.Predictor;
+import io.tagstream.model.serving.Predictor;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;

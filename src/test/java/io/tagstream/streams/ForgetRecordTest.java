@@ -5,7 +5,7 @@ import static io.tagstream.streams.Samples.snips;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tagstream.io.Records;
-import io.tagstream.model.Model;
+import io.tagstream.model.training.Model;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 

@@ -13,9 +13,9 @@ import io.tagstream.avro.internal.CommandKind;
 import io.tagstream.avro.internal.Reply;
 import io.tagstream.avro.internal.Version;
 import io.tagstream.io.Format;
-import io.tagstream.model.Gate;
-import io.tagstream.model.Model;
-import io.tagstream.model.ModelSettings;
+import io.tagstream.model.settings.ModelSettings;
+import io.tagstream.model.training.Model;
+import io.tagstream.model.training.ValidationGate;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -64,7 +64,8 @@ class HistoryTest extends PipelineCase {
   }
 
   private void gateOn() {
-    pipeline.setGate(new Gate(snips(3000, 3100).stream().map(Samples::example).toList(), 0.05));
+    pipeline.setGate(
+        new ValidationGate(snips(3000, 3100).stream().map(Samples::example).toList(), 0.05));
   }
 
   @Test
@@ -170,7 +171,8 @@ class HistoryTest extends PipelineCase {
     pipeline.teach(snips(0, 300));
     pipeline.teach(POISON);
 
-    pipeline.setGate(new Gate(snips(3000, 3101).stream().map(Samples::example).toList(), 0.05));
+    pipeline.setGate(
+        new ValidationGate(snips(3000, 3101).stream().map(Samples::example).toList(), 0.05));
     pipeline.restartLearner(WIRING);
     pipeline.settle();
 

@@ -4,8 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tagstream.data.Refusal;
 import io.tagstream.io.Binary;
-import io.tagstream.io.Documents;
-import io.tagstream.io.Registry;
+import io.tagstream.io.DocumentCodec;
+import io.tagstream.io.SchemaRegistry;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -19,7 +19,7 @@ import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.DecoderFactory;
 
 /** A registry in a list, with the writing and reading that a user's serializers do. */
-final class MemoryRegistry implements Registry {
+final class MemoryRegistry implements SchemaRegistry {
   static final int JSON_SCHEMA = 999;
 
   final Map<String, Schema> subjects = new HashMap<>();
@@ -36,7 +36,7 @@ final class MemoryRegistry implements Registry {
   @Override
   public int id(String topic, Schema schema) {
     // Through its text, as a real one has it.
-    Schema parsed = Documents.lenientParser().parse(schema.toString());
+    Schema parsed = DocumentCodec.lenientParser().parse(schema.toString());
     subjects.put(topic, parsed);
     if (!schemas.contains(parsed)) {
       schemas.add(parsed);
@@ -55,7 +55,7 @@ final class MemoryRegistry implements Registry {
   }
 
   static Schema parse(String schema) {
-    return Documents.lenientParser().parse(Samples.json(schema));
+    return DocumentCodec.lenientParser().parse(Samples.json(schema));
   }
 
   byte[] write(String schema, String value) throws IOException {

@@ -11,9 +11,9 @@ import io.tagstream.avro.internal.ModelDescription;
 import io.tagstream.avro.internal.Reply;
 import io.tagstream.io.Format;
 import io.tagstream.io.Predictions;
-import io.tagstream.io.Registry;
-import io.tagstream.model.Gate;
-import io.tagstream.model.ModelSettings;
+import io.tagstream.io.SchemaRegistry;
+import io.tagstream.model.settings.ModelSettings;
+import io.tagstream.model.training.ValidationGate;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -44,7 +44,7 @@ final class Pipeline implements AutoCloseable {
   private Application tagger;
   private ServedModels models = new ServedModels();
   private int delivered;
-  private Gate gate;
+  private ValidationGate gate;
   private boolean restarted;
 
   Pipeline(Path dir, Wiring wiring) {
@@ -60,7 +60,7 @@ final class Pipeline implements AutoCloseable {
   }
 
   /** For the models that the learner takes up from now on. */
-  void setGate(Gate trusted) {
+  void setGate(ValidationGate trusted) {
     gate = trusted;
   }
 
@@ -82,7 +82,7 @@ final class Pipeline implements AutoCloseable {
         format,
         given,
         model -> ModelSettings.of(settings),
-        Registry.NONE,
+        SchemaRegistry.NONE,
         new Skips());
   }
 

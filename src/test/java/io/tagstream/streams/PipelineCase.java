@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tagstream.avro.internal.ModelDescription;
 import io.tagstream.io.Format;
-import io.tagstream.model.Model;
+import io.tagstream.model.training.Model;
 import java.nio.file.Path;
 import java.util.Map;
 import org.junit.jupiter.api.AfterEach;

@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.joining;
 
 import io.tagstream.data.Example;
 import io.tagstream.io.Records;
-import io.tagstream.model.Model;
-import io.tagstream.model.ModelSettings;
+import io.tagstream.model.settings.ModelSettings;
+import io.tagstream.model.training.Model;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;

@@ -8,9 +8,9 @@ import io.tagstream.data.Limits;
 import io.tagstream.data.Prediction;
 import io.tagstream.data.Request;
 import io.tagstream.io.Format;
-import io.tagstream.model.Model;
 import io.tagstream.model.Models;
-import io.tagstream.model.Task;
+import io.tagstream.model.SyntheticTask;
+import io.tagstream.model.training.Model;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,13 +23,13 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** Graphs, tag sets, hidden states and kernels through the topics. */
 class StructuresTest extends PipelineCase {
 
-  private static Model offline(Task task, List<String> examples) {
+  private static Model offline(SyntheticTask task, List<String> examples) {
     return Samples.learn(trained(task.settings, List.of()), examples);
   }
 
   @ParameterizedTest
   @EnumSource(names = {"WEBS", "MANY_TOPICS", "GESTURES", "EITHER", "RINGS"})
-  void streamedAndRestoredItServesTheOfflineModel(Task task) {
+  void streamedAndRestoredItServesTheOfflineModel(SyntheticTask task) {
     Map<String, String> settings = Models.settings(task.settings);
     List<String> examples = task.lines(90, 1);
     reopen(Format.JSON, settings);
@@ -51,7 +51,8 @@ class StructuresTest extends PipelineCase {
             PredictionRecord::getTags,
             PredictionRecord::getScore,
             PredictionRecord::getExact)
-        .containsExactly(expected.labels(), expected.tags(), expected.score(), task != Task.WEBS);
+        .containsExactly(
+            expected.labels(), expected.tags(), expected.score(), task != SyntheticTask.WEBS);
     assertThat(Pipeline.last(pipeline.metrics()).getGold()).isPositive();
   }
 
@@ -74,7 +75,7 @@ class StructuresTest extends PipelineCase {
             .mapToObj(type -> "{'from':0,'to':1,'type':'" + type + "'}")
             .collect(Collectors.joining(",", "'labels':['for','for'],'edges':[", "]")),
         "too many edge types");
-    List<String> examples = Task.THREADS.lines(10, 1);
+    List<String> examples = SyntheticTask.THREADS.lines(10, 1);
     pipeline.teach(examples.subList(0, 5));
     bad.forEach(
         (fields, cause) -> {
@@ -87,7 +88,7 @@ class StructuresTest extends PipelineCase {
         });
     pipeline.teach(examples.subList(5, 10));
 
-    assertServes(DEFAULT, offline(Task.THREADS, examples));
+    assertServes(DEFAULT, offline(SyntheticTask.THREADS, examples));
     assertThat(pipeline.ask(Samples.json("{'tokens':['a']}")).getError()).contains("no edges");
   }
 }

@@ -4,10 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 
-import io.tagstream.data.Extent;
 import io.tagstream.data.Hashing;
+import io.tagstream.data.WriteScope;
 import io.tagstream.io.Binary;
-import io.tagstream.kernels.Kernels;
+import io.tagstream.math.SparseVector;
+import io.tagstream.math.VectorMath;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,7 +42,7 @@ class WeightTableTest {
     }
   }
 
-  private record Update(int row, Gains gains) {}
+  private record Update(int row, SparseVector gains) {}
 
   /** Labels keep appearing, and later rows are ever rarer: rows grow, turn dense and settle. */
   private static List<Update> step(WeightTable table, Optimiser optimiser) {
@@ -60,7 +61,8 @@ class WeightTableTest {
         amounts[i] = random.nextBoolean() ? 1 : -1;
       }
       Update update =
-          new Update((int) (KEYS * Math.pow(random.nextDouble(), 4)), new Gains(labels, amounts));
+          new Update(
+              (int) (KEYS * Math.pow(random.nextDouble(), 4)), new SparseVector(labels, amounts));
       table.update(key(update.row), 0.5f, update.gains, optimiser);
       updates.add(update);
     }
@@ -102,17 +104,17 @@ class WeightTableTest {
   @EnumSource
   void aBaseAndItsChangesEqualTheWhole(Mean mean) throws IOException {
     WeightTable table = new WeightTable(mean.averaging, 1);
-    WeightTable served = copy(table, Extent.SERVING, mean);
+    WeightTable served = copy(table, WriteScope.SERVING, mean);
     table.markPublished();
     for (int version = 0; version < 200; version++) {
       for (int i = 0; i < version % 5; i++) {
         step(table, PLAIN);
       }
-      served.apply(copy(table, Extent.CHANGES, mean));
+      served.apply(copy(table, WriteScope.CHANGES, mean));
       table.markPublished();
       assertArrayEquals(cells(table.averaged()), cells(served.averaged()));
       assertArrayEquals(
-          cells(table.averaged()), cells(copy(table, Extent.SERVING, mean).averaged()));
+          cells(table.averaged()), cells(copy(table, WriteScope.SERVING, mean).averaged()));
     }
   }
 
@@ -125,7 +127,7 @@ class WeightTableTest {
     while (table.steps() < 300) {
       step(table, optimiser);
       step(stored, optimiser);
-      stored = copy(stored, Extent.LEARNER, mean);
+      stored = copy(stored, WriteScope.LEARNER, mean);
       assertArrayEquals(cells(table.averaged()), cells(stored.averaged()));
     }
   }
@@ -150,7 +152,7 @@ class WeightTableTest {
     double weight = 0;
     for (int time = 1; time <= 200; time++) {
       float gain = (float) random.nextGaussian(time < 60 ? 0.5 : -0.5, 1);
-      table.update(key(0), 1, new Gains(new int[] {0}, new float[] {gain}), optimiser);
+      table.update(key(0), 1, new SparseVector(new int[] {0}, new float[] {gain}), optimiser);
       table.completeStep();
       double before = Math.sqrt(squares) / rate;
       squares += adaptive ? gain * gain : 0;
@@ -172,11 +174,11 @@ class WeightTableTest {
   void aPenalisedStepStartsFromAnOverwrittenWeight(boolean adaptive) {
     Optimiser optimiser = new Optimiser(adaptive, 0.3f, 0.001f, 0.001f);
     WeightTable table = new WeightTable(Averaging.UNIFORM, 1);
-    table.update(key(0), 1, new Gains(new int[] {0}, new float[] {1}), optimiser);
+    table.update(key(0), 1, new SparseVector(new int[] {0}, new float[] {1}), optimiser);
     table.completeStep();
     table.overwrite(key(0), 0, -2, optimiser);
     assertThat(cells(table.averaged())[0]).isEqualTo(-2);
-    table.update(key(0), 1, new Gains(new int[] {0}, new float[] {0.001f}), optimiser);
+    table.update(key(0), 1, new SparseVector(new int[] {0}, new float[] {0.001f}), optimiser);
     assertThat(cells(table.current())[0]).isCloseTo(-2, within(0.01f));
   }
 
@@ -187,14 +189,15 @@ class WeightTableTest {
   private static float[] cells(Weights weights) {
     float[] cells = new float[KEYS * LABELS];
     for (int row = 0; row < KEYS; row++) {
-      float[] scores = new float[Kernels.pad(LABELS)];
+      float[] scores = new float[VectorMath.pad(LABELS)];
       weights.addRow(key(row), 1, scores, 0);
       System.arraycopy(scores, 0, cells, row * LABELS, LABELS);
     }
     return cells;
   }
 
-  private static WeightTable copy(WeightTable table, Extent extent, Mean mean) throws IOException {
+  private static WeightTable copy(WeightTable table, WriteScope extent, Mean mean)
+      throws IOException {
     byte[] bytes = Binary.bytes(out -> table.write(out, extent));
     return WeightTable.read(
         DecoderFactory.get().binaryDecoder(bytes, null), mean.averaging, known(table));

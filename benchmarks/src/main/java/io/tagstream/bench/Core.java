@@ -2,11 +2,11 @@ package io.tagstream.bench;
 
 import io.tagstream.data.Example;
 import io.tagstream.data.Request;
-import io.tagstream.kernels.Kernels;
-import io.tagstream.learning.Algorithm;
-import io.tagstream.model.Model;
-import io.tagstream.model.ModelSettings;
-import io.tagstream.model.Predictor;
+import io.tagstream.math.VectorMath;
+import io.tagstream.model.serving.Predictor;
+import io.tagstream.model.settings.Algorithm;
+import io.tagstream.model.settings.ModelSettings;
+import io.tagstream.model.training.Model;
 import io.tagstream.service.Config;
 import java.util.List;
 import java.util.Map;
@@ -33,7 +33,8 @@ final class Core {
     Core core = new Core(args);
     Worker.serve(
         Map.of(
-            "platform", unused -> "JDK " + Runtime.version().feature() + ", " + Kernels.describe(),
+            "platform",
+                unused -> "JDK " + Runtime.version().feature() + ", " + VectorMath.describe(),
             "learners", unused -> Algorithm.titles(),
             "learn", unused -> core.learn(),
             "labels", unused -> Cost.ofEach(core.test.freshInputs(), core.predictor::labels),

@@ -1,11 +1,11 @@
 package io.tagstream.bench;
 
 import io.tagstream.data.Example;
-import io.tagstream.eval.Drift;
+import io.tagstream.eval.DriftDetector;
 import io.tagstream.io.Binary;
-import io.tagstream.model.Model;
-import io.tagstream.model.ModelFile;
-import io.tagstream.model.ModelSettings;
+import io.tagstream.model.settings.ModelSettings;
+import io.tagstream.model.training.Model;
+import io.tagstream.model.training.ModelFile;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -17,7 +17,7 @@ import org.apache.avro.io.DecoderFactory;
 /** Feeds a model as the service does, with a drift detector, and can go back to a saved state. */
 final class Feed {
   private Model model = new Model(ModelSettings.of(Map.of()));
-  private Drift drift = new Drift();
+  private DriftDetector drift = new DriftDetector();
   private byte[] savedModel = new byte[0];
   private byte[] savedDrift = new byte[0];
 
@@ -34,7 +34,7 @@ final class Feed {
 
   private long start() {
     model = new Model(ModelSettings.of(Map.of()));
-    drift = new Drift();
+    drift = new DriftDetector();
     return model.examples();
   }
 
@@ -49,8 +49,8 @@ final class Feed {
   private long restore(String overruling) throws IOException {
     model =
         ModelFile.read(new ByteArrayInputStream(savedModel))
-            .configured(Map.of("overruling", overruling));
-    drift = Drift.read(DecoderFactory.get().binaryDecoder(savedDrift, null));
+            .withSettings(Map.of("overruling", overruling));
+    drift = DriftDetector.read(DecoderFactory.get().binaryDecoder(savedDrift, null));
     return model.examples();
   }
 
@@ -59,7 +59,7 @@ final class Feed {
     List<Long> alarms = new ArrayList<>();
     for (Example example : examples.fresh()) {
       List<String> predicted = model.predictAndLearn(example);
-      if (drift.observe(example, predicted, model.overruled()) != null) {
+      if (drift.observe(example, predicted, model.labelShift()) != null) {
         alarms.add(model.examples());
       }
     }

@@ -3,10 +3,10 @@ package io.tagstream.bench;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tagstream.data.Example;
 import io.tagstream.data.Request;
-import io.tagstream.eval.Scores;
-import io.tagstream.model.Model;
-import io.tagstream.model.ModelSettings;
-import io.tagstream.model.Predictor;
+import io.tagstream.eval.Evaluation;
+import io.tagstream.model.serving.Predictor;
+import io.tagstream.model.settings.ModelSettings;
+import io.tagstream.model.training.Model;
 import io.tagstream.streams.ReviewPicker;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -72,8 +72,9 @@ public final class Review {
   }
 
   private static Picking byReview(JsonNode arguments) {
-    double share = Double.parseDouble(ReviewPicker.SHARE.fallback());
-    ReviewPicker picker = new ReviewPicker(share, Long.parseLong(ReviewPicker.BUDGET.fallback()));
+    double share = Double.parseDouble(ReviewPicker.SHARE.defaultValue());
+    ReviewPicker picker =
+        new ReviewPicker(share, Long.parseLong(ReviewPicker.BUDGET.defaultValue()));
     long apartMs = arguments.get("apart_ms").asLong();
     return (served, example, place) ->
         picker.picks(served.predict(new Request(example.input())).confidence(), place * apartMs);
@@ -81,7 +82,7 @@ public final class Review {
 
   private static double f1(Model model, List<Example> test) {
     Predictor predictor = model.predictor();
-    Scores scores = new Scores();
+    Evaluation scores = new Evaluation();
     test.forEach(example -> scores.add(example, predictor.labels(example.input())));
     return 100 * scores.total().f1();
   }

@@ -2,10 +2,10 @@ package io.tagstream.bench;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tagstream.data.Example;
-import io.tagstream.model.Model;
-import io.tagstream.model.ModelSettings;
-import io.tagstream.model.Predictor;
-import io.tagstream.model.Replica;
+import io.tagstream.model.serving.Predictor;
+import io.tagstream.model.serving.Replica;
+import io.tagstream.model.settings.ModelSettings;
+import io.tagstream.model.training.Model;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

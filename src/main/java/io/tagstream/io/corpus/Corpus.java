@@ -1,6 +1,11 @@
 package io.tagstream.io.corpus;
 
 import io.tagstream.data.Refusal;
+import io.tagstream.io.corpus.common.CorpusOptions;
+import io.tagstream.io.corpus.common.Cursor;
+import io.tagstream.io.corpus.common.Entry;
+import io.tagstream.io.corpus.common.EntryReader;
+import io.tagstream.io.corpus.common.FileFormat;
 import java.io.Closeable;
 import java.io.File;
 import java.io.IOException;
@@ -9,17 +14,17 @@ import org.jspecify.annotations.Nullable;
 
 /** An open corpus file, read one entry at a time in constant memory. */
 public final class Corpus implements Closeable {
-  /** The names that {@link Layout#format} takes. */
+  /** The names that {@link CorpusOptions#format} takes. */
   public static final String FORMATS =
       "jsonl, text, conll, conllu, crfsuite, csv, tsv, doccano, label-studio, prodigy";
 
   private final String name;
-  private final Source source;
+  private final InputFile source;
   private final Cursor cursor;
-  private final Cutter cutter;
+  private final EntryReader cutter;
   private boolean withForgetting;
 
-  private Corpus(String name, Source source, Cursor cursor, Cutter cutter) {
+  private Corpus(String name, InputFile source, Cursor cursor, EntryReader cutter) {
     this.name = name;
     this.source = source;
     this.cursor = cursor;
@@ -32,27 +37,28 @@ public final class Corpus implements Closeable {
    *
    * @param labelled whether entries will be asked for their examples, and not only for requests
    */
-  public static Corpus open(String file, Layout layout, boolean labelled) throws IOException {
+  public static Corpus open(String file, CorpusOptions layout, boolean labelled)
+      throws IOException {
     return file.equals("-")
         ? open("standard input", System.in, layout, labelled)
-        : open(file, Source.of(new File(file)), layout, labelled);
+        : open(file, InputFile.of(new File(file)), layout, labelled);
   }
 
   /** The same for a stream, which the corpus closes. */
-  public static Corpus open(String name, InputStream in, Layout layout, boolean labelled)
+  public static Corpus open(String name, InputStream in, CorpusOptions layout, boolean labelled)
       throws IOException {
-    return open(name, Source.of(in), layout, labelled);
+    return open(name, InputFile.of(in), layout, labelled);
   }
 
-  private static Corpus open(String name, Source source, Layout layout, boolean labelled)
+  private static Corpus open(String name, InputFile source, CorpusOptions layout, boolean labelled)
       throws IOException {
     try {
       Cursor cursor = new Cursor(source.content());
-      FileFormat format = Recogniser.format(name, cursor, layout);
+      FileFormat format = FormatDetector.format(name, cursor, layout);
       return new Corpus(name, source, cursor, format.cutter(cursor, layout, labelled));
     } catch (IOException e) {
       source.close();
-      throw Source.unreadable(e).at(name);
+      throw InputFile.unreadable(e).at(name);
     } catch (Refusal e) {
       source.close();
       throw e.at(name);
@@ -100,7 +106,7 @@ public final class Corpus implements Closeable {
       }
       return entry;
     } catch (IOException e) {
-      throw Source.unreadable(e).at(name);
+      throw InputFile.unreadable(e).at(name);
     }
   }
 

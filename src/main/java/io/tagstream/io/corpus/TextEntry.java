@@ -4,12 +4,17 @@ import io.tagstream.avro.RequestRecord;
 import io.tagstream.data.Example;
 import io.tagstream.data.Refusal;
 import io.tagstream.io.Records;
+import io.tagstream.io.corpus.common.Cursor;
+import io.tagstream.io.corpus.common.Entry;
+import io.tagstream.io.corpus.common.EntryReader;
+import io.tagstream.io.corpus.common.Line;
+import io.tagstream.io.corpus.common.RefusedEntry;
 
 /** A line of plain text: something to tag, with nothing to learn from. */
-record TextEntry(Line text) implements Entry {
+public record TextEntry(Line text) implements Entry {
 
   /** Cuts a file into its lines that are not blank. */
-  static Cutter cutter(Cursor cursor) {
+  public static EntryReader cutter(Cursor cursor) {
     return () -> {
       for (Line line = cursor.readLine(); line != null; line = cursor.readLine()) {
         if (!line.text().isBlank()) {
@@ -26,7 +31,7 @@ record TextEntry(Line text) implements Entry {
   }
 
   @Override
-  public byte[] source() {
+  public byte[] rawBytes() {
     return text.bytes();
   }
 

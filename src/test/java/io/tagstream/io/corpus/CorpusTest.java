@@ -12,6 +12,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tagstream.data.Limits;
 import io.tagstream.data.Refusal;
+import io.tagstream.io.corpus.common.CorpusOptions;
+import io.tagstream.io.corpus.common.Line;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -55,9 +57,9 @@ class CorpusTest {
 
   @Test
   void missingFilesAndDirectoriesAreRefusedByName() {
-    assertThatThrownBy(() -> Corpus.open(folder + "/no.txt", Layout.AUTOMATIC, true))
+    assertThatThrownBy(() -> Corpus.open(folder + "/no.txt", CorpusOptions.AUTOMATIC, true))
         .hasMessageEndingWith("no.txt: no such file");
-    assertThatThrownBy(() -> Corpus.open(folder.toString(), Layout.AUTOMATIC, true))
+    assertThatThrownBy(() -> Corpus.open(folder.toString(), CorpusOptions.AUTOMATIC, true))
         .hasMessage(folder + ": a directory, not a file");
   }
 
@@ -78,12 +80,12 @@ class CorpusTest {
   @Test
   void progressRisesToOne() throws IOException {
     Path file = Files.writeString(folder.resolve("a.txt"), CONLL.repeat(20_000));
-    Corpus corpus = Corpus.open(file.toString(), Layout.AUTOMATIC, true);
+    Corpus corpus = Corpus.open(file.toString(), CorpusOptions.AUTOMATIC, true);
     assertThat(corpus.place(corpus.next())).isEqualTo(file + ", line 1");
     assertThat(corpus.progress()).isStrictlyBetween(0.0, 0.5);
     entries(corpus);
     assertThat(corpus.progress()).isEqualTo(1);
-    assertThat(open("a", CONLL, Layout.AUTOMATIC, true).progress()).isNaN();
+    assertThat(open("a", CONLL, CorpusOptions.AUTOMATIC, true).progress()).isNaN();
   }
 
   @ParameterizedTest

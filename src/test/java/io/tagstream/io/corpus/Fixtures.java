@@ -6,6 +6,8 @@ import io.tagstream.avro.RequestRecord;
 import io.tagstream.data.Example;
 import io.tagstream.data.Input;
 import io.tagstream.data.Refusal;
+import io.tagstream.io.corpus.common.CorpusOptions;
+import io.tagstream.io.corpus.common.Entry;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -16,23 +18,23 @@ import java.util.stream.IntStream;
 /**
  * Reads small corpora, and shows each entry as {@code token|column/label ...} or as its refusal.
  */
-final class Fixtures {
+public final class Fixtures {
   private Fixtures() {}
 
-  static Layout format(String format) {
-    return new Layout(format, null, List.of(), null, null);
+  public static CorpusOptions format(String format) {
+    return new CorpusOptions(format, null, List.of(), null, null);
   }
 
-  static Layout columns(String label, String... inputs) {
-    return new Layout(null, null, List.of(inputs), label, null);
+  public static CorpusOptions columns(String label, String... inputs) {
+    return new CorpusOptions(null, null, List.of(inputs), label, null);
   }
 
-  static Corpus open(String name, String content, Layout layout, boolean labelled)
+  public static Corpus open(String name, String content, CorpusOptions layout, boolean labelled)
       throws IOException {
     return Corpus.open(name, new ByteArrayInputStream(content.getBytes(UTF_8)), layout, labelled);
   }
 
-  static List<Entry> entries(Corpus corpus) throws IOException {
+  public static List<Entry> entries(Corpus corpus) throws IOException {
     List<Entry> entries = new ArrayList<>();
     try (corpus) {
       for (Entry entry = corpus.next(); entry != null; entry = corpus.next()) {
@@ -42,25 +44,27 @@ final class Fixtures {
     return entries;
   }
 
-  static List<RequestRecord> requests(String name, String content) throws IOException {
-    return entries(open(name, content, Layout.AUTOMATIC, false)).stream()
+  public static List<RequestRecord> requests(String name, String content) throws IOException {
+    return entries(open(name, content, CorpusOptions.AUTOMATIC, false)).stream()
         .map(Entry::request)
         .toList();
   }
 
-  static List<String> read(String name, String content) throws IOException {
-    return read(name, content, Layout.AUTOMATIC);
+  public static List<String> read(String name, String content) throws IOException {
+    return read(name, content, CorpusOptions.AUTOMATIC);
   }
 
-  static List<String> read(String name, String content, Layout layout) throws IOException {
+  public static List<String> read(String name, String content, CorpusOptions layout)
+      throws IOException {
     return readAll(open(name, content, layout, true));
   }
 
   static List<String> read(String name, byte[] content) throws IOException {
-    return readAll(Corpus.open(name, new ByteArrayInputStream(content), Layout.AUTOMATIC, true));
+    return readAll(
+        Corpus.open(name, new ByteArrayInputStream(content), CorpusOptions.AUTOMATIC, true));
   }
 
-  static List<String> readAll(Corpus corpus) throws IOException {
+  public static List<String> readAll(Corpus corpus) throws IOException {
     return entries(corpus).stream().map(Fixtures::show).toList();
   }
 

@@ -1,0 +1,109 @@
+package io.tagstream.eval;
+
+import io.tagstream.data.Example;
+import io.tagstream.data.Refusal;
+import java.io.IOException;
+import java.util.List;
+import org.apache.avro.io.Decoder;
+import org.apache.avro.io.Encoder;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Raises an alarm when a model's running score falls: a cumulative sum (Page, 1954) of how far each
+ * example's accuracy, predicted before it is learned, lies below the usual.
+ */
+public final class DriftDetector {
+  private static final int VERSION = 1;
+
+  /** Examples that set the usual score, at the start and after an alarm. */
+  private static final int WARM_UP = 100;
+
+  private static final int MEMORY = 500;
+  private static final int RECENT = 10;
+
+  /** Keeps a few mistakes in a feed that had none from being a drift. */
+  private static final double LEAST_DEVIATION = 0.05;
+
+  // In standard deviations: what is let pass, the most that one example counts, and the alarm.
+  private static final double SLACK = 0.5;
+  private static final double MAX_FALL = 3;
+  private static final double THRESHOLD = 20;
+
+  private int count;
+  private double mean;
+  private double variance;
+  private double recent;
+  private double before;
+  private double sum;
+
+  /**
+   * Accuracy over items, from 0 to 1, before a change and in the last ten or so examples.
+   *
+   * @param overruled what the model has let go of, in words; null if only the score fell
+   */
+  public record Alarm(double before, double after, @Nullable String labelShift) {}
+
+  /**
+   * Takes an example with the labels predicted for it, and returns an alarm if one is due.
+   *
+   * @param overruled what the model let go of as it learned the example, if anything. That is
+   *     always an alarm, as the model may mend such a change before its score can show it.
+   */
+  public @Nullable Alarm observe(
+      Example example, List<String> predicted, @Nullable String overruled) {
+    Evaluation scores = new Evaluation();
+    scores.add(example, predicted);
+    if (scores.items() > 0 && (example.tags() != null || !predicted.isEmpty())) {
+      add(scores.accuracy());
+    }
+    if (sum < THRESHOLD && overruled == null) {
+      return null;
+    }
+    Alarm alarm = new Alarm(Math.max(before, mean), recent, overruled);
+    count = 0;
+    sum = 0;
+    return alarm;
+  }
+
+  /**
+   * Whether the feed may have just changed: an alarm is near, or the new level is not known yet.
+   */
+  public boolean mayHaveDrifted() {
+    return count < WARM_UP || sum >= THRESHOLD / 2;
+  }
+
+  private void add(double score) {
+    if (count >= WARM_UP) {
+      before = sum == 0 ? mean : before;
+      double fall = (mean - score) / Math.max(Math.sqrt(variance), LEAST_DEVIATION);
+      sum = Math.max(0, sum + Math.min(fall, MAX_FALL) - SLACK);
+    }
+    count = Math.min(count + 1, MEMORY);
+    double distance = score - mean;
+    mean += distance / count;
+    variance += (distance * (score - mean) - variance) / count;
+    recent += (score - recent) / Math.min(count, RECENT);
+  }
+
+  public void write(Encoder out) throws IOException {
+    out.writeInt(VERSION);
+    out.writeInt(count);
+    for (double number : new double[] {mean, variance, recent, before, sum}) {
+      out.writeDouble(number);
+    }
+  }
+
+  public static DriftDetector read(Decoder in) throws IOException {
+    if (in.readInt() != VERSION) {
+      throw new Refusal("the drift detector's state is from a later release");
+    }
+    DriftDetector drift = new DriftDetector();
+    drift.count = in.readInt();
+    drift.mean = in.readDouble();
+    drift.variance = in.readDouble();
+    drift.recent = in.readDouble();
+    drift.before = in.readDouble();
+    drift.sum = in.readDouble();
+    return drift;
+  }
+}

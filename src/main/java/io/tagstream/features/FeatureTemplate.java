@@ -1,0 +1,77 @@
+package io.tagstream.features;
+
+import io.tagstream.data.Hashing;
+import java.util.Arrays;
+import java.util.List;
+import java.util.StringJoiner;
+
+/** Gives every item one feature: the conjunction of some cells at fixed offsets from it. */
+record FeatureTemplate(String name, long seed, List<Cell> cells, boolean isEdge) {
+  static final FeatureTemplate BIAS = new FeatureTemplate("bias", List.of(), false);
+  static final FeatureTemplate TRANSITION = new FeatureTemplate("transition", List.of(), true);
+
+  /** A column's value some items away. */
+  record Cell(Column column, int offset) {}
+
+  FeatureTemplate(String name, List<Cell> cells, boolean isEdge) {
+    this(name, Hashing.of(name), cells, isEdge);
+  }
+
+  /** A rule over cells, named after them. */
+  static FeatureTemplate of(Cell... cells) {
+    StringJoiner name = new StringJoiner("/");
+    for (Cell cell : cells) {
+      name.add(cell.column.title() + "[" + cell.offset + "]");
+    }
+    return new FeatureTemplate(name.toString(), List.of(cells), false);
+  }
+
+  /** A rule over one column at these offsets. */
+  static FeatureTemplate of(Column column, int... offsets) {
+    Cell[] cells = new Cell[offsets.length];
+    for (int i = 0; i < cells.length; i++) {
+      cells[i] = new Cell(column, offsets[i]);
+    }
+    return of(cells);
+  }
+
+  /**
+   * Writes the keys of all {@code count} items; one is enough for a rule without cells. The cells
+   * are well-mixed hashes already, so rotating and adding them loses nothing.
+   */
+  void hash(TokenColumns sheet, long[] keys, int at, int count) {
+    if (cells.isEmpty()) {
+      Arrays.fill(keys, at, at + count, seed);
+    }
+    for (int i = 0; i < cells.size(); i++) {
+      Cell cell = cells.get(i);
+      int reach = Math.max(TokenColumns.MARGIN, Math.abs(cell.offset));
+      long[] column = sheet.hashes(cell.column, reach);
+      if (i == 0) {
+        start(keys, at, column, reach + cell.offset, count);
+      } else {
+        combine(keys, at, column, reach + cell.offset, count);
+      }
+    }
+  }
+
+  private void start(long[] keys, int at, long[] column, int from, int count) {
+    for (int item = 0; item < count; item++) {
+      keys[at + item] = seed + column[from + item];
+    }
+  }
+
+  private static void combine(long[] keys, int at, long[] column, int from, int count) {
+    for (int item = 0; item < count; item++) {
+      keys[at + item] = Long.rotateLeft(keys[at + item], 23) + column[from + item];
+    }
+  }
+
+  String describe(TokenColumns sheet, int item) {
+    StringJoiner values = new StringJoiner("/", name + "=", "").setEmptyValue(name);
+    for (Cell cell : cells) {
+      values.add(sheet.value(cell.column, item + cell.offset));
+    }
+    return values.toString();
+  }
+}

@@ -1,0 +1,63 @@
+package io.tagstream.features;
+
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** Makes one item of a whole input. */
+final class MeanPooling {
+  /** The length of its vector, which sets how far one step moves a score. */
+  private static final float LENGTH = 3;
+
+  private MeanPooling() {}
+
+  private static final class Mean {
+    final String name;
+    final boolean isNumber;
+    float sum;
+    int count;
+
+    Mean(String name, boolean isNumber) {
+      this.name = name;
+      this.isNumber = isNumber;
+    }
+  }
+
+  /** Each feature counts once, at the mean of its values where it occurs. */
+  static void merge(Features features) {
+    Map<Long, Mean> means = new LinkedHashMap<>();
+    for (int feature = 0; feature < features.count(); feature++) {
+      Mean mean = means.get(features.key(feature));
+      if (mean == null) {
+        mean =
+            new Mean(
+                features.isNamed() ? features.name(feature) : "",
+                feature >= features.firstNumber());
+        means.put(features.key(feature), mean);
+      }
+      mean.sum += features.value(feature);
+      mean.count++;
+    }
+    features.reset(Math.min(features.items(), 1), null);
+    addAll(means, false, features);
+    features.startNumbers();
+    addAll(means, true, features);
+  }
+
+  private static void addAll(Map<Long, Mean> means, boolean numbers, Features features) {
+    means.forEach(
+        (key, mean) -> {
+          if (mean.isNumber == numbers) {
+            features.add(key, 0, mean.sum / mean.count, () -> mean.name);
+          }
+        });
+  }
+
+  /** A long input has so many features that a step on each at full size would overshoot. */
+  static void normalise(Features features) {
+    double squares = 0;
+    for (int feature = 0; feature < features.count(); feature++) {
+      squares += features.value(feature) * features.value(feature);
+    }
+    features.scale((float) Math.min(1, LENGTH / Math.sqrt(squares)));
+  }
+}

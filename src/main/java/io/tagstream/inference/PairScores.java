@@ -1,0 +1,103 @@
+package io.tagstream.inference;
+
+import io.tagstream.math.Scratch;
+import io.tagstream.math.VectorMath;
+import org.jspecify.annotations.Nullable;
+
+/** Label-to-label scores: a padded row for each previous label. */
+public final class PairScores {
+  // Shortcuts take a while to find, and repay it only among many labels in a matrix that lasts.
+  private static final int SHORTCUT_LABELS = 32;
+  private static final int SHORTCUT_STEPS = 256;
+
+  private final float[] scores;
+  private final int labels;
+  private final int stride;
+  private final Scratch scratch;
+  private volatile @Nullable Exponentials exponentials;
+  private volatile @Nullable PrunedViterbiStep shortcuts;
+  private volatile float @Nullable [] transposed;
+  private int steps;
+
+  /** {@code exp(score - shift)} by previous label, and its transpose. */
+  public record Exponentials(float[] forward, float[] backward, float shift) {}
+
+  public PairScores(float[] scores, int labels, Scratch scratch) {
+    this.scores = scores;
+    this.labels = labels;
+    this.stride = VectorMath.pad(labels);
+    this.scratch = scratch;
+  }
+
+  public float[] scores() {
+    return scores;
+  }
+
+  /** The scores with a row for each next label. */
+  public float[] transposed() {
+    float[] made = transposed;
+    if (made == null) {
+      made = transpose(scores, new float[labels * stride]);
+      transposed = made;
+    }
+    return made;
+  }
+
+  private float[] transpose(float[] rows, float[] into) {
+    for (int previous = 0; previous < labels; previous++) {
+      for (int label = 0; label < labels; label++) {
+        into[label * stride + previous] = rows[previous * stride + label];
+      }
+    }
+    return into;
+  }
+
+  public float score(int previous, int label) {
+    return scores[previous * stride + label];
+  }
+
+  /** Fills the row {@code at} with the best score of reaching each label from the row before. */
+  public void viterbiStep(float[] prefixes, int at) {
+    PrunedViterbiStep found = shortcuts;
+    if (found != null) {
+      found.step(prefixes, at);
+      return;
+    }
+    VectorMath.maxPlus(prefixes, at, prefixes, at - stride, scores, labels);
+    // Threads may lose a count, which only delays the shortcuts.
+    if (labels > SHORTCUT_LABELS && ++steps >= SHORTCUT_STEPS) {
+      shortcuts = new PrunedViterbiStep(scores, labels);
+    }
+  }
+
+  public PairScores times(float factor, Scratch into) {
+    float[] scaled = into.copy(scores, labels * stride);
+    VectorMath.scale(scaled, 0, factor, labels * stride);
+    return new PairScores(scaled, labels, into);
+  }
+
+  /** Zero where a step is possible. */
+  public PairScores possibilities(Scratch into) {
+    float[] possible = into.floats(labels * stride);
+    for (int i = 0; i < labels * stride; i++) {
+      possible[i] = scores[i] == Float.NEGATIVE_INFINITY ? scores[i] : 0;
+    }
+    return new PairScores(possible, labels, into);
+  }
+
+  public Exponentials exponentials() {
+    Exponentials made = exponentials;
+    return made == null ? exponentiate() : made;
+  }
+
+  private synchronized Exponentials exponentiate() {
+    if (exponentials == null) {
+      float shift = VectorMath.max(scores, 0, labels * stride);
+      float[] forward = scratch.floats(labels * stride);
+      VectorMath.exp(forward, 0, scores, 0, shift, labels * stride);
+      float[] backward = transpose(forward, scratch.zeros(labels * stride));
+      exponentials = new Exponentials(forward, backward, shift);
+    }
+    return exponentials;
+  }
+}

@@ -1,0 +1,58 @@
+package io.tagstream.inference;
+
+import io.tagstream.learning.Target;
+import java.io.IOException;
+import org.apache.avro.io.Decoder;
+import org.apache.avro.io.Encoder;
+
+/**
+ * The factor on scores that makes their probabilities honest (temperature scaling). It follows the
+ * log loss on examples that the model has not learned yet.
+ */
+public final class TemperatureScaling {
+  private static final float PROBE = 1.1f;
+  private static final double MIN_RATE = 0.015;
+  private static final double MEMORY = 200;
+  private static final double MAX_LOG_FACTOR = 12;
+
+  private double logFactor;
+  private double meanSquare;
+  private long updates;
+
+  public float factor() {
+    return (float) StrictMath.exp(logFactor);
+  }
+
+  /** Whether the example with this number is worth the two passes that an update takes. */
+  public static boolean wants(long example) {
+    return example < 64 || example % (example < 1024 ? 16 : 128) == 0;
+  }
+
+  public void update(Labellings scores, Target target) {
+    float factor = factor();
+    double slope =
+        target.logLoss(scores.times(factor * PROBE)) - target.logLoss(scores.times(factor / PROBE));
+    if (Double.isFinite(slope) && (Math.abs(slope) > 1e-4 || meanSquare > 0)) {
+      updates++;
+      meanSquare += (slope * slope - meanSquare) / Math.min(updates, MEMORY);
+      // The floor keeps a feed without mistakes from sharpening probabilities for ever.
+      double move =
+          Math.max(MIN_RATE, 0.5 / Math.sqrt(updates)) * slope / Math.sqrt(meanSquare + 1e-4);
+      logFactor = Math.max(-MAX_LOG_FACTOR, Math.min(MAX_LOG_FACTOR, logFactor - move));
+    }
+  }
+
+  public void write(Encoder out) throws IOException {
+    out.writeDouble(logFactor);
+    out.writeDouble(meanSquare);
+    out.writeLong(updates);
+  }
+
+  public static TemperatureScaling read(Decoder in) throws IOException {
+    TemperatureScaling calibration = new TemperatureScaling();
+    calibration.logFactor = in.readDouble();
+    calibration.meanSquare = in.readDouble();
+    calibration.updates = in.readLong();
+    return calibration;
+  }
+}

@@ -1,0 +1,87 @@
+package io.tagstream.inference.chain;
+
+import java.util.Arrays;
+
+/** Forward-backward on logarithms: slow, and safe for any scores. */
+public final class LogForwardBackward extends ChainPosterior {
+  private static final double NEGLIGIBLE = -40;
+
+  // Each row is kept relative to a running offset, so that long sequences lose no precision.
+  private final double[][] alpha;
+  private final double[][] beta;
+  private final double[] norms;
+
+  LogForwardBackward(Chain chain) {
+    super(chain);
+    alpha = new double[chain.size][chain.labels];
+    beta = new double[chain.size][chain.labels];
+    norms = new double[chain.size];
+    for (int item = 0; item < chain.size; item++) {
+      forward(item);
+    }
+    for (int item = chain.size - 1; item >= 0; item--) {
+      if (item > 0) {
+        backward(item);
+      }
+      for (int label = 0; label < chain.labels; label++) {
+        marginals[item * chain.stride + label] =
+            (float) StrictMath.exp(alpha[item][label] + beta[item][label]);
+      }
+    }
+  }
+
+  private void forward(int item) {
+    double[] terms = new double[chain.labels];
+    for (int label = 0; label < chain.labels; label++) {
+      for (int previous = 0; item > 0 && previous < chain.labels; previous++) {
+        terms[previous] =
+            alpha[item - 1][previous] + chain.transitions.into(item).score(previous, label);
+      }
+      alpha[item][label] = chain.node(item, label) + (item == 0 ? 0 : logSumExp(terms));
+    }
+    norms[item] = logSumExp(alpha[item]);
+    for (int label = 0; label < chain.labels; label++) {
+      alpha[item][label] -= norms[item];
+    }
+  }
+
+  private void backward(int item) {
+    double[] terms = new double[chain.labels];
+    for (int previous = 0; previous < chain.labels; previous++) {
+      for (int label = 0; label < chain.labels; label++) {
+        terms[label] = onward(item, previous, label);
+      }
+      beta[item - 1][previous] = logSumExp(terms);
+    }
+  }
+
+  private double onward(int item, int previous, int label) {
+    double step =
+        (double) chain.transitions.into(item).score(previous, label) + chain.node(item, label);
+    return step - norms[item] + beta[item][label];
+  }
+
+  public static double logSumExp(double[] terms) {
+    double max = Double.NEGATIVE_INFINITY;
+    for (double term : terms) {
+      max = Math.max(max, term);
+    }
+    double sum = 0;
+    for (double term : terms) {
+      if (term - max > NEGLIGIBLE) {
+        sum += StrictMath.exp(term - max);
+      }
+    }
+    return max + StrictMath.log(sum);
+  }
+
+  @Override
+  public double logPartition() {
+    return Arrays.stream(norms).reduce(0, Double::sum);
+  }
+
+  @Override
+  public double probability(int item, int previous, int label) {
+    return StrictMath.exp(alpha[item - 1][previous] + onward(item, previous, label));
+  }
+}

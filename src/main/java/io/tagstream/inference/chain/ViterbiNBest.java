@@ -1,0 +1,60 @@
+package io.tagstream.inference.chain;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.TreeSet;
+
+/**
+ * Lists paths in order of score. Each path is an earlier one up to some item counted from the end,
+ * another label there, and then the Viterbi way back to the start.
+ */
+final class ViterbiNBest {
+  private final Chain chain;
+  private final Viterbi viterbi;
+  private final TreeSet<Detour> detours =
+      new TreeSet<>(Comparator.comparingDouble(Detour::loss).thenComparingLong(Detour::order));
+  private long considered;
+
+  private record Detour(int[] parent, int item, int label, double loss, long order) {}
+
+  ViterbiNBest(Chain chain) {
+    this.chain = chain;
+    this.viterbi = new Viterbi(chain);
+  }
+
+  List<int[]> first(int count) {
+    List<int[]> paths = new ArrayList<>(List.of(viterbi.best()));
+    addDetours(paths.get(0), chain.size, 0, count - 1);
+    while (!detours.isEmpty()) {
+      Detour next = requireNonNull(detours.pollFirst());
+      int[] path = next.parent.clone();
+      path[next.item] = next.label;
+      viterbi.complete(path, next.item);
+      paths.add(path);
+      addDetours(path, next.item, next.loss, count - paths.size());
+    }
+    return paths;
+  }
+
+  /**
+   * Considers leaving the path before an item, and keeps only as many detours as are still wanted.
+   */
+  private void addDetours(int[] path, int before, double lossSoFar, int wanted) {
+    for (int item = 0; item < before && wanted > 0; item++) {
+      double taken = viterbi.through(path, item, path[item]);
+      for (int label = 0; label < chain.labels; label++) {
+        double loss = lossSoFar + (taken - viterbi.through(path, item, label));
+        double worst = detours.size() < wanted ? Double.POSITIVE_INFINITY : detours.last().loss;
+        if (label != path[item] && loss < worst) {
+          detours.add(new Detour(path, item, label, loss, considered++));
+          if (detours.size() > wanted) {
+            detours.pollLast();
+          }
+        }
+      }
+    }
+  }
+}

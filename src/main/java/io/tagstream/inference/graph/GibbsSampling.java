@@ -1,0 +1,131 @@
+package io.tagstream.inference.graph;
+
+import io.tagstream.data.Hashing;
+import io.tagstream.inference.Links;
+import io.tagstream.inference.Posterior;
+import io.tagstream.math.VectorMath;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Random;
+
+/** Draws each label in turn given all the others (Geman and Geman, 1984). */
+final class GibbsSampling extends GraphInference {
+  /** The search for the best labelling cools to 1 from this. */
+  private static final float FIRST_TEMPERATURE = 4;
+
+  private final long seed;
+
+  GibbsSampling(int iterations, long seed) {
+    super(iterations);
+    this.seed = seed;
+  }
+
+  @Override
+  public boolean isExact(Links links) {
+    return false;
+  }
+
+  @Override
+  int[] best(Graph graph) {
+    Walk walk = new Walk(graph, seed);
+    int[] best = walk.path.clone();
+    double highest = graph.score(best);
+    for (int sweep = 0; sweep < iterations; sweep++) {
+      walk.sweep(temperature(sweep, iterations));
+      double score = graph.score(walk.path);
+      if (score > highest) {
+        highest = score;
+        best = walk.path.clone();
+      }
+    }
+    return graph.climb(best, iterations);
+  }
+
+  /** The first quarter of the sweeps cool down, and are not counted. */
+  @Override
+  Posterior posterior(Graph graph) {
+    Walk walk = new Walk(graph, seed);
+    int burnIn = iterations / 4;
+    for (int sweep = 0; sweep < burnIn; sweep++) {
+      walk.sweep(temperature(sweep, burnIn));
+    }
+    return new Samples(graph, walk, iterations - burnIn);
+  }
+
+  private static float temperature(int sweep, int sweeps) {
+    return FIRST_TEMPERATURE - (FIRST_TEMPERATURE - 1) * (sweep + 1) / sweeps;
+  }
+
+  private static final class Walk {
+    final int[] path;
+    private final Graph graph;
+    private final Random random;
+    private final float[] row;
+
+    Walk(Graph graph, long seed) {
+      this.graph = graph;
+      this.random = new Random(Hashing.mix(seed, graph.size));
+      this.row = new float[graph.stride];
+      this.path = graph.bestBy(graph.nodes);
+    }
+
+    void sweep(float temperature) {
+      for (int item = 0; item < graph.size; item++) {
+        graph.given(path, item, row);
+        VectorMath.scale(row, 0, 1 / temperature, graph.labels);
+        graph.softmax(row, 0);
+        path[item] = graph.draw(row, 0, random);
+      }
+    }
+  }
+
+  /** Probabilities are shares of the samples. */
+  private static final class Samples extends ApproximatePosterior {
+    /** Each item's label in each sample. */
+    private final short[][] drawn;
+
+    private final int count;
+
+    // How often the link last asked about has each pair.
+    private int link = -1;
+    private final Map<Integer, Integer> pairs = new HashMap<>();
+
+    Samples(Graph graph, Walk walk, int count) {
+      super(graph);
+      this.count = count;
+      drawn = new short[graph.size][count];
+      Arrays.fill(marginals, 0, graph.size * graph.stride, 0);
+
+      for (int sample = 0; sample < count; sample++) {
+        walk.sweep(1);
+        for (int item = 0; item < graph.size; item++) {
+          drawn[item][sample] = (short) walk.path[item];
+          marginals[item * graph.stride + walk.path[item]]++;
+        }
+      }
+      VectorMath.scale(marginals, 0, 1f / count, graph.size * graph.stride);
+    }
+
+    @Override
+    public double probability(int asked, int previous, int label) {
+      if (asked != link) {
+        link = asked;
+        pairs.clear();
+        for (int sample = 0; sample < count; sample++) {
+          pairs.merge(
+              drawn[graph.from(link)][sample] * graph.labels + drawn[graph.to(link)][sample],
+              1,
+              Integer::sum);
+        }
+      }
+      return (double) pairs.getOrDefault(previous * graph.labels + label, 0) / count;
+    }
+
+    @Override
+    public int[] sample(Random random) {
+      int sample = random.nextInt(count);
+      return Arrays.stream(drawn).mapToInt(item -> item[sample]).toArray();
+    }
+  }
+}

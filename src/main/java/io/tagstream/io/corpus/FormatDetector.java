@@ -1,0 +1,95 @@
+package io.tagstream.io.corpus;
+
+import io.tagstream.data.Refusal;
+import io.tagstream.io.corpus.columns.ColumnNames;
+import io.tagstream.io.corpus.columns.RowSample;
+import io.tagstream.io.corpus.columns.Separator;
+import io.tagstream.io.corpus.common.CorpusOptions;
+import io.tagstream.io.corpus.common.Cursor;
+import io.tagstream.io.corpus.common.FileFormat;
+import io.tagstream.io.corpus.common.Line;
+import io.tagstream.io.corpus.json.JsonSplitter;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Predicate;
+
+/** Tells a file's format from its start, and from its name where the start leaves it open. */
+public final class FormatDetector {
+  private static final int CONLLU_COLUMNS = 10;
+
+  private FormatDetector() {}
+
+  static FileFormat format(String name, Cursor cursor, CorpusOptions layout) throws IOException {
+    for (Line first : cursor.preview(1)) {
+      if (first.text().indexOf('\0') >= 0) {
+        throw new Refusal("line 1 is not UTF-8 text; save the file as UTF-8 text or CSV");
+      }
+    }
+    String format = layout.format();
+    if (format != null && !format.isEmpty()) {
+      return FileFormat.named(format);
+    }
+    // JSON is told without waiting for more lines, which a pipe may be slow to bring.
+    if (JsonSplitter.startsObject(cursor) || JsonSplitter.startsArray(cursor)) {
+      return FileFormat.JSON;
+    }
+    List<String> lines = RowSample.rowLines(cursor).stream().map(Line::text).toList();
+    if (most(lines, line -> line.startsWith("{\""))) {
+      return FileFormat.JSON;
+    }
+    if (most(lines, FormatDetector::isConlluRow)) {
+      return FileFormat.CONLLU;
+    }
+    return switch (extension(name)) {
+      case "json", "jsonl", "ndjson" -> FileFormat.JSON;
+      case "conllu" -> FileFormat.CONLLU;
+      case "crfsuite" -> FileFormat.CRFSUITE;
+      case "csv" -> FileFormat.CSV;
+      case "tsv" -> hasAttributes(lines, layout) ? FileFormat.CRFSUITE : FileFormat.TSV;
+      default -> hasAttributes(lines, layout) ? FileFormat.CRFSUITE : FileFormat.CONLL;
+    };
+  }
+
+  private static String extension(String name) {
+    String lower = name.toLowerCase(Locale.ROOT);
+    String unpacked = lower.endsWith(".gz") ? lower.substring(0, lower.length() - 3) : lower;
+    return unpacked.contains(".") ? unpacked.substring(unpacked.lastIndexOf('.') + 1) : "";
+  }
+
+  /** A word's number comes first, and its head's number or nothing comes seventh. */
+  private static boolean isConlluRow(String line) {
+    List<String> cells =
+        (line.contains("\t") ? Separator.TAB : Separator.SPACES).split(line.trim());
+    return cells.size() == CONLLU_COLUMNS
+        && ColumnNames.isNumber(cells.get(0))
+        && (ColumnNames.isNumber(cells.get(6)) || cells.get(6).equals("_"));
+  }
+
+  /** Attributes vary more than the label before them; labels such as Case=Nom vary less. */
+  private static boolean hasAttributes(List<String> lines, CorpusOptions layout) {
+    List<String> firsts = new ArrayList<>();
+    List<String> others = new ArrayList<>();
+    List<String> lasts = new ArrayList<>();
+    for (String line : lines) {
+      List<String> cells = Separator.TAB.split(line.trim());
+      firsts.add(cells.get(0));
+      others.addAll(cells.subList(1, cells.size()));
+      lasts.add(cells.get(cells.size() - 1));
+    }
+    return !ColumnNames.areChosen(layout)
+        && most(others, FormatDetector::isAttribute)
+        && !most(lasts, ColumnNames::isSpanLabel)
+        && new HashSet<>(others).size() >= new HashSet<>(firsts).size();
+  }
+
+  private static boolean isAttribute(String cell) {
+    return cell.indexOf('=') > 0 || cell.indexOf(':') > 0 || cell.startsWith("__");
+  }
+
+  public static boolean most(List<String> values, Predicate<String> test) {
+    return 2 * values.stream().filter(test).count() > values.size();
+  }
+}

@@ -1,0 +1,78 @@
+package io.tagstream.io.corpus.columns;
+
+import io.tagstream.data.Limits;
+import io.tagstream.data.Refusal;
+import io.tagstream.io.corpus.common.Entry;
+import io.tagstream.io.corpus.common.Line;
+import io.tagstream.io.corpus.common.RefusedEntry;
+import java.io.ByteArrayOutputStream;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The lines of one sequence, which remember the one that was refused. */
+final class Rows {
+  private final List<Line> lines = new ArrayList<>();
+  private long count;
+  private long bytes;
+  private volatile long blamed;
+
+  /** Past a limit, lines are only counted. */
+  void add(Line line) {
+    count++;
+    bytes += line.bytes().length;
+    if (lines.isEmpty()) {
+      blamed = line.number();
+      lines.add(line);
+    } else if (count <= Limits.ITEMS && bytes <= Limits.RECORD_BYTES) {
+      lines.add(line);
+    }
+  }
+
+  boolean isEmpty() {
+    return lines.isEmpty();
+  }
+
+  /** The entry that these rows make, or null if there are none. */
+  @Nullable Entry toEntry(Function<Rows, Entry> entry) {
+    if (count > Limits.ITEMS) {
+      return RefusedEntry.pastLimit(
+          lines.get(0), "rows without an empty line or a new sentence id", Limits.ITEMS);
+    }
+    if (bytes > Limits.RECORD_BYTES) {
+      return RefusedEntry.tooLong(lines.get(0));
+    }
+    return isEmpty() ? null : entry.apply(this);
+  }
+
+  /** Gives each row's text to a parser, which may refuse it. */
+  void parse(Consumer<String> parser) {
+    for (Line line : lines) {
+      if (!line.isUtf8()) {
+        blamed = line.numberOfFirstNotUtf8();
+        throw new Refusal(Line.NOT_UTF8);
+      }
+      try {
+        parser.accept(line.text());
+      } catch (Refusal e) {
+        blamed = line.number();
+        throw e;
+      }
+    }
+  }
+
+  long line() {
+    return blamed;
+  }
+
+  byte[] rawBytes() {
+    ByteArrayOutputStream source = new ByteArrayOutputStream();
+    for (Line line : lines) {
+      source.writeBytes(line.bytes());
+      source.write('\n');
+    }
+    return source.toByteArray();
+  }
+}

@@ -1,0 +1,59 @@
+package io.tagstream.io.corpus.json;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.tagstream.avro.RequestRecord;
+import io.tagstream.data.Example;
+import io.tagstream.data.Refusal;
+import io.tagstream.io.Records;
+import io.tagstream.io.corpus.common.Entry;
+import org.jspecify.annotations.Nullable;
+
+/** One of this project's own records, as JSON. */
+record RecordEntry(long line, byte[] rawBytes, @Nullable String forgottenId) implements Entry {
+  RecordEntry(long line, byte[] rawBytes) {
+    this(line, rawBytes, forgottenId(rawBytes));
+  }
+
+  /** Null too for a bad record, which is refused when it is asked for its example. */
+  private static @Nullable String forgottenId(byte[] source) {
+    // Few records have the word, and the others are left for other threads to parse.
+    if (!new String(source, ISO_8859_1).contains("\"forget\"")) {
+      return null;
+    }
+    try {
+      return Records.forgottenId(Records.EXAMPLES.decode(source));
+    } catch (Refusal e) {
+      return null;
+    }
+  }
+
+  @Override
+  public Example example() {
+    return Records.example(Records.EXAMPLES.decode(rawBytes));
+  }
+
+  @Override
+  public RequestRecord request() {
+    return Records.REQUESTS.decode(rawBytes);
+  }
+
+  @Override
+  public @Nullable String id() {
+    return only("id").getId();
+  }
+
+  @Override
+  public @Nullable String model() {
+    return only("model").getModel();
+  }
+
+  /** One field can be read where another is wrong. */
+  private RequestRecord only(String field) {
+    try {
+      return Records.REQUESTS.decode(rawBytes, field::equals);
+    } catch (Refusal e) {
+      return new RequestRecord();
+    }
+  }
+}

@@ -1,2 +1,0 @@
-/** Internal. Vector and scalar arithmetic behind one facade, with identical bits on both paths. */
-package io.tagstream.kernels;

@@ -1,0 +1,92 @@
+package io.tagstream.learning;
+
+import io.tagstream.features.Features;
+import io.tagstream.inference.Expectation;
+import io.tagstream.inference.tagset.TagPairs;
+import io.tagstream.math.SparseAccumulator;
+import io.tagstream.math.SparseVector;
+import java.util.List;
+
+/** Turns two expectations into the difference of their features. For one thread at a time. */
+public abstract class GradientBuilder {
+  /** The cutoff rises for a huge example, so that its step adds no more weights than about this. */
+  private static final float MAX_CELLS = 2e6f;
+
+  final Precision precision;
+  final SparseAccumulator tally;
+
+  /** How much of a gradient is left out. */
+  public enum Precision {
+    /** For online steps: leaves out what is too small to matter, which keeps rows sparse. */
+    SPARSE(0.01f, 0.05f),
+    /** For batch solvers, which need the gradient to match the loss. */
+    FINE(1e-4f, 0);
+
+    /** Probabilities up to this are left out. */
+    final float cutoff;
+
+    /** An item whose labels are all this close to their targets is left alone. */
+    final float tolerance;
+
+    Precision(float cutoff, float tolerance) {
+      this.cutoff = cutoff;
+      this.tolerance = tolerance;
+    }
+  }
+
+  /** Gains for a row of weights between labels. */
+  record PairRow(long key, SparseVector gains) {}
+
+  GradientBuilder(int columns, Precision precision) {
+    this.precision = precision;
+    this.tally = new SparseAccumulator(columns);
+  }
+
+  /** For chains and graphs, whose items choose among so many states. */
+  public static GradientBuilder ofItems(int states, Precision precision) {
+    return new ItemGradientBuilder(states, precision);
+  }
+
+  public static GradientBuilder ofTags(TagPairs pairs, Precision precision) {
+    return new TagGradientBuilder(pairs, precision);
+  }
+
+  /** The gains of each item's features, and last of those that all share. */
+  abstract SparseVector[] byItem(Features features, Expectation toward, Expectation away);
+
+  abstract List<PairRow> pairRows(
+      Features features, SparseVector[] items, Expectation toward, Expectation away);
+
+  float cutoff(Features features) {
+    return precision == Precision.FINE
+        ? precision.cutoff
+        : Math.max(precision.cutoff, features.count() / MAX_CELLS);
+  }
+
+  /** The most labels that one item's features may learn in a step. */
+  int room(Features features) {
+    return precision == Precision.FINE ? Integer.MAX_VALUE : (int) (MAX_CELLS / features.count());
+  }
+
+  Gradient between(Features features, Expectation toward, Expectation away) {
+    int size = features.items();
+    SparseVector[] items = byItem(features, toward, away);
+    List<PairRow> pairRows = pairRows(features, items, toward, away);
+    return (factor, sink) -> {
+      for (int item = 0; item < size; item++) {
+        for (int i = item; items[item] != SparseVector.NONE && i < features.gridSize(); i += size) {
+          sink.accept(features.key(i), factor, items[item]);
+        }
+      }
+      for (int i = features.gridSize(); i < features.count(); i++) {
+        SparseVector gains = items[features.item(i)];
+        if (gains != SparseVector.NONE && features.value(i) != 0) {
+          sink.accept(features.key(i), factor * features.value(i), gains);
+        }
+      }
+      for (PairRow row : pairRows) {
+        sink.accept(row.key, factor, row.gains);
+      }
+    };
+  }
+}

@@ -1,0 +1,124 @@
+package io.tagstream.learning;
+
+import io.tagstream.features.Features;
+import io.tagstream.features.TypedEdges;
+import io.tagstream.inference.Expectation;
+import io.tagstream.math.SparseAccumulator;
+import io.tagstream.math.SparseVector;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.IntConsumer;
+import java.util.function.IntFunction;
+import java.util.function.IntToLongFunction;
+
+/** The gradients of a chain or a graph, where a row of weights has a column for each state. */
+final class ItemGradientBuilder extends GradientBuilder {
+  private final PairTally pairs;
+
+  ItemGradientBuilder(int states, Precision precision) {
+    super(states, precision);
+    this.pairs = new PairTally(states);
+  }
+
+  @Override
+  SparseVector[] byItem(Features features, Expectation toward, Expectation away) {
+    int size = features.items();
+    float cutoff = cutoff(features);
+    SparseVector[] items = new SparseVector[size + 1];
+    for (int item = 0; item < size; item++) {
+      toward.addLabels(item, 1, cutoff, tally);
+      away.addLabels(item, -1, cutoff, tally);
+      items[item] = tally.drain(precision.tolerance);
+    }
+    for (int item = 0; item < size && features.hasShared(); item++) {
+      tally.add(items[item], 1);
+    }
+    items[size] = tally.drain(0);
+    return items;
+  }
+
+  @Override
+  List<PairRow> pairRows(
+      Features features, SparseVector[] items, Expectation toward, Expectation away) {
+    float cutoff = cutoff(features);
+    IntConsumer count =
+        link -> {
+          toward.addPairs(link, 1, cutoff, pairs);
+          away.addPairs(link, -1, cutoff, pairs);
+        };
+    TypedEdges graph = features.graph();
+    return graph == null ? stepRows(features.edges(), items, count) : edgeRows(graph, items, count);
+  }
+
+  private List<PairRow> stepRows(
+      List<Features.Edge> edges, SparseVector[] items, IntConsumer count) {
+    List<PairRow> rows = new ArrayList<>();
+    for (Features.Edge edge : edges) {
+      if (items[0] != SparseVector.NONE) {
+        rows.add(new PairRow(edge.key(0, Features.Edge.START), items[0]));
+      }
+      for (int item = 1; item < items.length - 1; item++) {
+        if (items[item] != SparseVector.NONE || items[item - 1] != SparseVector.NONE) {
+          count.accept(item);
+        }
+        if (!edge.isConstant()) {
+          int at = item;
+          pairs.drain(previous -> edge.key(at, previous), rows);
+        }
+      }
+      pairs.drain(previous -> edge.key(0, previous), rows);
+    }
+    return rows;
+  }
+
+  private List<PairRow> edgeRows(TypedEdges graph, SparseVector[] items, IntConsumer count) {
+    Map<Integer, List<Integer>> byType = new TreeMap<>();
+    for (int edge = 0; edge < graph.types().length; edge++) {
+      if (items[graph.from()[edge]] != SparseVector.NONE
+          || items[graph.to()[edge]] != SparseVector.NONE) {
+        byType.computeIfAbsent(graph.types()[edge], unused -> new ArrayList<>()).add(edge);
+      }
+    }
+    List<PairRow> rows = new ArrayList<>();
+    byType.forEach(
+        (type, edges) -> {
+          edges.forEach(count::accept);
+          pairs.drain(previous -> graph.key(type, previous), rows);
+        });
+    return rows;
+  }
+
+  /** A tally for each previous state. */
+  private static final class PairTally implements IntFunction<SparseAccumulator> {
+    private final SparseAccumulator[] tallies;
+    private final BitSet used = new BitSet();
+
+    PairTally(int states) {
+      tallies = new SparseAccumulator[states];
+    }
+
+    @Override
+    public SparseAccumulator apply(int previous) {
+      if (tallies[previous] == null) {
+        tallies[previous] = new SparseAccumulator(tallies.length);
+      }
+      used.set(previous);
+      return tallies[previous];
+    }
+
+    void drain(IntToLongFunction keys, List<PairRow> rows) {
+      for (int previous = used.nextSetBit(0);
+          previous >= 0;
+          previous = used.nextSetBit(previous + 1)) {
+        SparseVector gains = tallies[previous].drain(0);
+        if (gains != SparseVector.NONE) {
+          rows.add(new PairRow(keys.applyAsLong(previous), gains));
+        }
+      }
+      used.clear();
+    }
+  }
+}

@@ -1,0 +1,78 @@
+package io.tagstream.learning;
+
+import io.tagstream.features.Features;
+import io.tagstream.inference.Expectation;
+import io.tagstream.inference.tagset.TagPairs;
+import io.tagstream.math.SparseAccumulator;
+import io.tagstream.math.SparseVector;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+
+/** The gradients of a tag set, where a row of weights has a column for each tag's presence. */
+final class TagGradientBuilder extends GradientBuilder {
+  private final TagPairs pairs;
+  private final SparseAccumulator choice = new SparseAccumulator(2);
+  private final SparseAccumulator ignored = new SparseAccumulator(2);
+
+  TagGradientBuilder(TagPairs pairs, Precision precision) {
+    super(pairs.tags(), precision);
+    this.pairs = pairs;
+  }
+
+  @Override
+  SparseVector[] byItem(Features features, Expectation toward, Expectation away) {
+    float cutoff = cutoff(features);
+    for (int tag = 0; tag < pairs.tags(); tag++) {
+      toward.addLabels(tag, 1, cutoff, choice);
+      away.addLabels(tag, -1, cutoff, choice);
+      addPresence(tag);
+    }
+    return new SparseVector[] {strongest(tally.drain(0), room(features)), SparseVector.NONE};
+  }
+
+  /** Any number of tags can pass the cutoff. The missing ones come first, and then the worst. */
+  private SparseVector strongest(SparseVector gains, int room) {
+    if (gains.size() <= room) {
+      return gains;
+    }
+    float[] amounts = gains.amounts();
+    IntStream.range(0, gains.size())
+        .boxed()
+        .sorted(
+            Comparator.comparing((Integer i) -> amounts[i] < 0)
+                .thenComparing(i -> -Math.abs(amounts[i])))
+        .limit(room)
+        .forEach(i -> tally.add(gains.labels()[i], amounts[i]));
+    return tally.drain(0);
+  }
+
+  @Override
+  List<PairRow> pairRows(
+      Features features, SparseVector[] items, Expectation toward, Expectation away) {
+    List<PairRow> rows = new ArrayList<>();
+    IntFunction<SparseAccumulator> afterPresence = first -> first == 1 ? choice : ignored;
+    for (int pair = 0; pair < pairs.count() && items[0] != SparseVector.NONE; pair++) {
+      toward.addPairs(pair, 1, precision.cutoff, afterPresence);
+      away.addPairs(pair, -1, precision.cutoff, afterPresence);
+      addPresence(pairs.greater()[pair]);
+      if (!tally.isEmpty()) {
+        rows.add(new PairRow(pairs.key(pair), tally.drain(0)));
+      }
+    }
+    ignored.drain(0);
+    return rows;
+  }
+
+  /** Moves what was counted for label 1 to a tag's column. */
+  private void addPresence(int column) {
+    SparseVector gains = choice.drain(0);
+    for (int i = 0; i < gains.size(); i++) {
+      if (gains.labels()[i] == 1 && Math.abs(gains.amounts()[i]) > precision.tolerance) {
+        tally.add(column, gains.amounts()[i]);
+      }
+    }
+  }
+}

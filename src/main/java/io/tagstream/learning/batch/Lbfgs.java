@@ -1,0 +1,149 @@
+package io.tagstream.learning.batch;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.function.IntConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Minimises a smooth function plus an L1 penalty by limited-memory BFGS (Nocedal, 1980), kept to
+ * one orthant at a time when there is a penalty (OWL-QN; Andrew and Gao, 2007).
+ */
+public final class Lbfgs {
+  private static final int MEMORY = 6;
+  private static final int MAX_BACKTRACKS = 20;
+  private static final double SUFFICIENT_DECREASE = 1e-4;
+  private static final double TOLERANCE = 1e-6;
+
+  private final Objective objective;
+  private final double l1;
+  private final Deque<Pair> history = new ArrayDeque<>();
+
+  /** The smooth part of what is minimised. */
+  public interface Objective {
+    /** The value at a point; its gradient goes into the second array. */
+    double evaluate(double[] point, double[] gradient);
+  }
+
+  private record Point(double[] x, double[] gradient, double value) {}
+
+  /** A step, the change of gradient along it, and their dot product. */
+  private record Pair(double[] step, double[] change, double curvature) {}
+
+  public Lbfgs(Objective objective, double l1) {
+    this.objective = objective;
+    this.l1 = l1;
+  }
+
+  /** The best point found. Tells the listener of each iteration completed. */
+  public double[] minimise(double[] start, int iterations, IntConsumer listener) {
+    Point point = evaluate(start);
+    for (int iteration = 1; iteration <= iterations; iteration++) {
+      Point next = search(point);
+      if (next == null) {
+        break;
+      }
+      remember(point, next);
+      boolean converged = point.value - next.value <= TOLERANCE * Math.abs(point.value);
+      point = next;
+      listener.accept(iteration);
+      if (converged) {
+        break;
+      }
+    }
+    return point.x;
+  }
+
+  private Point evaluate(double[] x) {
+    double[] gradient = new double[x.length];
+    double value = objective.evaluate(x, gradient);
+    for (double coordinate : x) {
+      value += l1 * Math.abs(coordinate);
+    }
+    return new Point(x, gradient, value);
+  }
+
+  /** A sufficiently lower point along the quasi-Newton direction, or null. */
+  private @Nullable Point search(Point from) {
+    double[] slope = slope(from);
+    double[] direction = direction(slope);
+    double length = history.isEmpty() ? 1 / Math.max(1, Math.sqrt(dot(slope, slope))) : 1;
+    for (int tries = 0; tries < MAX_BACKTRACKS; tries++, length /= 2) {
+      double[] x = from.x.clone();
+      double promised = 0;
+      for (int i = 0; i < x.length; i++) {
+        double orthant = x[i] != 0 ? x[i] : -slope[i];
+        x[i] += length * direction[i];
+        x[i] = l1 > 0 && x[i] * orthant <= 0 ? 0 : x[i];
+        promised += slope[i] * (x[i] - from.x[i]);
+      }
+      Point trial = evaluate(x);
+      if (promised < 0 && trial.value <= from.value + SUFFICIENT_DECREASE * promised) {
+        return trial;
+      }
+    }
+    return null;
+  }
+
+  /** The subgradient nearest to zero. */
+  private double[] slope(Point point) {
+    double[] slope = point.gradient.clone();
+    for (int i = 0; i < slope.length; i++) {
+      slope[i] +=
+          point.x[i] != 0 ? Math.copySign(l1, point.x[i]) : -Math.max(-l1, Math.min(l1, slope[i]));
+    }
+    return slope;
+  }
+
+  /** The two-loop recursion. */
+  private double[] direction(double[] slope) {
+    double[] direction = new double[slope.length];
+    add(direction, slope, -1);
+    Deque<Double> alphas = new ArrayDeque<>();
+    for (Pair pair : history) {
+      alphas.push(dot(pair.step, direction) / pair.curvature);
+      add(direction, pair.change, -alphas.getFirst());
+    }
+    if (!history.isEmpty()) {
+      Pair newest = history.getFirst();
+      add(direction, direction, newest.curvature / dot(newest.change, newest.change) - 1);
+    }
+    for (Iterator<Pair> oldestFirst = history.descendingIterator(); oldestFirst.hasNext(); ) {
+      Pair pair = oldestFirst.next();
+      add(direction, pair.step, alphas.pop() - dot(pair.change, direction) / pair.curvature);
+    }
+    for (int i = 0; l1 > 0 && i < direction.length; i++) {
+      direction[i] = direction[i] * slope[i] < 0 ? direction[i] : 0;
+    }
+    return direction;
+  }
+
+  private void remember(Point from, Point to) {
+    double[] step = to.x.clone();
+    add(step, from.x, -1);
+    double[] change = to.gradient.clone();
+    add(change, from.gradient, -1);
+    double curvature = dot(step, change);
+    if (curvature > 0) {
+      history.addFirst(new Pair(step, change, curvature));
+    }
+    if (history.size() > MEMORY) {
+      history.removeLast();
+    }
+  }
+
+  private static double dot(double[] one, double[] other) {
+    double sum = 0;
+    for (int i = 0; i < one.length; i++) {
+      sum += one[i] * other[i];
+    }
+    return sum;
+  }
+
+  private static void add(double[] to, double[] from, double factor) {
+    for (int i = 0; i < to.length; i++) {
+      to[i] += from[i] * factor;
+    }
+  }
+}

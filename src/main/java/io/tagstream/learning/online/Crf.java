@@ -1,0 +1,20 @@
+package io.tagstream.learning.online;
+
+import io.tagstream.learning.Learner;
+import io.tagstream.learning.TrainingStep;
+
+/**
+ * A gradient step on a conditional random field's log loss. With a margin it is softmax-margin
+ * (Gimpel and Smith, 2010): costly labellings are made to look more probable while training.
+ */
+public record Crf(float margin) implements Learner {
+  @Override
+  public void learn(TrainingStep lesson) {
+    lesson.move(lesson.difference(lesson.expectedGold(), lesson.withCost(margin).posterior()));
+  }
+
+  @Override
+  public boolean predictsByMarginals(int hidden) {
+    return hidden > 1;
+  }
+}

@@ -1,0 +1,115 @@
+package io.tagstream.math;
+
+import java.util.Arrays;
+
+/** The plain loops: the fallback, and the reference for the vector path. */
+final class ScalarArithmetic implements Arithmetic {
+  @Override
+  public void add(float[] to, int at, float[] from, int start, float factor, int width) {
+    for (int i = 0; i < width; i++) {
+      to[at + i] += from[start + i] * factor;
+    }
+  }
+
+  @Override
+  public void addDifference(
+      float[] to,
+      int at,
+      float[] from,
+      int start,
+      int second,
+      float decay,
+      float factor,
+      int width) {
+    for (int i = 0; i < width; i++) {
+      to[at + i] += (from[start + i] - from[second + i] * decay) * factor;
+    }
+  }
+
+  @Override
+  public int addRows(float[] to, int at, RowGather picks, int from, int width) {
+    int i = from;
+    for (; i < picks.end && picks.isMarked(i); i += picks.step) {
+      if (picks.decayed && picks.decays[i] != 0) {
+        addDifference(
+            to,
+            at,
+            picks.row(i),
+            picks.start,
+            picks.start + picks.plane,
+            picks.decays[i],
+            1,
+            width);
+      } else {
+        add(to, at, picks.row(i), picks.start, 1, width);
+      }
+    }
+    return i;
+  }
+
+  @Override
+  public void raise(float[] to, int at, float[] from, int start, float addend, int width) {
+    for (int i = 0; i < width; i++) {
+      to[at + i] = Math.max(to[at + i], from[start + i] + addend);
+    }
+  }
+
+  @Override
+  public void scale(float[] values, int at, float factor, int width) {
+    for (int i = 0; i < width; i++) {
+      values[at + i] *= factor;
+    }
+  }
+
+  @Override
+  public void multiply(float[] to, int at, float[] from, int start, int width) {
+    for (int i = 0; i < width; i++) {
+      to[at + i] *= from[start + i];
+    }
+  }
+
+  @Override
+  public void exp(float[] to, int at, float[] from, int start, float shift, int width) {
+    for (int i = 0; i < width; i++) {
+      float x = from[start + i] - shift;
+      float rounded = x * LOG2_E + ROUNDER;
+      float k = rounded - ROUNDER;
+      float r = x - k * LN2_HIGH - k * LN2_LOW;
+      float series = ((r * TAYLOR_6 + TAYLOR_5) * r + TAYLOR_4) * r + TAYLOR_3;
+      series = ((series * r + 0.5f) * r + 1f) * r + 1f;
+      float power = Float.intBitsToFloat((Float.floatToRawIntBits(rounded) + 127) << 23);
+      to[at + i] = x < VectorMath.EXP_FLOOR ? 0f : series * power;
+    }
+  }
+
+  @Override
+  public float max(float[] values, int at, int width) {
+    return greatest(values, at, width);
+  }
+
+  static float greatest(float[] values, int at, int width) {
+    float max = Float.NEGATIVE_INFINITY;
+    for (int i = at; i < at + width; i++) {
+      max = Math.max(max, values[i]);
+    }
+    return max;
+  }
+
+  @Override
+  public void maxPlus(float[] to, int at, float[] vector, int start, float[] matrix, int size) {
+    int stride = VectorMath.pad(size);
+    Arrays.fill(to, at, at + size, Float.NEGATIVE_INFINITY);
+    for (int row = 0; row < size; row++) {
+      raise(to, at, matrix, row * stride, vector[start + row], size);
+    }
+  }
+
+  @Override
+  public void sumProduct(float[] to, int at, float[] vector, int start, float[] matrix, int size) {
+    int stride = VectorMath.pad(size);
+    Arrays.fill(to, at, at + size, 0f);
+    for (int row = 0; row < size; row++) {
+      add(to, at, matrix, row * stride, vector[start + row], size);
+    }
+  }
+}

@@ -1,0 +1,124 @@
+package io.tagstream.math;
+
+/**
+ * Arithmetic on rows of floats. Every row is padded to a multiple of {@link #BLOCK}; a kernel may
+ * read and overwrite that padding, so callers never rely on what it holds.
+ */
+public final class VectorMath {
+  /** Floats in the widest vector used. */
+  public static final int BLOCK = 16;
+
+  /** {@link #exp} gives zero below this, which keeps slow subnormal numbers rare. */
+  public static final float EXP_FLOOR = -60f;
+
+  private static final int SQRT_HALF_BITS = 0x3F3504F3;
+  private static final float LN2 = 0.6931472f;
+
+  private static final boolean HAS_MODULE =
+      ModuleLayer.boot().findModule("jdk.incubator.vector").isPresent();
+  private static final boolean VECTOR = HAS_MODULE && !Boolean.getBoolean("tagstream.scalar");
+  private static final Arithmetic ARITHMETIC =
+      VECTOR ? new VectorArithmetic() : new ScalarArithmetic();
+
+  private VectorMath() {}
+
+  /** Which path is in use and, for the slow one, why. */
+  public static String describe() {
+    if (VECTOR) {
+      return "vector, " + VectorArithmetic.LANES * Float.SIZE + " bits";
+    }
+    return HAS_MODULE
+        ? "scalar, as -Dtagstream.scalar asks"
+        : "scalar; --add-modules jdk.incubator.vector is faster";
+  }
+
+  /** The length of a row that holds this many floats. */
+  public static int pad(int width) {
+    return (width + BLOCK - 1) & -BLOCK;
+  }
+
+  /** {@code to += from * factor}. */
+  public static void add(float[] to, int at, float[] from, int start, float factor, int width) {
+    ARITHMETIC.add(to, at, from, start, factor, width);
+  }
+
+  /** {@code to += (from[start..] - from[second..] * decay) * factor}. */
+  public static void addDifference(
+      float[] to,
+      int at,
+      float[] from,
+      int start,
+      int second,
+      float decay,
+      float factor,
+      int width) {
+    ARITHMETIC.addDifference(to, at, from, start, second, decay, factor, width);
+  }
+
+  /**
+   * Adds the picked rows from one on, in order; with decays, each less its decay times its second
+   * plane. It stops at the end, or at a row without the mark.
+   *
+   * @return the pick at which it stopped
+   */
+  public static int addRows(float[] to, int at, RowGather picks, int from, int width) {
+    return ARITHMETIC.addRows(to, at, picks, from, width);
+  }
+
+  /** {@code to = max(to, from + addend)}. */
+  public static void raise(float[] to, int at, float[] from, int start, float addend, int width) {
+    ARITHMETIC.raise(to, at, from, start, addend, width);
+  }
+
+  /** {@code values *= factor}. */
+  public static void scale(float[] values, int at, float factor, int width) {
+    ARITHMETIC.scale(values, at, factor, width);
+  }
+
+  /** {@code to *= from}. */
+  public static void multiply(float[] to, int at, float[] from, int start, int width) {
+    ARITHMETIC.multiply(to, at, from, start, width);
+  }
+
+  /** {@code to = exp(from - shift)}, for a shift that is at least every value. */
+  public static void exp(float[] to, int at, float[] from, int start, float shift, int width) {
+    ARITHMETIC.exp(to, at, from, start, shift, width);
+  }
+
+  /** {@code to[j] = max over i of vector[i] + matrix[i][j]}, for a square matrix of padded rows. */
+  public static void maxPlus(
+      float[] to, int at, float[] vector, int start, float[] matrix, int size) {
+    ARITHMETIC.maxPlus(to, at, vector, start, matrix, size);
+  }
+
+  /** {@code to[j] = sum over i of vector[i] * matrix[i][j]}, for a square matrix of padded rows. */
+  public static void sumProduct(
+      float[] to, int at, float[] vector, int start, float[] matrix, int size) {
+    ARITHMETIC.sumProduct(to, at, vector, start, matrix, size);
+  }
+
+  /** The greatest of values that are not NaN. */
+  public static float max(float[] values, int at, int width) {
+    return ARITHMETIC.max(values, at, width);
+  }
+
+  /** The logarithm of a positive normal number: the same bits as on any JVM, and quick. */
+  public static float log(float value) {
+    // value = 2^k * m with m near 1, and log m = 2 atanh((m - 1) / (m + 1)).
+    int bits = Float.floatToRawIntBits(value);
+    int k = (bits - SQRT_HALF_BITS) >> 23;
+    float m = Float.intBitsToFloat(bits - (k << 23));
+    float s = (m - 1) / (m + 1);
+    float square = s * s;
+    return k * LN2 + s * (2 + square * (2f / 3 + square * (2f / 5 + square * (2f / 7))));
+  }
+
+  /** The sum, left to right. */
+  public static float sum(float[] values, int at, int width) {
+    float sum = 0;
+    for (int i = at; i < at + width; i++) {
+      sum += values[i];
+    }
+    return sum;
+  }
+}

@@ -1,0 +1,190 @@
+package io.tagstream.model.serving;
+
+import io.tagstream.data.Limits;
+import io.tagstream.data.Prediction.Explanation;
+import io.tagstream.data.Prediction.Reason;
+import io.tagstream.features.Features;
+import io.tagstream.features.TypedEdges;
+import io.tagstream.inference.Posterior;
+import io.tagstream.inference.tagset.TagPairs;
+import io.tagstream.math.VectorMath;
+import io.tagstream.model.Structure;
+import io.tagstream.model.TaskType;
+import io.tagstream.weights.Weights;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.IntToLongFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+
+/**
+ * Names the features that set each label above its closest rival, or each tag above its absence.
+ */
+final class Explainer {
+  private static final int REASONS = 10;
+  private static final int MAX_ITEMS = 10_000;
+
+  /** In place of a rival. */
+  private static final int NONE = -1;
+
+  private final Features features;
+  private final Weights weights;
+  private final Structure structure;
+  private final float[] row;
+  private final Map<Integer, List<Integer>> featuresByItem;
+  private final Map<Integer, List<Integer>> edgesByItem = new HashMap<>();
+  private final Map<Contest, List<Reason>> sharedReasons = new HashMap<>();
+
+  /** Two columns of weights. */
+  private record Contest(int state, int rival) {}
+
+  /** The features must carry their names. */
+  Explainer(Features features, Weights weights, Structure structure) {
+    Limits.check(features.items(), MAX_ITEMS, "items to explain");
+    this.features = features;
+    this.weights = weights;
+    this.structure = structure;
+    this.row = new float[VectorMath.pad(structure.states())];
+    this.featuresByItem =
+        IntStream.range(0, features.count()).boxed().collect(Collectors.groupingBy(features::item));
+    TypedEdges graph = features.graph();
+    for (int edge = 0; graph != null && edge < graph.from().length; edge++) {
+      edgesByItem.computeIfAbsent(graph.from()[edge], unused -> new ArrayList<>()).add(edge);
+      edgesByItem.computeIfAbsent(graph.to()[edge], unused -> new ArrayList<>()).add(edge);
+    }
+  }
+
+  List<Explanation> explain(int[] path, Posterior posterior) {
+    if (structure.purpose() == TaskType.TAG_SETS) {
+      return explainTags(path);
+    }
+    List<Explanation> explanations = new ArrayList<>();
+    for (int item = 0; item < path.length; item++) {
+      int rival = rival(item, path[item], posterior);
+      if (rival == NONE) {
+        explanations.add(new Explanation(name(path[item]), null, List.of()));
+        continue;
+      }
+      Contest contest = new Contest(path[item], rival);
+      List<Reason> reasons = new ArrayList<>(reasons(item, contest));
+      reasons.addAll(
+          sharedReasons.computeIfAbsent(contest, unused -> reasons(path.length, contest)));
+      TypedEdges graph = features.graph();
+      if (graph != null) {
+        addEdges(reasons, graph, path, item, contest);
+      } else if (structure.purpose().labelsChains()) {
+        addSteps(reasons, path, item, contest);
+      }
+      explanations.add(new Explanation(name(path[item]), name(rival), strongest(reasons)));
+    }
+    return explanations;
+  }
+
+  private List<Explanation> explainTags(int[] path) {
+    TagPairs pairs = structure.pairs();
+    float[] together = pairs.weights(weights);
+    List<Explanation> explanations = new ArrayList<>();
+    for (String present : structure.names(path)) {
+      int tag = structure.labels().number(present);
+      List<Reason> reasons = new ArrayList<>(reasons(0, new Contest(tag, NONE)));
+      for (int pair = 0; pair < pairs.count(); pair++) {
+        int lesser = pairs.lesser()[pair];
+        int greater = pairs.greater()[pair];
+        if ((lesser == tag || greater == tag) && path[lesser] == 1 && path[greater] == 1) {
+          reasons.add(new Reason("with " + name(lesser + greater - tag), together[pair]));
+        }
+      }
+      explanations.add(new Explanation(present, null, strongest(reasons)));
+    }
+    return explanations;
+  }
+
+  private String name(int state) {
+    return structure.labels().name(state / structure.hidden());
+  }
+
+  /** The most probable state of another label. */
+  private int rival(int item, int state, Posterior posterior) {
+    int rival = NONE;
+    for (int other = 0; other < structure.states(); other++) {
+      if (other / structure.hidden() != state / structure.hidden()
+          && (rival == NONE
+              || posterior.probability(item, other) > posterior.probability(item, rival))) {
+        rival = other;
+      }
+    }
+    return rival;
+  }
+
+  private List<Reason> reasons(int item, Contest contest) {
+    Map<String, Double> sums = new LinkedHashMap<>();
+    for (int feature : featuresByItem.getOrDefault(item, List.of())) {
+      Arrays.fill(row, 0);
+      weights.addRow(features.key(feature), features.value(feature), row, 0);
+      double against = contest.rival == NONE ? 0 : row[contest.rival];
+      sums.merge(features.name(feature), row[contest.state] - against, Double::sum);
+    }
+    return strongest(
+        sums.entrySet().stream().map(sum -> new Reason(sum.getKey(), sum.getValue())).toList());
+  }
+
+  private void addSteps(List<Reason> reasons, int[] path, int item, Contest contest) {
+    int previous = item == 0 ? Features.Edge.START : path[item - 1];
+    for (Features.Edge edge : features.edges()) {
+      String place = item == 0 ? " at the start" : " after " + name(previous);
+      reasons.add(
+          new Reason(edge.names().apply(item) + place, into(edge.key(item, previous), contest)));
+      if (item + 1 < path.length) {
+        int next = path[item + 1];
+        reasons.add(
+            new Reason(
+                edge.names().apply(item + 1) + " before " + name(next),
+                outOf(state -> edge.key(item + 1, state), contest, next)));
+      }
+    }
+  }
+
+  private void addEdges(
+      List<Reason> reasons, TypedEdges graph, int[] path, int item, Contest contest) {
+    for (int edge : edgesByItem.getOrDefault(item, List.of())) {
+      int type = graph.types()[edge];
+      boolean leaves = graph.from()[edge] == item;
+      int other = leaves ? graph.to()[edge] : graph.from()[edge];
+      String title = ("edge " + graph.names().get(type)).strip();
+      reasons.add(
+          new Reason(
+              title + (leaves ? " to " : " from ") + name(path[other]) + " at " + other,
+              leaves
+                  ? outOf(state -> graph.key(type, state), contest, path[other])
+                  : into(graph.key(type, path[other]), contest)));
+    }
+  }
+
+  private double into(long key, Contest contest) {
+    return weight(key, contest.state) - weight(key, contest.rival);
+  }
+
+  private double outOf(IntToLongFunction keys, Contest contest, int next) {
+    return weight(keys.applyAsLong(contest.state), next)
+        - weight(keys.applyAsLong(contest.rival), next);
+  }
+
+  private double weight(long key, int state) {
+    Arrays.fill(row, 0);
+    weights.addEdgeRow(key, row, 0);
+    return row[state];
+  }
+
+  private static List<Reason> strongest(List<Reason> reasons) {
+    return reasons.stream()
+        .filter(reason -> reason.contribution() != 0)
+        .sorted(Comparator.comparingDouble(reason -> -Math.abs(reason.contribution())))
+        .limit(REASONS)
+        .toList();
+  }
+}

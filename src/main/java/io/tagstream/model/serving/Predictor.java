@@ -1,0 +1,176 @@
+package io.tagstream.model.serving;
+
+import io.tagstream.data.Example;
+import io.tagstream.data.Input;
+import io.tagstream.data.Labels;
+import io.tagstream.data.Limits;
+import io.tagstream.data.Prediction;
+import io.tagstream.data.Refusal;
+import io.tagstream.data.Request;
+import io.tagstream.features.FeatureExtractor;
+import io.tagstream.features.Features;
+import io.tagstream.inference.Labellings;
+import io.tagstream.inference.Posterior;
+import io.tagstream.inference.Scorer;
+import io.tagstream.learning.Learner;
+import io.tagstream.math.Scratch;
+import io.tagstream.model.InferenceLimits;
+import io.tagstream.model.Structure;
+import io.tagstream.model.TaskType;
+import io.tagstream.model.Workspace;
+import io.tagstream.model.training.Parameters;
+import io.tagstream.weights.Weights;
+import java.util.List;
+import java.util.function.UnaryOperator;
+
+/** Predicts with one state of a model. Threads may share it. */
+public final class Predictor {
+  private final FeatureExtractor extractor;
+  private final Learner learner;
+  private final Structure structure;
+  private final TaskType purpose;
+  private final InferenceLimits effort;
+  private final Labels labels;
+  private final Weights weights;
+  private final Scorer scoring;
+  private final float sharpness;
+
+  /** A labelling and its score, with the choice that it was made from. */
+  private record Decoded(Labellings among, int[] path, double score) {
+    Decoded(Labellings among, int[] path) {
+      this(among, path, among.score(path));
+    }
+  }
+
+  public Predictor(Parameters parameters, Weights stored, Scratch own) {
+    this.extractor = parameters.extractor;
+    this.learner = parameters.learner;
+    this.structure = parameters.structure();
+    this.purpose = parameters.purpose;
+    this.effort = parameters.effort;
+    this.labels = parameters.labels;
+    this.weights = learner.interpret(stored, parameters.table.size(), labels.size());
+    this.scoring = structure.scoring(weights, own);
+    this.sharpness = parameters.calibration.factor();
+  }
+
+  /** The best labels alone, or the best tags, which is quicker than a whole prediction. */
+  public List<String> labels(Input input) {
+    if (input.size() == 0) {
+      return List.of();
+    }
+    Workspace workspace = Workspace.fresh();
+    return labels(extract(input, 0, workspace.features()), workspace.scratch());
+  }
+
+  /** The same, to be scored against an example, which must have the model's structure. */
+  public List<String> labelsFor(Example gold) {
+    if (labels.size() > 0) {
+      purpose.checkTags(gold);
+    }
+    return labels(gold.input());
+  }
+
+  public List<String> labels(Features features, Scratch scratch) {
+    return structure.names(decode(features, UnaryOperator.identity(), scratch).path);
+  }
+
+  public Labellings labellings(Features features, Scratch scratch) {
+    return learner.interpret(scoring.score(features, scratch));
+  }
+
+  public Prediction predict(Request asked) {
+    Request request = purpose == TaskType.CLASSIFYING ? asked.ofWholeText() : asked;
+    Input input = request.input();
+    boolean tagged = purpose.givesTags();
+    if (input.size() == 0) {
+      return Prediction.empty(request, tagged);
+    }
+    if (request.marginals() && !tagged) {
+      Limits.check(
+          (long) input.size() * labels.size(),
+          Limits.REPLY_ENTRIES,
+          "marginals (items times labels)");
+    }
+    Workspace workspace = Workspace.fresh();
+    Features features =
+        extract(
+            input, request.nbest(), request.explain() ? Features.named() : workspace.features());
+    Decoded best = decode(features, pins(request), workspace.scratch());
+    Labellings among = best.among;
+    Confidences beliefs = new Confidences(among, sharpness, structure);
+    Decoded chosen = request.posteriorDecoding() ? likeliest(among, beliefs.posterior()) : best;
+    List<String> names = structure.names(chosen.path);
+    return new Prediction(
+        input,
+        tagged ? List.of() : names,
+        chosen.score,
+        beliefs.confidence(chosen.path, chosen.score),
+        tagged ? List.of() : beliefs.spans(chosen.path),
+        request.nbest() == 0 ? null : scored(among.best(request.nbest()), among),
+        request.samples() == 0
+            ? null
+            : scored(beliefs.samples(request.samples(), request.seed()), among),
+        request.marginals() ? beliefs.marginals() : null,
+        request.explain()
+            ? new Explainer(features, weights, structure).explain(chosen.path, beliefs.posterior())
+            : null,
+        tagged ? names : null,
+        among.isExact());
+  }
+
+  private Features extract(Input input, int nbest, Features features) {
+    if (labels.size() == 0) {
+      throw new Refusal("the model has not learned any label yet");
+    }
+    purpose.check(input);
+    effort.check(input, purpose, labels.size(), nbest);
+    return purpose.extract(extractor, input, features);
+  }
+
+  private UnaryOperator<Labellings> pins(Request request) {
+    if (request.pinned().isEmpty()) {
+      return UnaryOperator.identity();
+    }
+    if (purpose.givesTags()) {
+      throw new Refusal("pinned labels are for items, and the model has learned tags");
+    }
+    for (String label : request.pinned()) {
+      if (label != null && labels.number(label) < 0) {
+        throw new Refusal(
+            "pinned label " + Refusal.quote(label) + " is not one of the model's labels");
+      }
+    }
+    return structure.target(new Example(request.input(), request.pinned()), new float[0][])
+        ::restrict;
+  }
+
+  /** The scheme's rules give way where they would leave no labelling. */
+  private Decoded decode(Features features, UnaryOperator<Labellings> pins, Scratch scratch) {
+    Decoded best = best(pins.apply(labellings(features, scratch)));
+    if (best.score == Double.NEGATIVE_INFINITY) {
+      Scorer free = structure.lifted().scoring(weights, scratch);
+      best = best(pins.apply(learner.interpret(free.score(features, scratch))));
+    }
+    return learner.predictsByMarginals(structure.hidden())
+        ? likeliest(best.among, best.among.posterior())
+        : best;
+  }
+
+  private static Decoded best(Labellings among) {
+    return new Decoded(among, among.best());
+  }
+
+  /** The most probable label of each item, over the best hidden states for those. */
+  private Decoded likeliest(Labellings among, Posterior posterior) {
+    int[] path = posterior.decode();
+    return new Decoded(
+        among, structure.hidden() == 1 ? path : structure.beneath(path, among).best());
+  }
+
+  private List<Prediction.Alternative> scored(List<int[]> paths, Labellings among) {
+    return paths.stream()
+        .map(path -> new Prediction.Alternative(structure.names(path), among.score(path)))
+        .toList();
+  }
+}

@@ -1,0 +1,353 @@
+package io.tagstream.model.settings;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tagstream.data.Refusal;
+import io.tagstream.features.Conjunctions;
+import io.tagstream.features.FeatureExpansion;
+import io.tagstream.features.FeatureExtractor;
+import io.tagstream.features.FeatureScales;
+import io.tagstream.features.PolynomialKernel;
+import io.tagstream.features.RbfKernel;
+import io.tagstream.inference.graph.GraphInference;
+import io.tagstream.inference.tagset.ChowLiuTree;
+import io.tagstream.inference.tagset.TagPairs;
+import io.tagstream.learning.Learner;
+import io.tagstream.model.InferenceLimits;
+import io.tagstream.weights.Averaging;
+import io.tagstream.weights.Optimiser;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * Every setting of one model, resolved. A model stores them all, so new defaults never alter it.
+ */
+public final class ModelSettings {
+  private static final String LEXICONS = "lexicons.";
+
+  private static final Map<String, Setting> ALL =
+      Stream.of(
+              Setting.choice("learner", Algorithm.titles()),
+              Setting.choice("averaging", List.of("recent", "uniform", "none")),
+              Setting.integer("horizon", 100, 2, 100_000),
+              Setting.choice("optimiser", List.of("adagrad", "plain")),
+              Setting.number("step", "0.3", "0.000001", "1000"),
+              Setting.number("margin", "1", "0", "1000"),
+              Setting.number("l1", "0", "0", "1"),
+              Setting.number("l2", "0", "0", "1"),
+              Setting.integer("replay", 0, 0, 100),
+              Setting.integer("reservoir", 10_000, 1, 10_000_000),
+              Setting.integer("memory", 128, 1, 1_000_000),
+              Setting.integer("seed", 0, 0, Long.MAX_VALUE),
+              Setting.choice("overruling", List.of("auto", "none")),
+              Setting.choice("features", List.of("rich", "basic")),
+              Setting.choice("scaling", List.of("online", "none")),
+              Setting.choice("constraints", List.of("auto", "none")),
+              Setting.choice("loss", List.of("standard", "slack", "per-label")),
+              Setting.integer("hidden", 1, 1, 100),
+              Setting.choice("inference", List.of("bp", "mean-field", "gibbs")),
+              Setting.integer("iterations", 30, 1, 1000),
+              Setting.number("damping", "0.3", "0", "0.95"),
+              Setting.choice("pairs", List.of("auto", "all", "tree", "none")),
+              Setting.choice("kernel", List.of("none", "polynomial", "rbf")),
+              Setting.integer("degree", 2, 2, 3),
+              Setting.number("gamma", "1", "0.001", "1000"),
+              Setting.integer("dimensions", 4096, 2, RbfKernel.MAX_DIMENSIONS),
+              Setting.integer("induction", 0, 0, 100_000),
+              new Setting(
+                  "labels",
+                  "",
+                  "labels with commas between",
+                  list -> new AllowedLabels(list).text()),
+              Setting.lines("template"),
+              Setting.lines("costs"))
+          .collect(Collectors.toMap(Setting::name, setting -> setting));
+
+  /** What can change under weights that are already learned, besides word lists. */
+  private static final Set<String> CHANGEABLE =
+      Set.of(
+          "step",
+          "margin",
+          "memory",
+          "replay",
+          "seed",
+          "overruling",
+          "constraints",
+          "costs",
+          "labels",
+          "loss",
+          "inference",
+          "iterations",
+          "damping");
+
+  /** Defaults that follow from another setting's value. */
+  private static final Map<String, Map<String, String>> IMPLIED =
+      Map.of(
+          "inference=gibbs",
+          Map.of("iterations", "200"),
+          "kernel=polynomial",
+          Map.of("dimensions", "131072"),
+          "loss=per-label",
+          Map.of("margin", "0"));
+
+  private final SortedMap<String, String> values;
+
+  private ModelSettings(SortedMap<String, String> values) {
+    this.values = values;
+  }
+
+  /**
+   * The given settings over the defaults of their learner. A file setting holds the file's text.
+   */
+  public static ModelSettings of(Map<String, String> given) {
+    Map<String, String> checked = checked(given);
+    Algorithm algorithm = algorithmOf(checked);
+    SortedMap<String, String> values = defaults(checked);
+    values.putAll(checked);
+    algorithm
+        .fixed()
+        .forEach(
+            (name, value) -> {
+              if (!value.equals(values.get(name))) {
+                throw new Refusal(
+                    "the " + algorithm.title() + " learner works only with " + name + "=" + value);
+              }
+            });
+    ModelSettings settings = new ModelSettings(values);
+    // Refuses a loss that is another learner's.
+    settings.learner();
+    boolean marginless = "0".equals(values.get("margin"));
+    if (marginless && algorithm.needsMargin(settings.text("loss"))) {
+      throw new Refusal("the " + algorithm.title() + " learner learns nothing with margin=0");
+    }
+    if (marginless && !"".equals(values.get("costs"))) {
+      throw new Refusal(
+          "setting costs has no effect with margin=0, as the "
+              + algorithm.title()
+              + " learner has here");
+    }
+    return settings;
+  }
+
+  private static Algorithm algorithmOf(Map<String, String> chosen) {
+    return Algorithm.titled(chosen.getOrDefault("learner", Algorithm.titles().get(0)));
+  }
+
+  /** Every setting's default under the chosen learner, loss, inference and kernel. */
+  private static SortedMap<String, String> defaults(Map<String, String> chosen) {
+    SortedMap<String, String> values = new TreeMap<>();
+    ALL.forEach((name, setting) -> values.put(name, setting.defaultValue()));
+    values.putAll(algorithmOf(chosen).defaults());
+    values.putAll(algorithmOf(chosen).fixed());
+    chosen.forEach(
+        (name, value) -> values.putAll(IMPLIED.getOrDefault(name + "=" + value, Map.of())));
+    return values;
+  }
+
+  private static Map<String, String> checked(Map<String, String> given) {
+    Map<String, String> checked = new TreeMap<>();
+    given.forEach((name, value) -> checked.put(name, check(name, value)));
+    return checked;
+  }
+
+  /** One setting's value in its one spelling; a file's text is parsed to be sure of it. */
+  public static String check(String name, String value) {
+    Setting setting = name.startsWith(LEXICONS) ? Setting.lines(name) : ALL.get(name);
+    if (setting == null) {
+      throw Setting.unknown(name, names());
+    }
+    String checked = setting.check(value);
+    if (name.equals("costs")) {
+      new CostMatrix(checked);
+    } else if (name.equals("template") && !value.isEmpty()) {
+      FeatureExtractor.checkTemplate(checked);
+    }
+    return checked;
+  }
+
+  public static Set<String> names() {
+    Set<String> names = new TreeSet<>(ALL.keySet());
+    names.add(LEXICONS + "NAME");
+    return names;
+  }
+
+  public static boolean isSetting(String name) {
+    return ALL.containsKey(name) || isFile(name);
+  }
+
+  /** Whether users give this setting as the path of a file. */
+  public static boolean isFile(String name) {
+    return name.equals("template") || name.equals("costs") || name.startsWith(LEXICONS);
+  }
+
+  /**
+   * These settings with deliberate changes; one that the weights cannot survive is refused. A
+   * setting that stands at its default follows that default.
+   */
+  public ModelSettings with(Map<String, String> changes) {
+    SortedMap<String, String> changed = new TreeMap<>(values);
+    Map<String, String> checked = checked(changes);
+    checked.forEach(
+        (name, value) -> {
+          if (value.equals(values.get(name))) {
+            return;
+          }
+          if (!canChange(name)) {
+            throw new Refusal(
+                "setting "
+                    + name
+                    + " cannot change, as the model's weights were learned with "
+                    + (isFile(name) ? "another" : name + "=" + text(name))
+                    + "; train a new model");
+          }
+        });
+    changed.putAll(checked);
+    Map<String, String> before = defaults(values);
+    defaults(changed)
+        .forEach(
+            (name, value) -> {
+              if (!checked.containsKey(name) && text(name).equals(before.get(name))) {
+                changed.put(name, value);
+              }
+            });
+    return of(changed);
+  }
+
+  private boolean canChange(String name) {
+    // With a penalty the optimiser's state is in units of the step, and a kernel is drawn from the
+    // seed.
+    boolean tied = name.equals("step") && (number("l1") > 0 || number("l2") > 0);
+    tied |= name.equals("seed") && text("kernel").equals("rbf");
+    return (CHANGEABLE.contains(name) && !tied) || name.startsWith(LEXICONS);
+  }
+
+  public SortedMap<String, String> values() {
+    return Collections.unmodifiableSortedMap(values);
+  }
+
+  /** The values, with a count of lines for each file. */
+  public SortedMap<String, String> abridged() {
+    SortedMap<String, String> abridged = new TreeMap<>(values);
+    abridged.replaceAll((name, value) -> isFile(name) ? value.lines().count() + " lines" : value);
+    abridged.keySet().removeIf(name -> text(name).isEmpty());
+    return abridged;
+  }
+
+  public Algorithm algorithm() {
+    return Algorithm.titled(text("learner"));
+  }
+
+  public Learner learner() {
+    return algorithm().create(number("margin"), number("step"), text("loss"));
+  }
+
+  public Averaging averaging() {
+    return switch (text("averaging")) {
+      case "recent" -> Averaging.recent((int) integer("horizon"));
+      case "uniform" -> Averaging.UNIFORM;
+      default -> Averaging.NONE;
+    };
+  }
+
+  public Optimiser optimiser() {
+    return new Optimiser(
+        text("optimiser").equals("adagrad"), number("step"), number("l1"), number("l2"));
+  }
+
+  public FeatureExtractor.Recipe recipe() {
+    SortedMap<String, String> lexicons = new TreeMap<>();
+    values.forEach(
+        (name, entries) -> {
+          if (name.startsWith(LEXICONS)) {
+            lexicons.put(name.substring(LEXICONS.length()), entries);
+          }
+        });
+    return new FeatureExtractor.Recipe(
+        text("template"),
+        text("features").equals("rich"),
+        lexicons,
+        text("scaling").equals("online"));
+  }
+
+  /** The induced pairs, and then the kernel, which rescales what they are made of. */
+  public List<FeatureExpansion> expansions(FeatureScales scales, Conjunctions induced) {
+    List<FeatureExpansion> expansions = new ArrayList<>();
+    if (induction() > 0) {
+      expansions.add(induced);
+    }
+    int dimensions = (int) integer("dimensions");
+    if (text("kernel").equals("polynomial")) {
+      expansions.add(new PolynomialKernel((int) integer("degree"), dimensions));
+    } else if (text("kernel").equals("rbf")) {
+      expansions.add(new RbfKernel(number("gamma"), dimensions, integer("seed"), scales));
+    }
+    return expansions;
+  }
+
+  public int induction() {
+    return (int) integer("induction");
+  }
+
+  public int hidden() {
+    return (int) integer("hidden");
+  }
+
+  public GraphInference inference() {
+    int iterations = (int) integer("iterations");
+    return switch (text("inference")) {
+      case "mean-field" -> GraphInference.meanField(iterations);
+      case "gibbs" -> GraphInference.gibbs(iterations, integer("seed"));
+      default -> GraphInference.beliefPropagation(iterations, number("damping"));
+    };
+  }
+
+  public InferenceLimits effort() {
+    return new InferenceLimits(hidden(), inference(), text("pairs").equals("all"));
+  }
+
+  public TagPairs pairs(int tags, ChowLiuTree tree) {
+    boolean all =
+        text("pairs").equals("all") || (text("pairs").equals("auto") && tags <= TagPairs.FEW);
+    return all ? TagPairs.all(tags) : TagPairs.forest(tags, tree.parents());
+  }
+
+  public boolean fitsTree() {
+    return text("pairs").equals("auto") || text("pairs").equals("tree");
+  }
+
+  public CostMatrix costs() {
+    return new CostMatrix(text("costs"));
+  }
+
+  public AllowedLabels allowedLabels() {
+    return new AllowedLabels(text("labels"));
+  }
+
+  public boolean overrules() {
+    return text("overruling").equals("auto") && integer("replay") > 0 && learner().isLinear();
+  }
+
+  public boolean constrained() {
+    return text("constraints").equals("auto");
+  }
+
+  public float number(String name) {
+    return Float.parseFloat(text(name));
+  }
+
+  public long integer(String name) {
+    return Long.parseLong(text(name));
+  }
+
+  public String text(String name) {
+    return requireNonNull(values.get(name));
+  }
+}

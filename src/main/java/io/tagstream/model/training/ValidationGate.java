@@ -1,0 +1,77 @@
+package io.tagstream.model.training;
+
+import io.tagstream.data.Example;
+import io.tagstream.data.Hashing;
+import io.tagstream.data.Input;
+import io.tagstream.data.Refusal;
+import io.tagstream.eval.Evaluation;
+import io.tagstream.model.serving.Predictor;
+import java.util.List;
+import java.util.Objects;
+import java.util.TreeMap;
+
+/** Trusted examples, on which a version must come within a margin of the best so far. */
+public final class ValidationGate {
+  /** Every version is scored, so this bounds the delay. */
+  public static final int MAX_ITEMS = 250_000;
+
+  /** The latest weights are noisier than their average. */
+  private static final int LATEST_MARGINS = 4;
+
+  private final List<Example> trusted;
+  private final double margin;
+  private final long fingerprint;
+
+  public ValidationGate(List<Example> trusted, double margin) {
+    this.trusted = List.copyOf(trusted);
+    this.margin = margin;
+    long hash = 0;
+    for (Example example : trusted) {
+      Input input = example.input();
+      List<?> all =
+          List.of(
+              input.tokens(),
+              input.columns(),
+              input.features().stream().map(TreeMap::new).toList(),
+              new TreeMap<>(input.context()),
+              example.labels(),
+              String.valueOf(example.covers()));
+      String structure = Objects.toString(input.edges(), "") + Objects.toString(example.tags(), "");
+      hash = Hashing.mix(hash, Hashing.of(all + structure));
+    }
+    this.fingerprint = hash;
+  }
+
+  /** Tells one set of examples from another, whose scores cannot be compared. */
+  public long fingerprint() {
+    return fingerprint;
+  }
+
+  /** F1 of the model as it would be served. What it refuses to tag counts as wrong. */
+  public double f1(Model model) {
+    return f1(model.view(true));
+  }
+
+  private double f1(Predictor predictor) {
+    Evaluation scores = new Evaluation();
+    for (Example example : trusted) {
+      try {
+        scores.add(example, predictor.labelsFor(example));
+      } catch (Refusal untaggable) {
+        scores.add(example, List.of());
+      }
+    }
+    return scores.total().f1();
+  }
+
+  /**
+   * Whether a version with this score is to be held back.
+   *
+   * @param unsettled whether the feed may have just changed. The served average trails the latest
+   *     weights, which then show a bad feed before it does.
+   */
+  public boolean holdsBack(Model model, double score, double best, boolean unsettled) {
+    return score < best - margin
+        || (unsettled && f1(model.view(false)) < best - LATEST_MARGINS * margin);
+  }
+}

@@ -1,0 +1,243 @@
+package io.tagstream.learning.online;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+
+import io.tagstream.data.Example;
+import io.tagstream.data.Labels;
+import io.tagstream.inference.ChainProblem;
+import io.tagstream.inference.Labellings;
+import io.tagstream.inference.StructureProblem;
+import io.tagstream.inference.graph.GraphInference;
+import io.tagstream.inference.tagset.TagPairs;
+import io.tagstream.learning.Gradient;
+import io.tagstream.learning.GradientBuilder;
+import io.tagstream.learning.Learner;
+import io.tagstream.learning.SymmetryBreaker;
+import io.tagstream.learning.Target;
+import io.tagstream.learning.TrainingStep;
+import io.tagstream.model.settings.Algorithm;
+import io.tagstream.model.settings.CostMatrix;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.DoubleSupplier;
+import java.util.function.IntFunction;
+import java.util.function.Predicate;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** One step of each loss on each structure, against its definition worked out by enumeration. */
+class StructuredRuleTest {
+  private static final float WEIGHT = 1.5f;
+
+  /** A puzzle, and a label for each item: negative where unknown. */
+  private record Case(StructureProblem puzzle, int[] given) {
+    static Case of(StructureProblem puzzle, boolean gap, Random random) {
+      int[] given = random.ints(puzzle.size(), 0, puzzle.states() / puzzle.hidden).toArray();
+      given[1] = gap ? -1 : given[1];
+      return new Case(puzzle, given);
+    }
+
+    boolean isRight(int[] path, int item) {
+      return given[item] < 0 || path[item] / puzzle.hidden == given[item];
+    }
+
+    double cost(int[] path) {
+      return IntStream.range(0, path.length).filter(item -> !isRight(path, item)).count();
+    }
+
+    List<int[]> where(Predicate<int[]> test) {
+      return puzzle.paths.stream().filter(test).toList();
+    }
+
+    int[] gold() {
+      return ChainProblem.best(where(path -> cost(path) == 0), puzzle::score);
+    }
+
+    Target target() {
+      Labels labels = puzzle.labels;
+      CostMatrix costs = new CostMatrix("");
+      if (puzzle.pairs == null) {
+        List<String> names =
+            Arrays.stream(given).mapToObj(label -> label < 0 ? null : labels.name(label)).toList();
+        return Target.ofItems(
+            new Example(puzzle.input, names, null, WEIGHT),
+            labels,
+            puzzle.hidden,
+            costs.among(labels, puzzle.hidden));
+      }
+      IntFunction<List<String>> atLeast =
+          least ->
+              IntStream.range(0, given.length)
+                  .filter(tag -> given[tag] >= least)
+                  .mapToObj(labels::name)
+                  .toList();
+      Example example =
+          new Example(
+              puzzle.input,
+              List.of(),
+              atLeast.apply(0),
+              WEIGHT,
+              null,
+              null,
+              false,
+              atLeast.apply(1));
+      return Target.ofTags(example, labels, costs.ofTags(labels));
+    }
+
+    Map<ChainProblem.Cell, Double> move(Learner learner) {
+      Map<ChainProblem.Cell, Double> moved = new HashMap<>();
+      Gradient.Sink sink =
+          (key, factor, gains) -> {
+            for (int i = 0; i < gains.size(); i++) {
+              moved.merge(
+                  new ChainProblem.Cell(key, gains.labels()[i]),
+                  (double) factor * gains.amounts()[i],
+                  Double::sum);
+            }
+          };
+      GradientBuilder gradients =
+          puzzle.pairs == null
+              ? GradientBuilder.ofItems(puzzle.states(), GradientBuilder.Precision.FINE)
+              : GradientBuilder.ofTags(puzzle.pairs, GradientBuilder.Precision.FINE);
+      Labellings labellings = puzzle.labellings(GraphInference.beliefPropagation(1, 0));
+      learner.learn(
+          new TrainingStep(
+              puzzle.features,
+              labellings,
+              target(),
+              new TrainingStep.Means(gradients, sink, SymmetryBreaker.NONE)));
+      assertThat(puzzle.weights.keySet()).containsAll(moved.keySet());
+      return moved;
+    }
+
+    /** The move must be the loss's weighted negative gradient, by central differences. */
+    void assertDescends(Learner learner, DoubleSupplier loss) {
+      Map<ChainProblem.Cell, Double> moved = move(learner);
+      double nudge = 1e-6;
+      for (ChainProblem.Cell cell : List.copyOf(puzzle.weights.keySet())) {
+        double weight = puzzle.weights.get(cell);
+        puzzle.weights.put(cell, weight - nudge);
+        double below = loss.getAsDouble();
+        puzzle.weights.put(cell, weight + nudge);
+        double above = loss.getAsDouble();
+        puzzle.weights.put(cell, weight);
+        assertThat(moved.getOrDefault(cell, 0.0))
+            .isCloseTo(WEIGHT * (below - above) / (2 * nudge), within(3e-3));
+      }
+    }
+
+    double slack(int[] path, int[] gold) {
+      return cost(path) * (1 + puzzle.score(path) - puzzle.score(gold));
+    }
+
+    boolean isMove(Map<ChainProblem.Cell, Double> moved, int[] toward, int[] away, double factor) {
+      Map<ChainProblem.Cell, Double> more = puzzle.counts(toward);
+      Map<ChainProblem.Cell, Double> less = puzzle.counts(away);
+      return puzzle.weights.keySet().stream()
+          .allMatch(
+              cell ->
+                  Math.abs(
+                          moved.getOrDefault(cell, 0.0)
+                              - factor
+                                  * (more.getOrDefault(cell, 0.0) - less.getOrDefault(cell, 0.0)))
+                      < 1e-3);
+    }
+  }
+
+  static Stream<Case> forests() {
+    Random random = new Random(1);
+    return Stream.of(false, true)
+        .flatMap(
+            gap ->
+                Stream.of(
+                        StructureProblem.chain(4, 3, 1, 1, random),
+                        StructureProblem.chain(3, 2, 2, 1, random),
+                        StructureProblem.graph(5, 2, 1, 0, 1, random),
+                        StructureProblem.graph(3, 2, 2, 0, 1, random),
+                        StructureProblem.tags(
+                            TagPairs.forest(4, new int[] {-1, 0, 3, 0}), 1, random))
+                    .map(puzzle -> Case.of(puzzle, gap, random)));
+  }
+
+  static Stream<Case> all() {
+    Random random = new Random(2);
+    return Stream.concat(
+        forests(),
+        Stream.of(Case.of(StructureProblem.tags(TagPairs.all(4), 1, random), false, random)));
+  }
+
+  @ParameterizedTest
+  @MethodSource("all")
+  void theCrfDescendsItsLogLoss(Case it) {
+    StructureProblem puzzle = it.puzzle;
+    List<int[]> agreeing = it.where(path -> it.cost(path) == 0);
+    it.assertDescends(
+        Algorithm.CRF.create(0.5f, 1),
+        () ->
+            ChainProblem.logSum(puzzle.paths, path -> puzzle.score(path) + 0.5 * it.cost(path))
+                - ChainProblem.logSum(agreeing, puzzle::score));
+  }
+
+  @ParameterizedTest
+  @MethodSource("forests")
+  void thePerLabelCrfDescendsTheSumOfEachLabelsLogLoss(Case it) {
+    it.assertDescends(
+        Algorithm.CRF.create(0, 1, "per-label"),
+        () -> {
+          ToDoubleFunction<Predicate<int[]>> truth =
+              ChainProblem.distribution(it.puzzle.paths, it.puzzle::score);
+          return IntStream.range(0, it.given.length)
+              .mapToDouble(item -> -Math.log(truth.applyAsDouble(path -> it.isRight(path, item))))
+              .sum();
+        });
+  }
+
+  @ParameterizedTest
+  @MethodSource("all")
+  void theSubgradientDescendsTheLatentHinge(Case it) {
+    StructureProblem puzzle = it.puzzle;
+    it.assertDescends(
+        Algorithm.SUBGRADIENT.create(2, 1),
+        () ->
+            puzzle.paths.stream()
+                    .mapToDouble(path -> puzzle.score(path) + 2 * it.cost(path))
+                    .max()
+                    .orElseThrow()
+                - puzzle.score(it.gold()));
+  }
+
+  @Test
+  void slackRescalingMovesWheneverThereIsALossAndMostlyFromTheWorstRival() {
+    Random random = new Random(3);
+    int violated = 0;
+    int worst = 0;
+    for (int round = 0; round < 100; round++) {
+      StructureProblem puzzle = StructureProblem.graph(4, 3, 1, 0, 2, random);
+      // In every other round the gold is the best labelling, and only the margin can be at stake.
+      Case it =
+          round % 2 == 0
+              ? Case.of(puzzle, false, random)
+              : new Case(puzzle, ChainProblem.best(puzzle.paths, puzzle::score));
+      int[] gold = it.gold();
+      int[] rival = ChainProblem.best(puzzle.paths, path -> it.slack(path, gold));
+      Map<ChainProblem.Cell, Double> moved = it.move(Algorithm.SUBGRADIENT.create(1, 1, "slack"));
+      assertThat(moved.isEmpty()).isEqualTo(it.slack(rival, gold) <= 0);
+      if (!moved.isEmpty()) {
+        violated++;
+        worst += it.isMove(moved, gold, rival, WEIGHT * it.cost(rival)) ? 1 : 0;
+        assertThat(it.where(path -> it.slack(path, gold) > 0))
+            .anyMatch(path -> it.isMove(moved, gold, path, WEIGHT * it.cost(path)));
+      }
+    }
+    assertThat(violated).isBetween(60, 99);
+    assertThat(worst).isGreaterThan(violated * 9 / 10);
+  }
+}

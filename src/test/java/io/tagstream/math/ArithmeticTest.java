@@ -1,0 +1,129 @@
+package io.tagstream.math;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import java.util.Random;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ArithmeticTest {
+  private static final int AT = 3;
+  private static final float[] EXTREMES = {
+    0f,
+    -0f,
+    Float.MIN_VALUE,
+    -Float.MIN_NORMAL,
+    Float.MAX_VALUE,
+    -Float.MAX_VALUE,
+    Float.NEGATIVE_INFINITY,
+    1e-20f,
+    -1e20f,
+    VectorMath.EXP_FLOOR
+  };
+
+  private interface Call {
+    void run(Arithmetic arithmetic, float[] to, float[] from, float[] matrix, int width);
+  }
+
+  private enum Kernel {
+    ADD((it, to, from, matrix, width) -> it.add(to, AT, from, 1, 0.37f, width)),
+    ADD_DIFFERENCE(
+        (it, to, from, matrix, width) -> it.addDifference(to, AT, from, 1, 5, 0.93f, -1.7f, width)),
+    SCALE((it, to, from, matrix, width) -> it.scale(to, AT, 1.3f, width)),
+    MULTIPLY((it, to, from, matrix, width) -> it.multiply(to, AT, from, 1, width)),
+    EXP(
+        (it, to, from, matrix, width) ->
+            it.exp(to, AT, from, 1, VectorMath.max(from, 1, width), width)),
+    MAX((it, to, from, matrix, width) -> to[AT] = it.max(from, 1, width)),
+    RAISE((it, to, from, matrix, width) -> it.raise(to, AT, from, 1, -0.5f, width)),
+    ADD_ROWS((it, to, from, matrix, width) -> addRows(it, to, width, false)),
+    ADD_DECAYED_ROWS((it, to, from, matrix, width) -> addRows(it, to, width, true)),
+    MAX_PLUS((it, to, from, matrix, width) -> it.maxPlus(to, AT, from, 1, matrix, width)),
+    SUM_PRODUCT((it, to, from, matrix, width) -> it.sumProduct(to, AT, from, 1, matrix, width));
+
+    private final Call call;
+
+    Kernel(Call call) {
+      this.call = call;
+    }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void vectorAndScalarGiveTheSameBitsAndStayInTheirRow(Kernel kernel) {
+    Random random = new Random(1);
+    for (int width : new int[] {1, 2, 3, 7, 8, 9, 15, 16, 17, 31, 33, 100}) {
+      int stride = VectorMath.pad(width);
+      for (int round = 0; round < 30; round++) {
+        double extremes = round % 3 * 0.2;
+        float[] before = floats(random, 2 * stride, extremes);
+        float[] from = floats(random, 2 * stride, extremes);
+        float[] matrix = floats(random, width * stride, extremes);
+        float[] expected = before.clone();
+        float[] actual = before.clone();
+        kernel.call.run(new ScalarArithmetic(), expected, from, matrix, width);
+        kernel.call.run(new VectorArithmetic(), actual, from, matrix, width);
+        System.arraycopy(before, AT + width, actual, AT + width, stride - width);
+        assertThat(bits(actual)).as("width %d, round %d", width, round).isEqualTo(bits(expected));
+      }
+    }
+  }
+
+  @Test
+  void expIsAsCloseAsAFloatAllows() {
+    for (float x = 0; x > VectorMath.EXP_FLOOR; x -= 0.00731f) {
+      assertThat(exp(x)).as("exp(%s)", x).isCloseTo(StrictMath.exp(x), withinPercentage(5e-5));
+    }
+    assertThat(exp(0)).isOne();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      floats = {VectorMath.EXP_FLOOR - 1, -1e9f, -Float.MAX_VALUE, Float.NEGATIVE_INFINITY})
+  void expIsZeroBelowItsFloor(float x) {
+    assertThat(exp(x)).isZero();
+  }
+
+  private static double exp(float x) {
+    float[] row = new float[VectorMath.pad(1)];
+    row[0] = x;
+    VectorMath.exp(row, 0, row, 0, 0, 1);
+    return row[0];
+  }
+
+  private static float[] floats(Random random, int length, double extremes) {
+    float[] values = new float[length];
+    for (int i = 0; i < length; i++) {
+      values[i] =
+          random.nextDouble() < extremes
+              ? EXTREMES[random.nextInt(EXTREMES.length)]
+              : (float) random.nextGaussian(0, 15);
+    }
+    return values;
+  }
+
+  private static int[] bits(float[] values) {
+    return IntStream.range(0, values.length).map(i -> Float.floatToIntBits(values[i])).toArray();
+  }
+
+  /** Picks a row of two planes, a row of one, and then a row without the mark. */
+  private static void addRows(Arithmetic arithmetic, float[] to, int width, boolean decayed) {
+    int stride = VectorMath.pad(width);
+    Random random = new Random(width);
+    float[][] rows = {floats(random, 1 + 2 * stride, 0), floats(random, 1 + stride, 0), {1}};
+    rows[0][0] = 0;
+    rows[1][0] = 0;
+    RowGather picks = new RowGather(7);
+    System.arraycopy(new int[] {0, 2, 1, 2, 2, 2, 0}, 0, picks.indices(), 0, 7);
+    picks.decays()[0] = 0.7f;
+    picks.over(rows, 7, 2, decayed);
+    picks.shaped(0, 1, stride);
+    float[] padded = to.clone();
+    assertThat(arithmetic.addRows(padded, AT, picks, 0, width)).isEqualTo(4);
+    System.arraycopy(padded, AT, to, AT, width);
+  }
+}

@@ -1,7 +1,7 @@
 package io.tagstream.inference;
 
-import io.tagstream.learning.Target;
 import java.io.IOException;
+import java.util.function.ToDoubleFunction;
 import org.apache.avro.io.Decoder;
 import org.apache.avro.io.Encoder;
 
@@ -28,10 +28,12 @@ public final class TemperatureScaling {
     return example < 64 || example % (example < 1024 ? 16 : 128) == 0;
   }
 
-  public void update(Labellings scores, Target target) {
+  /** Takes one step down the log loss of an example, given its scores before any scaling. */
+  public void update(Labellings scores, ToDoubleFunction<Labellings> logLoss) {
     float factor = factor();
     double slope =
-        target.logLoss(scores.times(factor * PROBE)) - target.logLoss(scores.times(factor / PROBE));
+        logLoss.applyAsDouble(scores.times(factor * PROBE))
+            - logLoss.applyAsDouble(scores.times(factor / PROBE));
     if (Double.isFinite(slope) && (Math.abs(slope) > 1e-4 || meanSquare > 0)) {
       updates++;
       meanSquare += (slope * slope - meanSquare) / Math.min(updates, MEMORY);

@@ -269,7 +269,7 @@ public final class Model {
   private void calibrate(Features features, Target target, Workspace workspace) {
     Labellings served = servedNow(workspace).labellings(features, workspace.scratch());
     if (target.isPossibleIn(served)) {
-      parameters.calibration.update(served, target);
+      parameters.calibration.update(served, target::logLoss);
     }
   }
 

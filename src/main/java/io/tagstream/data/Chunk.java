@@ -6,13 +6,15 @@ import java.util.List;
 /** A typed run of items; {@code end} is exclusive. */
 public record Chunk(String type, int start, int end) {
 
-  /** The chunks that tags mark. As in conlleval, a tag that continues nothing starts a chunk. */
-  public static List<Chunk> of(List<SpanLabel> tags) {
+  /**
+   * The chunks that labels mark. As in conlleval, a label that continues nothing starts a chunk.
+   */
+  public static List<Chunk> of(List<SpanLabel> labels) {
     List<Chunk> chunks = new ArrayList<>();
     int start = 0;
-    for (int end = 1; end <= tags.size(); end++) {
-      SpanLabel last = tags.get(end - 1);
-      if (end == tags.size() || !tags.get(end).continues(last)) {
+    for (int end = 1; end <= labels.size(); end++) {
+      SpanLabel last = labels.get(end - 1);
+      if (end == labels.size() || !labels.get(end).continues(last)) {
         if (!last.isOutside()) {
           chunks.add(new Chunk(last.type(), start, end));
         }

@@ -13,23 +13,25 @@ import org.jspecify.annotations.Nullable;
 public final class Labels {
   private final List<String> names;
   private final Map<String, Integer> numbers = new HashMap<>();
-  private final List<SpanLabel> tags;
-  private final int[][] kin;
+  private final List<SpanLabel> spanLabels;
+  private final int[][] ofSameType;
 
   public Labels(List<String> names) {
     Limits.check(names.size(), Limits.LABELS, "labels in the model");
     this.names = List.copyOf(names);
     names.forEach(name -> numbers.put(name, numbers.size()));
     boolean spans = SpanLabel.markSpans(names);
-    this.tags = names.stream().map(name -> spans ? SpanLabel.of(name) : SpanLabel.OUTSIDE).toList();
+    this.spanLabels =
+        names.stream().map(name -> spans ? SpanLabel.of(name) : SpanLabel.OUTSIDE).toList();
     Map<String, int[]> byType = new HashMap<>();
-    for (int number = 0; number < tags.size(); number++) {
-      int[] others = byType.getOrDefault(tags.get(number).type(), new int[0]);
+    for (int number = 0; number < spanLabels.size(); number++) {
+      int[] others = byType.getOrDefault(spanLabels.get(number).type(), new int[0]);
       int[] all = Arrays.copyOf(others, others.length + 1);
       all[others.length] = number;
-      byType.put(tags.get(number).type(), all);
+      byType.put(spanLabels.get(number).type(), all);
     }
-    this.kin = tags.stream().map(tag -> byType.get(tag.type())).toArray(int[][]::new);
+    this.ofSameType =
+        spanLabels.stream().map(spanLabel -> byType.get(spanLabel.type())).toArray(int[][]::new);
   }
 
   /** These labels followed by any new ones; the same object if there are none. */
@@ -54,13 +56,13 @@ public final class Labels {
     return numbers.getOrDefault(name, -1);
   }
 
-  public SpanLabel tag(int number) {
-    return tags.get(number);
+  public SpanLabel spanLabel(int number) {
+    return spanLabels.get(number);
   }
 
   /** The labels of the same span type as this one, itself included. Not to be changed. */
-  public int[] kin(int number) {
-    return kin[number];
+  public int[] ofSameType(int number) {
+    return ofSameType[number];
   }
 
   public String name(int number) {
@@ -82,7 +84,7 @@ public final class Labels {
   public List<Chunk> chunks(int[] path) {
     SpanLabel[] chosen = new SpanLabel[path.length];
     for (int i = 0; i < path.length; i++) {
-      chosen[i] = tags.get(path[i]);
+      chosen[i] = spanLabels.get(path[i]);
     }
     return Chunk.of(Arrays.asList(chosen));
   }

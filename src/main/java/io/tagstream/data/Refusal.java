@@ -9,7 +9,7 @@ public final class Refusal extends RuntimeException {
     super(message, null, false, false);
   }
 
-  /** The same refusal, said of a place such as a file and line. */
+  /** The same refusal, prefixed with a place such as a file and line. */
   public Refusal at(String place) {
     return new Refusal(place + ": " + reason());
   }

@@ -26,7 +26,7 @@ public record Request(
     this(input, List.of(), 0, false, false, false, 0, 0);
   }
 
-  /** This request with its raw text as one item, unless something in it speaks of the tokens. */
+  /** This request with its raw text as one item, unless some other part of it refers to tokens. */
   public Request ofWholeText() {
     Text text = input.text();
     if (text == null

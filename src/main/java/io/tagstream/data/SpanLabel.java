@@ -55,7 +55,7 @@ public record SpanLabel(Place place, String type) {
     return place == Place.BEGIN || place == Place.INSIDE;
   }
 
-  /** Whether this tag can carry a span on. */
+  /** Whether this label can continue a span. */
   public boolean isContinuation() {
     return place == Place.INSIDE || place == Place.END;
   }

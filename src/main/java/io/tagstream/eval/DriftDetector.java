@@ -18,15 +18,16 @@ public final class DriftDetector {
   /** Examples that set the usual score, at the start and after an alarm. */
   private static final int WARM_UP = 100;
 
-  private static final int MEMORY = 500;
+  private static final int WINDOW = 500;
   private static final int RECENT = 10;
 
-  /** Keeps a few mistakes in a feed that had none from being a drift. */
+  /** Keeps a few mistakes in a stream that had none from being a drift. */
   private static final double LEAST_DEVIATION = 0.05;
 
-  // In standard deviations: what is let pass, the most that one example counts, and the alarm.
+  // In standard deviations: the CUSUM's slack, the most that one example counts, and the alarm's
+  // threshold.
   private static final double SLACK = 0.5;
-  private static final double MAX_FALL = 3;
+  private static final double MAX_DROP = 3;
   private static final double THRESHOLD = 20;
 
   private int count;
@@ -39,34 +40,35 @@ public final class DriftDetector {
   /**
    * Accuracy over items, from 0 to 1, before a change and in the last ten or so examples.
    *
-   * @param overruled what the model has let go of, in words; null if only the score fell
+   * @param labelShift the label shift that the model detected, in words; null if only the score
+   *     fell
    */
   public record Alarm(double before, double after, @Nullable String labelShift) {}
 
   /**
    * Takes an example with the labels predicted for it, and returns an alarm if one is due.
    *
-   * @param overruled what the model let go of as it learned the example, if anything. That is
-   *     always an alarm, as the model may mend such a change before its score can show it.
+   * @param labelShift the label shift that the model detected in this example, if any. That is
+   *     always an alarm, as the model may adapt to a shift before its score can show it.
    */
   public @Nullable Alarm observe(
-      Example example, List<String> predicted, @Nullable String overruled) {
+      Example example, List<String> predicted, @Nullable String labelShift) {
     Evaluation scores = new Evaluation();
     scores.add(example, predicted);
     if (scores.items() > 0 && (example.tags() != null || !predicted.isEmpty())) {
       add(scores.accuracy());
     }
-    if (sum < THRESHOLD && overruled == null) {
+    if (sum < THRESHOLD && labelShift == null) {
       return null;
     }
-    Alarm alarm = new Alarm(Math.max(before, mean), recent, overruled);
+    Alarm alarm = new Alarm(Math.max(before, mean), recent, labelShift);
     count = 0;
     sum = 0;
     return alarm;
   }
 
   /**
-   * Whether the feed may have just changed: an alarm is near, or the new level is not known yet.
+   * Whether the data may have just changed: an alarm is near, or the new level is not known yet.
    */
   public boolean mayHaveDrifted() {
     return count < WARM_UP || sum >= THRESHOLD / 2;
@@ -75,10 +77,10 @@ public final class DriftDetector {
   private void add(double score) {
     if (count >= WARM_UP) {
       before = sum == 0 ? mean : before;
-      double fall = (mean - score) / Math.max(Math.sqrt(variance), LEAST_DEVIATION);
-      sum = Math.max(0, sum + Math.min(fall, MAX_FALL) - SLACK);
+      double drop = (mean - score) / Math.max(Math.sqrt(variance), LEAST_DEVIATION);
+      sum = Math.max(0, sum + Math.min(drop, MAX_DROP) - SLACK);
     }
-    count = Math.min(count + 1, MEMORY);
+    count = Math.min(count + 1, WINDOW);
     double distance = score - mean;
     mean += distance / count;
     variance += (distance * (score - mean) - variance) / count;

@@ -34,7 +34,7 @@ public final class Evaluation {
   private long coveredTags;
   private boolean tagged;
 
-  private record Label(SpanLabel tag, long[] counts) {}
+  private record Label(SpanLabel spanLabel, long[] counts) {}
 
   /**
    * Scores one sequence. Items with an unknown label, and types that the example does not cover,
@@ -70,8 +70,8 @@ public final class Evaluation {
   }
 
   private void addLabels(Example example, List<String> predicted) {
-    List<SpanLabel> goldTags = new ArrayList<>(example.labels().size());
-    List<SpanLabel> foundTags = new ArrayList<>(example.labels().size());
+    List<SpanLabel> goldSpanLabels = new ArrayList<>(example.labels().size());
+    List<SpanLabel> foundSpanLabels = new ArrayList<>(example.labels().size());
     for (int item = 0; item < example.labels().size(); item++) {
       String name = example.labels().get(item);
       Label gold = name == null ? null : label(name);
@@ -82,18 +82,18 @@ public final class Evaluation {
       if (gold != null) {
         addItem(gold, found);
       }
-      goldTags.add(gold == null ? SpanLabel.OUTSIDE : gold.tag);
-      foundTags.add(found == null ? SpanLabel.OUTSIDE : found.tag);
+      goldSpanLabels.add(gold == null ? SpanLabel.OUTSIDE : gold.spanLabel);
+      foundSpanLabels.add(found == null ? SpanLabel.OUTSIDE : found.spanLabel);
     }
-    addSpans(Chunk.of(goldTags), Chunk.of(foundTags));
+    addSpans(Chunk.of(goldSpanLabels), Chunk.of(foundSpanLabels));
   }
 
   private static boolean isUncovered(Example example, Label gold, Label found) {
     List<String> covers = example.covers();
     return covers != null
-        && gold.tag.isOutside()
-        && !found.tag.isOutside()
-        && !covers.contains(found.tag.type());
+        && gold.spanLabel.isOutside()
+        && !found.spanLabel.isOutside()
+        && !covers.contains(found.spanLabel.type());
   }
 
   private Label label(String name) {

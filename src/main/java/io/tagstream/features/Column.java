@@ -11,12 +11,12 @@ import java.util.List;
 interface Column {
   String title();
 
-  String value(TokenColumns sheet, int item);
+  String value(TokenColumns columns, int item);
 
   /** Writes the hash of each item's value. */
-  default void hash(TokenColumns sheet, long[] hashes, int at) {
-    for (int item = 0; item < sheet.size(); item++) {
-      hashes[at + item] = Hashing.of(value(sheet, item));
+  default void hash(TokenColumns columns, long[] hashes, int at) {
+    for (int item = 0; item < columns.size(); item++) {
+      hashes[at + item] = Hashing.of(value(columns, item));
     }
   }
 
@@ -47,13 +47,13 @@ interface Column {
     }
 
     @Override
-    public String value(TokenColumns sheet, int item) {
-      return values(sheet.input()).get(item);
+    public String value(TokenColumns columns, int item) {
+      return values(columns.input()).get(item);
     }
 
     @Override
-    public void hash(TokenColumns sheet, long[] hashes, int at) {
-      List<String> values = values(sheet.input());
+    public void hash(TokenColumns columns, long[] hashes, int at) {
+      List<String> values = values(columns.input());
       for (int item = 0; item < values.size(); item++) {
         hashes[at + item] = Hashing.of(values.get(item));
       }
@@ -81,12 +81,12 @@ interface Column {
     }
 
     @Override
-    public String value(TokenColumns sheet, int item) {
+    public String value(TokenColumns columns, int item) {
       if (this == SPACING) {
-        return requireNonNull(sheet.input().text()).isAttached(item) ? "attached" : "spaced";
+        return requireNonNull(columns.input().text()).isAttached(item) ? "attached" : "spaced";
       }
       return DISTANCES.get(
-          Math.min(this == TO_END ? sheet.size() - 1 - item : item, DISTANCES.size() - 1));
+          Math.min(this == TO_END ? columns.size() - 1 - item : item, DISTANCES.size() - 1));
     }
   }
 }

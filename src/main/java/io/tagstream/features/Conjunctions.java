@@ -54,7 +54,7 @@ public final class Conjunctions implements FeatureExpansion {
 
   @Override
   public void addTo(Features features) {
-    for (int[] item : features.plainByItem()) {
+    for (int[] item : features.baseByItem()) {
       Map<Long, Integer> present = new LinkedHashMap<>();
       for (int feature : item) {
         present.putIfAbsent(features.key(feature), feature);
@@ -85,8 +85,8 @@ public final class Conjunctions implements FeatureExpansion {
     return hash;
   }
 
-  public void write(Encoder out, WriteScope extent) throws IOException {
-    List<Pair> chosen = pairs.subList(extent == WriteScope.CHANGES ? published : 0, pairs.size());
+  public void write(Encoder out, WriteScope scope) throws IOException {
+    List<Pair> chosen = pairs.subList(scope == WriteScope.CHANGES ? published : 0, pairs.size());
     out.writeInt(chosen.size());
     for (Pair pair : chosen) {
       out.writeLong(pair.lesser);

@@ -8,22 +8,22 @@ import java.util.TreeMap;
 /** What holds for the whole sequence: shared by all items, and paired with each word. */
 final class ContextFeatures implements FeatureSet {
   @Override
-  public void addTo(Features features, TokenColumns sheet) {
-    if (sheet.input().context().isEmpty()) {
+  public void addTo(Features features, TokenColumns columns) {
+    if (columns.input().context().isEmpty()) {
       return;
     }
-    for (Map.Entry<String, String> entry : new TreeMap<>(sheet.input().context()).entrySet()) {
+    for (Map.Entry<String, String> entry : new TreeMap<>(columns.input().context()).entrySet()) {
       String name = "context." + entry.getKey() + "=" + entry.getValue();
       long key = Hashing.mix(Hashing.of("context." + entry.getKey()), Hashing.of(entry.getValue()));
-      features.add(key, sheet.size(), 1, () -> name);
-      if (!sheet.input().tokens().isEmpty()) {
+      features.add(key, columns.size(), 1, () -> name);
+      if (!columns.input().tokens().isEmpty()) {
         features.add(
             new FeatureTemplate(
                 name + "/word[0]",
                 key,
                 List.of(new FeatureTemplate.Cell(WordAttribute.WORD, 0)),
                 false),
-            sheet);
+            columns);
       }
     }
   }

@@ -15,7 +15,7 @@ final class CrfppFeatures implements FeatureSet {
   private static final Pattern MACRO =
       Pattern.compile("%x\\[\\s*([-+]?\\d{1,4})\\s*,\\s*(\\d{1,3})\\s*]", Pattern.CASE_INSENSITIVE);
 
-  private final List<FeatureTemplate> rules = new ArrayList<>();
+  private final List<FeatureTemplate> templates = new ArrayList<>();
   private int lastColumn = -1;
 
   CrfppFeatures(String source) {
@@ -24,13 +24,13 @@ final class CrfppFeatures implements FeatureSet {
     for (int i = 0; i < lines.size(); i++) {
       if (!lines.get(i).isEmpty() && !lines.get(i).startsWith("#") && seen.add(lines.get(i))) {
         try {
-          rules.add(parse(lines.get(i)));
+          templates.add(parse(lines.get(i)));
         } catch (Refusal refusal) {
           throw refusal.at("template line " + (i + 1));
         }
       }
     }
-    if (rules.isEmpty()) {
+    if (templates.isEmpty()) {
       throw new Refusal("the template has no U or B line");
     }
   }
@@ -58,8 +58,8 @@ final class CrfppFeatures implements FeatureSet {
   }
 
   @Override
-  public void addTo(Features features, TokenColumns sheet) {
-    Input input = sheet.input();
+  public void addTo(Features features, TokenColumns columns) {
+    Input input = columns.input();
     int given = input.tokens().isEmpty() ? 0 : 1 + input.columns().size();
     if (lastColumn >= given) {
       throw new Refusal(
@@ -70,6 +70,6 @@ final class CrfppFeatures implements FeatureSet {
                   ? "no tokens"
                   : "no column after " + (given - 1) + " (column 0 is the tokens)"));
     }
-    features.add(rules, sheet);
+    features.add(templates, columns);
   }
 }

@@ -22,7 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** The features used without a template: the textbook window alone, or enriched. */
+/** The features used without a CRF++ template: a basic window of words, or the rich set. */
 final class DefaultFeatures implements FeatureSet {
   private static final Column SPACING = Column.Place.SPACING;
 
@@ -68,60 +68,64 @@ final class DefaultFeatures implements FeatureSet {
           FeatureTemplate.of(new Cell(SpacedWord.KINDS, 0), new Cell(SHAPE, 0)),
           FeatureTemplate.of(new Cell(SpacedWord.BEFORE, 0), new Cell(SPACING, 0)));
 
-  /** Words tell of the ends through their window; bare numbers need this. */
+  /**
+   * Position in the sequence, for items without tokens. A window of words already shows the ends.
+   */
   private static final List<FeatureTemplate> PLACE =
       List.of(
           FeatureTemplate.of(Column.Place.FROM_START, 0),
           FeatureTemplate.of(Column.Place.TO_END, 0));
 
   private final boolean rich;
-  private final Map<Column, List<FeatureTemplate>> columnRules = new ConcurrentHashMap<>();
+  private final Map<Column, List<FeatureTemplate>> columnTemplates = new ConcurrentHashMap<>();
 
   DefaultFeatures(boolean rich) {
     this.rich = rich;
   }
 
   @Override
-  public void addTo(Features features, TokenColumns sheet) {
-    features.add(FeatureTemplate.BIAS, sheet);
-    features.add(FeatureTemplate.TRANSITION, sheet);
-    if (sheet.input().edges() != null) {
-      addItemsAlone(features, sheet);
+  public void addTo(Features features, TokenColumns columns) {
+    features.add(FeatureTemplate.BIAS, columns);
+    features.add(FeatureTemplate.TRANSITION, columns);
+    if (columns.input().edges() != null) {
+      addGraphItems(features, columns);
     } else {
-      addSequence(features, sheet);
+      addSequence(features, columns);
     }
   }
 
   /** The order of a graph's items means nothing, so none looks at the one before or after it. */
-  private void addItemsAlone(Features features, TokenColumns sheet) {
-    Input input = sheet.input();
+  private void addGraphItems(Features features, TokenColumns columns) {
+    Input input = columns.input();
     if (input.tokens().isEmpty()) {
       return;
     }
-    features.add(alone(BASIC), sheet);
-    features.add(alone(rich ? RICH : List.of()), sheet);
+    features.add(withoutNeighbours(BASIC), columns);
+    features.add(withoutNeighbours(rich ? RICH : List.of()), columns);
     for (int column = 1; column <= input.columns().size(); column++) {
-      features.add(alone(rulesFor(Column.Given.number(column))), sheet);
+      features.add(withoutNeighbours(templatesFor(Column.Given.number(column))), columns);
     }
     for (int item = 0; item < input.size(); item++) {
       addWordsOfPhrase(features, item, input.tokens().get(item));
     }
   }
 
-  private static List<FeatureTemplate> alone(List<FeatureTemplate> rules) {
-    return rules.stream()
-        .filter(rule -> rule.cells().stream().allMatch(cell -> cell.offset() == 0))
+  private static List<FeatureTemplate> withoutNeighbours(List<FeatureTemplate> templates) {
+    return templates.stream()
+        .filter(template -> template.cells().stream().allMatch(cell -> cell.offset() == 0))
         .toList();
   }
 
-  private void addSequence(Features features, TokenColumns sheet) {
-    Input input = sheet.input();
+  private void addSequence(Features features, TokenColumns columns) {
+    Input input = columns.input();
     if (input.tokens().isEmpty()) {
-      features.add(rich ? PLACE : List.of(), sheet);
+      features.add(rich ? PLACE : List.of(), columns);
       return;
     }
     for (int column = 1; column <= input.columns().size(); column++) {
-      features.add(columnRules.computeIfAbsent(Column.Given.number(column), this::rulesFor), sheet);
+      features.add(
+          columnTemplates.computeIfAbsent(Column.Given.number(column), this::templatesFor),
+          columns);
     }
     if (input.size() == 1) {
       addWordsOfPhrase(features, 0, input.tokens().get(0));
@@ -129,16 +133,16 @@ final class DefaultFeatures implements FeatureSet {
         return;
       }
     }
-    features.add(BASIC, sheet);
+    features.add(BASIC, columns);
     if (input.text() != null) {
-      features.add(columnRules.computeIfAbsent(SPACING, DefaultFeatures::window), sheet);
-      features.add(rich ? RICH_TEXT : List.of(), sheet);
+      features.add(columnTemplates.computeIfAbsent(SPACING, DefaultFeatures::window), columns);
+      features.add(rich ? RICH_TEXT : List.of(), columns);
     }
     if (rich) {
-      features.add(RICH, sheet);
+      features.add(RICH, columns);
     }
     if (rich && input.size() <= MAX_NEARBY) {
-      addNearbyWords(features, sheet);
+      addNearbyWords(features, columns);
     }
   }
 
@@ -149,29 +153,29 @@ final class DefaultFeatures implements FeatureSet {
         FeatureTemplate.of(column, 1));
   }
 
-  private List<FeatureTemplate> rulesFor(Column column) {
-    List<FeatureTemplate> rules = new ArrayList<>(window(column));
+  private List<FeatureTemplate> templatesFor(Column column) {
+    List<FeatureTemplate> templates = new ArrayList<>(window(column));
     if (rich) {
-      rules.addAll(
+      templates.addAll(
           List.of(
               FeatureTemplate.of(column, -1, 0),
               FeatureTemplate.of(column, 0, 1),
               FeatureTemplate.of(new Cell(column, 0), new Cell(WORD, 0))));
     }
-    return rules;
+    return templates;
   }
 
-  /** The whole sequence's words, shared by all items, tell what it is about. */
-  private static void addNearbyWords(Features features, TokenColumns sheet) {
-    int size = sheet.size();
+  /** A bag of the whole sequence's words, shared by all items. */
+  private static void addNearbyWords(Features features, TokenColumns columns) {
+    int size = columns.size();
     float value = Math.min(1, 2f / size);
     for (int i = 0; i < size; i++) {
       int item = i;
       features.add(
-          Hashing.mix(NEARBY, sheet.hash(WORD, i)),
+          Hashing.mix(NEARBY, columns.hash(WORD, i)),
           size,
           value,
-          () -> "nearby=" + WORD.value(sheet, item));
+          () -> "nearby=" + WORD.value(columns, item));
     }
   }
 

@@ -6,7 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedMap;
 
-/** Turns inputs into features. Threads may share one while its scales stand still. */
+/** Turns inputs into features. Threads may share one while its scales do not change. */
 public final class FeatureExtractor {
   private final List<FeatureSet> sets = new ArrayList<>();
   private final List<FeatureExpansion> expansions;
@@ -15,55 +15,56 @@ public final class FeatureExtractor {
    * What to extract.
    *
    * @param template CRF++ source that replaces the default features, or empty
-   * @param rich whether the default features go beyond the textbook window
+   * @param rich whether the default features go beyond the basic window
    * @param lexicons word lists by name, one entry a line
    * @param scaling whether numeric features are scaled
    */
-  public record Recipe(
+  public record Options(
       String template, boolean rich, SortedMap<String, String> lexicons, boolean scaling) {}
 
-  public FeatureExtractor(Recipe recipe, FeatureScales scales) {
-    this(recipe, scales, List.of());
+  public FeatureExtractor(Options options, FeatureScales scales) {
+    this(options, scales, List.of());
   }
 
-  public FeatureExtractor(Recipe recipe, FeatureScales scales, List<FeatureExpansion> expansions) {
+  public FeatureExtractor(
+      Options options, FeatureScales scales, List<FeatureExpansion> expansions) {
     this.expansions = expansions;
     sets.add(
-        recipe.template.isEmpty()
-            ? new DefaultFeatures(recipe.rich)
-            : new CrfppFeatures(recipe.template));
-    recipe.lexicons.forEach((name, entries) -> sets.add(new Lexicon(name, entries)));
+        options.template.isEmpty()
+            ? new DefaultFeatures(options.rich)
+            : new CrfppFeatures(options.template));
+    options.lexicons.forEach((name, entries) -> sets.add(new Lexicon(name, entries)));
     sets.add(new ContextFeatures());
-    sets.add(new NumericFeatures(scales, recipe.scaling));
+    sets.add(new NumericFeatures(scales, options.scaling));
   }
 
   /** Fills the buffer with the features of an input, and returns it. */
   public Features extract(Input input, Features features) {
-    return expand(plain(input, features));
+    return expand(extractBase(input, features));
   }
 
   /** The same, with the whole input as one item. */
   public Features extractPooled(Input input, Features features) {
-    MeanPooling.merge(plain(input, features));
+    MeanPooling.merge(extractBase(input, features));
     MeanPooling.normalise(expand(features));
     return features;
   }
 
   private Features expand(Features features) {
-    features.endPlain();
+    features.endBase();
     for (int i = 0; i < expansions.size(); i++) {
       expansions.get(i).addTo(features);
     }
     return features;
   }
 
-  private Features plain(Input input, Features features) {
+  private Features extractBase(Input input, Features features) {
     List<Edge> edges = input.edges();
     features.reset(input.size(), edges == null ? null : TypedEdges.of(edges));
     if (input.size() > 0) {
-      TokenColumns sheet = new TokenColumns(input);
+      TokenColumns columns = new TokenColumns(input);
       for (FeatureSet set : sets) {
-        set.addTo(features, sheet);
+        set.addTo(features, columns);
       }
     }
     return features;

@@ -8,8 +8,8 @@ import org.apache.avro.io.Decoder;
 import org.apache.avro.io.Encoder;
 
 /**
- * The size of one numeric feature, from quantiles of a uniform sample of its non-zero values. A few
- * wild values move no quantile, whenever they come.
+ * The scale of one numeric feature, from quantiles of a uniform sample of its non-zero values,
+ * which makes it robust to outliers.
  */
 final class FeatureScale {
   /** No scaled value is larger. */
@@ -18,7 +18,7 @@ final class FeatureScale {
   private static final int SAMPLE = 64;
   private static final double NARROW = 0.5;
   private static final double VERY_NARROW = 0.001;
-  private static final double FAINT = 0.03;
+  private static final double MIN_AMPLITUDE = 0.03;
   private static final double CENTRED_CLIP = 1.5;
   private static final double LEAST_VARIANCE = 0.01;
 
@@ -35,7 +35,7 @@ final class FeatureScale {
   private double spread;
   private double amplitude;
 
-  /** Whether the sample is large enough to outvote a wild value. */
+  /** Whether the sample is large enough to be robust to one outlier. */
   private boolean robust;
 
   /** Takes note of a value, and tells whether that changed the scale. */
@@ -57,7 +57,7 @@ final class FeatureScale {
     return true;
   }
 
-  /** With its entries in maps. */
+  /** About what it takes on the heap, with its entries in maps. */
   long bytes() {
     return 240 + 2L * Double.BYTES * values.length;
   }
@@ -76,17 +76,18 @@ final class FeatureScale {
     centre = low / 2 + high / 2;
     spread = high / 2 - low / 2;
     robust = sorted.length > 2;
-    // A slowly drifting reading agrees with labels by chance for long stretches, so it is kept
-    // faint and only steady mistakes give it weight; unless its band is all there is to see.
+    // A slowly drifting value correlates with the labels by chance for long stretches, so its
+    // centred feature gets a small amplitude. That does not go for a range so narrow that the
+    // uncentred feature shows nothing.
     double width = spread / Math.abs(centre);
-    double restlessness = usualJump / spread;
-    double strength = Math.max(restlessness * restlessness, VERY_NARROW / width);
-    amplitude = width > 0 && width < NARROW ? Math.max(FAINT, Math.min(1, strength)) : 0;
+    double volatility = usualJump / spread;
+    double strength = Math.max(volatility * volatility, VERY_NARROW / width);
+    amplitude = width > 0 && width < NARROW ? Math.max(MIN_AMPLITUDE, Math.min(1, strength)) : 0;
   }
 
   /** The value in units of the feature's usual size; zero stays zero. */
   float relative(double value) {
-    // A flag has no scale until some other value comes, and that one may be wild.
+    // A binary feature has no scale until some other value comes, and that may be an outlier.
     return value == 1 && !robust ? 1 : (float) clip(value / magnitude, CLIP);
   }
 

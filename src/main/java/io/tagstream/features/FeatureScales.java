@@ -74,12 +74,12 @@ public final class FeatureScales {
     return sum;
   }
 
-  public void write(Encoder out, WriteScope extent) throws IOException {
-    Map<Long, FeatureScale> chosen = extent == WriteScope.CHANGES ? changed : scales;
+  public void write(Encoder out, WriteScope scope) throws IOException {
+    Map<Long, FeatureScale> chosen = scope == WriteScope.CHANGES ? changed : scales;
     out.writeInt(chosen.size());
     for (Map.Entry<Long, FeatureScale> entry : chosen.entrySet()) {
       out.writeLong(entry.getKey());
-      entry.getValue().write(out, extent == WriteScope.LEARNER);
+      entry.getValue().write(out, scope == WriteScope.LEARNER);
     }
   }
 

@@ -6,18 +6,18 @@ import java.util.List;
 import java.util.StringJoiner;
 
 /** Gives every item one feature: the conjunction of some cells at fixed offsets from it. */
-record FeatureTemplate(String name, long seed, List<Cell> cells, boolean isEdge) {
+record FeatureTemplate(String name, long seed, List<Cell> cells, boolean isTransition) {
   static final FeatureTemplate BIAS = new FeatureTemplate("bias", List.of(), false);
   static final FeatureTemplate TRANSITION = new FeatureTemplate("transition", List.of(), true);
 
   /** A column's value some items away. */
   record Cell(Column column, int offset) {}
 
-  FeatureTemplate(String name, List<Cell> cells, boolean isEdge) {
-    this(name, Hashing.of(name), cells, isEdge);
+  FeatureTemplate(String name, List<Cell> cells, boolean isTransition) {
+    this(name, Hashing.of(name), cells, isTransition);
   }
 
-  /** A rule over cells, named after them. */
+  /** A template over cells, named after them. */
   static FeatureTemplate of(Cell... cells) {
     StringJoiner name = new StringJoiner("/");
     for (Cell cell : cells) {
@@ -26,7 +26,7 @@ record FeatureTemplate(String name, long seed, List<Cell> cells, boolean isEdge)
     return new FeatureTemplate(name.toString(), List.of(cells), false);
   }
 
-  /** A rule over one column at these offsets. */
+  /** A template over one column at these offsets. */
   static FeatureTemplate of(Column column, int... offsets) {
     Cell[] cells = new Cell[offsets.length];
     for (int i = 0; i < cells.length; i++) {
@@ -36,17 +36,17 @@ record FeatureTemplate(String name, long seed, List<Cell> cells, boolean isEdge)
   }
 
   /**
-   * Writes the keys of all {@code count} items; one is enough for a rule without cells. The cells
-   * are well-mixed hashes already, so rotating and adding them loses nothing.
+   * Writes the keys of all {@code count} items; one is enough for a template without cells. The
+   * cells are well-mixed hashes already, so rotating and adding them loses nothing.
    */
-  void hash(TokenColumns sheet, long[] keys, int at, int count) {
+  void hash(TokenColumns columns, long[] keys, int at, int count) {
     if (cells.isEmpty()) {
       Arrays.fill(keys, at, at + count, seed);
     }
     for (int i = 0; i < cells.size(); i++) {
       Cell cell = cells.get(i);
       int reach = Math.max(TokenColumns.MARGIN, Math.abs(cell.offset));
-      long[] column = sheet.hashes(cell.column, reach);
+      long[] column = columns.hashes(cell.column, reach);
       if (i == 0) {
         start(keys, at, column, reach + cell.offset, count);
       } else {
@@ -67,10 +67,10 @@ record FeatureTemplate(String name, long seed, List<Cell> cells, boolean isEdge)
     }
   }
 
-  String describe(TokenColumns sheet, int item) {
+  String describe(TokenColumns columns, int item) {
     StringJoiner values = new StringJoiner("/", name + "=", "").setEmptyValue(name);
     for (Cell cell : cells) {
-      values.add(sheet.value(cell.column, item + cell.offset));
+      values.add(columns.value(cell.column, item + cell.offset));
     }
     return values.toString();
   }

@@ -16,32 +16,32 @@ import org.jspecify.annotations.Nullable;
  * The features of one input, each a key, an item and a value. The buffers are reused from one input
  * to the next.
  *
- * <p>First comes a grid, in which every rule gives every item a feature of value 1: rule {@code r}
- * at item {@code i} is feature {@code r * items + i}. The loose features that follow have any item
- * and value; there the item numbered {@link #items()} stands for all items at once.
+ * <p>First comes a grid, in which every template gives every item a feature of value 1: template
+ * {@code t} at item {@code i} is feature {@code t * items + i}. The sparse features that follow
+ * have any item and value; there the item numbered {@link #items()} stands for all items at once.
  */
 public final class Features {
   private static final int INITIAL = 1024;
   private static final int MAX_KEPT = 1 << 18;
 
   private long[] grid = new long[INITIAL];
-  private RowGather picks = new RowGather(INITIAL);
+  private RowGather gather = new RowGather(INITIAL);
   private int gridSize;
-  private long[] looseKeys = new long[INITIAL];
-  private int[] looseItems = new int[INITIAL];
-  private float[] looseValues = new float[INITIAL];
-  private int loose;
+  private long[] sparseKeys = new long[INITIAL];
+  private int[] sparseItems = new int[INITIAL];
+  private float[] sparseValues = new float[INITIAL];
+  private int sparseCount;
   private int items;
   private boolean shared;
-  private final List<Edge> edges = new ArrayList<>();
+  private final List<Transition> transitions = new ArrayList<>();
   private @Nullable TypedEdges graph;
-  private int firstNumber;
-  private int plain;
+  private int firstNumeric;
+  private int baseCount;
   private final @Nullable List<String> names;
-  private final List<String> looseNames = new ArrayList<>();
+  private final List<String> sparseNames = new ArrayList<>();
 
-  /** A feature of the step into each item. A constant one has a single key for every step. */
-  public record Edge(boolean isConstant, long[] keys, IntFunction<String> names) {
+  /** A feature of the transition into each item. A constant one has a single key for them all. */
+  public record Transition(boolean isConstant, long[] keys, IntFunction<String> names) {
     /** Stands for the label before the first item. */
     public static final int START = -1;
 
@@ -69,7 +69,7 @@ public final class Features {
   }
 
   public int count() {
-    return gridSize + loose;
+    return gridSize + sparseCount;
   }
 
   /** How many features are in the grid. */
@@ -83,26 +83,26 @@ public final class Features {
   }
 
   /** Room for the row of each of the grid's keys, for whoever looks them up. */
-  public RowGather picks() {
-    return picks;
+  public RowGather gather() {
+    return gather;
   }
 
   public long key(int feature) {
-    return feature < gridSize ? grid[feature] : looseKeys[feature - gridSize];
+    return feature < gridSize ? grid[feature] : sparseKeys[feature - gridSize];
   }
 
   public int item(int feature) {
-    return feature < gridSize ? feature % items : looseItems[feature - gridSize];
+    return feature < gridSize ? feature % items : sparseItems[feature - gridSize];
   }
 
   public float value(int feature) {
-    return feature < gridSize ? 1 : looseValues[feature - gridSize];
+    return feature < gridSize ? 1 : sparseValues[feature - gridSize];
   }
 
   public String name(int feature) {
     return feature < gridSize
         ? requireNonNull(names).get(feature)
-        : looseNames.get(feature - gridSize);
+        : sparseNames.get(feature - gridSize);
   }
 
   /** Whether any feature belongs to all items at once. */
@@ -110,9 +110,9 @@ public final class Features {
     return shared;
   }
 
-  /** The features of a chain's steps; a graph has none. */
-  public List<Edge> edges() {
-    return edges;
+  /** The features of a chain's transitions; a graph has none. */
+  public List<Transition> transitions() {
+    return transitions;
   }
 
   /** Null for a chain. */
@@ -120,26 +120,24 @@ public final class Features {
     return graph;
   }
 
-  /** For each item, its own features that no kernel or conjunction has made. */
-  public int[][] plainByItem() {
+  /** For each item, its base features: those that no {@link FeatureExpansion} has made. */
+  public int[][] baseByItem() {
     return byItem(0);
   }
 
-  /**
-   * What a kernel works on: each item's numbers, or without any in the input, its other features.
-   */
+  /** A kernel's input: each item's numeric features, or its base features if there are none. */
   int[][] coordinatesByItem() {
-    return byItem(firstNumber < plain ? firstNumber : 0);
+    return byItem(firstNumeric < baseCount ? firstNumeric : 0);
   }
 
   private int[][] byItem(int first) {
     int[] counts = new int[items + 1];
-    for (int feature = first; feature < plain; feature++) {
+    for (int feature = first; feature < baseCount; feature++) {
       counts[item(feature)] += key(feature) == FeatureTemplate.BIAS.seed() ? 0 : 1;
     }
     int[][] lists = new int[items][];
     Arrays.setAll(lists, item -> new int[counts[item]]);
-    for (int feature = plain - 1; feature >= first; feature--) {
+    for (int feature = baseCount - 1; feature >= first; feature--) {
       int item = item(feature);
       if (item < items && key(feature) != FeatureTemplate.BIAS.seed()) {
         lists[item][--counts[item]] = feature;
@@ -148,18 +146,18 @@ public final class Features {
     return lists;
   }
 
-  int firstNumber() {
-    return firstNumber;
+  int firstNumeric() {
+    return firstNumeric;
   }
 
-  /** The input's own numbers come next. */
-  void startNumbers() {
-    firstNumber = count();
+  /** Marks where the numeric features start. */
+  void startNumeric() {
+    firstNumeric = count();
   }
 
-  /** What comes next is made of the features so far. */
-  void endPlain() {
-    plain = count();
+  /** Marks where the base features end. */
+  void endBase() {
+    baseCount = count();
   }
 
   boolean isNamed() {
@@ -167,7 +165,7 @@ public final class Features {
   }
 
   /** The factor that gives some features, together with a bias, a length of 1. */
-  float unit(int[] chosen) {
+  float normaliser(int[] chosen) {
     double squares = 1;
     for (int feature : chosen) {
       squares += value(feature) * value(feature);
@@ -175,86 +173,90 @@ public final class Features {
     return (float) (1 / Math.sqrt(squares));
   }
 
-  /** Multiplies the values of those that are the input's numbers, which would drown a kernel. */
-  void scaleNumbers(int[] chosen, float factor) {
+  /** Scales down the numeric ones among these, which would otherwise outweigh a kernel's. */
+  void scaleNumeric(int[] chosen, float factor) {
     for (int feature : chosen) {
-      if (feature >= firstNumber) {
-        looseValues[feature - gridSize] *= factor;
+      if (feature >= firstNumeric) {
+        sparseValues[feature - gridSize] *= factor;
       }
     }
   }
 
-  /** Multiplies the values of the loose features. */
+  /** Multiplies the values of the sparse features. */
   void scale(float factor) {
-    for (int i = 0; i < loose; i++) {
-      looseValues[i] *= factor;
+    for (int i = 0; i < sparseCount; i++) {
+      sparseValues[i] *= factor;
     }
   }
 
   void reset(int size, @Nullable TypedEdges typedEdges) {
-    if (grid.length + looseKeys.length > MAX_KEPT) {
+    if (grid.length + sparseKeys.length > MAX_KEPT) {
       resizeGrid(INITIAL);
-      resizeLoose(INITIAL);
+      resizeSparse(INITIAL);
     }
     items = size;
-    loose = 0;
+    sparseCount = 0;
     shared = false;
     gridSize = 0;
-    edges.clear();
+    transitions.clear();
     graph = typedEdges;
-    looseNames.clear();
+    sparseNames.clear();
   }
 
   void add(long key, int item, float value, Supplier<String> name) {
     Limits.check(count() + 1, Limits.FEATURES, "features in one sequence");
-    if (loose == looseKeys.length) {
-      resizeLoose(2 * loose);
+    if (sparseCount == sparseKeys.length) {
+      resizeSparse(2 * sparseCount);
     }
-    looseKeys[loose] = key;
-    looseItems[loose] = item;
-    looseValues[loose++] = value;
+    sparseKeys[sparseCount] = key;
+    sparseItems[sparseCount] = item;
+    sparseValues[sparseCount++] = value;
     shared |= item == items;
     if (names != null) {
-      looseNames.add(name.get());
+      sparseNames.add(name.get());
     }
   }
 
-  /** Adds each rule's feature for every item. */
-  void add(List<FeatureTemplate> more, TokenColumns sheet) {
+  /** Adds each template's feature for every item. */
+  void add(List<FeatureTemplate> more, TokenColumns columns) {
     for (int i = 0; i < more.size(); i++) {
-      add(more.get(i), sheet);
+      add(more.get(i), columns);
     }
   }
 
-  void add(FeatureTemplate rule, TokenColumns sheet) {
-    if (rule.isEdge() && graph != null) {
+  void add(FeatureTemplate template, TokenColumns columns) {
+    if (template.isTransition() && graph != null) {
       return;
     }
-    if (rule.isEdge()) {
-      long[] edgeKeys = new long[rule.cells().isEmpty() ? 1 : items];
-      rule.hash(sheet, edgeKeys, 0, edgeKeys.length);
-      edges.add(new Edge(rule.cells().isEmpty(), edgeKeys, item -> rule.describe(sheet, item)));
+    if (template.isTransition()) {
+      long[] transitionKeys = new long[template.cells().isEmpty() ? 1 : items];
+      template.hash(columns, transitionKeys, 0, transitionKeys.length);
+      transitions.add(
+          new Transition(
+              template.cells().isEmpty(),
+              transitionKeys,
+              item -> template.describe(columns, item)));
       return;
     }
     Limits.check(count() + items, Limits.FEATURES, "features in one sequence");
     if (gridSize + items > grid.length) {
       resizeGrid(Math.min(2 * (gridSize + items), Limits.FEATURES));
     }
-    rule.hash(sheet, grid, gridSize, items);
+    template.hash(columns, grid, gridSize, items);
     gridSize += items;
     for (int item = 0; names != null && item < items; item++) {
-      names.add(rule.describe(sheet, item));
+      names.add(template.describe(columns, item));
     }
   }
 
   private void resizeGrid(int length) {
     grid = Arrays.copyOf(grid, length);
-    picks = new RowGather(length);
+    gather = new RowGather(length);
   }
 
-  private void resizeLoose(int length) {
-    looseKeys = Arrays.copyOf(looseKeys, length);
-    looseItems = Arrays.copyOf(looseItems, length);
-    looseValues = Arrays.copyOf(looseValues, length);
+  private void resizeSparse(int length) {
+    sparseKeys = Arrays.copyOf(sparseKeys, length);
+    sparseItems = Arrays.copyOf(sparseItems, length);
+    sparseValues = Arrays.copyOf(sparseValues, length);
   }
 }

@@ -14,14 +14,14 @@ final class Lexicon implements FeatureSet, Column {
   private static final Pattern QUOTED = Pattern.compile("\"((?:[^\"]++|\"\")*+)\"([,;\t].*)?");
 
   private final String title;
-  private final List<FeatureTemplate> rules;
+  private final List<FeatureTemplate> templates;
 
   /** The hash of every run of pieces that starts an entry, and whether it is a whole entry. */
   private final Map<Long, Boolean> prefixes = new HashMap<>();
 
   Lexicon(String name, String entries) {
     this.title = "lexicon." + name;
-    this.rules =
+    this.templates =
         List.of(
             FeatureTemplate.of(this, -1), FeatureTemplate.of(this, 0), FeatureTemplate.of(this, 1));
     for (String entry : entries.lines().toList()) {
@@ -55,9 +55,9 @@ final class Lexicon implements FeatureSet, Column {
   }
 
   @Override
-  public void addTo(Features features, TokenColumns sheet) {
-    if (!sheet.input().tokens().isEmpty()) {
-      features.add(rules, sheet);
+  public void addTo(Features features, TokenColumns columns) {
+    if (!columns.input().tokens().isEmpty()) {
+      features.add(templates, columns);
     }
   }
 
@@ -67,13 +67,13 @@ final class Lexicon implements FeatureSet, Column {
   }
 
   @Override
-  public String value(TokenColumns sheet, int item) {
-    return Mark.of(sheet.hash(this, item)).name();
+  public String value(TokenColumns columns, int item) {
+    return Mark.of(columns.hash(this, item)).name();
   }
 
   @Override
-  public void hash(TokenColumns sheet, long[] marks, int at) {
-    long[][] tokens = sheet.input().tokens().stream().map(Lexicon::pieces).toArray(long[][]::new);
+  public void hash(TokenColumns columns, long[] marks, int at) {
+    long[][] tokens = columns.input().tokens().stream().map(Lexicon::pieces).toArray(long[][]::new);
     int start = 0;
     while (start < tokens.length) {
       int end = longestMatch(tokens, start);

@@ -3,7 +3,7 @@ package io.tagstream.features;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** Makes one item of a whole input. */
+/** Pools the features of all items into one, for predictions about the whole input. */
 final class MeanPooling {
   /** The length of its vector, which sets how far one step moves a score. */
   private static final float LENGTH = 3;
@@ -31,7 +31,7 @@ final class MeanPooling {
         mean =
             new Mean(
                 features.isNamed() ? features.name(feature) : "",
-                feature >= features.firstNumber());
+                feature >= features.firstNumeric());
         means.put(features.key(feature), mean);
       }
       mean.sum += features.value(feature);
@@ -39,7 +39,7 @@ final class MeanPooling {
     }
     features.reset(Math.min(features.items(), 1), null);
     addAll(means, false, features);
-    features.startNumbers();
+    features.startNumeric();
     addAll(means, true, features);
   }
 

@@ -26,9 +26,9 @@ final class NumericFeatures implements FeatureSet {
   }
 
   @Override
-  public void addTo(Features features, TokenColumns sheet) {
-    features.startNumbers();
-    List<Map<String, Double>> items = sheet.input().features();
+  public void addTo(Features features, TokenColumns columns) {
+    features.startNumeric();
+    List<Map<String, Double>> items = columns.input().features();
     for (int item = 0; item < items.size(); item++) {
       // Sorted, as the order of a float sum must not depend on the kind of map.
       for (Map.Entry<String, Double> feature : new TreeMap<>(items.get(item)).entrySet()) {

@@ -28,9 +28,9 @@ public record PolynomialKernel(int degree, int dimensions) implements FeatureExp
     for (int item = 0; item < coordinates.length; item++) {
       int[] factors =
           Arrays.stream(coordinates[item]).filter(i -> features.value(i) != 0).toArray();
-      float unit = features.unit(factors);
+      float unit = features.normaliser(factors);
       addProducts(features, item, factors, unit);
-      features.scaleNumbers(factors, ROOT_2 * unit * unit);
+      features.scaleNumeric(factors, ROOT_2 * unit * unit);
     }
   }
 

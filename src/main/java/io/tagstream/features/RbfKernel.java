@@ -22,7 +22,7 @@ public record RbfKernel(float gamma, int dimensions, long seed, FeatureScales sc
   private static final int PLACES = 1 << 18;
   private static final int ANGLES = 1 << 12;
 
-  /** Of an item's random features together; its own numbers are scaled to 1. */
+  /** The norm of an item's random features; its numeric features are scaled to a norm of 1. */
   private static final float LENGTH = 2;
 
   /** Made when the first such kernel is used. */
@@ -59,7 +59,7 @@ public record RbfKernel(float gamma, int dimensions, long seed, FeatureScales sc
         add(features, item, 2 * i, value * Tables.COSINE[angle & (ANGLES - 1)]);
         add(features, item, 2 * i + 1, value * Tables.COSINE[(angle - ANGLES / 4) & (ANGLES - 1)]);
       }
-      features.scaleNumbers(coordinates[item], features.unit(coordinates[item]));
+      features.scaleNumeric(coordinates[item], features.normaliser(coordinates[item]));
     }
   }
 

@@ -12,10 +12,10 @@ enum SpacedWord implements Column {
   /** The kinds of character in the word: {@code db-7.example} is {@code -.dx}. */
   KINDS {
     @Override
-    String of(TokenColumns sheet, int word) {
+    String of(TokenColumns columns, int word) {
       int[] kinds = new int[MAX_TOKENS];
       int count = 0;
-      for (String token : tokens(sheet, word)) {
+      for (String token : tokens(columns, word)) {
         kinds[count++] = kind(token);
       }
       Arrays.sort(kinds, 0, count);
@@ -32,9 +32,9 @@ enum SpacedWord implements Column {
   /** The word before, in lower case and with each number as 0. */
   BEFORE {
     @Override
-    String of(TokenColumns sheet, int word) {
+    String of(TokenColumns columns, int word) {
       StringBuilder masked = new StringBuilder();
-      for (String token : word == 0 ? List.<String>of() : tokens(sheet, word - 1)) {
+      for (String token : word == 0 ? List.<String>of() : tokens(columns, word - 1)) {
         masked.append(kind(token) == 'd' ? "0" : WordAttribute.lower(token));
       }
       return masked.toString();
@@ -44,7 +44,7 @@ enum SpacedWord implements Column {
   /** Text without spaces is one long word, of which the start is enough. */
   private static final int MAX_TOKENS = 40;
 
-  abstract String of(TokenColumns sheet, int word);
+  abstract String of(TokenColumns columns, int word);
 
   @Override
   public String title() {
@@ -52,22 +52,22 @@ enum SpacedWord implements Column {
   }
 
   @Override
-  public String value(TokenColumns sheet, int item) {
-    int found = Arrays.binarySearch(sheet.spacedWordStarts(), item);
-    return of(sheet, found >= 0 ? found : -found - 2);
+  public String value(TokenColumns columns, int item) {
+    int found = Arrays.binarySearch(columns.spacedWordStarts(), item);
+    return of(columns, found >= 0 ? found : -found - 2);
   }
 
   @Override
-  public void hash(TokenColumns sheet, long[] hashes, int at) {
-    int[] starts = sheet.spacedWordStarts();
+  public void hash(TokenColumns columns, long[] hashes, int at) {
+    int[] starts = columns.spacedWordStarts();
     for (int word = 0; word < starts.length - 1; word++) {
-      Arrays.fill(hashes, at + starts[word], at + starts[word + 1], Hashing.of(of(sheet, word)));
+      Arrays.fill(hashes, at + starts[word], at + starts[word + 1], Hashing.of(of(columns, word)));
     }
   }
 
-  private static List<String> tokens(TokenColumns sheet, int word) {
-    int[] starts = sheet.spacedWordStarts();
-    return sheet
+  private static List<String> tokens(TokenColumns columns, int word) {
+    int[] starts = columns.spacedWordStarts();
+    return columns
         .input()
         .tokens()
         .subList(starts[word], Math.min(starts[word + 1], starts[word] + MAX_TOKENS));

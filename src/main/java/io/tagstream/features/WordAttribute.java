@@ -38,13 +38,13 @@ enum WordAttribute implements Column {
   }
 
   @Override
-  public String value(TokenColumns sheet, int item) {
-    return view.apply(sheet.input().tokens().get(item));
+  public String value(TokenColumns columns, int item) {
+    return view.apply(columns.input().tokens().get(item));
   }
 
   @Override
-  public void hash(TokenColumns sheet, long[] hashes, int at) {
-    long[][] words = sheet.words();
+  public void hash(TokenColumns columns, long[] hashes, int at) {
+    long[][] words = columns.words();
     for (int item = 0; item < words.length; item++) {
       hashes[at + item] = words[item][ordinal()];
     }

@@ -14,8 +14,8 @@ public interface Labellings {
   /** Whether what is inferred from these scores is exact. */
   boolean isExact();
 
-  /** One labelling, with certainty. */
-  Expectation certainly(int[] labels);
+  /** The distribution that puts all its mass on one labelling. */
+  Expectation pointMass(int[] labels);
 
   /** The labelling with the highest score; ties go to the earlier label. */
   int[] best();

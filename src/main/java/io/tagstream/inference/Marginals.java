@@ -25,11 +25,11 @@ public abstract class Marginals implements Posterior {
   }
 
   @Override
-  public void addLabels(int item, float sign, float cutoff, SparseAccumulator tally) {
+  public void addLabels(int item, float sign, float cutoff, SparseAccumulator accumulator) {
     int at = item * lattice.stride;
     for (int label = 0; label < lattice.labels; label++) {
       if (marginals[at + label] > cutoff) {
-        tally.add(label, sign * marginals[at + label]);
+        accumulator.add(label, sign * marginals[at + label]);
       }
     }
   }
@@ -58,16 +58,16 @@ public abstract class Marginals implements Posterior {
 
   @Override
   public int[] decode() {
-    float[] gains = lattice.copyNodes();
+    float[] utilities = lattice.copyNodes();
     for (int at = 0; at < lattice.size * lattice.stride; at += lattice.stride) {
       for (int label = 0; label < lattice.labels; label++) {
-        if (gains[at + label] > Float.NEGATIVE_INFINITY) {
+        if (utilities[at + label] > Float.NEGATIVE_INFINITY) {
           // A hidden state is as right as its label.
-          gains[at + label] =
+          utilities[at + label] =
               VectorMath.sum(marginals, at + label - label % lattice.hidden, lattice.hidden);
         }
       }
     }
-    return lattice.bestBy(gains);
+    return lattice.bestBy(utilities);
   }
 }

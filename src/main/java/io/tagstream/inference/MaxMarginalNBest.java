@@ -7,9 +7,9 @@ import java.util.PriorityQueue;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lists labellings in order of score from max-marginals (Yanover and Weiss, 2004). Those not yet
- * listed lie in parts, each around one that is. A part's runner-up differs from that at some item,
- * and that item's label then splits the part in two.
+ * Lists labellings in order of score from max-marginals (Yanover and Weiss, 2004). The labellings
+ * are partitioned so that each part has one that is already listed. A part's runner-up differs from
+ * that one at some item, and that item's label then splits the part in two.
  */
 final class MaxMarginalNBest {
   private final PairwiseLabellings all;

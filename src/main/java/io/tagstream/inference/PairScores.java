@@ -6,16 +6,17 @@ import org.jspecify.annotations.Nullable;
 
 /** Label-to-label scores: a padded row for each previous label. */
 public final class PairScores {
-  // Shortcuts take a while to find, and repay it only among many labels in a matrix that lasts.
-  private static final int SHORTCUT_LABELS = 32;
-  private static final int SHORTCUT_STEPS = 256;
+  // A pruned Viterbi step is costly to prepare, and pays only for many labels and a matrix that is
+  // used often.
+  private static final int PRUNING_MIN_LABELS = 32;
+  private static final int PRUNING_AFTER_STEPS = 256;
 
   private final float[] scores;
   private final int labels;
   private final int stride;
   private final Scratch scratch;
   private volatile @Nullable Exponentials exponentials;
-  private volatile @Nullable PrunedViterbiStep shortcuts;
+  private volatile @Nullable PrunedViterbiStep pruned;
   private volatile float @Nullable [] transposed;
   private int steps;
 
@@ -58,15 +59,15 @@ public final class PairScores {
 
   /** Fills the row {@code at} with the best score of reaching each label from the row before. */
   public void viterbiStep(float[] prefixes, int at) {
-    PrunedViterbiStep found = shortcuts;
+    PrunedViterbiStep found = pruned;
     if (found != null) {
       found.step(prefixes, at);
       return;
     }
     VectorMath.maxPlus(prefixes, at, prefixes, at - stride, scores, labels);
-    // Threads may lose a count, which only delays the shortcuts.
-    if (labels > SHORTCUT_LABELS && ++steps >= SHORTCUT_STEPS) {
-      shortcuts = new PrunedViterbiStep(scores, labels);
+    // Threads may lose a count, which only delays the pruning.
+    if (labels > PRUNING_MIN_LABELS && ++steps >= PRUNING_AFTER_STEPS) {
+      pruned = new PrunedViterbiStep(scores, labels);
     }
   }
 
@@ -76,8 +77,8 @@ public final class PairScores {
     return new PairScores(scaled, labels, into);
   }
 
-  /** Zero where a step is possible. */
-  public PairScores possibilities(Scratch into) {
+  /** Zero where a transition is allowed, and negative infinity elsewhere. */
+  public PairScores allowedTransitions(Scratch into) {
     float[] possible = into.floats(labels * stride);
     for (int i = 0; i < labels * stride; i++) {
       possible[i] = scores[i] == Float.NEGATIVE_INFINITY ? scores[i] : 0;

@@ -43,8 +43,8 @@ public abstract class PairwiseLabellings implements Labellings {
   /** The same links over other scores of the items. */
   public abstract PairwiseLabellings withNodes(float[] others);
 
-  /** The allowed labelling with the highest sum of these gains. */
-  public abstract int[] bestBy(float[] gains);
+  /** The allowed labelling with the highest sum of these utilities, one per item and label. */
+  public abstract int[] bestBy(float[] utilities);
 
   @Override
   public int size() {
@@ -57,11 +57,11 @@ public abstract class PairwiseLabellings implements Labellings {
   }
 
   @Override
-  public Expectation certainly(int[] path) {
+  public Expectation pointMass(int[] path) {
     return new Expectation() {
       @Override
-      public void addLabels(int item, float sign, float cutoff, SparseAccumulator tally) {
-        tally.add(path[item], sign);
+      public void addLabels(int item, float sign, float cutoff, SparseAccumulator accumulator) {
+        accumulator.add(path[item], sign);
       }
 
       @Override
@@ -96,7 +96,7 @@ public abstract class PairwiseLabellings implements Labellings {
   }
 
   /** The first label with the highest value in a row. */
-  public int greatest(float[] rows, int at) {
+  public int argmax(float[] rows, int at) {
     int best = 0;
     for (int label = 1; label < labels; label++) {
       best = rows[at + label] > rows[at + best] ? label : best;

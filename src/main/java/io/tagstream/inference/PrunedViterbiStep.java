@@ -56,7 +56,7 @@ final class PrunedViterbiStep {
     Arrays.fill(prefixes, at, at + stride, Float.NEGATIVE_INFINITY);
     for (int previous = 0; previous < labels; previous++) {
       if (prefixes[before + previous] + best[previous] >= assured) {
-        VectorMath.raise(
+        VectorMath.maxInto(
             prefixes, at, scores, previous * stride, prefixes[before + previous], labels);
       }
     }

@@ -6,20 +6,20 @@ import org.apache.avro.io.Decoder;
 import org.apache.avro.io.Encoder;
 
 /**
- * The factor on scores that makes their probabilities honest (temperature scaling). It follows the
- * log loss on examples that the model has not learned yet.
+ * Temperature scaling: the factor on scores that calibrates their probabilities. It is fitted
+ * online, to the log loss on examples that the model has not learned yet.
  */
 public final class TemperatureScaling {
   private static final float PROBE = 1.1f;
   private static final double MIN_RATE = 0.015;
-  private static final double MEMORY = 200;
+  private static final double WINDOW = 200;
   private static final double MAX_LOG_FACTOR = 12;
 
   private double logFactor;
   private double meanSquare;
   private long updates;
 
-  public float factor() {
+  public float inverseTemperature() {
     return (float) StrictMath.exp(logFactor);
   }
 
@@ -30,14 +30,14 @@ public final class TemperatureScaling {
 
   /** Takes one step down the log loss of an example, given its scores before any scaling. */
   public void update(Labellings scores, ToDoubleFunction<Labellings> logLoss) {
-    float factor = factor();
+    float factor = inverseTemperature();
     double slope =
         logLoss.applyAsDouble(scores.times(factor * PROBE))
             - logLoss.applyAsDouble(scores.times(factor / PROBE));
     if (Double.isFinite(slope) && (Math.abs(slope) > 1e-4 || meanSquare > 0)) {
       updates++;
-      meanSquare += (slope * slope - meanSquare) / Math.min(updates, MEMORY);
-      // The floor keeps a feed without mistakes from sharpening probabilities for ever.
+      meanSquare += (slope * slope - meanSquare) / Math.min(updates, WINDOW);
+      // The floor keeps a stream without mistakes from sharpening probabilities for ever.
       double move =
           Math.max(MIN_RATE, 0.5 / Math.sqrt(updates)) * slope / Math.sqrt(meanSquare + 1e-4);
       logFactor = Math.max(-MAX_LOG_FACTOR, Math.min(MAX_LOG_FACTOR, logFactor - move));

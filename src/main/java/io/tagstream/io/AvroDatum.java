@@ -115,7 +115,7 @@ final class AvroDatum {
     return copy;
   }
 
-  /** A record that holds its own kind has the new field there too, without a value. */
+  /** In a recursive schema the nested records gain the new field too, without a value. */
   private static final class WideningWriter extends GenericDatumWriter<Object> {
     WideningWriter(Schema form) {
       super(form, DATA);

@@ -38,7 +38,7 @@ public final class Codec<T extends SpecificRecordBase> {
             type -> type.getName().startsWith("io.tagstream.avro.")));
   }
 
-  private final Supplier<T> blank;
+  private final Supplier<T> factory;
   private final Schema schema;
   private final byte[] header;
   private final DatumReader<T> reader;
@@ -46,15 +46,15 @@ public final class Codec<T extends SpecificRecordBase> {
   private final Supplier<Map<Long, Schema>> earlier;
   private final Map<Schema, DatumReader<T>> resolving = new ConcurrentHashMap<>();
 
-  public Codec(Supplier<T> blank) {
-    this(blank, ReleasedSchemas::all);
+  public Codec(Supplier<T> factory) {
+    this(factory, ReleasedSchemas::all);
   }
 
-  /** The earlier forms are fetched only for a record that is not of today's. */
-  Codec(Supplier<T> blank, Supplier<Map<Long, Schema>> earlier) {
+  /** Earlier schemas are fetched only for a record that was not written with the current one. */
+  Codec(Supplier<T> factory, Supplier<Map<Long, Schema>> earlier) {
     this.earlier = earlier;
-    this.blank = blank;
-    T sample = blank.get();
+    this.factory = factory;
+    T sample = factory.get();
     sample.getSpecificData().setCustomCoders(true);
     this.schema = sample.getSchema();
     this.header = header(schema);
@@ -111,7 +111,7 @@ public final class Codec<T extends SpecificRecordBase> {
     if (RegistryFraming.isFramed(bytes)) {
       throw new Refusal("not a record: schema-registry framing is read only from topics");
     }
-    T record = blank.get();
+    T record = factory.get();
     JsonReader.read(bytes, record, wanted);
     return record;
   }
@@ -143,7 +143,7 @@ public final class Codec<T extends SpecificRecordBase> {
         AvroLimitCheck.check(written, body(bytes));
       }
       BinaryDecoder in = body(bytes);
-      T read = readerOf(written).read(blank.get(), in);
+      T read = readerOf(written).read(factory.get(), in);
       if (!in.isEnd()) {
         throw new IOException("bytes follow it");
       }
@@ -181,7 +181,7 @@ public final class Codec<T extends SpecificRecordBase> {
         ? reader
         : resolving.computeIfAbsent(
             written,
-            form -> new SpecificDatumReader<>(form, schema, blank.get().getSpecificData()));
+            form -> new SpecificDatumReader<>(form, schema, factory.get().getSpecificData()));
   }
 
   private static BinaryDecoder body(byte[] bytes) {

@@ -17,17 +17,17 @@ import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A value of a user's own topic, seen as JSON whatever its encoding. Writing it changes it, so that
- * is done once.
+ * A value of a user's own topic, seen as JSON whatever its encoding. Writing mutates it, so it can
+ * be written only once.
  */
 public final class Document {
-  private final DocumentCodec topic;
+  private final DocumentCodec codec;
   private final byte[] header;
   private final @Nullable AvroDatum avro;
   private final JsonNode root;
 
-  Document(DocumentCodec topic, byte[] header, @Nullable AvroDatum avro, JsonNode root) {
-    this.topic = topic;
+  Document(DocumentCodec codec, byte[] header, @Nullable AvroDatum avro, JsonNode root) {
+    this.codec = codec;
     this.header = header;
     this.avro = avro;
     this.root = root;
@@ -84,7 +84,7 @@ public final class Document {
     List<String> steps = steps(root, path);
     if (avro != null) {
       avro.replace(steps, text);
-      return avro.write(RegistryFraming.isFramed(header) ? topic.header(avro.schema()) : header);
+      return avro.write(RegistryFraming.isFramed(header) ? codec.header(avro.schema()) : header);
     }
     if (steps.isEmpty()) {
       return header.length == 0 ? text.getBytes(UTF_8) : framed(TextNode.valueOf(text));
@@ -116,8 +116,8 @@ public final class Document {
               + "; choose another with 'into'");
     }
     if (avro != null && isRegistered()) {
-      Schema wider = topic.wider(avro.schema(), field);
-      return avro.write(topic.header(wider), wider, prediction);
+      Schema wider = codec.wider(avro.schema(), field);
+      return avro.write(codec.header(wider), wider, prediction);
     }
     whole.putRawValue(
         field, new RawValue(new String(Predictions.CODEC.encode(prediction, Format.JSON), UTF_8)));

@@ -65,14 +65,14 @@ public record FieldMap(SortedMap<String, String> paths) {
       return Records.EXAMPLES.decode(DocumentCodec.write(document.at("")));
     }
     document.checkText(textPath());
-    ObjectNode mapped =
-        map(document); // One label for a text is a class, and the text then one item.
+    ObjectNode mapped = map(document);
+    // One label for a text is a class, and the text then one item.
     if (mapped.path("labels").isValueNode() && mapped.has("text") && !mapped.has("tokens")) {
       String label = mapped.get("labels").asText();
       mapped.putArray("labels").add(label);
       mapped.putArray("tokens").add(mapped.remove("text"));
     }
-    // A feed's ids name its records, and do not make them corrections.
+    // Ids in a user's own topic name its records, and do not make them corrections.
     mapped.putIfAbsent("correction", mapped.booleanNode(false));
     return Records.EXAMPLES.decode(DocumentCodec.write(mapped));
   }

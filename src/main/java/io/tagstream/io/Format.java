@@ -5,6 +5,6 @@ public enum Format {
   JSON,
   /** Single-object encoding. */
   AVRO,
-  /** The same on its way, and with a schema registry's framing on the output topics. */
+  /** Single-object encoding inside a topology, and a schema registry's framing on output topics. */
   REGISTRY
 }

@@ -11,9 +11,7 @@ import java.util.stream.Collectors;
 import org.apache.avro.Schema;
 import org.apache.avro.SchemaNormalization;
 
-/**
- * Every form that a schema has had in a release. Records written with any of them are still read.
- */
+/** Every released version of each schema. Records written with any of them are still read. */
 final class ReleasedSchemas {
   static final String RESOURCE = "released-schemas.jsonl";
 

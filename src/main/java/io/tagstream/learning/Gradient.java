@@ -5,13 +5,16 @@ import io.tagstream.math.SparseVector;
 import java.util.HashMap;
 import java.util.Map;
 
-/** A direction in weight space, as gains for some rows. A row may come more than once. */
+/**
+ * A direction of improvement in weight space, as deltas for some rows. A row may come more than
+ * once.
+ */
 public interface Gradient {
   Gradient ZERO = (factor, sink) -> {};
 
-  /** Receives a row's key, and gains to be multiplied by a factor. */
+  /** Receives a row's key, and deltas to be multiplied by a factor. */
   interface Sink {
-    void accept(long key, float factor, SparseVector gains);
+    void accept(long key, float factor, SparseVector deltas);
   }
 
   /** Hands over the direction times a factor. */
@@ -22,10 +25,10 @@ public interface Gradient {
     double[] total = {0};
     forEach(
         1,
-        (key, factor, gains) -> {
-          for (int i = 0; i < gains.size(); i++) {
-            double amount = (double) factor * gains.amounts()[i];
-            double sum = sums.merge(Hashing.mix(key, gains.labels()[i]), amount, Double::sum);
+        (key, factor, deltas) -> {
+          for (int i = 0; i < deltas.size(); i++) {
+            double amount = (double) factor * deltas.amounts()[i];
+            double sum = sums.merge(Hashing.mix(key, deltas.labels()[i]), amount, Double::sum);
             total[0] += sum * sum - (sum - amount) * (sum - amount);
           }
         });

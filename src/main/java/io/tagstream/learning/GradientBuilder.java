@@ -13,7 +13,7 @@ public abstract class GradientBuilder {
   private static final float MAX_CELLS = 2e6f;
 
   final Precision precision;
-  final SparseAccumulator tally;
+  final SparseAccumulator accumulator;
 
   /** How much of a gradient is left out. */
   public enum Precision {
@@ -34,12 +34,12 @@ public abstract class GradientBuilder {
     }
   }
 
-  /** Gains for a row of weights between labels. */
-  record PairRow(long key, SparseVector gains) {}
+  /** Deltas for a row of label-to-label weights. */
+  record PairRow(long key, SparseVector deltas) {}
 
   GradientBuilder(int columns, Precision precision) {
     this.precision = precision;
-    this.tally = new SparseAccumulator(columns);
+    this.accumulator = new SparseAccumulator(columns);
   }
 
   /** For chains and graphs, whose items choose among so many states. */
@@ -51,7 +51,7 @@ public abstract class GradientBuilder {
     return new TagGradientBuilder(pairs, precision);
   }
 
-  /** The gains of each item's features, and last of those that all share. */
+  /** The deltas for each item's features, and last for the features that all items share. */
   abstract SparseVector[] byItem(Features features, Expectation toward, Expectation away);
 
   abstract List<PairRow> pairRows(
@@ -63,8 +63,8 @@ public abstract class GradientBuilder {
         : Math.max(precision.cutoff, features.count() / MAX_CELLS);
   }
 
-  /** The most labels that one item's features may learn in a step. */
-  int room(Features features) {
+  /** The most labels for which one step may update an item's features. */
+  int maxLabels(Features features) {
     return precision == Precision.FINE ? Integer.MAX_VALUE : (int) (MAX_CELLS / features.count());
   }
 
@@ -79,13 +79,13 @@ public abstract class GradientBuilder {
         }
       }
       for (int i = features.gridSize(); i < features.count(); i++) {
-        SparseVector gains = items[features.item(i)];
-        if (gains != SparseVector.NONE && features.value(i) != 0) {
-          sink.accept(features.key(i), factor * features.value(i), gains);
+        SparseVector deltas = items[features.item(i)];
+        if (deltas != SparseVector.NONE && features.value(i) != 0) {
+          sink.accept(features.key(i), factor * features.value(i), deltas);
         }
       }
       for (PairRow row : pairRows) {
-        sink.accept(row.key, factor, row.gains);
+        sink.accept(row.key, factor, row.deltas);
       }
     };
   }

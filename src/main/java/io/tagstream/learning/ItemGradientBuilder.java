@@ -16,11 +16,11 @@ import java.util.function.IntToLongFunction;
 
 /** The gradients of a chain or a graph, where a row of weights has a column for each state. */
 final class ItemGradientBuilder extends GradientBuilder {
-  private final PairTally pairs;
+  private final PairAccumulators pairs;
 
   ItemGradientBuilder(int states, Precision precision) {
     super(states, precision);
-    this.pairs = new PairTally(states);
+    this.pairs = new PairAccumulators(states);
   }
 
   @Override
@@ -29,14 +29,14 @@ final class ItemGradientBuilder extends GradientBuilder {
     float cutoff = cutoff(features);
     SparseVector[] items = new SparseVector[size + 1];
     for (int item = 0; item < size; item++) {
-      toward.addLabels(item, 1, cutoff, tally);
-      away.addLabels(item, -1, cutoff, tally);
-      items[item] = tally.drain(precision.tolerance);
+      toward.addLabels(item, 1, cutoff, accumulator);
+      away.addLabels(item, -1, cutoff, accumulator);
+      items[item] = accumulator.drain(precision.tolerance);
     }
     for (int item = 0; item < size && features.hasShared(); item++) {
-      tally.add(items[item], 1);
+      accumulator.add(items[item], 1);
     }
-    items[size] = tally.drain(0);
+    items[size] = accumulator.drain(0);
     return items;
   }
 
@@ -50,15 +50,17 @@ final class ItemGradientBuilder extends GradientBuilder {
           away.addPairs(link, -1, cutoff, pairs);
         };
     TypedEdges graph = features.graph();
-    return graph == null ? stepRows(features.edges(), items, count) : edgeRows(graph, items, count);
+    return graph == null
+        ? transitionRows(features.transitions(), items, count)
+        : edgeRows(graph, items, count);
   }
 
-  private List<PairRow> stepRows(
-      List<Features.Edge> edges, SparseVector[] items, IntConsumer count) {
+  private List<PairRow> transitionRows(
+      List<Features.Transition> edges, SparseVector[] items, IntConsumer count) {
     List<PairRow> rows = new ArrayList<>();
-    for (Features.Edge edge : edges) {
+    for (Features.Transition edge : edges) {
       if (items[0] != SparseVector.NONE) {
-        rows.add(new PairRow(edge.key(0, Features.Edge.START), items[0]));
+        rows.add(new PairRow(edge.key(0, Features.Transition.START), items[0]));
       }
       for (int item = 1; item < items.length - 1; item++) {
         if (items[item] != SparseVector.NONE || items[item - 1] != SparseVector.NONE) {
@@ -91,31 +93,31 @@ final class ItemGradientBuilder extends GradientBuilder {
     return rows;
   }
 
-  /** A tally for each previous state. */
-  private static final class PairTally implements IntFunction<SparseAccumulator> {
-    private final SparseAccumulator[] tallies;
+  /** An accumulator for each previous state. */
+  private static final class PairAccumulators implements IntFunction<SparseAccumulator> {
+    private final SparseAccumulator[] accumulators;
     private final BitSet used = new BitSet();
 
-    PairTally(int states) {
-      tallies = new SparseAccumulator[states];
+    PairAccumulators(int states) {
+      accumulators = new SparseAccumulator[states];
     }
 
     @Override
     public SparseAccumulator apply(int previous) {
-      if (tallies[previous] == null) {
-        tallies[previous] = new SparseAccumulator(tallies.length);
+      if (accumulators[previous] == null) {
+        accumulators[previous] = new SparseAccumulator(accumulators.length);
       }
       used.set(previous);
-      return tallies[previous];
+      return accumulators[previous];
     }
 
     void drain(IntToLongFunction keys, List<PairRow> rows) {
       for (int previous = used.nextSetBit(0);
           previous >= 0;
           previous = used.nextSetBit(previous + 1)) {
-        SparseVector gains = tallies[previous].drain(0);
-        if (gains != SparseVector.NONE) {
-          rows.add(new PairRow(keys.applyAsLong(previous), gains));
+        SparseVector deltas = accumulators[previous].drain(0);
+        if (deltas != SparseVector.NONE) {
+          rows.add(new PairRow(keys.applyAsLong(previous), deltas));
         }
       }
       used.clear();

@@ -6,7 +6,7 @@ import io.tagstream.weights.Weights;
 /** An update rule. It keeps no state: all that it learns goes into the weights. */
 public interface Learner {
   /** Moves the weights for one example. */
-  void learn(TrainingStep lesson);
+  void learn(TrainingStep step);
 
   /** Whether it can learn from {@code null} labels and {@code covers}. */
   default boolean takesPartialLabels() {

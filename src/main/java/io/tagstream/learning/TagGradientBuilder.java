@@ -30,23 +30,25 @@ final class TagGradientBuilder extends GradientBuilder {
       away.addLabels(tag, -1, cutoff, choice);
       addPresence(tag);
     }
-    return new SparseVector[] {strongest(tally.drain(0), room(features)), SparseVector.NONE};
+    return new SparseVector[] {
+      largest(accumulator.drain(0), maxLabels(features)), SparseVector.NONE
+    };
   }
 
-  /** Any number of tags can pass the cutoff. The missing ones come first, and then the worst. */
-  private SparseVector strongest(SparseVector gains, int room) {
-    if (gains.size() <= room) {
-      return gains;
+  /** Bounds the tags that one step updates: missed tags come first, then the largest deltas. */
+  private SparseVector largest(SparseVector deltas, int maxLabels) {
+    if (deltas.size() <= maxLabels) {
+      return deltas;
     }
-    float[] amounts = gains.amounts();
-    IntStream.range(0, gains.size())
+    float[] amounts = deltas.amounts();
+    IntStream.range(0, deltas.size())
         .boxed()
         .sorted(
             Comparator.comparing((Integer i) -> amounts[i] < 0)
                 .thenComparing(i -> -Math.abs(amounts[i])))
-        .limit(room)
-        .forEach(i -> tally.add(gains.labels()[i], amounts[i]));
-    return tally.drain(0);
+        .limit(maxLabels)
+        .forEach(i -> accumulator.add(deltas.labels()[i], amounts[i]));
+    return accumulator.drain(0);
   }
 
   @Override
@@ -58,8 +60,8 @@ final class TagGradientBuilder extends GradientBuilder {
       toward.addPairs(pair, 1, precision.cutoff, afterPresence);
       away.addPairs(pair, -1, precision.cutoff, afterPresence);
       addPresence(pairs.greater()[pair]);
-      if (!tally.isEmpty()) {
-        rows.add(new PairRow(pairs.key(pair), tally.drain(0)));
+      if (!accumulator.isEmpty()) {
+        rows.add(new PairRow(pairs.key(pair), accumulator.drain(0)));
       }
     }
     ignored.drain(0);
@@ -68,10 +70,10 @@ final class TagGradientBuilder extends GradientBuilder {
 
   /** Moves what was counted for label 1 to a tag's column. */
   private void addPresence(int column) {
-    SparseVector gains = choice.drain(0);
-    for (int i = 0; i < gains.size(); i++) {
-      if (gains.labels()[i] == 1 && Math.abs(gains.amounts()[i]) > precision.tolerance) {
-        tally.add(column, gains.amounts()[i]);
+    SparseVector deltas = choice.drain(0);
+    for (int i = 0; i < deltas.size(); i++) {
+      if (deltas.labels()[i] == 1 && Math.abs(deltas.amounts()[i]) > precision.tolerance) {
+        accumulator.add(column, deltas.amounts()[i]);
       }
     }
   }

@@ -14,9 +14,9 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What an example says about each item's label: all, something or nothing. It speaks of labels, and
- * labellings of states: with {@code hidden} of them to a label, state {@code s} has label {@code s
- * / hidden}.
+ * The supervision in an example: each item's gold label, a set of allowed labels, or nothing. Gold
+ * labels are labels, while labellings are made of states: with {@code hidden} states to a label,
+ * state {@code s} has label {@code s / hidden}.
  */
 public final class Target {
   private static final Labels ABSENT_OR_PRESENT = new Labels(List.of("absent", "present"));
@@ -83,7 +83,7 @@ public final class Target {
         labels, known, hidden, item -> costs[labels[item]], example.weight(), null, new BitSet(0));
   }
 
-  /** Each known tag is an item, with label 1 if it is present. See {@link CostMatrix#ofTags}. */
+  /** Each known tag is an item, with label 1 if it is present, and has a row of costs for each. */
   public static Target ofTags(Example example, Labels known, float[][] costs) {
     int[] labels = new int[known.size()];
     List<String> covers = example.covers();
@@ -102,14 +102,14 @@ public final class Target {
         new BitSet(0));
   }
 
-  /** This target, but wherever a guess is surely wrong it allows the given label alone. */
-  Target strictAgainst(int[] guess) {
+  /** This target, but wherever a prediction is surely wrong it allows the gold label alone. */
+  Target strictAgainst(int[] predicted) {
     if (uncovered == null) {
       return this;
     }
     BitSet wrong = new BitSet();
-    for (int item = 0; item < guess.length; item++) {
-      wrong.set(item, !allows(item, guess[item]));
+    for (int item = 0; item < predicted.length; item++) {
+      wrong.set(item, !allows(item, predicted[item]));
     }
     return new Target(labels, known, hidden, costs, weight, uncovered, wrong);
   }
@@ -117,7 +117,8 @@ public final class Target {
   private static boolean[] uncovered(Set<String> covers, Labels known) {
     boolean[] uncovered = new boolean[known.size()];
     for (int label = 0; label < uncovered.length; label++) {
-      uncovered[label] = !known.tag(label).isOutside() && !covers.contains(known.tag(label).type());
+      uncovered[label] =
+          !known.spanLabel(label).isOutside() && !covers.contains(known.spanLabel(label).type());
     }
     return uncovered;
   }
@@ -168,14 +169,14 @@ public final class Target {
 
   /** Whether the scores leave any labelling that agrees with the example. */
   public boolean isPossibleIn(Labellings all) {
-    Labellings agreeing = complete ? all : restrict(all);
-    return agreeing.score(complete ? labels : agreeing.best()) > Double.NEGATIVE_INFINITY;
+    Labellings consistent = complete ? all : restrict(all);
+    return consistent.score(complete ? labels : consistent.best()) > Double.NEGATIVE_INFINITY;
   }
 
   /** The negative log-probability of agreeing with the example. */
   public double logLoss(Labellings all) {
-    double agreeing = complete ? all.score(labels) : restrict(all).posterior().logPartition();
-    return all.posterior().logPartition() - agreeing;
+    double consistent = complete ? all.score(labels) : restrict(all).posterior().logPartition();
+    return all.posterior().logPartition() - consistent;
   }
 
   /** A padded row with the cost of each state at an item; one that may be right is free. */
@@ -214,7 +215,7 @@ public final class Target {
         || label == given
         || (uncovered != null
             && uncovered[label]
-            && known.tag(given).isOutside()
+            && known.spanLabel(given).isOutside()
             && !strict.get(item));
   }
 }

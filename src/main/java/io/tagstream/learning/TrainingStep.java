@@ -6,21 +6,22 @@ import io.tagstream.inference.Labellings;
 import io.tagstream.math.SparseVector;
 import java.util.Arrays;
 
-/** One example as a learner meets it: scored by the current weights, with a way to move them. */
+/** What a learner is given for one example: its scores, its target, and a way to update weights. */
 public final class TrainingStep {
   private final Features features;
   private final Labellings labellings;
   private final Target target;
-  private final Means means;
+  private final Context context;
 
-  /** What a lesson is learned with. The sink receives every move. */
-  public record Means(GradientBuilder gradients, Gradient.Sink weights, SymmetryBreaker hint) {}
+  /** How gradients are built, and where updates go. */
+  public record Context(
+      GradientBuilder gradients, Gradient.Sink sink, SymmetryBreaker symmetryBreaker) {}
 
-  public TrainingStep(Features features, Labellings labellings, Target target, Means means) {
+  public TrainingStep(Features features, Labellings labellings, Target target, Context context) {
     this.features = features;
     this.labellings = labellings;
     this.target = target;
-    this.means = means;
+    this.context = context;
   }
 
   public Features features() {
@@ -36,82 +37,82 @@ public final class TrainingStep {
   }
 
   /**
-   * This lesson as an answer to a wrong guess. A learner without a margin needs it: left to choose
-   * among all that {@code covers} allows, it swaps one source's types for another's and never
-   * learns that an item is outside.
+   * This step with only the gold label allowed where a prediction is wrong. A learner without a
+   * margin needs it: free to choose among all that {@code covers} allows, it swaps one source's
+   * types for another's and never learns that an item is outside.
    */
-  public TrainingStep correcting(int[] guess) {
-    Target strict = target.strictAgainst(guess);
+  public TrainingStep strictAgainst(int[] predicted) {
+    Target strict = target.strictAgainst(predicted);
     return strict != target && strict.isPossibleIn(labellings)
-        ? new TrainingStep(features, labellings, strict, means)
+        ? new TrainingStep(features, labellings, strict, context)
         : this;
   }
 
   /** The scores with {@code margin} times each label's cost added. */
-  public Labellings withCost(float margin) {
+  public Labellings costAugmented(float margin) {
     return margin == 0 ? labellings : labellings.plus(target::costs, margin);
   }
 
-  /** The given labels, with any gaps filled as the model thinks best. */
+  /** The gold labels, with unknown ones imputed by the best consistent labelling. */
   public int[] gold() {
-    return target.isComplete() ? target.labels() : agreeing().best();
+    return target.isComplete() ? target.labels() : consistent().best();
   }
 
-  /** The given labels, with any gaps filled by the model's probabilities. */
+  /** The gold labels, with unknown ones in expectation under the model. */
   public Expectation expectedGold() {
-    return target.isComplete() ? labellings.certainly(target.labels()) : agreeing().posterior();
+    return target.isComplete() ? labellings.pointMass(target.labels()) : consistent().posterior();
   }
 
-  /** Some scores, with the hint that tells hidden states apart. */
-  public Labellings hinted(Labellings scores) {
-    return means.hint.addTo(scores, target);
+  /** The scores with the bias of the {@link SymmetryBreaker}. */
+  public Labellings withSymmetryBroken(Labellings scores) {
+    return context.symmetryBreaker.addTo(scores, target);
   }
 
-  private Labellings agreeing() {
-    return target.restrict(hinted(labellings));
+  private Labellings consistent() {
+    return target.restrict(withSymmetryBroken(labellings));
   }
 
-  /** For each item of the features, the columns that the best guess should and should not have. */
+  /** For each item, the gold labels' indicators less the predicted labels'. */
   public SparseVector[] residuals() {
-    int[] guess = guess();
-    int[] right = target.mistakes(guess) == 0 ? guess : gold();
-    return means.gradients.byItem(
-        features, labellings.certainly(right), labellings.certainly(guess));
+    int[] predicted = predicted();
+    int[] right = target.mistakes(predicted) == 0 ? predicted : gold();
+    return context.gradients.byItem(
+        features, labellings.pointMass(right), labellings.pointMass(predicted));
   }
 
   /** The expected features of one side less those of the other. */
   public Gradient difference(Expectation toward, Expectation away) {
-    return means.gradients.between(features, toward, away);
+    return context.gradients.between(features, toward, away);
   }
 
   public Gradient difference(int[] toward, int[] away) {
     return Arrays.equals(toward, away)
         ? Gradient.ZERO
-        : difference(labellings.certainly(toward), labellings.certainly(away));
+        : difference(labellings.pointMass(toward), labellings.pointMass(away));
   }
 
   /** Takes a step along a direction, scaled by the example's weight. */
-  public void move(Gradient direction) {
-    move(direction, target.weight());
+  public void update(Gradient direction) {
+    update(direction, target.weight());
   }
 
-  public void move(Gradient direction, float factor) {
-    direction.forEach(factor, means.weights);
+  public void update(Gradient direction, float factor) {
+    direction.forEach(factor, context.sink);
   }
 
-  /** The best labelling by the weights as they were. */
-  public int[] guess() {
+  /** The best labelling under the weights before this step. */
+  public int[] predicted() {
     return labellings.best();
   }
 
-  /** By how much a guess outscores the given labels, for each item that it has wrong; else 0. */
-  public double lead(int[] guess) {
-    int wrong = target.mistakes(guess);
-    return wrong == 0 ? 0 : (labellings.score(guess) - labellings.score(gold())) / wrong;
+  /** By how much a prediction outscores the gold labels, per wrong item; 0 if it is right. */
+  public double errorMargin(int[] predicted) {
+    int wrong = target.mistakes(predicted);
+    return wrong == 0 ? 0 : (labellings.score(predicted) - labellings.score(gold())) / wrong;
   }
 
   /** The loss whose gradient a CRF with this margin follows. */
   public double logLoss(float margin) {
-    return target.logLoss(withCost(margin));
+    return target.logLoss(costAugmented(margin));
   }
 }

@@ -28,9 +28,9 @@ interface Arithmetic {
       float factor,
       int width);
 
-  int addRows(float[] to, int at, RowGather picks, int from, int width);
+  int addRows(float[] to, int at, RowGather gather, int from, int width);
 
-  void raise(float[] to, int at, float[] from, int start, float addend, int width);
+  void maxInto(float[] to, int at, float[] from, int start, float addend, int width);
 
   void scale(float[] values, int at, float factor, int width);
 

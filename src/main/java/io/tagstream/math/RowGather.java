@@ -1,7 +1,8 @@
 package io.tagstream.math;
 
 /**
- * Rows picked out of a table by index, to be visited in steps. Reused from one input to the next.
+ * The rows of a table that {@link VectorMath#addRows} is to sum, by index. Reused from one input to
+ * the next.
  */
 public final class RowGather {
   private static final float[][] NO_TABLE = {};
@@ -14,33 +15,33 @@ public final class RowGather {
   boolean decayed;
   int start;
   int plane;
-  private int mark;
+  private int denseHeader;
 
   public RowGather(int capacity) {
     indices = new int[capacity];
     decays = new float[capacity];
   }
 
-  /** Says what the first {@code count} indices point into, and whether each has a decay. */
-  public void over(float[][] rows, int count, int stepSize, boolean withDecays) {
+  /**
+   * Sets the table that the first {@code count} indices point into, the distance between the
+   * indices of one sum, and whether each row has a decay.
+   */
+  public void setTable(float[][] rows, int count, int stepSize, boolean withDecays) {
     table = rows;
     end = count;
     step = stepSize;
     decayed = withDecays;
   }
 
-  /**
-   * Says how a row that kernels can add looks: the bits of its first float, and where its planes
-   * lie.
-   */
-  public void shaped(int firstBits, int firstPlane, int planeLength) {
-    mark = firstBits;
+  /** Sets the layout of a dense row: the bits of its first float, and where its planes lie. */
+  public void setDenseLayout(int firstBits, int firstPlane, int planeLength) {
+    denseHeader = firstBits;
     start = firstPlane;
     plane = planeLength;
   }
 
-  boolean isMarked(int pick) {
-    return Float.floatToRawIntBits(row(pick)[0]) == mark;
+  boolean isDense(int position) {
+    return Float.floatToRawIntBits(row(position)[0]) == denseHeader;
   }
 
   /** Lets go of the table. */
@@ -56,11 +57,11 @@ public final class RowGather {
     return decays;
   }
 
-  public boolean areDecayed() {
+  public boolean hasDecays() {
     return decayed;
   }
 
-  public float[] row(int pick) {
-    return table[indices[pick]];
+  public float[] row(int position) {
+    return table[indices[position]];
   }
 }

@@ -27,28 +27,28 @@ final class ScalarArithmetic implements Arithmetic {
   }
 
   @Override
-  public int addRows(float[] to, int at, RowGather picks, int from, int width) {
+  public int addRows(float[] to, int at, RowGather gather, int from, int width) {
     int i = from;
-    for (; i < picks.end && picks.isMarked(i); i += picks.step) {
-      if (picks.decayed && picks.decays[i] != 0) {
+    for (; i < gather.end && gather.isDense(i); i += gather.step) {
+      if (gather.decayed && gather.decays[i] != 0) {
         addDifference(
             to,
             at,
-            picks.row(i),
-            picks.start,
-            picks.start + picks.plane,
-            picks.decays[i],
+            gather.row(i),
+            gather.start,
+            gather.start + gather.plane,
+            gather.decays[i],
             1,
             width);
       } else {
-        add(to, at, picks.row(i), picks.start, 1, width);
+        add(to, at, gather.row(i), gather.start, 1, width);
       }
     }
     return i;
   }
 
   @Override
-  public void raise(float[] to, int at, float[] from, int start, float addend, int width) {
+  public void maxInto(float[] to, int at, float[] from, int start, float addend, int width) {
     for (int i = 0; i < width; i++) {
       to[at + i] = Math.max(to[at + i], from[start + i] + addend);
     }
@@ -84,10 +84,10 @@ final class ScalarArithmetic implements Arithmetic {
 
   @Override
   public float max(float[] values, int at, int width) {
-    return greatest(values, at, width);
+    return maxOf(values, at, width);
   }
 
-  static float greatest(float[] values, int at, int width) {
+  static float maxOf(float[] values, int at, int width) {
     float max = Float.NEGATIVE_INFINITY;
     for (int i = at; i < at + width; i++) {
       max = Math.max(max, values[i]);
@@ -100,7 +100,7 @@ final class ScalarArithmetic implements Arithmetic {
     int stride = VectorMath.pad(size);
     Arrays.fill(to, at, at + size, Float.NEGATIVE_INFINITY);
     for (int row = 0; row < size; row++) {
-      raise(to, at, matrix, row * stride, vector[start + row], size);
+      maxInto(to, at, matrix, row * stride, vector[start + row], size);
     }
   }
 

@@ -2,7 +2,7 @@ package io.tagstream.math;
 
 import java.util.Arrays;
 
-/** Sums amounts by label, at a cost that follows the labels named and not their number. */
+/** Sums amounts by label, in time proportional to the labels that are used. */
 public final class SparseAccumulator {
   private final float[] sums;
   private final boolean[] listed;
@@ -23,9 +23,9 @@ public final class SparseAccumulator {
     sums[label] += amount;
   }
 
-  public void add(SparseVector gains, float factor) {
-    for (int i = 0; i < gains.size(); i++) {
-      add(gains.labels()[i], gains.amounts()[i] * factor);
+  public void add(SparseVector deltas, float factor) {
+    for (int i = 0; i < deltas.size(); i++) {
+      add(deltas.labels()[i], deltas.amounts()[i] * factor);
     }
   }
 
@@ -33,7 +33,7 @@ public final class SparseAccumulator {
     return count == 0;
   }
 
-  /** Empties the tally, and returns its non-zero sums unless none exceeds the tolerance. */
+  /** Empties the accumulator, and returns its non-zero sums unless none exceeds the tolerance. */
   public SparseVector drain(float tolerance) {
     int kept = 0;
     boolean matters = false;
@@ -46,14 +46,14 @@ public final class SparseAccumulator {
       }
     }
     count = 0;
-    SparseVector gains =
+    SparseVector deltas =
         matters ? new SparseVector(Arrays.copyOf(named, kept), new float[kept]) : SparseVector.NONE;
     for (int i = 0; i < kept; i++) {
       if (matters) {
-        gains.amounts()[i] = sums[named[i]];
+        deltas.amounts()[i] = sums[named[i]];
       }
       sums[named[i]] = 0;
     }
-    return gains;
+    return deltas;
   }
 }

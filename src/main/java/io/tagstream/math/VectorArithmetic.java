@@ -55,27 +55,27 @@ final class VectorArithmetic implements Arithmetic {
   }
 
   @Override
-  public int addRows(float[] to, int at, RowGather picks, int from, int width) {
+  public int addRows(float[] to, int at, RowGather gather, int from, int width) {
     int stop = from;
     // Three vectors at a time stay in registers; the last repeats where the row has no more.
     for (int low = 0; low < width; low += 3 * LANES) {
       int last = Math.min(2 * LANES, width - 1 - low & -LANES);
       stop =
-          picks.decayed
-              ? addDecayed(to, at + low, picks, from, picks.start + low, last)
-              : addPlain(to, at + low, picks, from, picks.start + low, last);
+          gather.decayed
+              ? addDecayed(to, at + low, gather, from, gather.start + low, last)
+              : addPlain(to, at + low, gather, from, gather.start + low, last);
     }
     return stop;
   }
 
-  private static int addPlain(float[] to, int at, RowGather picks, int from, int start, int last) {
+  private static int addPlain(float[] to, int at, RowGather gather, int from, int start, int last) {
     int middle = Math.min(LANES, last);
     FloatVector first = fromArray(SPECIES, to, at);
     FloatVector second = fromArray(SPECIES, to, at + middle);
     FloatVector third = fromArray(SPECIES, to, at + last);
     int i = from;
-    for (; i < picks.end && picks.isMarked(i); i += picks.step) {
-      float[] row = picks.row(i);
+    for (; i < gather.end && gather.isDense(i); i += gather.step) {
+      float[] row = gather.row(i);
       first = first.add(fromArray(SPECIES, row, start));
       second = second.add(fromArray(SPECIES, row, start + middle));
       third = third.add(fromArray(SPECIES, row, start + last));
@@ -87,17 +87,17 @@ final class VectorArithmetic implements Arithmetic {
   }
 
   private static int addDecayed(
-      float[] to, int at, RowGather picks, int from, int start, int last) {
+      float[] to, int at, RowGather gather, int from, int start, int last) {
     int middle = Math.min(LANES, last);
     FloatVector first = fromArray(SPECIES, to, at);
     FloatVector second = fromArray(SPECIES, to, at + middle);
     FloatVector third = fromArray(SPECIES, to, at + last);
     int i = from;
-    for (; i < picks.end && picks.isMarked(i); i += picks.step) {
-      float[] row = picks.row(i);
-      FloatVector decay = FloatVector.broadcast(SPECIES, picks.decays[i]);
+    for (; i < gather.end && gather.isDense(i); i += gather.step) {
+      float[] row = gather.row(i);
+      FloatVector decay = FloatVector.broadcast(SPECIES, gather.decays[i]);
       // A row without decay may end early; its own start then stands in, times zero.
-      int other = start + (picks.plane & -Float.floatToRawIntBits(picks.decays[i]) >> 31);
+      int other = start + (gather.plane & -Float.floatToRawIntBits(gather.decays[i]) >> 31);
       first =
           first.add(fromArray(SPECIES, row, start).sub(fromArray(SPECIES, row, other).mul(decay)));
       second =
@@ -116,7 +116,7 @@ final class VectorArithmetic implements Arithmetic {
   }
 
   @Override
-  public void raise(float[] to, int at, float[] from, int start, float addend, int width) {
+  public void maxInto(float[] to, int at, float[] from, int start, float addend, int width) {
     for (int i = 0; i != (width + LANES - 1 & -LANES); i += LANES) {
       fromArray(SPECIES, to, at + i)
           .max(fromArray(SPECIES, from, start + i).add(addend))
@@ -160,7 +160,7 @@ final class VectorArithmetic implements Arithmetic {
   @Override
   public float max(float[] values, int at, int width) {
     if (width < LANES) {
-      return ScalarArithmetic.greatest(values, at, width);
+      return ScalarArithmetic.maxOf(values, at, width);
     }
     // The last vector overlaps the one before, so that no padding is read.
     IntVector high = fromArray(SPECIES, values, at + width - LANES).reinterpretAsInts();

@@ -1,8 +1,8 @@
 package io.tagstream.math;
 
 /**
- * Arithmetic on rows of floats. Every row is padded to a multiple of {@link #BLOCK}; a kernel may
- * read and overwrite that padding, so callers never rely on what it holds.
+ * Arithmetic on rows of floats. Every row is padded to a multiple of {@link #BLOCK}; an operation
+ * may read and overwrite that padding, so callers never rely on what it holds.
  */
 public final class VectorMath {
   /** Floats in the widest vector used. */
@@ -56,18 +56,18 @@ public final class VectorMath {
   }
 
   /**
-   * Adds the picked rows from one on, in order; with decays, each less its decay times its second
-   * plane. It stops at the end, or at a row without the mark.
+   * Adds the gathered rows from one position on, in order; with decays, each less its decay times
+   * its second plane. It stops at the end, or at a row that is not dense.
    *
-   * @return the pick at which it stopped
+   * @return the position at which it stopped
    */
-  public static int addRows(float[] to, int at, RowGather picks, int from, int width) {
-    return ARITHMETIC.addRows(to, at, picks, from, width);
+  public static int addRows(float[] to, int at, RowGather gather, int from, int width) {
+    return ARITHMETIC.addRows(to, at, gather, from, width);
   }
 
   /** {@code to = max(to, from + addend)}. */
-  public static void raise(float[] to, int at, float[] from, int start, float addend, int width) {
-    ARITHMETIC.raise(to, at, from, start, addend, width);
+  public static void maxInto(float[] to, int at, float[] from, int start, float addend, int width) {
+    ARITHMETIC.maxInto(to, at, from, start, addend, width);
   }
 
   /** {@code values *= factor}. */

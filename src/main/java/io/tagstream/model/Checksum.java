@@ -31,13 +31,13 @@ public final class Checksum {
             sums[1] += Hashing.mix(cell, key);
           }
         });
-    FeatureExtractor.Recipe recipe = parameters.settings.recipe();
+    FeatureExtractor.Options recipe = parameters.settings.recipe();
     byte[] all =
         Binary.bytes(
             out -> {
               out.writeString(parameters.settings.algorithm().title());
               out.writeString(recipe.template());
-              out.writeBoolean(parameters.purpose == TaskType.CLASSIFYING);
+              out.writeBoolean(parameters.taskType == TaskType.CLASSIFYING);
               out.writeBoolean(recipe.rich());
               out.writeBoolean(recipe.scaling());
               Binary.writeMap(out, recipe.lexicons());
@@ -45,7 +45,7 @@ public final class Checksum {
               Binary.writeStrings(
                   out,
                   parameters.structure().constraints().rules().stream().map(Enum::name).toList());
-              out.writeFloat(parameters.calibration.factor());
+              out.writeFloat(parameters.calibration.inverseTemperature());
               out.writeLong(parameters.scales.fingerprint());
               out.writeInt(parameters.table.size());
               out.writeLong(sums[0]);
@@ -74,10 +74,10 @@ public final class Checksum {
       case "rbf" -> read.addAll(List.of("kernel", "gamma", "dimensions", "seed"));
       default -> {}
     }
-    if (!parameters.purpose.labelsChains()) {
-      out.writeString(parameters.purpose.name());
+    if (!parameters.taskType.labelsChains()) {
+      out.writeString(parameters.taskType.name());
     }
-    if (parameters.purpose == TaskType.GRAPHS || parameters.purpose == TaskType.TAG_SETS) {
+    if (parameters.taskType == TaskType.GRAPHS || parameters.taskType == TaskType.TAG_SETS) {
       read.addAll(
           List.of(
               "inference",

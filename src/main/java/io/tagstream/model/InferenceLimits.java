@@ -11,8 +11,8 @@ import java.util.List;
 public record InferenceLimits(int hidden, GraphInference inference, boolean allPairs) {
 
   /** For a model of so many labels, and a list of so many best labellings. */
-  public void check(Input input, TaskType purpose, int labels, int nbest) {
-    if (purpose == TaskType.TAG_SETS) {
+  public void check(Input input, TaskType taskType, int labels, int nbest) {
+    if (taskType == TaskType.TAG_SETS) {
       checkTags(labels, nbest);
       return;
     }

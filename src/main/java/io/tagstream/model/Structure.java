@@ -27,7 +27,7 @@ import java.util.stream.IntStream;
  * @param pairs empty but for tag sets
  */
 public record Structure(
-    TaskType purpose,
+    TaskType taskType,
     Labels labels,
     int hidden,
     TransitionConstraints constraints,
@@ -39,8 +39,8 @@ public record Structure(
     return labels.size() * hidden;
   }
 
-  public Scorer scoring(Weights weights, Scratch own) {
-    return switch (purpose) {
+  public Scorer scorer(Weights weights, Scratch own) {
+    return switch (taskType) {
       case GRAPHS -> new GraphScorer(weights, labels.size(), hidden, inference);
       case TAG_SETS -> new TagSetScorer(weights, pairs, inference);
       default -> new ChainScorer(weights, constraints, own);
@@ -48,22 +48,22 @@ public record Structure(
   }
 
   /** The same without the tagging scheme's rules. */
-  public Structure lifted() {
-    return new Structure(purpose, labels, hidden, constraints.lifted(), pairs, inference);
+  public Structure unconstrained() {
+    return new Structure(taskType, labels, hidden, constraints.unconstrained(), pairs, inference);
   }
 
   public GradientBuilder gradients(GradientBuilder.Precision precision) {
-    return purpose == TaskType.TAG_SETS
+    return taskType == TaskType.TAG_SETS
         ? GradientBuilder.ofTags(pairs, precision)
         : GradientBuilder.ofItems(states(), precision);
   }
 
   public float[][] costRows(CostMatrix costs) {
-    return purpose == TaskType.TAG_SETS ? costs.ofTags(labels) : costs.among(labels, hidden);
+    return taskType == TaskType.TAG_SETS ? costs.ofTags(labels) : costs.among(labels, hidden);
   }
 
   public Target target(Example example, float[][] costRows) {
-    return switch (purpose) {
+    return switch (taskType) {
       case TAG_SETS -> Target.ofTags(example, labels, costRows);
       case SEQUENCES -> Target.ofSequence(example, labels, hidden, costRows);
       default -> Target.ofItems(example, labels, hidden, costRows);
@@ -72,7 +72,7 @@ public record Structure(
 
   /** What a labelling says: its tags, or a label for each item. */
   public List<String> names(int[] path) {
-    return switch (purpose) {
+    return switch (taskType) {
       case TAG_SETS ->
           IntStream.range(0, path.length)
               .filter(tag -> path[tag] == 1)
@@ -80,12 +80,12 @@ public record Structure(
               .sorted()
               .toList();
       case SEQUENCES -> List.of(labels.name(path[0] / hidden));
-      default -> labels.names(visible(path));
+      default -> labels.names(labelsOf(path));
     };
   }
 
   /** The label of each state. */
-  public int[] visible(int[] path) {
+  public int[] labelsOf(int[] path) {
     return hidden == 1 ? path : Arrays.stream(path).map(state -> state / hidden).toArray();
   }
 

@@ -8,9 +8,9 @@ import io.tagstream.data.Text;
 import io.tagstream.features.FeatureExtractor;
 import io.tagstream.features.Features;
 
-/** What a model's examples show it to be for. Stored by ordinal. */
+/** The kind of prediction that a model makes, inferred from its examples. Stored by ordinal. */
 public enum TaskType {
-  /** The first three label chains. */
+  /** Not known yet. This and the next two label chains. */
   UNKNOWN,
   /** Every example has had one item, and some item has been a whole phrase. */
   CLASSIFYING,
@@ -20,7 +20,7 @@ public enum TaskType {
   /** One tag for a whole chain of hidden states. */
   SEQUENCES;
 
-  /** The purpose of a new model that is given this example. */
+  /** The task of a new model that is given this example. */
   public static TaskType of(Example example, int hidden) {
     if (example.tags() != null) {
       return hidden > 1 ? SEQUENCES : TAG_SETS;
@@ -73,6 +73,7 @@ public enum TaskType {
         : extractor.extract(input, features);
   }
 
+  /** The task once this input has been learned too. */
   public TaskType after(Input learned) {
     if (!labelsChains()) {
       return this;

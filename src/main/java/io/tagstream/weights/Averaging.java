@@ -2,7 +2,8 @@ package io.tagstream.weights;
 
 /**
  * How the served average follows the weights: at step t it moves {@code 1 / h(t)} of the way. The
- * distance between the two therefore shrinks by a known factor while a row is left alone.
+ * distance between the two therefore shrinks by a known factor while a row is not updated, so the
+ * average can be computed lazily.
  */
 public interface Averaging {
   /** The last weights, unaveraged. */
@@ -11,7 +12,7 @@ public interface Averaging {
   /** The mean over all steps: {@code h(t) = t}. */
   Averaging UNIFORM = (from, to) -> from == to ? 1 : (float) ((double) from / to);
 
-  /** What is left of a distance between two counts of completed steps; 0 once it has settled. */
+  /** The factor by which that distance shrinks between two step counts; 0 once it is negligible. */
   float decay(long from, long to);
 
   /** An exponential average: {@code h(t) = min(horizon, (t + 3) / 4)}. */

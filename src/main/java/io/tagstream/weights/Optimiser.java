@@ -8,7 +8,7 @@ package io.tagstream.weights;
  * form whenever it is next updated.
  */
 public record Optimiser(boolean adaptive, float step, float l1, float l2) {
-  private static final float SMOOTHING = 0.1f;
+  private static final float EPSILON = 0.1f;
 
   /** Planes in a row that this optimiser works on. */
   int planes() {
@@ -23,38 +23,38 @@ public record Optimiser(boolean adaptive, float step, float l1, float l2) {
    * Updates the optimiser's state for one cell and returns the new weight.
    *
    * @param at the index of the cell's weight; its other planes follow at every {@code capacity}
-   * @param gain the direction of improvement: the negative gradient
+   * @param delta the direction of improvement: the negative gradient
    * @param time the number of this step, from 1
    */
-  float next(float[] row, int at, int capacity, float gain, long time) {
+  float next(float[] row, int at, int capacity, float delta, long time) {
     int state = at + Row.STATE * capacity;
     float root = 1;
     float squares = 0;
     if (adaptive) {
       squares = row[state];
-      row[state] = squares + gain * gain;
-      root = (float) Math.sqrt(row[state] + SMOOTHING);
+      row[state] = squares + delta * delta;
+      root = (float) Math.sqrt(row[state] + EPSILON);
       state += capacity;
     }
     if (!isPenalised()) {
-      return row[at] + step * gain / root;
+      return row[at] + step * delta / root;
     }
-    float rootBefore = adaptive ? (float) Math.sqrt(squares + SMOOTHING) : 1;
-    row[state] += gain + (root - rootBefore) / step * row[at];
+    float rootBefore = adaptive ? (float) Math.sqrt(squares + EPSILON) : 1;
+    row[state] += delta + (root - rootBefore) / step * row[at];
     float excess = Math.abs(row[state]) - time * l1;
     return excess <= 0 ? 0 : Math.copySign(excess, row[state]) / (root / step + time * l2);
   }
 
-  /** The step, made smaller for a cell by all that AdaGrad has seen it learn. */
-  float novelty(float[] row, int at, int capacity) {
-    return adaptive ? step / (row[at + Row.STATE * capacity] + SMOOTHING) : step;
+  /** The step size for a correction: smaller for a cell with larger accumulated gradients. */
+  float correctionRate(float[] row, int at, int capacity) {
+    return adaptive ? step / (row[at + Row.STATE * capacity] + EPSILON) : step;
   }
 
   /** Sets a cell's state so that further steps start from the weight that it holds. */
-  void adopt(float[] row, int at, int capacity, long time) {
+  void restartFromWeight(float[] row, int at, int capacity, long time) {
     if (isPenalised()) {
       int state = at + Row.STATE * capacity;
-      float root = adaptive ? (float) Math.sqrt(row[state] + SMOOTHING) : 1;
+      float root = adaptive ? (float) Math.sqrt(row[state] + EPSILON) : 1;
       row[adaptive ? state + capacity : state] =
           row[at] * (root / step + time * l2) + Math.signum(row[at]) * time * l1;
     }

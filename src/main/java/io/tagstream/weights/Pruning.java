@@ -2,7 +2,7 @@ package io.tagstream.weights;
 
 import java.util.stream.LongStream;
 
-/** Chooses the rows to drop from a table that has outgrown its budget: those that say least. */
+/** Prunes a table that has outgrown its budget, dropping the rows of least L1 norm. */
 final class Pruning {
   private static final int TIE_BITS = 12;
 
@@ -31,7 +31,7 @@ final class Pruning {
     return kept;
   }
 
-  /** The sum of a row's weights without their signs, roughly, and then some of its key. */
+  /** A row's approximate L1 norm, with bits of its key to break ties. */
   private static int rank(float[] row) {
     // Whole numbers add up the same in any order.
     long sum = 0;

@@ -10,10 +10,10 @@ final class RecentAveraging implements Averaging {
 
   private static final Map<Integer, RecentAveraging> BY_HORIZON = new ConcurrentHashMap<>();
 
-  /** By age: what a full horizon leaves. The last entry is zero. */
+  /** By the number of steps: the decay at the full horizon. The last entry is zero. */
   private final float[] powers;
 
-  /** By step: how much more the shorter horizons after it take away. The last entry is one. */
+  /** By step: the further decay that the shorter early horizons cause. The last entry is one. */
   private final float[] warmUp;
 
   private RecentAveraging(int horizon) {

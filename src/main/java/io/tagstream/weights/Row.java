@@ -8,15 +8,17 @@ import java.util.Arrays;
  * The layout of one feature's weights in a single float array, so that reading a rare feature
  * touches one cache line.
  *
- * <p>After a header come planes of {@code capacity} floats. A dense row has a cell for every label.
- * A sparse row has only the labels that it was updated for, and lists them between the header and
- * the planes. Integers are stored as raw bits.
+ * <p>A cell is what the row keeps for one label, and a plane is one of those quantities for every
+ * cell: the weights, their distances from the average, the optimiser's state. After a header come
+ * planes of {@code capacity} floats. A dense row has a cell for every label. A sparse row has only
+ * the labels that it was updated for, and lists them between the header and the planes. Integers
+ * are stored as raw bits.
  */
 final class Row {
   /** The current weight. */
   static final int WEIGHT = 0;
 
-  /** The weight less its average, as of the step when the row was last touched. */
+  /** The weight less its average, as of the row's last update. */
   static final int DISTANCE = 1;
 
   /** The first plane that belongs to the optimiser. */
@@ -26,8 +28,8 @@ final class Row {
   static final long MAX_STEPS = 1L << 60;
 
   private static final int SHAPE = 0;
-  private static final int TOUCHED_HIGH = 1;
-  private static final int TOUCHED_LOW = 2;
+  private static final int LAST_UPDATE_HIGH = 1;
+  private static final int LAST_UPDATE_LOW = 2;
   private static final int KEY_HIGH = 3;
   private static final int KEY_LOW = 4;
   private static final int HEADER = 5;
@@ -54,7 +56,7 @@ final class Row {
   }
 
   static int bytesAtMost(int used, int stride, int planes) {
-    int cells = withRoom(used);
+    int cells = withSpare(used);
     return OVERHEAD_BYTES
         + Float.BYTES
             * (HEADER + (staysSparse(cells, stride) ? cells * (planes + 1) : stride * planes));
@@ -69,7 +71,7 @@ final class Row {
     return cells <= 4 || cells * SPARSE_SHARE <= stride;
   }
 
-  private static int withRoom(int used) {
+  private static int withSpare(int used) {
     return used + Math.max(2, used / 2);
   }
 
@@ -79,13 +81,13 @@ final class Row {
 
   private static float[] withHeader(float[] row, long key, int shape) {
     setInt(row, SHAPE, shape);
-    setInt(row, KEY_HIGH, (int) (stored(key) >>> 32));
-    setInt(row, KEY_LOW, (int) stored(key));
+    setInt(row, KEY_HIGH, (int) (storedKey(key) >>> 32));
+    setInt(row, KEY_LOW, (int) storedKey(key));
     return row;
   }
 
   /** A key less two bits, so that neither half reads as a NaN, whose bits a JVM may change. */
-  static long stored(long key) {
+  static long storedKey(long key) {
     return key & 0xBFFFFFFFBFFFFFFFL;
   }
 
@@ -119,17 +121,17 @@ final class Row {
     return (row.length - plane(row, 0)) / capacity(row);
   }
 
-  static long touched(float[] row) {
-    return (long) intAt(row, TOUCHED_HIGH) << HALF_BITS | intAt(row, TOUCHED_LOW);
+  static long lastUpdate(float[] row) {
+    return (long) intAt(row, LAST_UPDATE_HIGH) << HALF_BITS | intAt(row, LAST_UPDATE_LOW);
   }
 
-  static void setTouched(float[] row, long step) {
-    setInt(row, TOUCHED_HIGH, (int) (step >>> HALF_BITS));
-    setInt(row, TOUCHED_LOW, (int) step & (1 << HALF_BITS) - 1);
+  static void setLastUpdate(float[] row, long step) {
+    setInt(row, LAST_UPDATE_HIGH, (int) (step >>> HALF_BITS));
+    setInt(row, LAST_UPDATE_LOW, (int) step & (1 << HALF_BITS) - 1);
   }
 
-  /** The label's cell, claimed if it is new, or -1 if there is no room. */
-  static int claim(float[] row, int label) {
+  /** The label's cell, added if it is new, or -1 if there is no room. */
+  static int findOrAddCell(float[] row, int label) {
     if (isDense(row)) {
       return label;
     }
@@ -148,13 +150,14 @@ final class Row {
   }
 
   /** A copy in a new shape, with room for some more labels if asked. */
-  static float[] reshape(float[] row, int stride, boolean roomy) {
+  static float[] reshape(float[] row, int stride, boolean withSpareCells) {
     int planes = planes(row);
     int[] used = usedCells(row, planes);
-    float[] copy = allocate(key(row), roomy ? withRoom(used.length) : used.length, stride, planes);
-    setTouched(copy, touched(row));
+    float[] copy =
+        allocate(key(row), withSpareCells ? withSpare(used.length) : used.length, stride, planes);
+    setLastUpdate(copy, lastUpdate(row));
     for (int cell : used) {
-      int moved = claim(copy, label(row, cell));
+      int moved = findOrAddCell(copy, label(row, cell));
       for (int plane = 0; plane < planes; plane++) {
         copy[plane(copy, plane) + moved] = row[plane(row, plane) + cell];
       }
@@ -167,7 +170,7 @@ final class Row {
     int[] used = usedCells(row, decay == 0 ? 1 : 2);
     float[] copy = allocate(key(row), dense ? stride : used.length, stride, 1);
     for (int cell : used) {
-      copy[plane(copy, WEIGHT) + claim(copy, label(row, cell))] = average(row, cell, decay);
+      copy[plane(copy, WEIGHT) + findOrAddCell(copy, label(row, cell))] = average(row, cell, decay);
     }
     return copy;
   }
@@ -195,13 +198,14 @@ final class Row {
     return decay == 0 ? weight : weight - row[plane(row, DISTANCE) + cell] * decay;
   }
 
-  /** Tells kernels what a dense row looks like. */
-  static void describeDense(RowGather picks, int stride) {
-    picks.shaped(stride << 16 | DENSE, HEADER, stride);
+  /** Tells {@link VectorMath#addRows} how to recognise and read a dense row. */
+  static void describeDense(RowGather gather, int stride) {
+    gather.setDenseLayout(stride << 16 | DENSE, HEADER, stride);
   }
 
   /**
-   * {@code scores += (weight - distance * decay) * value}. A settled row may lack its distances.
+   * {@code scores += (weight - distance * decay) * value}. With a decay of 0 the row may have no
+   * plane of distances.
    */
   static void addTo(float[] row, float decay, float value, float[] scores, int at) {
     int capacity = capacity(row);

@@ -19,7 +19,7 @@ final class RowCodec {
   static void write(Encoder out, float[] row, int planes, long steps) throws IOException {
     int[] cells = Row.usedCells(row, planes);
     out.writeLong(Row.key(row));
-    out.writeLong(steps - Row.touched(row));
+    out.writeLong(steps - Row.lastUpdate(row));
     out.writeInt(planes);
     out.writeInt(cells.length);
     for (int cell : cells) {
@@ -41,9 +41,9 @@ final class RowCodec {
       labels[i] = Objects.checkIndex(in.readInt(), labels.length);
     }
     float[] row = Row.allocate(key, count, VectorMath.pad(labels.length), planes);
-    Row.setTouched(row, steps - age);
+    Row.setLastUpdate(row, steps - age);
     for (int i = 0; i < count; i++) {
-      int cell = Row.claim(row, labels[i]);
+      int cell = Row.findOrAddCell(row, labels[i]);
       for (int plane = 0; plane < planes; plane++) {
         row[Row.plane(row, plane) + cell] = in.readFloat();
       }

@@ -4,8 +4,8 @@ import java.util.Arrays;
 
 /**
  * An open-addressing map of rows, which carry their own keys. Look-ups are bound by cache misses,
- * so the index is small: a one-byte tag for each slot, eight to a word and searched at once. A key
- * without a row seldom touches anything else.
+ * so the index is small, as in a Swiss table: a control byte from the key for each slot, eight to a
+ * word and searched at once. A key without a row seldom touches anything else.
  */
 final class RowMap {
   private static final long ONES = 0x0101010101010101L;
@@ -14,7 +14,7 @@ final class RowMap {
   private final int stride;
 
   /** Zero in a free slot. A key's slot is the first one with room from the start of its word on. */
-  private long[] tags;
+  private long[] controls;
 
   /** Free slots, and one more at the end, hold {@link #absent}. */
   private float[][] rows;
@@ -37,7 +37,7 @@ final class RowMap {
   private void allocate(int expected) {
     int slots = Integer.highestOneBit(Math.max(expected, 8) * 4 - 1);
     size = 0;
-    tags = new long[slots / Long.BYTES];
+    controls = new long[slots / Long.BYTES];
     rows = new float[slots + 1][];
     Arrays.fill(rows, absent);
   }
@@ -56,8 +56,8 @@ final class RowMap {
   }
 
   float[] get(long key) {
-    int slot = guess(key);
-    return rows[isRight(slot, key) ? slot : search(key)];
+    int slot = probe(key);
+    return rows[isMatch(slot, key) ? slot : search(key)];
   }
 
   /**
@@ -66,10 +66,10 @@ final class RowMap {
    */
   float[][] find(long[] keys, int count, int[] slots) {
     for (int i = 0; i < count; i++) {
-      slots[i] = guess(keys[i]);
+      slots[i] = probe(keys[i]);
     }
     for (int i = 0; i < count; i++) {
-      if (!isRight(slots[i], keys[i])) {
+      if (!isMatch(slots[i], keys[i])) {
         slots[i] = search(keys[i]);
       }
     }
@@ -77,14 +77,15 @@ final class RowMap {
   }
 
   /**
-   * The first slot of the key's word that has its tag; the extra slot if a free one comes first.
+   * The first slot of the key's word with its control byte; the extra slot if a free one comes
+   * first.
    */
-  private int guess(long key) {
+  private int probe(long key) {
     int word = word(key);
-    long held = tags[word];
+    long held = controls[word];
     long free = zeroBytes(held);
-    long stops = free | zeroBytes(held ^ tag(key) * ONES);
-    // In a full word without the tag this is its last slot, which is then found to be wrong.
+    long stops = free | zeroBytes(held ^ control(key) * ONES);
+    // In a full word without that byte this is the last slot, which then fails to match.
     int bit = Long.numberOfTrailingZeros(stops | Long.MIN_VALUE);
     int ifFree = -((int) (free >>> bit) & 1);
     return (word * Long.BYTES + (bit >>> 3)) & ~ifFree | (rows.length - 1) & ifFree;
@@ -95,16 +96,16 @@ final class RowMap {
     return (word - ONES) & ~word & HIGH_BITS;
   }
 
-  private boolean isRight(int slot, long key) {
+  private boolean isMatch(int slot, long key) {
     long unlessExtra = slot - (rows.length - 1) >> 31;
-    return ((Row.key(rows[slot]) ^ Row.stored(key)) & unlessExtra) == 0;
+    return ((Row.key(rows[slot]) ^ Row.storedKey(key)) & unlessExtra) == 0;
   }
 
   /** The slot that holds the key, or the free one where it belongs. */
   private int search(long key) {
     int slot = word(key) * Long.BYTES;
-    while (tagAt(slot) != 0
-        && (tagAt(slot) != tag(key) || Row.key(rows[slot]) != Row.stored(key))) {
+    while (controlAt(slot) != 0
+        && (controlAt(slot) != control(key) || Row.key(rows[slot]) != Row.storedKey(key))) {
       slot = (slot + 1) & (rows.length - 2);
     }
     return slot;
@@ -113,8 +114,8 @@ final class RowMap {
   void put(float[] row) {
     long key = Row.key(row);
     int slot = search(key);
-    size += tagAt(slot) == 0 ? 1 : 0;
-    tags[slot / Long.BYTES] |= tag(key) << slot * Byte.SIZE;
+    size += controlAt(slot) == 0 ? 1 : 0;
+    controls[slot / Long.BYTES] |= control(key) << slot * Byte.SIZE;
     rows[slot] = row;
     reserve(size);
   }
@@ -146,14 +147,14 @@ final class RowMap {
   }
 
   private int word(long key) {
-    return (int) (key >>> 32) & (tags.length - 1);
+    return (int) (key >>> 32) & (controls.length - 1);
   }
 
-  private long tagAt(int slot) {
-    return tags[slot / Long.BYTES] >>> slot * Byte.SIZE & 0xFF;
+  private long controlAt(int slot) {
+    return controls[slot / Long.BYTES] >>> slot * Byte.SIZE & 0xFF;
   }
 
-  private static long tag(long key) {
+  private static long control(long key) {
     return key & 0xFF | ((key & 0xFF) - 1 >>> 63);
   }
 }

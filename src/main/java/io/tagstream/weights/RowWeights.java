@@ -19,29 +19,30 @@ record RowWeights(RowMap rows, Averaging averaging, long steps) implements Weigh
     int stride = VectorMath.pad(labels);
     int items = features.items();
     int end = features.gridSize();
-    RowGather picks = features.picks();
-    picks.over(
-        rows.find(features.grid(), end, picks.indices()), end, items, averaging != Averaging.NONE);
-    Row.describeDense(picks, stride);
-    for (int i = 0; picks.areDecayed() && i < end; i++) {
-      picks.decays()[i] = decay(picks.row(i));
+    RowGather gather = features.gather();
+    gather.setTable(
+        rows.find(features.grid(), end, gather.indices()), end, items, averaging != Averaging.NONE);
+    Row.describeDense(gather, stride);
+    for (int i = 0; gather.hasDecays() && i < end; i++) {
+      gather.decays()[i] = decay(gather.row(i));
     }
     for (int item = 0; item < items; item++) {
       int at = item * stride;
       // Runs of dense rows are summed in registers, and the sparse rows between them one by one.
-      for (int i = VectorMath.addRows(scores, at, picks, item, labels);
+      for (int i = VectorMath.addRows(scores, at, gather, item, labels);
           i < end;
-          i = VectorMath.addRows(scores, at, picks, i + items, labels)) {
-        Row.addTo(picks.row(i), picks.areDecayed() ? picks.decays()[i] : 0, 1, scores, at);
+          i = VectorMath.addRows(scores, at, gather, i + items, labels)) {
+        Row.addTo(gather.row(i), gather.hasDecays() ? gather.decays()[i] : 0, 1, scores, at);
       }
     }
-    picks.release();
-    for (int loose = end; loose < features.count(); loose++) {
-      addRow(features.key(loose), features.value(loose), scores, features.item(loose) * stride);
+    gather.release();
+    for (int feature = end; feature < features.count(); feature++) {
+      addRow(
+          features.key(feature), features.value(feature), scores, features.item(feature) * stride);
     }
   }
 
   private float decay(float[] row) {
-    return averaging == Averaging.NONE ? 0 : averaging.decay(Row.touched(row), steps);
+    return averaging == Averaging.NONE ? 0 : averaging.decay(Row.lastUpdate(row), steps);
   }
 }

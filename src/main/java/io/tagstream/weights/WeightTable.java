@@ -41,8 +41,8 @@ public final class WeightTable {
   }
 
   /** The part of a key that a table keeps. */
-  public static long stored(long key) {
-    return Row.stored(key);
+  public static long storedKey(long key) {
+    return Row.storedKey(key);
   }
 
   /** The number of rows. */
@@ -61,7 +61,7 @@ public final class WeightTable {
       RowMap wider = new RowMap(rows.size(), stride);
       rows.forEach(row -> wider.put(Row.isDense(row) ? Row.reshape(row, stride, false) : row));
       rows = wider;
-      measure();
+      recountBytes();
     }
   }
 
@@ -84,69 +84,69 @@ public final class WeightTable {
     return new RowWeights(copy, Averaging.NONE, steps);
   }
 
-  /** Moves one row by {@code factor} times the gains, as part of the step under way. */
-  public void update(long key, float factor, SparseVector gains, Optimiser optimiser) {
-    float[] row = open(key, gains, optimiser);
-    for (int i = 0; i < gains.size(); i++) {
-      int label = gains.labels()[i];
-      int cell = Row.claim(row, label);
+  /** Updates one row by {@code factor} times the deltas, as part of the current step. */
+  public void update(long key, float factor, SparseVector deltas, Optimiser optimiser) {
+    float[] row = rowForUpdate(key, deltas, optimiser);
+    for (int i = 0; i < deltas.size(); i++) {
+      int label = deltas.labels()[i];
+      int cell = Row.findOrAddCell(row, label);
       if (cell < 0) {
         row = Row.reshape(row, rows.stride(), true);
         rows.put(row);
-        cell = Row.claim(row, label);
+        cell = Row.findOrAddCell(row, label);
       }
       int capacity = Row.capacity(row);
       int at = Row.plane(row, Row.WEIGHT) + cell;
       bytesAtMost += row[at] == 0 ? Row.cellBytesAtMost(optimiser.planes()) : 0;
-      float weight = optimiser.next(row, at, capacity, gains.amounts()[i] * factor, steps + 1);
+      float weight = optimiser.next(row, at, capacity, deltas.amounts()[i] * factor, steps + 1);
       row[at + capacity] += weight - row[at];
       row[at] = weight;
     }
   }
 
   /**
-   * Moves one row's average at once, as part of the step under way, and most in the cells that have
-   * learned least. Its weights move by the {@code lasting} share of that, and the rest fades as the
-   * average follows them.
+   * Moves one row's average at once, as part of the current step, and most in the cells that have
+   * been updated least. Its weights move by {@code permanentShare} of that, and the rest decays as
+   * the average follows them.
    */
-  public void shift(
-      long key, float factor, SparseVector gains, Optimiser optimiser, float lasting) {
-    float[] row = open(key, gains, optimiser);
-    for (int i = 0; i < gains.size(); i++) {
-      int label = gains.labels()[i];
-      if (Row.claim(row, label) < 0) {
+  public void shiftAverage(
+      long key, float factor, SparseVector deltas, Optimiser optimiser, float permanentShare) {
+    float[] row = rowForUpdate(key, deltas, optimiser);
+    for (int i = 0; i < deltas.size(); i++) {
+      int label = deltas.labels()[i];
+      if (Row.findOrAddCell(row, label) < 0) {
         row = Row.reshape(row, rows.stride(), true);
         rows.put(row);
       }
       int capacity = Row.capacity(row);
-      int at = Row.plane(row, Row.WEIGHT) + Row.claim(row, label);
+      int at = Row.plane(row, Row.WEIGHT) + Row.findOrAddCell(row, label);
       bytesAtMost += row[at] == 0 ? Row.cellBytesAtMost(optimiser.planes()) : 0;
-      float amount = gains.amounts()[i] * factor * optimiser.novelty(row, at, capacity);
-      row[at + capacity] -= (1 - lasting) * amount;
-      row[at] += lasting * amount;
-      optimiser.adopt(row, at, capacity, steps);
+      float amount = deltas.amounts()[i] * factor * optimiser.correctionRate(row, at, capacity);
+      row[at + capacity] -= (1 - permanentShare) * amount;
+      row[at] += permanentShare * amount;
+      optimiser.restartFromWeight(row, at, capacity, steps);
     }
   }
 
   /** The key's row, with its distance brought up to date. */
-  private float[] open(long key, SparseVector gains, Optimiser optimiser) {
+  private float[] rowForUpdate(long key, SparseVector deltas, Optimiser optimiser) {
     float[] row = rows.get(key);
-    long touched = row == rows.absent() ? -1 : Row.touched(row);
+    long lastUpdate = row == rows.absent() ? -1 : Row.lastUpdate(row);
     if (row == rows.absent()) {
-      row = Row.allocate(key, gains.size(), rows.stride(), optimiser.planes());
+      row = Row.allocate(key, deltas.size(), rows.stride(), optimiser.planes());
       rows.put(row);
       bytesAtMost += Row.bytesAtMost(0, rows.stride(), optimiser.planes());
-    } else if (touched < steps) {
-      Row.decayDistance(row, averaging.decay(touched, steps));
+    } else if (lastUpdate < steps) {
+      Row.decayDistance(row, averaging.decay(lastUpdate, steps));
     }
-    if (touched < publishedAt) {
+    if (lastUpdate < publishedAt) {
       changed.add(key);
     }
-    Row.setTouched(row, steps);
+    Row.setLastUpdate(row, steps);
     return row;
   }
 
-  /** Ends the step under way: the average moves once. */
+  /** Ends the current step: the average moves once. */
   public void completeStep() {
     steps++;
   }
@@ -161,29 +161,29 @@ public final class WeightTable {
   }
 
   /** Makes the bound tight, and returns it. */
-  public long measure() {
+  public long recountBytes() {
     bytesAtMost = 0;
     rows.forEach(row -> bytesAtMost += Row.bytesAtMost(row, rows.stride()));
     return bytesAtMost;
   }
 
-  /** Drops the least useful rows, which {@link WriteScope#CHANGES} cannot tell. */
+  /** Prunes rows. {@link WriteScope#CHANGES} cannot express that, so tracking stops. */
   public void shrink(long bytes) {
     rows = Pruning.keep(rows, bytes);
-    measure();
-    markUnpublished();
+    recountBytes();
+    stopTrackingChanges();
   }
 
   /** Sets both a weight and its average. The weight must have been updated before. */
   public void overwrite(long key, int label, float weight, Optimiser optimiser) {
     float[] row = rows.get(key);
-    int at = Row.plane(row, Row.WEIGHT) + Row.claim(row, label);
+    int at = Row.plane(row, Row.WEIGHT) + Row.findOrAddCell(row, label);
     row[at] = weight;
     row[at + Row.capacity(row)] = 0;
-    optimiser.adopt(row, at, Row.capacity(row), steps);
+    optimiser.restartFromWeight(row, at, Row.capacity(row), steps);
   }
 
-  /** Visits the average of every weight that has been updated. Keys come as {@link #stored}. */
+  /** Visits the average of every weight that has been updated. Keys come as {@link #storedKey}. */
   public void forEach(CellVisitor visitor) {
     rows.forEach(
         row -> {
@@ -200,20 +200,20 @@ public final class WeightTable {
     changed = LongStream.builder();
   }
 
-  /** Keeps no changes until it is next published. */
-  public void markUnpublished() {
+  /** Tracks no changes until {@link #markPublished} is next called. */
+  public void stopTrackingChanges() {
     markPublished();
     publishedAt = -1;
   }
 
-  public boolean keepsChanges() {
+  public boolean tracksChanges() {
     return publishedAt >= 0;
   }
 
   /** Writes the table. After {@link WriteScope#CHANGES}, {@link #markPublished} must come next. */
-  public void write(Encoder out, WriteScope extent) throws IOException {
+  public void write(Encoder out, WriteScope scope) throws IOException {
     RowMap chosen = rows;
-    if (extent == WriteScope.CHANGES) {
+    if (scope == WriteScope.CHANGES) {
       long[] keys = changed.build().toArray();
       chosen = new RowMap(keys.length, rows.stride());
       for (long key : keys) {
@@ -226,7 +226,7 @@ public final class WeightTable {
     chosen.forEach(
         row -> {
           int served = decay(row) == 0 ? 1 : 2;
-          RowCodec.write(out, row, extent == WriteScope.LEARNER ? Row.planes(row) : served, steps);
+          RowCodec.write(out, row, scope == WriteScope.LEARNER ? Row.planes(row) : served, steps);
         });
   }
 
@@ -255,6 +255,6 @@ public final class WeightTable {
   }
 
   private float decay(float[] row) {
-    return averaging.decay(Row.touched(row), steps);
+    return averaging.decay(Row.lastUpdate(row), steps);
   }
 }

@@ -3,13 +3,13 @@ package io.tagstream.weights;
 import io.tagstream.features.Features;
 import io.tagstream.math.VectorMath;
 
-/** Something to score with: a row of numbers, one per label, for each feature key. */
+/** Read-only weights: a row of numbers, one per label, for each feature key. */
 public interface Weights {
   /** Adds {@code value} times the key's row to the padded row of scores that starts {@code at}. */
   void addRow(long key, float value, float[] scores, int at);
 
   /** The same for a row of label-to-label weights. */
-  default void addEdgeRow(long key, float[] scores, int at) {
+  default void addPairRow(long key, float[] scores, int at) {
     addRow(key, 1, scores, at);
   }
 

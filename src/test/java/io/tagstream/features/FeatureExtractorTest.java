@@ -23,7 +23,7 @@ class FeatureExtractorTest {
 
   private static Features extract(String template, Map<String, String> lexicons, Input input) {
     return new FeatureExtractor(
-            new FeatureExtractor.Recipe(template, true, new TreeMap<>(lexicons), true),
+            new FeatureExtractor.Options(template, true, new TreeMap<>(lexicons), true),
             new FeatureScales())
         .extract(input, Features.named());
   }
@@ -40,7 +40,7 @@ class FeatureExtractorTest {
         .containsExactlyInAnyOrder(
             "U0:%x[-2,0]=_B-2",
             "U0:%x[-2,0]=_B-1", "U1:%x[0,0]/%x[1,1]=He/VBD", "U1:%x[0,0]/%x[1,1]=ran/_B+1");
-    assertThat(features.edges())
+    assertThat(features.transitions())
         .extracting(edge -> edge.names().apply(1))
         .containsExactly("B", "B2:%x[0,1]=VBD");
   }

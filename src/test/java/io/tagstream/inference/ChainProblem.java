@@ -112,7 +112,7 @@ public final class ChainProblem {
 
   public static Features extract(String template, Input input) {
     return new FeatureExtractor(
-            new FeatureExtractor.Recipe(template, false, new TreeMap<>(), false),
+            new FeatureExtractor.Options(template, false, new TreeMap<>(), false),
             new FeatureScales())
         .extract(input, new Features());
   }
@@ -139,8 +139,8 @@ public final class ChainProblem {
               new Cell(features.key(i), path[item]), (double) features.value(i), Double::sum);
         }
       }
-      for (Features.Edge edge : features.edges()) {
-        long key = edge.key(item, item == 0 ? Features.Edge.START : path[item - 1]);
+      for (Features.Transition edge : features.transitions()) {
+        long key = edge.key(item, item == 0 ? Features.Transition.START : path[item - 1]);
         counts.merge(new Cell(key, path[item]), 1.0, Double::sum);
       }
     }

@@ -61,7 +61,7 @@ public final class StructureProblem {
     input = Input.of(null, null, null, numbers, Map.of("topic", "any")).withEdges(edges);
     FeatureExtractor extractor =
         new FeatureExtractor(
-            new FeatureExtractor.Recipe("B", false, new TreeMap<>(), false), new FeatureScales());
+            new FeatureExtractor.Options("B", false, new TreeMap<>(), false), new FeatureScales());
     features =
         pairs == null
             ? extractor.extract(input, new Features())
@@ -163,10 +163,11 @@ public final class StructureProblem {
       }
     }
     features
-        .edges()
+        .transitions()
         .forEach(
             step ->
-                counts.put(new ChainProblem.Cell(step.key(0, Features.Edge.START), path[0]), 1.0));
+                counts.put(
+                    new ChainProblem.Cell(step.key(0, Features.Transition.START), path[0]), 1.0));
     links.forEach(
         (link, edge) -> {
           if (pairs == null) {
@@ -184,7 +185,7 @@ public final class StructureProblem {
   private long key(int link, int previous) {
     TypedEdges graph = features.graph();
     return graph == null
-        ? features.edges().get(0).key(link, previous)
+        ? features.transitions().get(0).key(link, previous)
         : graph.key(graph.names().indexOf(links.get(link).type()), previous);
   }
 

@@ -29,7 +29,7 @@ class ArithmeticTest {
     void run(Arithmetic arithmetic, float[] to, float[] from, float[] matrix, int width);
   }
 
-  private enum Kernel {
+  private enum Operation {
     ADD((it, to, from, matrix, width) -> it.add(to, AT, from, 1, 0.37f, width)),
     ADD_DIFFERENCE(
         (it, to, from, matrix, width) -> it.addDifference(to, AT, from, 1, 5, 0.93f, -1.7f, width)),
@@ -39,7 +39,7 @@ class ArithmeticTest {
         (it, to, from, matrix, width) ->
             it.exp(to, AT, from, 1, VectorMath.max(from, 1, width), width)),
     MAX((it, to, from, matrix, width) -> to[AT] = it.max(from, 1, width)),
-    RAISE((it, to, from, matrix, width) -> it.raise(to, AT, from, 1, -0.5f, width)),
+    RAISE((it, to, from, matrix, width) -> it.maxInto(to, AT, from, 1, -0.5f, width)),
     ADD_ROWS((it, to, from, matrix, width) -> addRows(it, to, width, false)),
     ADD_DECAYED_ROWS((it, to, from, matrix, width) -> addRows(it, to, width, true)),
     MAX_PLUS((it, to, from, matrix, width) -> it.maxPlus(to, AT, from, 1, matrix, width)),
@@ -47,14 +47,14 @@ class ArithmeticTest {
 
     private final Call call;
 
-    Kernel(Call call) {
+    Operation(Call call) {
       this.call = call;
     }
   }
 
   @ParameterizedTest
   @EnumSource
-  void vectorAndScalarGiveTheSameBitsAndStayInTheirRow(Kernel kernel) {
+  void vectorAndScalarGiveTheSameBitsAndStayInTheirRow(Operation operation) {
     Random random = new Random(1);
     for (int width : new int[] {1, 2, 3, 7, 8, 9, 15, 16, 17, 31, 33, 100}) {
       int stride = VectorMath.pad(width);
@@ -65,8 +65,8 @@ class ArithmeticTest {
         float[] matrix = floats(random, width * stride, extremes);
         float[] expected = before.clone();
         float[] actual = before.clone();
-        kernel.call.run(new ScalarArithmetic(), expected, from, matrix, width);
-        kernel.call.run(new VectorArithmetic(), actual, from, matrix, width);
+        operation.call.run(new ScalarArithmetic(), expected, from, matrix, width);
+        operation.call.run(new VectorArithmetic(), actual, from, matrix, width);
         System.arraycopy(before, AT + width, actual, AT + width, stride - width);
         assertThat(bits(actual)).as("width %d, round %d", width, round).isEqualTo(bits(expected));
       }
@@ -117,13 +117,13 @@ class ArithmeticTest {
     float[][] rows = {floats(random, 1 + 2 * stride, 0), floats(random, 1 + stride, 0), {1}};
     rows[0][0] = 0;
     rows[1][0] = 0;
-    RowGather picks = new RowGather(7);
-    System.arraycopy(new int[] {0, 2, 1, 2, 2, 2, 0}, 0, picks.indices(), 0, 7);
-    picks.decays()[0] = 0.7f;
-    picks.over(rows, 7, 2, decayed);
-    picks.shaped(0, 1, stride);
+    RowGather gather = new RowGather(7);
+    System.arraycopy(new int[] {0, 2, 1, 2, 2, 2, 0}, 0, gather.indices(), 0, 7);
+    gather.decays()[0] = 0.7f;
+    gather.setTable(rows, 7, 2, decayed);
+    gather.setDenseLayout(0, 1, stride);
     float[] padded = to.clone();
-    assertThat(arithmetic.addRows(padded, AT, picks, 0, width)).isEqualTo(4);
+    assertThat(arithmetic.addRows(padded, AT, gather, 0, width)).isEqualTo(4);
     System.arraycopy(padded, AT, to, AT, width);
   }
 }

@@ -42,7 +42,7 @@ class WeightTableTest {
     }
   }
 
-  private record Update(int row, SparseVector gains) {}
+  private record Update(int row, SparseVector deltas) {}
 
   /** Labels keep appearing, and later rows are ever rarer: rows grow, turn dense and settle. */
   private static List<Update> step(WeightTable table, Optimiser optimiser) {
@@ -63,7 +63,7 @@ class WeightTableTest {
       Update update =
           new Update(
               (int) (KEYS * Math.pow(random.nextDouble(), 4)), new SparseVector(labels, amounts));
-      table.update(key(update.row), 0.5f, update.gains, optimiser);
+      table.update(key(update.row), 0.5f, update.deltas, optimiser);
       updates.add(update);
     }
     table.completeStep();
@@ -78,8 +78,9 @@ class WeightTableTest {
     float[] average = new float[KEYS * LABELS];
     for (int step = 1; step <= 400; step++) {
       for (Update update : step(table, PLAIN)) {
-        for (int i = 0; i < update.gains.size(); i++) {
-          weights[update.row * LABELS + update.gains.labels()[i]] += update.gains.amounts()[i] / 2;
+        for (int i = 0; i < update.deltas.size(); i++) {
+          weights[update.row * LABELS + update.deltas.labels()[i]] +=
+              update.deltas.amounts()[i] / 2;
         }
       }
       for (int cell = 0; cell < weights.length; cell++) {
@@ -196,9 +197,9 @@ class WeightTableTest {
     return cells;
   }
 
-  private static WeightTable copy(WeightTable table, WriteScope extent, Mean mean)
+  private static WeightTable copy(WeightTable table, WriteScope scope, Mean mean)
       throws IOException {
-    byte[] bytes = Binary.bytes(out -> table.write(out, extent));
+    byte[] bytes = Binary.bytes(out -> table.write(out, scope));
     return WeightTable.read(
         DecoderFactory.get().binaryDecoder(bytes, null), mean.averaging, known(table));
   }

@@ -80,8 +80,8 @@ public final class Chain extends PairwiseLabellings {
   }
 
   @Override
-  public int[] bestBy(float[] gains) {
-    Transitions possible = transitions.map(PairScores::possibilities, scratch);
-    return new Chain(size, labels, hidden, gains, possible, scratch).best();
+  public int[] bestBy(float[] utilities) {
+    Transitions possible = transitions.map(PairScores::allowedTransitions, scratch);
+    return new Chain(size, labels, hidden, utilities, possible, scratch).best();
   }
 }

@@ -15,16 +15,16 @@ public final class ChainScorer implements Scorer {
   private final TransitionConstraints constraints;
   private final int labels;
   private final int stride;
-  private final Scratch own;
+  private final Scratch buffers;
   private @Nullable Transitions constant;
 
-  /** Takes buffers that stay untouched for as long as this scorer is used. */
-  public ChainScorer(Weights weights, TransitionConstraints constraints, Scratch own) {
+  /** The buffers hold the cached transition matrix, so nothing else may use them meanwhile. */
+  public ChainScorer(Weights weights, TransitionConstraints constraints, Scratch buffers) {
     this.weights = weights;
     this.constraints = constraints;
     this.labels = constraints.states();
     this.stride = VectorMath.pad(labels);
-    this.own = own;
+    this.buffers = buffers;
   }
 
   /** A padded row for each item, from its own features and those that all share. */
@@ -43,40 +43,40 @@ public final class ChainScorer implements Scorer {
   public Chain score(Features features, Scratch scratch) {
     int size = features.items();
     float[] nodes = nodes(weights, features, labels, scratch);
-    for (Features.Edge edge : features.edges()) {
-      weights.addEdgeRow(edge.key(0, Features.Edge.START), nodes, 0);
+    for (Features.Transition transition : features.transitions()) {
+      weights.addPairRow(transition.key(0, Features.Transition.START), nodes, 0);
     }
     VectorMath.add(nodes, 0, constraints.first, 0, 1, labels);
     VectorMath.add(nodes, (size - 1) * stride, constraints.last, 0, 1, labels);
     return new Chain(
-        size, labels, constraints.hidden(), nodes, transitions(features.edges()), scratch);
+        size, labels, constraints.hidden(), nodes, transitions(features.transitions()), scratch);
   }
 
-  private Transitions transitions(List<Features.Edge> edges) {
-    for (Features.Edge edge : edges) {
-      if (!edge.isConstant()) {
-        return new Transitions.Varying((item, into) -> matrix(edges, item, into));
+  private Transitions transitions(List<Features.Transition> transitionFeatures) {
+    for (Features.Transition transition : transitionFeatures) {
+      if (!transition.isConstant()) {
+        return new Transitions.Varying((item, into) -> matrix(transitionFeatures, item, into));
       }
     }
-    return constant(edges);
+    return constant(transitionFeatures);
   }
 
-  /** Constant edges are the same for every input of a model, so their matrix is made once. */
-  private synchronized Transitions constant(List<Features.Edge> edges) {
+  /** Constant transitions are the same for every input, so their matrix is made once. */
+  private synchronized Transitions constant(List<Features.Transition> transitionFeatures) {
     if (constant == null) {
-      List<Features.Edge> kept = List.copyOf(edges);
-      constant = new Transitions.Constant(() -> matrix(kept, 0, own));
+      List<Features.Transition> kept = List.copyOf(transitionFeatures);
+      constant = new Transitions.Constant(() -> matrix(kept, 0, buffers));
     }
     return constant;
   }
 
-  private PairScores matrix(List<Features.Edge> edges, int item, Scratch into) {
+  private PairScores matrix(List<Features.Transition> transitionFeatures, int item, Scratch into) {
     int length = labels * stride;
     float[] scores =
         constraints.steps.length == 0 ? into.zeros(length) : into.copy(constraints.steps, length);
-    for (Features.Edge edge : edges) {
+    for (Features.Transition transition : transitionFeatures) {
       for (int previous = 0; previous < labels; previous++) {
-        weights.addEdgeRow(edge.key(item, previous), scores, previous * stride);
+        weights.addPairRow(transition.key(item, previous), scores, previous * stride);
       }
     }
     return new PairScores(scores, labels, into);

@@ -35,11 +35,11 @@ public final class LocalSoftmax {
   public Expectation after(int[] path) {
     return new Expectation() {
       @Override
-      public void addLabels(int item, float sign, float cutoff, SparseAccumulator tally) {
+      public void addLabels(int item, float sign, float cutoff, SparseAccumulator accumulator) {
         choose(item, item == 0 ? 0 : path[item - 1]);
         for (int label = 0; label < chain.labels; label++) {
           if (row[label] > cutoff) {
-            tally.add(label, sign * row[label]);
+            accumulator.add(label, sign * row[label]);
           }
         }
       }

@@ -2,45 +2,45 @@ package io.tagstream.inference.chain;
 
 import io.tagstream.data.SpanLabel;
 
-/** A rule of some tagging schemes about which tag may follow which. */
+/** A rule of some tagging schemes about which label may follow which. */
 public enum SchemeConstraint {
-  /** IOB2, BIOES, BILOU: an inner or last tag continues a span. */
+  /** IOB2, BIOES, BILOU: an inner or last label continues a span. */
   SPANS_BEGIN {
     @Override
-    boolean applies(SpanLabel previous, SpanLabel tag) {
-      return tag.isContinuation();
+    boolean applies(SpanLabel previous, SpanLabel current) {
+      return current.isContinuation();
     }
   },
 
-  /** BIOES, BILOU: a span stays open until its last tag. */
+  /** BIOES, BILOU: a span stays open until its last label. */
   SPANS_END {
     @Override
-    boolean applies(SpanLabel previous, SpanLabel tag) {
+    boolean applies(SpanLabel previous, SpanLabel current) {
       return previous.isOpen();
     }
   },
 
-  /** IOB1: a first tag only parts two spans of one type. */
+  /** IOB1: a B label occurs only between two adjacent spans of one type. */
   BEGIN_SEPARATES {
     @Override
-    boolean applies(SpanLabel previous, SpanLabel tag) {
-      return tag.place() == SpanLabel.Place.BEGIN;
+    boolean applies(SpanLabel previous, SpanLabel current) {
+      return current.place() == SpanLabel.Place.BEGIN;
     }
 
     @Override
-    boolean isKept(SpanLabel previous, SpanLabel tag) {
-      return previous.isOpen() && previous.type().equals(tag.type());
+    boolean isSatisfied(SpanLabel previous, SpanLabel current) {
+      return previous.isOpen() && previous.type().equals(current.type());
     }
   };
 
-  abstract boolean applies(SpanLabel previous, SpanLabel tag);
+  abstract boolean applies(SpanLabel previous, SpanLabel current);
 
   /** For a pair that the rule applies to. */
-  boolean isKept(SpanLabel previous, SpanLabel tag) {
-    return tag.continues(previous);
+  boolean isSatisfied(SpanLabel previous, SpanLabel current) {
+    return current.continues(previous);
   }
 
-  boolean forbids(SpanLabel previous, SpanLabel tag) {
-    return applies(previous, tag) && !isKept(previous, tag);
+  boolean forbids(SpanLabel previous, SpanLabel current) {
+    return applies(previous, current) && !isSatisfied(previous, current);
   }
 }

@@ -9,54 +9,55 @@ import org.apache.avro.io.Decoder;
 import org.apache.avro.io.Encoder;
 import org.jspecify.annotations.Nullable;
 
-/** Counts how well the training labels keep each {@link SchemeConstraint}. */
+/**
+ * Infers the tagging scheme, by counting how often gold labels violate each {@link
+ * SchemeConstraint}.
+ */
 public final class SchemeDetector {
-  /**
-   * A rule holds while at most one in this many of its cases breaks it, so a slip does not lift it.
-   */
-  private static final int CASES_PER_SLIP = 200;
+  /** A rule holds while at most one in this many cases violates it, to allow for noise. */
+  private static final int CASES_PER_VIOLATION = 200;
 
   private static final SchemeConstraint[] RULES = SchemeConstraint.values();
 
   private final long[] cases = new long[RULES.length];
-  private final long[] slips = new long[RULES.length];
+  private final long[] violations = new long[RULES.length];
 
   /** Takes note of a sequence's label numbers, of which a negative one is unknown. */
   public void observe(int[] path, Labels labels) {
     for (int item = 0; item <= path.length; item++) {
-      SpanLabel previous = tagAt(path, item - 1, labels);
-      SpanLabel tag = tagAt(path, item, labels);
-      for (int rule = 0; previous != null && tag != null && rule < RULES.length; rule++) {
-        if (RULES[rule].applies(previous, tag)) {
+      SpanLabel previous = spanLabelAt(path, item - 1, labels);
+      SpanLabel current = spanLabelAt(path, item, labels);
+      for (int rule = 0; previous != null && current != null && rule < RULES.length; rule++) {
+        if (RULES[rule].applies(previous, current)) {
           cases[rule]++;
-          slips[rule] += RULES[rule].isKept(previous, tag) ? 0 : 1;
+          violations[rule] += RULES[rule].isSatisfied(previous, current) ? 0 : 1;
         }
       }
     }
   }
 
-  private static @Nullable SpanLabel tagAt(int[] path, int item, Labels labels) {
+  private static @Nullable SpanLabel spanLabelAt(int[] path, int item, Labels labels) {
     if (item < 0 || item == path.length) {
       return SpanLabel.OUTSIDE;
     }
-    return path[item] < 0 ? null : labels.tag(path[item]);
+    return path[item] < 0 ? null : labels.spanLabel(path[item]);
   }
 
-  /** The rules that have been put to the test and hold. */
-  public Set<SchemeConstraint> obeyed() {
-    Set<SchemeConstraint> obeyed = EnumSet.noneOf(SchemeConstraint.class);
+  /** The rules that have applied at least once, and hold. */
+  public Set<SchemeConstraint> satisfied() {
+    Set<SchemeConstraint> satisfied = EnumSet.noneOf(SchemeConstraint.class);
     for (int rule = 0; rule < RULES.length; rule++) {
-      if (cases[rule] > 0 && slips[rule] * CASES_PER_SLIP <= cases[rule]) {
-        obeyed.add(RULES[rule]);
+      if (cases[rule] > 0 && violations[rule] * CASES_PER_VIOLATION <= cases[rule]) {
+        satisfied.add(RULES[rule]);
       }
     }
-    return obeyed;
+    return satisfied;
   }
 
   public void write(Encoder out) throws IOException {
     for (int rule = 0; rule < RULES.length; rule++) {
       out.writeLong(cases[rule]);
-      out.writeLong(slips[rule]);
+      out.writeLong(violations[rule]);
     }
   }
 
@@ -64,7 +65,7 @@ public final class SchemeDetector {
     SchemeDetector scheme = new SchemeDetector();
     for (int rule = 0; rule < RULES.length; rule++) {
       scheme.cases[rule] = in.readLong();
-      scheme.slips[rule] = in.readLong();
+      scheme.violations[rule] = in.readLong();
     }
     return scheme;
   }

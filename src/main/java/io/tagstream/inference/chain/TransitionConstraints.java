@@ -37,21 +37,21 @@ public final class TransitionConstraints {
     last = new float[stride];
     steps = new float[rules.isEmpty() && !oneLabel ? 0 : states() * stride];
     for (int state = 0; state < states() && steps.length > 0; state++) {
-      SpanLabel tag = labels.tag(state / hidden);
-      first[state] = score(SpanLabel.OUTSIDE, tag);
-      last[state] = score(tag, SpanLabel.OUTSIDE);
+      SpanLabel current = labels.spanLabel(state / hidden);
+      first[state] = score(SpanLabel.OUTSIDE, current);
+      last[state] = score(current, SpanLabel.OUTSIDE);
       for (int next = 0; next < states(); next++) {
         steps[state * stride + next] =
             oneLabel && next / hidden != state / hidden
                 ? Float.NEGATIVE_INFINITY
-                : score(tag, labels.tag(next / hidden));
+                : score(current, labels.spanLabel(next / hidden));
       }
     }
   }
 
-  private float score(SpanLabel previous, SpanLabel tag) {
+  private float score(SpanLabel previous, SpanLabel current) {
     for (SchemeConstraint rule : rules) {
-      if (rule.forbids(previous, tag)) {
+      if (rule.forbids(previous, current)) {
         return Float.NEGATIVE_INFINITY;
       }
     }
@@ -75,7 +75,7 @@ public final class TransitionConstraints {
   }
 
   /** The same without the scheme's rules. */
-  public TransitionConstraints lifted() {
+  public TransitionConstraints unconstrained() {
     return rules.isEmpty() ? this : new TransitionConstraints(labels, hidden, Set.of(), false);
   }
 }

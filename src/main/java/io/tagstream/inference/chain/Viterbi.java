@@ -47,7 +47,7 @@ final class Viterbi {
     while (prefixes[at + path[chain.size - 1]] < best) {
       path[chain.size - 1]++;
     }
-    complete(path, chain.size - 1);
+    backtrack(path, chain.size - 1);
     return path;
   }
 
@@ -69,13 +69,16 @@ final class Viterbi {
   }
 
   /** Fills the path before an item with the best way there. */
-  void complete(int[] path, int from) {
+  void backtrack(int[] path, int from) {
     for (int item = from; item > 0; item--) {
       path[item - 1] = predecessor(item, path[item]);
     }
   }
 
-  /** Repeats the forward sums until one gives what was kept. Common labels have low numbers. */
+  /**
+   * Recomputes the forward sums until one equals the stored maximum. Common labels have low
+   * numbers, so this ends early.
+   */
   private int predecessor(int item, int label) {
     int stride = chain.stride;
     int before = (item - 1) * stride;
@@ -93,7 +96,7 @@ final class Viterbi {
   /**
    * Up to a constant, the best score of joining the rest of the path by this label at this item.
    */
-  float through(int[] path, int item, int label) {
+  float scoreThrough(int[] path, int item, int label) {
     float prefix = prefixes[item * chain.stride + label];
     return item == chain.size - 1
         ? prefix

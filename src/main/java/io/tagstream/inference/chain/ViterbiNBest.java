@@ -14,11 +14,12 @@ import java.util.TreeSet;
 final class ViterbiNBest {
   private final Chain chain;
   private final Viterbi viterbi;
-  private final TreeSet<Detour> detours =
-      new TreeSet<>(Comparator.comparingDouble(Detour::loss).thenComparingLong(Detour::order));
+  private final TreeSet<Deviation> deviations =
+      new TreeSet<>(
+          Comparator.comparingDouble(Deviation::loss).thenComparingLong(Deviation::order));
   private long considered;
 
-  private record Detour(int[] parent, int item, int label, double loss, long order) {}
+  private record Deviation(int[] parent, int item, int label, double loss, long order) {}
 
   ViterbiNBest(Chain chain) {
     this.chain = chain;
@@ -27,14 +28,14 @@ final class ViterbiNBest {
 
   List<int[]> first(int count) {
     List<int[]> paths = new ArrayList<>(List.of(viterbi.best()));
-    addDetours(paths.get(0), chain.size, 0, count - 1);
-    while (!detours.isEmpty()) {
-      Detour next = requireNonNull(detours.pollFirst());
+    addDeviations(paths.get(0), chain.size, 0, count - 1);
+    while (!deviations.isEmpty()) {
+      Deviation next = requireNonNull(deviations.pollFirst());
       int[] path = next.parent.clone();
       path[next.item] = next.label;
-      viterbi.complete(path, next.item);
+      viterbi.backtrack(path, next.item);
       paths.add(path);
-      addDetours(path, next.item, next.loss, count - paths.size());
+      addDeviations(path, next.item, next.loss, count - paths.size());
     }
     return paths;
   }
@@ -42,16 +43,17 @@ final class ViterbiNBest {
   /**
    * Considers leaving the path before an item, and keeps only as many detours as are still wanted.
    */
-  private void addDetours(int[] path, int before, double lossSoFar, int wanted) {
+  private void addDeviations(int[] path, int before, double lossSoFar, int wanted) {
     for (int item = 0; item < before && wanted > 0; item++) {
-      double taken = viterbi.through(path, item, path[item]);
+      double taken = viterbi.scoreThrough(path, item, path[item]);
       for (int label = 0; label < chain.labels; label++) {
-        double loss = lossSoFar + (taken - viterbi.through(path, item, label));
-        double worst = detours.size() < wanted ? Double.POSITIVE_INFINITY : detours.last().loss;
+        double loss = lossSoFar + (taken - viterbi.scoreThrough(path, item, label));
+        double worst =
+            deviations.size() < wanted ? Double.POSITIVE_INFINITY : deviations.last().loss;
         if (label != path[item] && loss < worst) {
-          detours.add(new Detour(path, item, label, loss, considered++));
-          if (detours.size() > wanted) {
-            detours.pollLast();
+          deviations.add(new Deviation(path, item, label, loss, considered++));
+          if (deviations.size() > wanted) {
+            deviations.pollLast();
           }
         }
       }

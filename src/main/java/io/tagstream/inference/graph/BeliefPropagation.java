@@ -8,7 +8,8 @@ import java.util.Random;
 import java.util.function.Consumer;
 
 /**
- * One sweep of {@link Messages} solves a forest. On cycles they go round, damped, until they rest.
+ * Belief propagation. One sweep of {@link Messages} solves a forest; with cycles, damped sweeps
+ * repeat until they converge.
  */
 final class BeliefPropagation extends GraphInference {
   private final float damping;
@@ -25,10 +26,10 @@ final class BeliefPropagation extends GraphInference {
 
   @Override
   int[] best(Graph graph) {
-    // Messages on cycles may swing for ever, so the best labelling on the way is kept.
+    // Messages on cycles may oscillate, so the best labelling of any sweep is kept.
     int[][] best = new int[1][];
     double[] highest = {Double.NEGATIVE_INFINITY};
-    settle(
+    propagate(
         graph,
         false,
         messages -> {
@@ -39,21 +40,21 @@ final class BeliefPropagation extends GraphInference {
             best[0] = path;
           }
         });
-    return graph.links.isForest() ? best[0] : graph.climb(best[0], iterations);
+    return graph.links.isForest() ? best[0] : graph.iteratedConditionalModes(best[0], iterations);
   }
 
   @Override
   Posterior posterior(Graph graph) {
-    return new Beliefs(graph, settle(graph, true, messages -> {}));
+    return new Beliefs(graph, propagate(graph, true, messages -> {}));
   }
 
   @Override
   float[] maxMarginals(Graph graph) {
-    return gathered(graph, settle(graph, false, messages -> {}));
+    return gathered(graph, propagate(graph, false, messages -> {}));
   }
 
-  private Messages settle(Graph graph, boolean sums, Consumer<Messages> afterSweep) {
-    Messages messages = new Messages(graph, sums);
+  private Messages propagate(Graph graph, boolean sumProduct, Consumer<Messages> afterSweep) {
+    Messages messages = new Messages(graph, sumProduct);
     int sweeps = graph.links.isForest() ? 1 : iterations;
     float change = Float.POSITIVE_INFINITY;
     for (int sweep = 0; sweep < sweeps && change > TOLERANCE; sweep++) {
@@ -101,8 +102,8 @@ final class BeliefPropagation extends GraphInference {
     public double probability(int asked, int previous, int label) {
       if (asked != link) {
         link = asked;
-        messages.without(2 * link + 1, gathered, graph.from(link) * graph.stride, start);
-        messages.without(2 * link, gathered, graph.to(link) * graph.stride, end);
+        messages.cavityScores(2 * link + 1, gathered, graph.from(link) * graph.stride, start);
+        messages.cavityScores(2 * link, gathered, graph.to(link) * graph.stride, end);
         messages.pass(2 * link, start, joint);
         VectorMath.add(joint, 0, end, 0, 1, graph.labels);
         total = messages.logSumExp(joint);

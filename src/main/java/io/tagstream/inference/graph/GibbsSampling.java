@@ -28,42 +28,42 @@ final class GibbsSampling extends GraphInference {
 
   @Override
   int[] best(Graph graph) {
-    Walk walk = new Walk(graph, seed);
-    int[] best = walk.path.clone();
+    Sampler sampler = new Sampler(graph, seed);
+    int[] best = sampler.path.clone();
     double highest = graph.score(best);
     for (int sweep = 0; sweep < iterations; sweep++) {
-      walk.sweep(temperature(sweep, iterations));
-      double score = graph.score(walk.path);
+      sampler.sweep(temperature(sweep, iterations));
+      double score = graph.score(sampler.path);
       if (score > highest) {
         highest = score;
-        best = walk.path.clone();
+        best = sampler.path.clone();
       }
     }
-    return graph.climb(best, iterations);
+    return graph.iteratedConditionalModes(best, iterations);
   }
 
   /** The first quarter of the sweeps cool down, and are not counted. */
   @Override
   Posterior posterior(Graph graph) {
-    Walk walk = new Walk(graph, seed);
+    Sampler sampler = new Sampler(graph, seed);
     int burnIn = iterations / 4;
     for (int sweep = 0; sweep < burnIn; sweep++) {
-      walk.sweep(temperature(sweep, burnIn));
+      sampler.sweep(temperature(sweep, burnIn));
     }
-    return new Samples(graph, walk, iterations - burnIn);
+    return new Samples(graph, sampler, iterations - burnIn);
   }
 
   private static float temperature(int sweep, int sweeps) {
     return FIRST_TEMPERATURE - (FIRST_TEMPERATURE - 1) * (sweep + 1) / sweeps;
   }
 
-  private static final class Walk {
+  private static final class Sampler {
     final int[] path;
     private final Graph graph;
     private final Random random;
     private final float[] row;
 
-    Walk(Graph graph, long seed) {
+    Sampler(Graph graph, long seed) {
       this.graph = graph;
       this.random = new Random(Hashing.mix(seed, graph.size));
       this.row = new float[graph.stride];
@@ -72,7 +72,7 @@ final class GibbsSampling extends GraphInference {
 
     void sweep(float temperature) {
       for (int item = 0; item < graph.size; item++) {
-        graph.given(path, item, row);
+        graph.conditionalScores(path, item, row);
         VectorMath.scale(row, 0, 1 / temperature, graph.labels);
         graph.softmax(row, 0);
         path[item] = graph.draw(row, 0, random);
@@ -91,17 +91,17 @@ final class GibbsSampling extends GraphInference {
     private int link = -1;
     private final Map<Integer, Integer> pairs = new HashMap<>();
 
-    Samples(Graph graph, Walk walk, int count) {
+    Samples(Graph graph, Sampler sampler, int count) {
       super(graph);
       this.count = count;
       drawn = new short[graph.size][count];
       Arrays.fill(marginals, 0, graph.size * graph.stride, 0);
 
       for (int sample = 0; sample < count; sample++) {
-        walk.sweep(1);
+        sampler.sweep(1);
         for (int item = 0; item < graph.size; item++) {
-          drawn[item][sample] = (short) walk.path[item];
-          marginals[item * graph.stride + walk.path[item]]++;
+          drawn[item][sample] = (short) sampler.path[item];
+          marginals[item * graph.stride + sampler.path[item]]++;
         }
       }
       VectorMath.scale(marginals, 0, 1f / count, graph.size * graph.stride);

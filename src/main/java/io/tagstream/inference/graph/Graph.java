@@ -94,9 +94,9 @@ public final class Graph extends PairwiseLabellings {
   }
 
   @Override
-  public int[] bestBy(float[] gains) {
+  public int[] bestBy(float[] utilities) {
     int[] path = new int[size];
-    Arrays.setAll(path, item -> greatest(gains, item * stride));
+    Arrays.setAll(path, item -> argmax(utilities, item * stride));
     return path;
   }
 
@@ -110,7 +110,7 @@ public final class Graph extends PairwiseLabellings {
   }
 
   /** Fills a row with the score of each label at an item, given the path's labels at the others. */
-  void given(int[] path, int item, float[] row) {
+  void conditionalScores(int[] path, int item, float[] row) {
     System.arraycopy(nodes, item * stride, row, 0, stride);
     for (int arc : links.leaving(item)) {
       VectorMath.add(row, 0, scores(arc ^ 1), path[links.target(arc)] * stride, 1, labels);
@@ -118,14 +118,14 @@ public final class Graph extends PairwiseLabellings {
   }
 
   /** Improves a path one item at a time (iterated conditional modes), and returns it. */
-  int[] climb(int[] path, int maxSweeps) {
+  int[] iteratedConditionalModes(int[] path, int maxSweeps) {
     float[] row = new float[stride];
     boolean moved = true;
     for (int sweep = 0; moved && sweep < maxSweeps; sweep++) {
       moved = false;
       for (int item : links.order()) {
-        given(path, item, row);
-        int best = greatest(row, 0);
+        conditionalScores(path, item, row);
+        int best = argmax(row, 0);
         if (row[best] > row[path[item]]) {
           path[item] = best;
           moved = true;

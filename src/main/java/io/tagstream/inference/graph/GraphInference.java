@@ -5,7 +5,7 @@ import io.tagstream.inference.Links;
 import io.tagstream.inference.Posterior;
 import java.util.List;
 
-/** A way to solve graphs. The same scores always give the same answer. */
+/** An inference algorithm for graphs. The same scores always give the same answer. */
 public abstract class GraphInference {
   /** A method has converged once no sweep changes a score by more. */
   static final float TOLERANCE = 0.01f;
@@ -49,7 +49,7 @@ public abstract class GraphInference {
 
   abstract Posterior posterior(Graph graph);
 
-  /** Only max-sum messages tell these, so the other methods borrow them. */
+  /** Only max-sum belief propagation gives max-marginals, so every algorithm uses it for them. */
   float[] maxMarginals(Graph graph) {
     return new BeliefPropagation(iterations, 0.5f).maxMarginals(graph);
   }

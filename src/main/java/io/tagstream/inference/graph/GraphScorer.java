@@ -27,7 +27,7 @@ public record GraphScorer(Weights weights, int labels, int hidden, GraphInferenc
     for (int type = 0; type < tables.length; type++) {
       float[] scores = new float[states * stride];
       for (int state = 0; state < states; state++) {
-        weights.addEdgeRow(edges.key(type, state), scores, state * stride);
+        weights.addPairRow(edges.key(type, state), scores, state * stride);
       }
       tables[type] = new PairScores(scores, states, scratch);
     }

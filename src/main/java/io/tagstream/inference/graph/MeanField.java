@@ -13,7 +13,7 @@ final class MeanField extends GraphInference {
 
   @Override
   int[] best(Graph graph) {
-    return graph.climb(posterior(graph).decode(), iterations);
+    return graph.iteratedConditionalModes(posterior(graph).decode(), iterations);
   }
 
   @Override

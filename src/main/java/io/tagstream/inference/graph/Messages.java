@@ -15,7 +15,7 @@ final class Messages {
 
   private final Graph graph;
   private final Links links;
-  private final boolean sums;
+  private final boolean sumProduct;
   private final int labels;
   private final int stride;
 
@@ -27,10 +27,10 @@ final class Messages {
   private final float[] weights;
   private final float[] fresh;
 
-  Messages(Graph graph, boolean sums) {
+  Messages(Graph graph, boolean sumProduct) {
     this.graph = graph;
     this.links = graph.links;
-    this.sums = sums;
+    this.sumProduct = sumProduct;
     this.labels = graph.labels;
     this.stride = graph.stride;
     messages = graph.scratch.zeros(2 * links.count() * stride);
@@ -58,7 +58,7 @@ final class Messages {
     float change = 0;
     for (int arc : links.leaving(item)) {
       if (links.leadsBack(arc) == back) {
-        without(arc ^ 1, belief, 0, cavity);
+        cavityScores(arc ^ 1, belief, 0, cavity);
         pass(arc, cavity, fresh);
         float top = VectorMath.max(fresh, 0, labels);
         for (int label = 0, at = arc * stride; label < labels; label++, at++) {
@@ -80,14 +80,14 @@ final class Messages {
   }
 
   /** Fills a row with what was gathered at an arc's target, less that arc's message. */
-  void without(int arc, float[] gathered, int at, float[] row) {
+  void cavityScores(int arc, float[] gathered, int at, float[] row) {
     System.arraycopy(gathered, at, row, 0, stride);
     VectorMath.add(row, 0, messages, arc * stride, -1, labels);
   }
 
   /** Fills a row with what some scores at an arc's source imply at its target. */
   void pass(int arc, float[] scores, float[] row) {
-    if (!sums) {
+    if (!sumProduct) {
       VectorMath.maxPlus(row, 0, scores, 0, graph.scores(arc), labels);
       return;
     }
@@ -139,6 +139,6 @@ final class Messages {
   }
 
   int[] best() {
-    return choose(row -> graph.greatest(row, 0));
+    return choose(row -> graph.argmax(row, 0));
   }
 }

@@ -86,12 +86,12 @@ public final class ChowLiuTree {
     return joint == 0 ? 0 : joint * StrictMath.log((double) joint * examples / first / second);
   }
 
-  public void write(Encoder out, WriteScope extent) throws IOException {
+  public void write(Encoder out, WriteScope scope) throws IOException {
     out.writeInt(parents.length);
     for (int parent : parents) {
       out.writeInt(parent);
     }
-    List<long[]> rows = extent == WriteScope.LEARNER ? counts : List.of();
+    List<long[]> rows = scope == WriteScope.LEARNER ? counts : List.of();
     out.writeLong(examples);
     out.writeInt(rows.size());
     for (long[] row : rows) {

@@ -53,7 +53,7 @@ public record TagPairs(int tags, int[] lesser, int[] greater) {
     for (int pair = 0; pair < count(); pair++) {
       if (pair == 0 || lesser[pair] != lesser[pair - 1]) {
         Arrays.fill(row, 0);
-        weights.addEdgeRow(key(pair), row, 0);
+        weights.addPairRow(key(pair), row, 0);
       }
       found[pair] = row[greater[pair]];
     }

@@ -21,14 +21,14 @@ public final class Corpus implements Closeable {
   private final String name;
   private final InputFile source;
   private final Cursor cursor;
-  private final EntryReader cutter;
+  private final EntryReader reader;
   private boolean withForgetting;
 
-  private Corpus(String name, InputFile source, Cursor cursor, EntryReader cutter) {
+  private Corpus(String name, InputFile source, Cursor cursor, EntryReader reader) {
     this.name = name;
     this.source = source;
     this.cursor = cursor;
-    this.cutter = cutter;
+    this.reader = reader;
   }
 
   /**
@@ -37,25 +37,25 @@ public final class Corpus implements Closeable {
    *
    * @param labelled whether entries will be asked for their examples, and not only for requests
    */
-  public static Corpus open(String file, CorpusOptions layout, boolean labelled)
+  public static Corpus open(String file, CorpusOptions options, boolean labelled)
       throws IOException {
     return file.equals("-")
-        ? open("standard input", System.in, layout, labelled)
-        : open(file, InputFile.of(new File(file)), layout, labelled);
+        ? open("standard input", System.in, options, labelled)
+        : open(file, InputFile.of(new File(file)), options, labelled);
   }
 
   /** The same for a stream, which the corpus closes. */
-  public static Corpus open(String name, InputStream in, CorpusOptions layout, boolean labelled)
+  public static Corpus open(String name, InputStream in, CorpusOptions options, boolean labelled)
       throws IOException {
-    return open(name, InputFile.of(in), layout, labelled);
+    return open(name, InputFile.of(in), options, labelled);
   }
 
-  private static Corpus open(String name, InputFile source, CorpusOptions layout, boolean labelled)
+  private static Corpus open(String name, InputFile source, CorpusOptions options, boolean labelled)
       throws IOException {
     try {
       Cursor cursor = new Cursor(source.content());
-      FileFormat format = FormatDetector.format(name, cursor, layout);
-      return new Corpus(name, source, cursor, format.cutter(cursor, layout, labelled));
+      FileFormat format = FormatDetector.format(name, cursor, options);
+      return new Corpus(name, source, cursor, format.reader(cursor, options, labelled));
     } catch (IOException e) {
       source.close();
       throw InputFile.unreadable(e).at(name);
@@ -84,7 +84,7 @@ public final class Corpus implements Closeable {
 
   /** How many tasks of an annotation tool were passed over: rejected, cancelled or not done. */
   public long skipped() {
-    return cutter.skipped();
+    return reader.skipped();
   }
 
   /** How many bytes of text have been cut into entries. */
@@ -100,9 +100,9 @@ public final class Corpus implements Closeable {
   /** The next entry, or null at the end. A file that cannot be read on is refused by name. */
   public @Nullable Entry next() throws IOException {
     try {
-      Entry entry = cutter.next();
+      Entry entry = reader.next();
       while (entry != null && !withForgetting && entry.forgottenId() != null) {
-        entry = cutter.next();
+        entry = reader.next();
       }
       return entry;
     } catch (IOException e) {

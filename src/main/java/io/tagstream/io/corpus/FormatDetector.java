@@ -22,13 +22,13 @@ public final class FormatDetector {
 
   private FormatDetector() {}
 
-  static FileFormat format(String name, Cursor cursor, CorpusOptions layout) throws IOException {
+  static FileFormat format(String name, Cursor cursor, CorpusOptions options) throws IOException {
     for (Line first : cursor.preview(1)) {
       if (first.text().indexOf('\0') >= 0) {
         throw new Refusal("line 1 is not UTF-8 text; save the file as UTF-8 text or CSV");
       }
     }
-    String format = layout.format();
+    String format = options.format();
     if (format != null && !format.isEmpty()) {
       return FileFormat.named(format);
     }
@@ -48,8 +48,8 @@ public final class FormatDetector {
       case "conllu" -> FileFormat.CONLLU;
       case "crfsuite" -> FileFormat.CRFSUITE;
       case "csv" -> FileFormat.CSV;
-      case "tsv" -> hasAttributes(lines, layout) ? FileFormat.CRFSUITE : FileFormat.TSV;
-      default -> hasAttributes(lines, layout) ? FileFormat.CRFSUITE : FileFormat.CONLL;
+      case "tsv" -> hasAttributes(lines, options) ? FileFormat.CRFSUITE : FileFormat.TSV;
+      default -> hasAttributes(lines, options) ? FileFormat.CRFSUITE : FileFormat.CONLL;
     };
   }
 
@@ -69,7 +69,7 @@ public final class FormatDetector {
   }
 
   /** Attributes vary more than the label before them; labels such as Case=Nom vary less. */
-  private static boolean hasAttributes(List<String> lines, CorpusOptions layout) {
+  private static boolean hasAttributes(List<String> lines, CorpusOptions options) {
     List<String> firsts = new ArrayList<>();
     List<String> others = new ArrayList<>();
     List<String> lasts = new ArrayList<>();
@@ -79,7 +79,7 @@ public final class FormatDetector {
       others.addAll(cells.subList(1, cells.size()));
       lasts.add(cells.get(cells.size() - 1));
     }
-    return !ColumnNames.areChosen(layout)
+    return !ColumnNames.areChosen(options)
         && most(others, FormatDetector::isAttribute)
         && !most(lasts, ColumnNames::isSpanLabel)
         && new HashSet<>(others).size() >= new HashSet<>(firsts).size();

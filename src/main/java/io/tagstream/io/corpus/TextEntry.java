@@ -14,7 +14,7 @@ import io.tagstream.io.corpus.common.RefusedEntry;
 public record TextEntry(Line text) implements Entry {
 
   /** Cuts a file into its lines that are not blank. */
-  public static EntryReader cutter(Cursor cursor) {
+  public static EntryReader reader(Cursor cursor) {
     return () -> {
       for (Line line = cursor.readLine(); line != null; line = cursor.readLine()) {
         if (!line.text().isBlank()) {

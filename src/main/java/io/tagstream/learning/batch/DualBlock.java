@@ -19,73 +19,74 @@ import java.util.List;
 public final class DualBlock {
   private final int[] gold;
   private final float margin;
-  private final List<Corner> corners = new ArrayList<>();
+  private final List<Vertex> activeSet = new ArrayList<>();
 
   /** The example's hinge loss and its share of the duality gap, both times its weight. */
-  public record Standing(double loss, double gap) {}
+  public record LossAndGap(double loss, double gap) {}
 
-  private static final class Corner {
+  private static final class Vertex {
     final int[] path;
     double mass;
 
     /** Its score plus its margin, less the gold's score, as last measured. */
-    double excess;
+    double violation;
 
-    Corner(int[] path, double mass) {
+    Vertex(int[] path, double mass) {
       this.path = path;
       this.mass = mass;
     }
   }
 
-  /** Starts at zero weights. What the example leaves open is filled in once, by this lesson. */
-  public DualBlock(TrainingStep lesson, float margin) {
-    this.gold = lesson.gold();
+  /** Starts at zero weights. Unknown labels are imputed once, from this step's scores. */
+  public DualBlock(TrainingStep step, float margin) {
+    this.gold = step.gold();
     this.margin = margin;
-    corners.add(new Corner(gold, 1));
+    activeSet.add(new Vertex(gold, 1));
   }
 
-  /** Where it stands under the lesson's weights. */
-  public Standing measure(TrainingStep lesson) {
-    corners.removeIf(corner -> corner.mass <= 0);
-    int[] rival = lesson.withCost(margin).best();
-    if (corners.stream().noneMatch(corner -> Arrays.equals(corner.path, rival))) {
-      corners.add(new Corner(rival, 0));
+  /** The loss and gap under the step's weights. */
+  public LossAndGap measure(TrainingStep step) {
+    activeSet.removeIf(vertex -> vertex.mass <= 0);
+    int[] rival = step.costAugmented(margin).best();
+    if (activeSet.stream().noneMatch(vertex -> Arrays.equals(vertex.path, rival))) {
+      activeSet.add(new Vertex(rival, 0));
     }
-    Labellings scores = lesson.labellings();
-    double golden = scores.score(gold);
+    Labellings scores = step.labellings();
+    double goldScore = scores.score(gold);
     double mean = 0;
     double loss = 0;
-    for (Corner corner : corners) {
-      corner.excess =
-          scores.score(corner.path) + margin * lesson.target().cost(corner.path) - golden;
-      mean += corner.mass * corner.excess;
-      loss = Math.max(loss, corner.excess);
+    for (Vertex vertex : activeSet) {
+      vertex.violation =
+          scores.score(vertex.path) + margin * step.target().cost(vertex.path) - goldScore;
+      mean += vertex.mass * vertex.violation;
+      loss = Math.max(loss, vertex.violation);
     }
-    float weight = lesson.target().weight();
-    return new Standing(weight * loss, weight * (loss - mean));
+    float weight = step.target().weight();
+    return new LossAndGap(weight * loss, weight * (loss - mean));
   }
 
   /**
-   * Moves mass from the least offending labelling to the worst, as far as raises the dual, and
-   * returns where it stood before.
+   * Moves mass from the labelling of least violation to that of most, as far as raises the dual,
+   * and returns the loss and gap from before.
    *
    * @param penalty the factor on half the squared weights, beside the summed loss
    */
-  public Standing step(TrainingStep lesson, double penalty) {
-    Standing before = measure(lesson);
-    Comparator<Corner> byExcess = Comparator.comparingDouble(corner -> corner.excess);
-    Corner worst = Collections.max(corners, byExcess);
-    Corner least = corners.stream().filter(corner -> corner.mass > 0).min(byExcess).orElseThrow();
-    if (worst.excess > least.excess) {
-      Gradient direction = lesson.difference(least.path, worst.path);
-      double c = lesson.target().weight() / penalty;
+  public LossAndGap step(TrainingStep step, double penalty) {
+    LossAndGap before = measure(step);
+    Comparator<Vertex> byViolation = Comparator.comparingDouble(vertex -> vertex.violation);
+    Vertex worst = Collections.max(activeSet, byViolation);
+    Vertex least =
+        activeSet.stream().filter(vertex -> vertex.mass > 0).min(byViolation).orElseThrow();
+    if (worst.violation > least.violation) {
+      Gradient direction = step.difference(least.path, worst.path);
+      double c = step.target().weight() / penalty;
       double mass =
           Math.min(
               least.mass,
-              (worst.excess - least.excess) / (c * Math.max(0, direction.squaredLength())));
+              (worst.violation - least.violation) / (c * Math.max(0, direction.squaredLength())));
       least.mass -= mass;
       worst.mass += mass;
-      lesson.move(direction, (float) (c * mass));
+      step.update(direction, (float) (c * mass));
     }
     return before;
   }

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * one orthant at a time when there is a penalty (OWL-QN; Andrew and Gao, 2007).
  */
 public final class Lbfgs {
-  private static final int MEMORY = 6;
+  private static final int HISTORY_SIZE = 6;
   private static final int MAX_BACKTRACKS = 20;
   private static final double SUFFICIENT_DECREASE = 1e-4;
   private static final double TOLERANCE = 1e-6;
@@ -40,11 +40,11 @@ public final class Lbfgs {
   public double[] minimise(double[] start, int iterations, IntConsumer listener) {
     Point point = evaluate(start);
     for (int iteration = 1; iteration <= iterations; iteration++) {
-      Point next = search(point);
+      Point next = lineSearch(point);
       if (next == null) {
         break;
       }
-      remember(point, next);
+      addToHistory(point, next);
       boolean converged = point.value - next.value <= TOLERANCE * Math.abs(point.value);
       point = next;
       listener.accept(iteration);
@@ -65,21 +65,23 @@ public final class Lbfgs {
   }
 
   /** A sufficiently lower point along the quasi-Newton direction, or null. */
-  private @Nullable Point search(Point from) {
-    double[] slope = slope(from);
-    double[] direction = direction(slope);
-    double length = history.isEmpty() ? 1 / Math.max(1, Math.sqrt(dot(slope, slope))) : 1;
+  private @Nullable Point lineSearch(Point from) {
+    double[] pseudoGradient = pseudoGradient(from);
+    double[] direction = direction(pseudoGradient);
+    double length =
+        history.isEmpty() ? 1 / Math.max(1, Math.sqrt(dot(pseudoGradient, pseudoGradient))) : 1;
     for (int tries = 0; tries < MAX_BACKTRACKS; tries++, length /= 2) {
       double[] x = from.x.clone();
-      double promised = 0;
+      double expectedDecrease = 0;
       for (int i = 0; i < x.length; i++) {
-        double orthant = x[i] != 0 ? x[i] : -slope[i];
+        double orthant = x[i] != 0 ? x[i] : -pseudoGradient[i];
         x[i] += length * direction[i];
         x[i] = l1 > 0 && x[i] * orthant <= 0 ? 0 : x[i];
-        promised += slope[i] * (x[i] - from.x[i]);
+        expectedDecrease += pseudoGradient[i] * (x[i] - from.x[i]);
       }
       Point trial = evaluate(x);
-      if (promised < 0 && trial.value <= from.value + SUFFICIENT_DECREASE * promised) {
+      if (expectedDecrease < 0
+          && trial.value <= from.value + SUFFICIENT_DECREASE * expectedDecrease) {
         return trial;
       }
     }
@@ -87,19 +89,21 @@ public final class Lbfgs {
   }
 
   /** The subgradient nearest to zero. */
-  private double[] slope(Point point) {
-    double[] slope = point.gradient.clone();
-    for (int i = 0; i < slope.length; i++) {
-      slope[i] +=
-          point.x[i] != 0 ? Math.copySign(l1, point.x[i]) : -Math.max(-l1, Math.min(l1, slope[i]));
+  private double[] pseudoGradient(Point point) {
+    double[] pseudoGradient = point.gradient.clone();
+    for (int i = 0; i < pseudoGradient.length; i++) {
+      pseudoGradient[i] +=
+          point.x[i] != 0
+              ? Math.copySign(l1, point.x[i])
+              : -Math.max(-l1, Math.min(l1, pseudoGradient[i]));
     }
-    return slope;
+    return pseudoGradient;
   }
 
   /** The two-loop recursion. */
-  private double[] direction(double[] slope) {
-    double[] direction = new double[slope.length];
-    add(direction, slope, -1);
+  private double[] direction(double[] pseudoGradient) {
+    double[] direction = new double[pseudoGradient.length];
+    add(direction, pseudoGradient, -1);
     Deque<Double> alphas = new ArrayDeque<>();
     for (Pair pair : history) {
       alphas.push(dot(pair.step, direction) / pair.curvature);
@@ -114,12 +118,12 @@ public final class Lbfgs {
       add(direction, pair.step, alphas.pop() - dot(pair.change, direction) / pair.curvature);
     }
     for (int i = 0; l1 > 0 && i < direction.length; i++) {
-      direction[i] = direction[i] * slope[i] < 0 ? direction[i] : 0;
+      direction[i] = direction[i] * pseudoGradient[i] < 0 ? direction[i] : 0;
     }
     return direction;
   }
 
-  private void remember(Point from, Point to) {
+  private void addToHistory(Point from, Point to) {
     double[] step = to.x.clone();
     add(step, from.x, -1);
     double[] change = to.gradient.clone();
@@ -128,7 +132,7 @@ public final class Lbfgs {
     if (curvature > 0) {
       history.addFirst(new Pair(step, change, curvature));
     }
-    if (history.size() > MEMORY) {
+    if (history.size() > HISTORY_SIZE) {
       history.removeLast();
     }
   }

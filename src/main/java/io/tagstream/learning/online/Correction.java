@@ -21,40 +21,40 @@ public final class Correction {
   private static final float PROBE = 0.01f;
 
   /** Bounds what an example that its features cannot explain does to the weights. */
-  private static final float MAX_MOVE = 5;
+  private static final float MAX_STEP = 5;
 
   private Correction() {}
 
   /**
-   * Returns whether anything moved.
+   * Returns whether the example was mislabelled before.
    *
-   * @param served scores the example afresh, by the weights that the lesson moves
+   * @param served scores the example afresh, by the weights that its step updates
    */
-  public static boolean make(Supplier<TrainingStep> served) {
-    TrainingStep lesson = served.get();
-    if (lesson.target().mistakes(lesson.guess()) == 0) {
+  public static boolean apply(Supplier<TrainingStep> served) {
+    TrainingStep step = served.get();
+    if (step.target().mistakes(step.predicted()) == 0) {
       return false;
     }
     for (int round = 0; round < MAX_ROUNDS; round++) {
-      int[] gold = lesson.gold();
-      int[] rival = lesson.withCost(MARGIN / 2).best();
-      if (lesson.target().mistakes(rival) == 0) {
+      int[] gold = step.gold();
+      int[] rival = step.costAugmented(MARGIN / 2).best();
+      if (step.target().mistakes(rival) == 0) {
         break;
       }
-      double gap = gap(lesson, gold, rival);
-      Gradient direction = lesson.difference(gold, rival);
-      lesson.move(direction, PROBE);
+      double gap = gap(step, gold, rival);
+      Gradient direction = step.difference(gold, rival);
+      step.update(direction, PROBE);
       double closed = gap - gap(served.get(), gold, rival);
       if (closed > 0) {
-        lesson.move(direction, (float) Math.min(PROBE * (gap / closed - 1), MAX_MOVE));
+        step.update(direction, (float) Math.min(PROBE * (gap / closed - 1), MAX_STEP));
       }
-      lesson = served.get();
+      step = served.get();
     }
     return true;
   }
 
-  private static double gap(TrainingStep lesson, int[] gold, int[] rival) {
-    Labellings scores = lesson.labellings();
-    return scores.score(rival) + MARGIN * lesson.target().cost(rival) - scores.score(gold);
+  private static double gap(TrainingStep step, int[] gold, int[] rival) {
+    Labellings scores = step.labellings();
+    return scores.score(rival) + MARGIN * step.target().cost(rival) - scores.score(gold);
   }
 }

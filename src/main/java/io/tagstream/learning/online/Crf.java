@@ -9,8 +9,8 @@ import io.tagstream.learning.TrainingStep;
  */
 public record Crf(float margin) implements Learner {
   @Override
-  public void learn(TrainingStep lesson) {
-    lesson.move(lesson.difference(lesson.expectedGold(), lesson.withCost(margin).posterior()));
+  public void learn(TrainingStep step) {
+    step.update(step.difference(step.expectedGold(), step.costAugmented(margin).posterior()));
   }
 
   @Override

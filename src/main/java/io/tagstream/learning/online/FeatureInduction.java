@@ -19,46 +19,44 @@ import org.apache.avro.io.Encoder;
  * pair on that item sums the gradient that it would have had for each label. The square of that sum
  * over the sum of the squares estimates what a weight on the pair would gain.
  *
- * <p>The sums live in a table of fixed size, where a rival wears down whoever holds its slot.
+ * <p>The sums live in a hash table of fixed size. A collision decays the sums in the slot, and the
+ * newcomer takes it once they are small enough.
  */
 public final class FeatureInduction {
   /** About as many mistakes that all point one way: four standard deviations. */
-  private static final float ENOUGH_GAIN = 16;
+  private static final float MIN_GAIN = 16;
 
   private static final int SLOTS = 1 << 18;
-  private static final float WEAR = 0.9f;
+  private static final float DECAY = 0.9f;
 
   /** An item with more features offers the pairs of a seeded sample. */
   private static final int MAX_FEATURES = 96;
 
   private final int budget;
-  private final long[] holders;
+  private final long[] candidates;
   private final float[] sums;
   private final float[] squares;
 
-  /** Admits up to so many pairs; none takes no memory. */
+  /** Admits up to so many pairs. A budget of 0 allocates no table. */
   public FeatureInduction(int budget) {
     this.budget = budget;
     int slots = budget == 0 ? 0 : SLOTS;
-    holders = new long[slots];
+    candidates = new long[slots];
     sums = new float[slots];
     squares = new float[slots];
   }
 
-  /** Weighs the mistakes of a lesson that has yet to move the weights. */
-  public void observe(TrainingStep lesson, Conjunctions admitted, long seed) {
+  /** Accumulates the mistakes of a step that has not updated the weights yet. */
+  public void observe(TrainingStep step, Conjunctions admitted, long seed) {
     if (admitted.size() >= budget) {
       return;
     }
-    SparseVector[] residuals = lesson.residuals();
-    int[][] items = lesson.features().plainByItem();
+    SparseVector[] residuals = step.residuals();
+    int[][] items = step.features().baseByItem();
     for (int item = 0; item < items.length && admitted.size() < budget; item++) {
       if (residuals[item].size() > 0) {
-        weigh(
-            lesson.features(),
-            sample(lesson.features(), items[item], seed),
-            residuals[item],
-            admitted);
+        accumulate(
+            step.features(), sample(step.features(), items[item], seed), residuals[item], admitted);
       }
     }
   }
@@ -74,7 +72,7 @@ public final class FeatureInduction {
     return shuffled.values().stream().limit(MAX_FEATURES).mapToInt(Integer::intValue).toArray();
   }
 
-  private void weigh(
+  private void accumulate(
       Features features, int[] chosen, SparseVector residual, Conjunctions admitted) {
     List<Integer> ready = new ArrayList<>();
     float bestGain = 0;
@@ -90,10 +88,10 @@ public final class FeatureInduction {
                   Hashing.mix(Conjunctions.key(one, other), residual.labels()[k]),
                   value * residual.amounts()[k]);
           float gain = slot < 0 ? 0 : sums[slot] * sums[slot] / squares[slot];
-          if (gain >= ENOUGH_GAIN) {
+          if (gain >= MIN_GAIN) {
             ready.add(slot);
           }
-          if (gain > bestGain && gain >= ENOUGH_GAIN && !admitted.has(one, other)) {
+          if (gain > bestGain && gain >= MIN_GAIN && !admitted.has(one, other)) {
             bestGain = gain;
             best = new long[] {one, other};
           }
@@ -103,7 +101,7 @@ public final class FeatureInduction {
     if (bestGain > 0) {
       admitted.admit(best[0], best[1]);
     }
-    // The others may owe their gain to the same mistakes, so they must earn it again.
+    // The other candidates may owe their gain to the same mistakes, so their sums start again.
     for (int slot : ready) {
       sums[slot] = 0;
       squares[slot] = 0;
@@ -121,13 +119,13 @@ public final class FeatureInduction {
     if (square == 0) {
       return -1;
     }
-    if (holders[slot] != candidate) {
-      sums[slot] *= WEAR;
-      squares[slot] *= WEAR;
+    if (candidates[slot] != candidate) {
+      sums[slot] *= DECAY;
+      squares[slot] *= DECAY;
       if (squares[slot] > square) {
         return -1;
       }
-      holders[slot] = candidate;
+      candidates[slot] = candidate;
       sums[slot] = 0;
       squares[slot] = 0;
     }
@@ -144,7 +142,7 @@ public final class FeatureInduction {
     int[] held = IntStream.range(0, SLOTS).filter(slot -> squares[slot] > 0).toArray();
     out.writeInt(held.length);
     for (int slot : held) {
-      out.writeLong(holders[slot]);
+      out.writeLong(candidates[slot]);
       out.writeFloat(sums[slot]);
       out.writeFloat(squares[slot]);
     }
@@ -153,10 +151,10 @@ public final class FeatureInduction {
   public static FeatureInduction read(Decoder in, int budget) throws IOException {
     FeatureInduction read = new FeatureInduction(budget);
     for (int left = budget == 0 ? 0 : in.readInt(); left > 0; left--) {
-      long holder = in.readLong();
-      read.holders[slot(holder)] = holder;
-      read.sums[slot(holder)] = in.readFloat();
-      read.squares[slot(holder)] = in.readFloat();
+      long candidate = in.readLong();
+      read.candidates[slot(candidate)] = candidate;
+      read.sums[slot(candidate)] = in.readFloat();
+      read.squares[slot(candidate)] = in.readFloat();
     }
     return read;
   }

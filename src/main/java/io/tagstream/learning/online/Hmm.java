@@ -21,19 +21,19 @@ public final class Hmm implements Learner {
   private static final long EMITTED = Hashing.of("emitted");
 
   @Override
-  public void learn(TrainingStep lesson) {
-    int[] gold = lesson.gold();
-    lesson.move(lesson.difference(lesson.labellings().certainly(gold), Expectation.NOTHING));
-    Features features = lesson.features();
+  public void learn(TrainingStep step) {
+    int[] gold = step.gold();
+    step.update(step.difference(step.labellings().pointMass(gold), Expectation.NOTHING));
+    Features features = step.features();
     float[] emitted = new float[gold.length + 1];
     for (int i = 0; i < features.count(); i++) {
       emitted[features.item(i)] += features.value(i);
     }
     for (int item = 0; item < gold.length; item++) {
-      SparseVector gains =
+      SparseVector deltas =
           new SparseVector(
               new int[] {gold[item]}, new float[] {emitted[item] + emitted[gold.length]});
-      lesson.move((factor, sink) -> sink.accept(EMITTED, factor, gains));
+      step.update((factor, sink) -> sink.accept(EMITTED, factor, deltas));
     }
   }
 
@@ -90,7 +90,7 @@ public final class Hmm implements Learner {
     }
 
     @Override
-    public void addEdgeRow(long key, float[] scores, int at) {
+    public void addPairRow(long key, float[] scores, int at) {
       float[] row = row(key);
       float total = (float) StrictMath.log(VectorMath.sum(row, 0, labels) / PRIOR + labels);
       for (int label = 0; label < labels; label++) {

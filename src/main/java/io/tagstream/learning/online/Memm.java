@@ -13,10 +13,10 @@ import io.tagstream.learning.TrainingStep;
  */
 public final class Memm implements Learner {
   @Override
-  public void learn(TrainingStep lesson) {
-    int[] gold = lesson.gold();
-    Expectation choices = new LocalSoftmax((Chain) lesson.labellings()).after(gold);
-    lesson.move(lesson.difference(lesson.labellings().certainly(gold), choices));
+  public void learn(TrainingStep step) {
+    int[] gold = step.gold();
+    Expectation choices = new LocalSoftmax((Chain) step.labellings()).after(gold);
+    step.update(step.difference(step.labellings().pointMass(gold), choices));
   }
 
   @Override

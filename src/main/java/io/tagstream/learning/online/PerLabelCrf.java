@@ -11,12 +11,12 @@ import io.tagstream.learning.TrainingStep;
  */
 public record PerLabelCrf(float margin) implements Learner {
   @Override
-  public void learn(TrainingStep lesson) {
-    Target target = lesson.target();
-    Expectation pull =
+  public void learn(TrainingStep step) {
+    Target target = step.target();
+    Expectation gradient =
         new PerLabelGradient(
-            lesson.hinted(lesson.withCost(margin)), target.states(), target::allows);
-    lesson.move(lesson.difference(pull, Expectation.NOTHING));
+            step.withSymmetryBroken(step.costAugmented(margin)), target.states(), target::allows);
+    step.update(step.difference(gradient, Expectation.NOTHING));
   }
 
   @Override

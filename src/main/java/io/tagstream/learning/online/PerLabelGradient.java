@@ -34,17 +34,17 @@ public final class PerLabelGradient implements Expectation {
   /** For each arc, the change that it brings to its target. */
   private final float[][] passed;
 
-  /** What is known of the items. */
-  public interface Knowledge {
+  /** The states that the example allows at each item. */
+  public interface AllowedStates {
     boolean allows(int item, int label);
   }
 
-  public PerLabelGradient(Labellings labellings, int labels, Knowledge knowledge) {
+  public PerLabelGradient(Labellings labellings, int labels, AllowedStates allowed) {
     this.links = labellings.links();
     this.posterior = labellings.posterior();
     this.labels = labels;
     own = new float[labellings.size()][];
-    Arrays.setAll(own, item -> change(item, knowledge));
+    Arrays.setAll(own, item -> change(item, allowed));
     totals = Arrays.stream(own).map(float[]::clone).toArray(float[][]::new);
     passed = new float[2 * links.count()][labels];
     int[] order = links.order();
@@ -60,12 +60,12 @@ public final class PerLabelGradient implements Expectation {
   }
 
   /** An item's probabilities once its label is known, less those before. */
-  private float[] change(int item, Knowledge knowledge) {
+  private float[] change(int item, AllowedStates allowed) {
     double[] known = new double[labels];
     double mass = 0;
     for (int label = 0; label < labels; label++) {
       known[label] =
-          knowledge.allows(item, label)
+          allowed.allows(item, label)
               ? Math.max(posterior.probability(item, label), LEAST_PROBABILITY)
               : 0;
       mass += known[label];
@@ -115,10 +115,10 @@ public final class PerLabelGradient implements Expectation {
   }
 
   @Override
-  public void addLabels(int item, float sign, float cutoff, SparseAccumulator tally) {
+  public void addLabels(int item, float sign, float cutoff, SparseAccumulator accumulator) {
     for (int label = 0; label < labels; label++) {
       if (Math.abs(totals[item][label]) > cutoff) {
-        tally.add(label, sign * totals[item][label]);
+        accumulator.add(label, sign * totals[item][label]);
       }
     }
   }

@@ -15,8 +15,8 @@ import java.util.function.Function;
  * {@code cost * (margin + score - gold score)}. Every rival must trail by the same margin, and a
  * costly one weighs more.
  *
- * <p>That product does not split over items. The rival is sought among the runner-up and the
- * labellings that are best for some price of cost (Choi, Meshi and Srebro, 2016). With the
+ * <p>That product does not decompose over items. The rival is sought among the runner-up and the
+ * labellings that are best for some weight on the cost (Choi, Meshi and Srebro, 2016). With the
  * runner-up, a rival is found whenever there is one, though it may not be the worst.
  */
 public record SlackSubgradient(float margin) implements Learner {
@@ -30,37 +30,36 @@ public record SlackSubgradient(float margin) implements Learner {
   }
 
   @Override
-  public void learn(TrainingStep lesson) {
-    int[] gold = lesson.gold();
-    Labellings scores = lesson.labellings();
+  public void learn(TrainingStep step) {
+    int[] gold = step.gold();
+    Labellings scores = step.labellings();
     double toBeat = scores.score(gold) - margin;
     Function<int[], Rival> rate =
-        path -> new Rival(path, lesson.target().cost(path), scores.score(path) - toBeat);
+        path -> new Rival(path, step.target().cost(path), scores.score(path) - toBeat);
     List<Rival> rivals = new ArrayList<>(scores.best(2).stream().map(rate).toList());
     if (rivals.get(rivals.size() - 1).violation > 0 || rivals.get(0).loss() > 0) {
-      search(rivals, price -> rate.apply(lesson.withCost((float) price).best()));
+      search(rivals, costWeight -> rate.apply(step.costAugmented((float) costWeight).best()));
     }
     Rival worst = Collections.max(rivals, Comparator.comparingDouble(Rival::loss));
     if (worst.loss() > 0) {
-      lesson.move(
-          lesson.difference(gold, worst.path), (float) (lesson.target().weight() * worst.cost));
+      step.update(step.difference(gold, worst.path), (float) (step.target().weight() * worst.cost));
     }
   }
 
-  /** Closes in on the corner of the hull of costs and violations where their product peaks. */
+  /** Searches the convex hull of (cost, violation) for the vertex with the greatest product. */
   private static void search(List<Rival> rivals, DoubleFunction<Rival> bestAt) {
     Rival cheap = rivals.get(0);
-    // At the peak the price is violation over cost, so it is at most this.
+    // At that vertex the cost's weight is violation over cost, so it is at most this.
     Rival costly = bestAt.apply(cheap.violation / Math.max(cheap.cost, 1));
     rivals.add(costly);
     for (int i = 0; i < MAX_SEARCHES && costly.cost > cheap.cost; i++) {
-      double price = (cheap.violation - costly.violation) / (costly.cost - cheap.cost);
-      Rival between = bestAt.apply(price);
+      double costWeight = (cheap.violation - costly.violation) / (costly.cost - cheap.cost);
+      Rival between = bestAt.apply(costWeight);
       rivals.add(between);
       if (between.cost <= cheap.cost || between.cost >= costly.cost) {
         return;
       }
-      if (between.violation > price * between.cost) {
+      if (between.violation > costWeight * between.cost) {
         cheap = between;
       } else {
         costly = between;

@@ -9,7 +9,7 @@ import io.tagstream.learning.TrainingStep;
  */
 public record Subgradient(float margin) implements Learner {
   @Override
-  public void learn(TrainingStep lesson) {
-    lesson.move(lesson.difference(lesson.gold(), lesson.withCost(margin).best()));
+  public void learn(TrainingStep step) {
+    step.update(step.difference(step.gold(), step.costAugmented(margin).best()));
   }
 }

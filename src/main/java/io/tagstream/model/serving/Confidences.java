@@ -19,15 +19,15 @@ import java.util.stream.Stream;
 final class Confidences {
   private final Labellings calibrated;
   private final Posterior posterior;
-  private final float sharpness;
+  private final float inverseTemperature;
   private final Structure structure;
   private final Labels labels;
   private final int hidden;
 
-  Confidences(Labellings labellings, float sharpness, Structure structure) {
-    this.calibrated = labellings.times(sharpness);
+  Confidences(Labellings labellings, float inverseTemperature, Structure structure) {
+    this.calibrated = labellings.times(inverseTemperature);
     this.posterior = calibrated.posterior();
-    this.sharpness = sharpness;
+    this.inverseTemperature = inverseTemperature;
     this.structure = structure;
     this.labels = structure.labels();
     this.hidden = structure.hidden();
@@ -41,10 +41,11 @@ final class Confidences {
   double confidence(int[] path, double score) {
     double mass =
         hidden == 1
-            ? sharpness * score
+            ? inverseTemperature * score
             : structure.beneath(path, calibrated).posterior().logPartition();
     double confidence = Math.min(1, StrictMath.exp(mass - posterior.logPartition()));
-    // An estimate of the partition can be far out, but all labels are never surer than one.
+    // An approximate partition function can be far out. A whole labelling is never more probable
+    // than any one of its labels.
     for (int item = 0; !calibrated.isExact() && item < path.length; item++) {
       confidence = Math.min(confidence, probability(item, path[item] / hidden));
     }
@@ -52,11 +53,11 @@ final class Confidences {
   }
 
   List<Prediction.Span> spans(int[] states) {
-    int[] path = structure.visible(states);
+    int[] path = structure.labelsOf(states);
     List<Prediction.Span> spans = new ArrayList<>();
     for (Chunk chunk : labels.chunks(path)) {
       double confidence =
-          structure.purpose().labelsChains() ? inChain(path, chunk) : inGraph(path, chunk);
+          structure.taskType().labelsChains() ? inChain(path, chunk) : inGraph(path, chunk);
       spans.add(new Prediction.Span(chunk, confidence));
     }
     return spans;
@@ -80,7 +81,7 @@ final class Confidences {
     // By the hidden state of the item reached.
     double[] reached = new double[hidden];
     for (int state = 0; state < hidden; state++) {
-      reached[state] = opening(first, path[first] * hidden + state);
+      reached[state] = startsSpan(first, path[first] * hidden + state);
     }
     for (int item = first + 1; item <= last; item++) {
       double[] next = new double[hidden];
@@ -95,16 +96,17 @@ final class Confidences {
     }
     double probability = 0;
     for (int state = 0; state < hidden; state++) {
-      probability += reached[state] * (1 - extended(last, path[last] * hidden + state));
+      probability += reached[state] * (1 - continuesSpan(last, path[last] * hidden + state));
     }
     return Math.max(0, Math.min(1, probability));
   }
 
   /** The probability of a state that continues no span. */
-  private double opening(int item, int state) {
+  private double startsSpan(int item, int state) {
     double probability = posterior.probability(item, state);
-    for (int other : labels.kin(state / hidden)) {
-      boolean continues = item > 0 && labels.tag(state / hidden).continues(labels.tag(other));
+    for (int other : labels.ofSameType(state / hidden)) {
+      boolean continues =
+          item > 0 && labels.spanLabel(state / hidden).continues(labels.spanLabel(other));
       for (int i = 0; continues && i < hidden; i++) {
         probability -= posterior.probability(item, other * hidden + i, state);
       }
@@ -113,11 +115,12 @@ final class Confidences {
   }
 
   /** The probability that the next item continues the span, given this one's state. */
-  private double extended(int item, int state) {
+  private double continuesSpan(int item, int state) {
     double probability = 0;
-    for (int other : labels.kin(state / hidden)) {
+    for (int other : labels.ofSameType(state / hidden)) {
       boolean continues =
-          item + 1 < calibrated.size() && labels.tag(other).continues(labels.tag(state / hidden));
+          item + 1 < calibrated.size()
+              && labels.spanLabel(other).continues(labels.spanLabel(state / hidden));
       for (int i = 0; continues && i < hidden; i++) {
         probability += next(item + 1, state, other * hidden + i);
       }
@@ -141,9 +144,9 @@ final class Confidences {
 
   /** A map for each item; or for tags, one map. */
   List<Map<String, Double>> marginals() {
-    boolean set = structure.purpose() == TaskType.TAG_SETS;
+    boolean set = structure.taskType() == TaskType.TAG_SETS;
     List<Map<String, Double>> marginals = new ArrayList<>();
-    for (int item = 0; item < (structure.purpose().givesTags() ? 1 : calibrated.size()); item++) {
+    for (int item = 0; item < (structure.taskType().givesTags() ? 1 : calibrated.size()); item++) {
       Map<String, Double> row = new LinkedHashMap<>();
       for (int label = 0; label < labels.size(); label++) {
         row.put(labels.name(label), set ? probability(label, 1) : probability(item, label));

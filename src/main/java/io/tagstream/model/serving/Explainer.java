@@ -38,10 +38,10 @@ final class Explainer {
   private final float[] row;
   private final Map<Integer, List<Integer>> featuresByItem;
   private final Map<Integer, List<Integer>> edgesByItem = new HashMap<>();
-  private final Map<Contest, List<Reason>> sharedReasons = new HashMap<>();
+  private final Map<StatePair, List<Reason>> sharedReasons = new HashMap<>();
 
-  /** Two columns of weights. */
-  private record Contest(int state, int rival) {}
+  /** The predicted state and its rival: the two columns of weights that are compared. */
+  private record StatePair(int state, int rival) {}
 
   /** The features must carry their names. */
   Explainer(Features features, Weights weights, Structure structure) {
@@ -60,7 +60,7 @@ final class Explainer {
   }
 
   List<Explanation> explain(int[] path, Posterior posterior) {
-    if (structure.purpose() == TaskType.TAG_SETS) {
+    if (structure.taskType() == TaskType.TAG_SETS) {
       return explainTags(path);
     }
     List<Explanation> explanations = new ArrayList<>();
@@ -70,15 +70,14 @@ final class Explainer {
         explanations.add(new Explanation(name(path[item]), null, List.of()));
         continue;
       }
-      Contest contest = new Contest(path[item], rival);
-      List<Reason> reasons = new ArrayList<>(reasons(item, contest));
-      reasons.addAll(
-          sharedReasons.computeIfAbsent(contest, unused -> reasons(path.length, contest)));
+      StatePair states = new StatePair(path[item], rival);
+      List<Reason> reasons = new ArrayList<>(reasons(item, states));
+      reasons.addAll(sharedReasons.computeIfAbsent(states, unused -> reasons(path.length, states)));
       TypedEdges graph = features.graph();
       if (graph != null) {
-        addEdges(reasons, graph, path, item, contest);
-      } else if (structure.purpose().labelsChains()) {
-        addSteps(reasons, path, item, contest);
+        addEdges(reasons, graph, path, item, states);
+      } else if (structure.taskType().labelsChains()) {
+        addTransitions(reasons, path, item, states);
       }
       explanations.add(new Explanation(name(path[item]), name(rival), strongest(reasons)));
     }
@@ -91,7 +90,7 @@ final class Explainer {
     List<Explanation> explanations = new ArrayList<>();
     for (String present : structure.names(path)) {
       int tag = structure.labels().number(present);
-      List<Reason> reasons = new ArrayList<>(reasons(0, new Contest(tag, NONE)));
+      List<Reason> reasons = new ArrayList<>(reasons(0, new StatePair(tag, NONE)));
       for (int pair = 0; pair < pairs.count(); pair++) {
         int lesser = pairs.lesser()[pair];
         int greater = pairs.greater()[pair];
@@ -121,36 +120,36 @@ final class Explainer {
     return rival;
   }
 
-  private List<Reason> reasons(int item, Contest contest) {
+  private List<Reason> reasons(int item, StatePair states) {
     Map<String, Double> sums = new LinkedHashMap<>();
     for (int feature : featuresByItem.getOrDefault(item, List.of())) {
       Arrays.fill(row, 0);
       weights.addRow(features.key(feature), features.value(feature), row, 0);
-      double against = contest.rival == NONE ? 0 : row[contest.rival];
-      sums.merge(features.name(feature), row[contest.state] - against, Double::sum);
+      double against = states.rival == NONE ? 0 : row[states.rival];
+      sums.merge(features.name(feature), row[states.state] - against, Double::sum);
     }
     return strongest(
         sums.entrySet().stream().map(sum -> new Reason(sum.getKey(), sum.getValue())).toList());
   }
 
-  private void addSteps(List<Reason> reasons, int[] path, int item, Contest contest) {
-    int previous = item == 0 ? Features.Edge.START : path[item - 1];
-    for (Features.Edge edge : features.edges()) {
+  private void addTransitions(List<Reason> reasons, int[] path, int item, StatePair states) {
+    int previous = item == 0 ? Features.Transition.START : path[item - 1];
+    for (Features.Transition edge : features.transitions()) {
       String place = item == 0 ? " at the start" : " after " + name(previous);
       reasons.add(
-          new Reason(edge.names().apply(item) + place, into(edge.key(item, previous), contest)));
+          new Reason(edge.names().apply(item) + place, into(edge.key(item, previous), states)));
       if (item + 1 < path.length) {
         int next = path[item + 1];
         reasons.add(
             new Reason(
                 edge.names().apply(item + 1) + " before " + name(next),
-                outOf(state -> edge.key(item + 1, state), contest, next)));
+                outOf(state -> edge.key(item + 1, state), states, next)));
       }
     }
   }
 
   private void addEdges(
-      List<Reason> reasons, TypedEdges graph, int[] path, int item, Contest contest) {
+      List<Reason> reasons, TypedEdges graph, int[] path, int item, StatePair states) {
     for (int edge : edgesByItem.getOrDefault(item, List.of())) {
       int type = graph.types()[edge];
       boolean leaves = graph.from()[edge] == item;
@@ -160,23 +159,23 @@ final class Explainer {
           new Reason(
               title + (leaves ? " to " : " from ") + name(path[other]) + " at " + other,
               leaves
-                  ? outOf(state -> graph.key(type, state), contest, path[other])
-                  : into(graph.key(type, path[other]), contest)));
+                  ? outOf(state -> graph.key(type, state), states, path[other])
+                  : into(graph.key(type, path[other]), states)));
     }
   }
 
-  private double into(long key, Contest contest) {
-    return weight(key, contest.state) - weight(key, contest.rival);
+  private double into(long key, StatePair states) {
+    return weight(key, states.state) - weight(key, states.rival);
   }
 
-  private double outOf(IntToLongFunction keys, Contest contest, int next) {
-    return weight(keys.applyAsLong(contest.state), next)
-        - weight(keys.applyAsLong(contest.rival), next);
+  private double outOf(IntToLongFunction keys, StatePair states, int next) {
+    return weight(keys.applyAsLong(states.state), next)
+        - weight(keys.applyAsLong(states.rival), next);
   }
 
   private double weight(long key, int state) {
     Arrays.fill(row, 0);
-    weights.addEdgeRow(key, row, 0);
+    weights.addPairRow(key, row, 0);
     return row[state];
   }
 

@@ -33,7 +33,8 @@ public final class FixedLagDecoder {
    */
   public static List<Decision> decide(
       Replica model, Input window, int decided, @Nullable String last) {
-    // Probabilities come from here, as a pin would make them sure of an earlier guess.
+    // Marginals come from the unpinned decoding, as a pin would treat an earlier prediction as
+    // certain.
     Replica.Versioned<Prediction> free = model.predict(request(window, List.of()));
     if (free.value().tags() != null) {
       throw new Refusal("the model gives tags to whole inputs, and cannot label events");

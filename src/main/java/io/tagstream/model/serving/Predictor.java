@@ -28,17 +28,17 @@ public final class Predictor {
   private final FeatureExtractor extractor;
   private final Learner learner;
   private final Structure structure;
-  private final TaskType purpose;
-  private final InferenceLimits effort;
+  private final TaskType taskType;
+  private final InferenceLimits limits;
   private final Labels labels;
   private final Weights weights;
-  private final Scorer scoring;
-  private final float sharpness;
+  private final Scorer scorer;
+  private final float inverseTemperature;
 
   /** A labelling and its score, with the choice that it was made from. */
-  private record Decoded(Labellings among, int[] path, double score) {
-    Decoded(Labellings among, int[] path) {
-      this(among, path, among.score(path));
+  private record Decoded(Labellings labellings, int[] path, double score) {
+    Decoded(Labellings labellings, int[] path) {
+      this(labellings, path, labellings.score(path));
     }
   }
 
@@ -46,12 +46,12 @@ public final class Predictor {
     this.extractor = parameters.extractor;
     this.learner = parameters.learner;
     this.structure = parameters.structure();
-    this.purpose = parameters.purpose;
-    this.effort = parameters.effort;
+    this.taskType = parameters.taskType;
+    this.limits = parameters.limits;
     this.labels = parameters.labels;
     this.weights = learner.interpret(stored, parameters.table.size(), labels.size());
-    this.scoring = structure.scoring(weights, own);
-    this.sharpness = parameters.calibration.factor();
+    this.scorer = structure.scorer(weights, own);
+    this.inverseTemperature = parameters.calibration.inverseTemperature();
   }
 
   /** The best labels alone, or the best tags, which is quicker than a whole prediction. */
@@ -66,7 +66,7 @@ public final class Predictor {
   /** The same, to be scored against an example, which must have the model's structure. */
   public List<String> labelsFor(Example gold) {
     if (labels.size() > 0) {
-      purpose.checkTags(gold);
+      taskType.checkTags(gold);
     }
     return labels(gold.input());
   }
@@ -76,13 +76,13 @@ public final class Predictor {
   }
 
   public Labellings labellings(Features features, Scratch scratch) {
-    return learner.interpret(scoring.score(features, scratch));
+    return learner.interpret(scorer.score(features, scratch));
   }
 
   public Prediction predict(Request asked) {
-    Request request = purpose == TaskType.CLASSIFYING ? asked.ofWholeText() : asked;
+    Request request = taskType == TaskType.CLASSIFYING ? asked.ofWholeText() : asked;
     Input input = request.input();
-    boolean tagged = purpose.givesTags();
+    boolean tagged = taskType.givesTags();
     if (input.size() == 0) {
       return Prediction.empty(request, tagged);
     }
@@ -97,42 +97,44 @@ public final class Predictor {
         extract(
             input, request.nbest(), request.explain() ? Features.named() : workspace.features());
     Decoded best = decode(features, pins(request), workspace.scratch());
-    Labellings among = best.among;
-    Confidences beliefs = new Confidences(among, sharpness, structure);
-    Decoded chosen = request.posteriorDecoding() ? likeliest(among, beliefs.posterior()) : best;
+    Labellings labellings = best.labellings;
+    Confidences confidences = new Confidences(labellings, inverseTemperature, structure);
+    Decoded chosen =
+        request.posteriorDecoding() ? posteriorDecode(labellings, confidences.posterior()) : best;
     List<String> names = structure.names(chosen.path);
     return new Prediction(
         input,
         tagged ? List.of() : names,
         chosen.score,
-        beliefs.confidence(chosen.path, chosen.score),
-        tagged ? List.of() : beliefs.spans(chosen.path),
-        request.nbest() == 0 ? null : scored(among.best(request.nbest()), among),
+        confidences.confidence(chosen.path, chosen.score),
+        tagged ? List.of() : confidences.spans(chosen.path),
+        request.nbest() == 0 ? null : scored(labellings.best(request.nbest()), labellings),
         request.samples() == 0
             ? null
-            : scored(beliefs.samples(request.samples(), request.seed()), among),
-        request.marginals() ? beliefs.marginals() : null,
+            : scored(confidences.samples(request.samples(), request.seed()), labellings),
+        request.marginals() ? confidences.marginals() : null,
         request.explain()
-            ? new Explainer(features, weights, structure).explain(chosen.path, beliefs.posterior())
+            ? new Explainer(features, weights, structure)
+                .explain(chosen.path, confidences.posterior())
             : null,
         tagged ? names : null,
-        among.isExact());
+        labellings.isExact());
   }
 
   private Features extract(Input input, int nbest, Features features) {
     if (labels.size() == 0) {
       throw new Refusal("the model has not learned any label yet");
     }
-    purpose.check(input);
-    effort.check(input, purpose, labels.size(), nbest);
-    return purpose.extract(extractor, input, features);
+    taskType.check(input);
+    limits.check(input, taskType, labels.size(), nbest);
+    return taskType.extract(extractor, input, features);
   }
 
   private UnaryOperator<Labellings> pins(Request request) {
     if (request.pinned().isEmpty()) {
       return UnaryOperator.identity();
     }
-    if (purpose.givesTags()) {
+    if (taskType.givesTags()) {
       throw new Refusal("pinned labels are for items, and the model has learned tags");
     }
     for (String label : request.pinned()) {
@@ -149,28 +151,28 @@ public final class Predictor {
   private Decoded decode(Features features, UnaryOperator<Labellings> pins, Scratch scratch) {
     Decoded best = best(pins.apply(labellings(features, scratch)));
     if (best.score == Double.NEGATIVE_INFINITY) {
-      Scorer free = structure.lifted().scoring(weights, scratch);
+      Scorer free = structure.unconstrained().scorer(weights, scratch);
       best = best(pins.apply(learner.interpret(free.score(features, scratch))));
     }
     return learner.predictsByMarginals(structure.hidden())
-        ? likeliest(best.among, best.among.posterior())
+        ? posteriorDecode(best.labellings, best.labellings.posterior())
         : best;
   }
 
-  private static Decoded best(Labellings among) {
-    return new Decoded(among, among.best());
+  private static Decoded best(Labellings labellings) {
+    return new Decoded(labellings, labellings.best());
   }
 
   /** The most probable label of each item, over the best hidden states for those. */
-  private Decoded likeliest(Labellings among, Posterior posterior) {
+  private Decoded posteriorDecode(Labellings labellings, Posterior posterior) {
     int[] path = posterior.decode();
     return new Decoded(
-        among, structure.hidden() == 1 ? path : structure.beneath(path, among).best());
+        labellings, structure.hidden() == 1 ? path : structure.beneath(path, labellings).best());
   }
 
-  private List<Prediction.Alternative> scored(List<int[]> paths, Labellings among) {
+  private List<Prediction.Alternative> scored(List<int[]> paths, Labellings labellings) {
     return paths.stream()
-        .map(path -> new Prediction.Alternative(structure.names(path), among.score(path)))
+        .map(path -> new Prediction.Alternative(structure.names(path), labellings.score(path)))
         .toList();
   }
 }

@@ -75,7 +75,7 @@ public enum Algorithm {
     this.fixed = fixed;
   }
 
-  /** The name that users give. */
+  /** The value of the setting {@code learner}. */
   public String title() {
     return name().toLowerCase(Locale.ROOT).replace('_', '-');
   }

@@ -32,7 +32,7 @@ public final class AllowedLabels {
         label -> Limits.check(label.length(), Limits.LABEL_CHARS, "characters in a label"));
   }
 
-  /** The list in its one spelling. */
+  /** The list in canonical form. */
   public String text() {
     // The space keeps a label's last backslash from joining it to the next.
     return listed.stream()

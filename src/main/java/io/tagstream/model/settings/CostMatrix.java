@@ -139,7 +139,7 @@ public final class CostMatrix {
             label ->
                 name.equals(ANY)
                     || name.equals(labels.name(label))
-                    || name.equals(labels.tag(label).type()))
+                    || name.equals(labels.spanLabel(label).type()))
         .toArray();
   }
 }

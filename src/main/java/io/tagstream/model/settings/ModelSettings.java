@@ -158,7 +158,9 @@ public final class ModelSettings {
     return checked;
   }
 
-  /** One setting's value in its one spelling; a file's text is parsed to be sure of it. */
+  /**
+   * One setting's value in canonical form. A file's text is parsed, so that its faults show now.
+   */
   public static String check(String name, String value) {
     Setting setting = name.startsWith(LEXICONS) ? Setting.lines(name) : ALL.get(name);
     if (setting == null) {
@@ -222,8 +224,8 @@ public final class ModelSettings {
   }
 
   private boolean canChange(String name) {
-    // With a penalty the optimiser's state is in units of the step, and a kernel is drawn from the
-    // seed.
+    // With a penalty the optimiser's state is in units of the step, and the RBF kernel's
+    // projections are drawn from the seed.
     boolean tied = name.equals("step") && (number("l1") > 0 || number("l2") > 0);
     tied |= name.equals("seed") && text("kernel").equals("rbf");
     return (CHANGEABLE.contains(name) && !tied) || name.startsWith(LEXICONS);
@@ -262,7 +264,7 @@ public final class ModelSettings {
         text("optimiser").equals("adagrad"), number("step"), number("l1"), number("l2"));
   }
 
-  public FeatureExtractor.Recipe recipe() {
+  public FeatureExtractor.Options recipe() {
     SortedMap<String, String> lexicons = new TreeMap<>();
     values.forEach(
         (name, entries) -> {
@@ -270,7 +272,7 @@ public final class ModelSettings {
             lexicons.put(name.substring(LEXICONS.length()), entries);
           }
         });
-    return new FeatureExtractor.Recipe(
+    return new FeatureExtractor.Options(
         text("template"),
         text("features").equals("rich"),
         lexicons,
@@ -309,7 +311,7 @@ public final class ModelSettings {
     };
   }
 
-  public InferenceLimits effort() {
+  public InferenceLimits limits() {
     return new InferenceLimits(hidden(), inference(), text("pairs").equals("all"));
   }
 

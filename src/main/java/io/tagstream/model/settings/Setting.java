@@ -21,7 +21,7 @@ import org.apache.commons.text.similarity.LevenshteinDistance;
  * A named value that users can set.
  *
  * @param expected what it takes, in words
- * @param canonical gives one spelling for each value, or throws {@code IllegalArgumentException}
+ * @param canonical normalises a value, or throws {@code IllegalArgumentException}
  */
 public record Setting(
     String name, String defaultValue, String expected, UnaryOperator<String> canonical) {
@@ -113,7 +113,7 @@ public record Setting(
     return value;
   }
 
-  /** The value in its one spelling. */
+  /** The value in canonical form; an invalid one is refused. */
   public String check(String value) {
     try {
       return canonical.apply(value);

@@ -25,8 +25,8 @@ import java.util.function.Consumer;
 
 /**
  * Fits the max-margin objective, {@code l2 * |w|^2 / 2} plus the mean hinge loss, in its dual. An
- * online pass comes first: it finds the labels and the scales, fills in what examples leave open,
- * and leaves the state from which the stream goes on.
+ * online pass comes first: it finds the labels and the scales, imputes missing labels, and leaves
+ * the state from which online learning can continue.
  */
 public final class FrankWolfeSolver {
   /** The L2 penalty on the summed loss where the model's own is zero. */
@@ -37,7 +37,7 @@ public final class FrankWolfeSolver {
   private final Model model;
   private final Parameters parameters;
   private final WeightTable solution;
-  private final TrainingStep.Means means;
+  private final TrainingStep.Context context;
   private final List<Block> blocks = new ArrayList<>();
   private final double penalty;
 
@@ -56,10 +56,10 @@ public final class FrankWolfeSolver {
     Structure structure = parameters.structure();
     WeightTable table = new WeightTable(Averaging.NONE, structure.states());
     this.solution = table;
-    this.means =
-        new TrainingStep.Means(
+    this.context =
+        new TrainingStep.Context(
             structure.gradients(GradientBuilder.Precision.FINE),
-            (key, factor, gains) -> table.update(key, factor, gains, PLAIN),
+            (key, factor, deltas) -> table.update(key, factor, deltas, PLAIN),
             SymmetryBreaker.NONE);
     for (Example example : examples) {
       Workspace workspace = Workspace.fresh();
@@ -102,7 +102,7 @@ public final class FrankWolfeSolver {
       return new Progress(0, 0, 0);
     }
     Progress reached = solver.solve(maxPasses, share, listener);
-    solver.adopt();
+    solver.replaceOnlineWeights();
     return reached;
   }
 
@@ -110,7 +110,7 @@ public final class FrankWolfeSolver {
     Random random = new Random(Hashing.mix(model.settings().integer("seed"), blocks.size()));
     for (int pass = 1; ; pass++) {
       Collections.shuffle(blocks, random);
-      Progress estimate = pass(pass, (dual, lesson) -> dual.step(lesson, penalty));
+      Progress estimate = pass(pass, (dual, step) -> dual.step(step, penalty));
       listener.accept(estimate);
       // The weights moved under that estimate, so only a pass without steps can confirm it.
       if (estimate.isWithin(share) || pass >= maxPasses) {
@@ -122,35 +122,36 @@ public final class FrankWolfeSolver {
     }
   }
 
-  private Progress pass(int number, BiFunction<DualBlock, TrainingStep, DualBlock.Standing> visit) {
+  private Progress pass(
+      int number, BiFunction<DualBlock, TrainingStep, DualBlock.LossAndGap> visit) {
     double[] objective = {0};
     double gap = 0;
     for (Block block : blocks) {
       Workspace workspace = Workspace.fresh();
       Features features = parameters.extract(block.example.input(), workspace.features());
-      TrainingStep lesson =
+      TrainingStep step =
           parameters.lesson(
               solution.current(),
               features,
               model.target(block.example),
               workspace.scratch(),
-              means);
-      DualBlock.Standing standing = visit.apply(block.dual, lesson);
-      objective[0] += standing.loss();
-      gap += standing.gap();
+              context);
+      DualBlock.LossAndGap measured = visit.apply(block.dual, step);
+      objective[0] += measured.loss();
+      gap += measured.gap();
     }
     solution.forEach((key, label, weight) -> objective[0] += penalty * weight * weight / 2);
     return new Progress(number, objective[0] / blocks.size(), gap / blocks.size());
   }
 
   /** Puts the solution in place of the online weights. */
-  private void adopt() {
+  private void replaceOnlineWeights() {
     WeightTable table = parameters.table;
     Optimiser optimiser = model.settings().optimiser();
     table.forEach((key, label, weight) -> table.overwrite(key, label, 0, optimiser));
     solution.forEach(
         (key, label, weight) -> {
-          // A step of nothing makes room for the weight.
+          // A zero update allocates the cell.
           table.update(key, 0, new SparseVector(new int[] {label}, new float[1]), optimiser);
           table.overwrite(key, label, weight, optimiser);
         });

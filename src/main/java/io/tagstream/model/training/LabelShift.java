@@ -6,13 +6,14 @@ import io.tagstream.data.Refusal;
 import java.util.List;
 
 /**
- * From the example numbered {@code since}, the feed has called {@code rival} what the model calls
- * {@code type}; and if {@code mutual}, the other way round too.
+ * A change in what the training labels mean: from the example numbered {@code since}, what the
+ * model calls {@code type} is labelled {@code replacement}; and if {@code swapped}, the other way
+ * round too.
  */
-record LabelShift(String type, String rival, boolean mutual, long since) {
+record LabelShift(String type, String replacement, boolean swapped, long since) {
   /** The labels, in which two types that changed places have changed names. */
   Labels renamed(Labels labels) {
-    return mutual
+    return swapped
         ? new Labels(labels.names().stream().map(label -> renamed(label, labels)).toList())
         : labels;
   }
@@ -20,20 +21,22 @@ record LabelShift(String type, String rival, boolean mutual, long since) {
   private String renamed(String label, Labels labels) {
     String own = typeOf(label, labels);
     String prefix = label.substring(0, label.length() - own.length());
-    return own.equals(type) ? prefix + rival : own.equals(rival) ? prefix + type : label;
+    return own.equals(type)
+        ? prefix + replacement
+        : own.equals(replacement) ? prefix + type : label;
   }
 
   /**
-   * Whether a kept example would teach what is no longer so. Renaming mends the older ones, as they
-   * hold labels by number, and spoils the newer.
+   * Whether an example in the reservoir contradicts the new labelling. Examples hold labels by
+   * number, so swapping two names puts the older ones right and makes the newer ones wrong.
    */
-  boolean outdates(Example example, long number, Labels labels) {
-    if (!mutual) {
+  boolean invalidates(Example example, long number, Labels labels) {
+    if (!swapped) {
       return number < since && has(example, type, labels);
     }
     List<String> covers = example.covers();
-    return (covers != null && covers.contains(type) != covers.contains(rival))
-        || (number >= since && (has(example, type, labels) || has(example, rival, labels)));
+    return (covers != null && covers.contains(type) != covers.contains(replacement))
+        || (number >= since && (has(example, type, labels) || has(example, replacement, labels)));
   }
 
   private static boolean has(Example example, String type, Labels labels) {
@@ -43,14 +46,14 @@ record LabelShift(String type, String rival, boolean mutual, long since) {
 
   /** A label's span type, or the label itself where it has none. */
   static String typeOf(String label, Labels labels) {
-    String type = labels.tag(labels.number(label)).type();
+    String type = labels.spanLabel(labels.number(label)).type();
     return type.isEmpty() ? label : type;
   }
 
   String describe() {
     return Refusal.quote(type)
-        + (mutual
-            ? " and " + Refusal.quote(rival) + " have changed places"
-            : " is now " + Refusal.quote(rival));
+        + (swapped
+            ? " and " + Refusal.quote(replacement) + " have changed places"
+            : " is now " + Refusal.quote(replacement));
   }
 }

@@ -13,72 +13,77 @@ import org.apache.avro.io.Encoder;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Notices when the feed has changed its mind about a type: a span type, or a label that marks no
- * span. Each type that the model guesses in an example is confirmed there or overruled by a rival,
- * and a cumulative sum weighs a run of the latter against the type's own record.
+ * Detects that the training data now labels one type as another. A type is a span type, or a label
+ * that marks no span, and goes by the number of its first label.
  *
- * <p>A type goes by the number of its first label.
+ * <p>Each type that the model predicts in an example is either confirmed by the gold labels or
+ * relabelled as another type. A CUSUM test for each type compares a run of relabellings with that
+ * type's usual error rate.
  */
 final class LabelShiftDetector {
-  /** How often a type that has changed is taken to be overruled. */
-  private static final double CHANGED_RATE = 0.8;
+  /** The share of a shifted type's predictions that the test expects to be relabelled. */
+  private static final double SHIFTED_RATE = 0.8;
 
   private static final double LEAST_USUAL_RATE = 0.05;
-  private static final int MEMORY = 200;
+  private static final int WINDOW = 200;
 
-  /** How much surer than of its usual mistakes a model is taken to be of what has changed. */
-  private static final double BOLDER = 3;
+  /** How many times the usual margin of a mistake the test expects of one caused by a shift. */
+  private static final double SHIFTED_MARGIN_RATIO = 3;
 
   // Evidence is a log-likelihood ratio, in which one clear case counts for nearly 3.
-  private static final double SUSPECT = 5;
-  private static final double EXCHANGED = 18;
-  private static final double ABANDONED = 36;
+  private static final double WARNING_THRESHOLD = 5;
+  private static final double SWAP_THRESHOLD = 18;
+  private static final double RENAME_THRESHOLD = 36;
 
-  // A rival that the model gets right was only new to it. O is right in almost every example.
-  private static final double RIVAL_RIGHT = 0.7;
-  private static final double OUTSIDE_RIGHT = 0.05;
+  // Evidence taken away when the replacement is predicted correctly, which suggests that it was
+  // only new to the model. O is correct in almost every example, so it counts for little.
+  private static final double REPLACEMENT_CORRECT = 0.7;
+  private static final double OUTSIDE_CORRECT = 0.05;
 
-  /** What a case takes away in which some third type is given. */
-  private static final double STRAY = 0.7;
+  /** Evidence taken away when the gold label is neither the type nor its replacement. */
+  private static final double THIRD_TYPE = 0.7;
 
   private static final int UNSEEN = -1;
 
-  private final List<Doubt> doubts = new ArrayList<>();
+  private final List<Cusum> cusums = new ArrayList<>();
   private Labels labels = new Labels(List.of());
   private int[] types = new int[0];
   private int outside = UNSEEN;
 
-  // Moves slowly from the start, or the mistakes of a change would become the usual ones.
+  // The running mean margin of mistakes. It moves slowly even at first, or the mistakes that a
+  // shift causes would become the usual ones.
 
-  private double usualLead = 1;
+  private double usualMargin = 1;
 
-  private static final class Doubt {
+  /** The test for one type, with the type that its predictions are being relabelled as. */
+  private static final class Cusum {
     int cases = 1;
-    double usualRate = CHANGED_RATE;
-    int rival;
+    double usualRate = SHIFTED_RATE;
+    int replacement;
     double evidence;
     long since;
 
-    void weigh(boolean overruled, int by, double boldness, double weight, long number) {
-      double usual = Math.min(Math.max(usualRate, LEAST_USUAL_RATE), CHANGED_RATE);
-      if (overruled && evidence == 0) {
-        rival = by;
+    void observe(boolean relabelled, int by, double marginEvidence, double weight, long number) {
+      double usual = Math.min(Math.max(usualRate, LEAST_USUAL_RATE), SHIFTED_RATE);
+      if (relabelled && evidence == 0) {
+        replacement = by;
         since = number;
       }
-      if (overruled && by == rival) {
+      if (relabelled && by == replacement) {
         evidence =
             Math.max(
-                0, evidence + weight * Math.min(boldness, StrictMath.log(CHANGED_RATE / usual)));
+                0,
+                evidence + weight * Math.min(marginEvidence, StrictMath.log(SHIFTED_RATE / usual)));
       } else if (evidence > 0) {
-        ease(weight * (overruled ? STRAY : -StrictMath.log(1 - CHANGED_RATE)));
+        reduce(weight * (relabelled ? THIRD_TYPE : -StrictMath.log(1 - SHIFTED_RATE)));
       }
-      if (evidence < SUSPECT) {
-        cases = Math.min(cases + 1, MEMORY);
-        usualRate += ((overruled ? 1 : 0) - usualRate) / cases;
+      if (evidence < WARNING_THRESHOLD) {
+        cases = Math.min(cases + 1, WINDOW);
+        usualRate += ((relabelled ? 1 : 0) - usualRate) / cases;
       }
     }
 
-    void ease(double amount) {
+    void reduce(double amount) {
       evidence = Math.max(0, evidence - amount);
     }
   }
@@ -88,88 +93,92 @@ final class LabelShiftDetector {
     List<String> names = all.names().stream().map(label -> LabelShift.typeOf(label, all)).toList();
     types = names.stream().mapToInt(names::indexOf).toArray();
     outside = labels.number(SpanLabel.OUTSIDE_LABEL);
-    while (doubts.size() < types.length) {
-      doubts.add(new Doubt());
+    while (cusums.size() < types.length) {
+      cusums.add(new Cusum());
     }
-  }
-
-  /** Weighs the guess that the model made before it learned the example with this number. */
-  @Nullable LabelShift observe(TrainingStep lesson, Target target, long number) {
-    int[] guess = lesson.guess();
-    double boldness = boldness(lesson.lead(guess));
-    int[] given = givenByGuessedType(guess, target);
-    double weight = Math.min(target.weight(), 1);
-    LabelShift verdict = null;
-    for (int type = 0; type < given.length; type++) {
-      Doubt doubt = doubts.get(type);
-      if (doubt.evidence > 0 && given[doubt.rival] == doubt.rival) {
-        doubt.ease(weight * (doubt.rival == outside ? OUTSIDE_RIGHT : RIVAL_RIGHT));
-      }
-      if (given[type] != UNSEEN && type != outside) {
-        doubt.weigh(given[type] != type, given[type], boldness, weight, number);
-        verdict = verdict == null ? judge(type) : verdict;
-      }
-    }
-    return verdict;
   }
 
   /**
-   * The evidence in how sure the model was of a wrong guess, with leads taken as exponential. Its
-   * own mistakes are close calls, so a feed of nothing but corrections overrules nothing.
+   * Takes the prediction made before the example with this number was learned, and returns a shift
+   * if that completes the evidence for one.
    */
-  private double boldness(double lead) {
-    if (lead <= 0) {
-      return 0;
+  @Nullable LabelShift observe(TrainingStep step, Target target, long number) {
+    int[] predicted = step.predicted();
+    double marginEvidence = marginEvidence(step.errorMargin(predicted));
+    int[] given = givenByPredictedType(predicted, target);
+    double weight = Math.min(target.weight(), 1);
+    LabelShift shift = null;
+    for (int type = 0; type < given.length; type++) {
+      Cusum cusum = cusums.get(type);
+      if (cusum.evidence > 0 && given[cusum.replacement] == cusum.replacement) {
+        cusum.reduce(
+            weight * (cusum.replacement == outside ? OUTSIDE_CORRECT : REPLACEMENT_CORRECT));
+      }
+      if (given[type] != UNSEEN && type != outside) {
+        cusum.observe(given[type] != type, given[type], marginEvidence, weight, number);
+        shift = shift == null ? detect(type) : shift;
+      }
     }
-    double times = lead / usualLead;
-    if (isCalm()) {
-
-      usualLead += (lead - usualLead) / MEMORY;
-    }
-    return times * (1 - 1 / BOLDER) - StrictMath.log(BOLDER);
+    return shift;
   }
 
-  /** Whether no type is under suspicion. */
-  boolean isCalm() {
-    for (Doubt doubt : doubts) {
-      if (doubt.evidence >= SUSPECT) {
+  /**
+   * The log-likelihood ratio of a mistake's margin, with margins taken as exponential. Ordinary
+   * mistakes have small margins, so a stream of nothing but corrections is not taken for a shift.
+   */
+  private double marginEvidence(double errorMargin) {
+    if (errorMargin <= 0) {
+      return 0;
+    }
+    double ratio = errorMargin / usualMargin;
+    if (isStable()) {
+
+      usualMargin += (errorMargin - usualMargin) / WINDOW;
+    }
+    return ratio * (1 - 1 / SHIFTED_MARGIN_RATIO) - StrictMath.log(SHIFTED_MARGIN_RATIO);
+  }
+
+  /** Whether the evidence against every type is below the warning threshold. */
+  boolean isStable() {
+    for (Cusum cusum : cusums) {
+      if (cusum.evidence >= WARNING_THRESHOLD) {
         return false;
       }
     }
     return true;
   }
 
-  /** For each type guessed: itself if it is right at any item, or else the first given for it. */
-  private int[] givenByGuessedType(int[] guess, Target target) {
+  /** For each predicted type: itself if it is right at any item, or else its first gold type. */
+  private int[] givenByPredictedType(int[] predicted, Target target) {
     int[] given = new int[types.length];
     Arrays.fill(given, UNSEEN);
-    for (int item = 0; item < guess.length; item++) {
+    for (int item = 0; item < predicted.length; item++) {
       int label = target.labels()[item];
-      int guessed = types[target.label(guess[item])];
-      if (label >= 0 && types[label] == guessed) {
-        given[guessed] = guessed;
-      } else if (given[guessed] == UNSEEN && !target.allows(item, guess[item])) {
-        given[guessed] = types[label];
+      int predictedType = types[target.label(predicted[item])];
+      if (label >= 0 && types[label] == predictedType) {
+        given[predictedType] = predictedType;
+      } else if (given[predictedType] == UNSEEN && !target.allows(item, predicted[item])) {
+        given[predictedType] = types[label];
       }
     }
     return given;
   }
 
-  private @Nullable LabelShift judge(int type) {
-    Doubt doubt = doubts.get(type);
-    Doubt other = doubts.get(doubt.rival);
-    if (other.rival == type
-        && Math.min(doubt.evidence, other.evidence) >= SUSPECT
-        && doubt.evidence + other.evidence >= EXCHANGED) {
-      doubt.evidence = 0;
+  private @Nullable LabelShift detect(int type) {
+    Cusum cusum = cusums.get(type);
+    Cusum other = cusums.get(cusum.replacement);
+    if (other.replacement == type
+        && Math.min(cusum.evidence, other.evidence) >= WARNING_THRESHOLD
+        && cusum.evidence + other.evidence >= SWAP_THRESHOLD) {
+      cusum.evidence = 0;
       other.evidence = 0;
       return new LabelShift(
-          name(type), name(doubt.rival), true, Math.min(doubt.since, other.since));
+          name(type), name(cusum.replacement), true, Math.min(cusum.since, other.since));
     }
-    if (doubt.evidence >= ABANDONED) {
-      // The rival may yet turn out to have changed too.
-      doubt.evidence = SUSPECT;
-      return new LabelShift(name(type), name(doubt.rival), false, doubt.since);
+    if (cusum.evidence >= RENAME_THRESHOLD) {
+      // The shift may yet turn out to be a swap, so the warning stays.
+      cusum.evidence = WARNING_THRESHOLD;
+      return new LabelShift(name(type), name(cusum.replacement), false, cusum.since);
     }
     return null;
   }
@@ -180,30 +189,30 @@ final class LabelShiftDetector {
 
   void write(Encoder out) throws IOException {
 
-    out.writeDouble(usualLead);
-    out.writeInt(doubts.size());
-    for (Doubt doubt : doubts) {
-      out.writeInt(doubt.cases);
-      out.writeDouble(doubt.usualRate);
-      out.writeInt(doubt.rival);
-      out.writeDouble(doubt.evidence);
-      out.writeLong(doubt.since);
+    out.writeDouble(usualMargin);
+    out.writeInt(cusums.size());
+    for (Cusum cusum : cusums) {
+      out.writeInt(cusum.cases);
+      out.writeDouble(cusum.usualRate);
+      out.writeInt(cusum.replacement);
+      out.writeDouble(cusum.evidence);
+      out.writeLong(cusum.since);
     }
   }
 
   static LabelShiftDetector read(Decoder in) throws IOException {
-    LabelShiftDetector overruling = new LabelShiftDetector();
+    LabelShiftDetector detector = new LabelShiftDetector();
 
-    overruling.usualLead = in.readDouble();
+    detector.usualMargin = in.readDouble();
     for (int left = in.readInt(); left > 0; left--) {
-      Doubt doubt = new Doubt();
-      doubt.cases = in.readInt();
-      doubt.usualRate = in.readDouble();
-      doubt.rival = in.readInt();
-      doubt.evidence = in.readDouble();
-      doubt.since = in.readLong();
-      overruling.doubts.add(doubt);
+      Cusum cusum = new Cusum();
+      cusum.cases = in.readInt();
+      cusum.usualRate = in.readDouble();
+      cusum.replacement = in.readInt();
+      cusum.evidence = in.readDouble();
+      cusum.since = in.readLong();
+      detector.cusums.add(cusum);
     }
-    return overruling;
+    return detector;
   }
 }

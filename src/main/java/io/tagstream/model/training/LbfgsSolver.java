@@ -24,7 +24,7 @@ import java.util.function.IntConsumer;
 
 /**
  * Fits a CRF in batch. An online pass comes first: it finds the labels, the scales and the weights
- * worth having, gives a warm start, and leaves the state from which the stream goes on.
+ * to fit, gives a warm start, and leaves the state from which online learning can continue.
  */
 public final class LbfgsSolver {
   /** The L2 penalty on the summed loss where the model's own is zero; without one it overfits. */
@@ -88,7 +88,7 @@ public final class LbfgsSolver {
 
   private double evaluate(double[] weights, double[] gradient) {
     use(weights);
-    double loss = sumLoss((key, factor, gains) -> subtract(gradient, key, factor, gains));
+    double loss = sumLoss((key, factor, deltas) -> subtract(gradient, key, factor, deltas));
     double l2 = optimiser.l2() > 0 ? (double) optimiser.l2() * examples.size() : DEFAULT_PRIOR;
     for (int i = 0; i < weights.length; i++) {
       gradient[i] += l2 * weights[i];
@@ -97,12 +97,12 @@ public final class LbfgsSolver {
     return loss;
   }
 
-  private void subtract(double[] gradient, long key, float factor, SparseVector gains) {
-    Range row = rows.get(WeightTable.stored(key));
-    for (int i = 0; row != null && i < gains.size(); i++) {
-      int cell = Arrays.binarySearch(labels, row.from, row.to, gains.labels()[i]);
+  private void subtract(double[] gradient, long key, float factor, SparseVector deltas) {
+    Range row = rows.get(WeightTable.storedKey(key));
+    for (int i = 0; row != null && i < deltas.size(); i++) {
+      int cell = Arrays.binarySearch(labels, row.from, row.to, deltas.labels()[i]);
       if (cell >= 0) {
-        gradient[cell] -= (double) factor * gains.amounts()[i];
+        gradient[cell] -= (double) factor * deltas.amounts()[i];
       }
     }
   }
@@ -115,15 +115,15 @@ public final class LbfgsSolver {
       Workspace workspace = Workspace.fresh();
       Features features = model.featuresAgain(example, workspace);
       if (features != null) {
-        TrainingStep lesson =
+        TrainingStep step =
             parameters.lesson(
                 parameters.table.current(),
                 features,
                 model.target(example),
                 workspace.scratch(),
-                new TrainingStep.Means(gradients, sink, SymmetryBreaker.NONE));
-        loss += example.weight() * lesson.logLoss(margin);
-        parameters.learner.learn(lesson);
+                new TrainingStep.Context(gradients, sink, SymmetryBreaker.NONE));
+        loss += example.weight() * step.logLoss(margin);
+        parameters.learner.learn(step);
       }
     }
     return loss;

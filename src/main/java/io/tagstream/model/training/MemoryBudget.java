@@ -4,17 +4,17 @@ import io.tagstream.features.FeatureScales;
 import io.tagstream.weights.WeightTable;
 
 /**
- * Keeps a model's weights and scales within a size. Sizes are reckoned from what rows hold, not
- * from the heap, so every run drops the same rows at the same step.
+ * Keeps a model's weights and scales within the setting {@code memory}. Sizes are computed from
+ * what rows hold, not from the heap, so every run prunes the same rows at the same step.
  */
 record MemoryBudget(long bytes) {
-  // Measuring and dropping take a pass over the table, so each leaves room for a while.
+  // Counting and pruning each take a pass over the table, so both leave headroom.
   private static final double FULL = 0.9;
   private static final double KEPT = 0.7;
 
   void enforce(WeightTable table, FeatureScales scales) {
     if (table.bytesAtMost() + scales.bytes() > bytes
-        && table.measure() + scales.bytes() > FULL * bytes) {
+        && table.recountBytes() + scales.bytes() > FULL * bytes) {
       do {
         scales.retain(table::has);
         double share = KEPT * bytes / (table.bytesAtMost() + scales.bytes());

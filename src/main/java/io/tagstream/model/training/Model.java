@@ -111,13 +111,13 @@ public final class Model {
 
   private List<String> learn(Example example, boolean predictFirst) {
     Input input = example.input();
-    TaskType purpose =
+    TaskType taskType =
         parameters.labels.size() > 0
-            ? parameters.purpose
+            ? parameters.taskType
             : TaskType.of(example, parameters.structure().hidden());
-    Labels labels = admit(example, purpose);
+    Labels labels = admit(example, taskType);
     Workspace workspace = Workspace.fresh();
-    Features features = purpose.extract(parameters.extractor, input, workspace.features());
+    Features features = taskType.extract(parameters.extractor, input, workspace.features());
     Limits.check(features.count(), Limits.LEARNED_FEATURES, "features in one example");
     List<String> predicted = List.of();
     if (predictFirst && input.size() > 0 && parameters.labels.size() > 0) {
@@ -127,7 +127,7 @@ public final class Model {
     labelShift = null;
     long number = parameters.examples++;
     if (example.teaches() && labels.size() > 0) {
-      parameters.purpose = purpose.after(input);
+      parameters.taskType = taskType.after(input);
       teach(example, number, labels, features, workspace);
     } else if (example.id() != null) {
       forget(example.id());
@@ -178,7 +178,8 @@ public final class Model {
     labelShift = verdict.describe();
     Labels labels = parameters.labels;
     reservoir.removeIf(
-        (packed, number) -> verdict.outdates(PackedExample.unpack(packed, labels), number, labels));
+        (packed, number) ->
+            verdict.invalidates(PackedExample.unpack(packed, labels), number, labels));
     useLabels(verdict.renamed(labels));
   }
 
@@ -192,16 +193,16 @@ public final class Model {
     Features features = parameters.extract(input, workspace.features());
     WeightTable table = parameters.table;
     // Weights that ran ahead of a change in the feed would hide it from the overruling.
-    float lasting = overruling.isCalm() ? LASTING_SHARE : 0;
+    float lasting = overruling.isStable() ? LASTING_SHARE : 0;
     Gradient.Sink shift =
-        (key, factor, gains) -> table.shift(key, factor, gains, optimiser, lasting);
-    TrainingStep.Means means = new TrainingStep.Means(gradients, shift, SymmetryBreaker.NONE);
+        (key, factor, deltas) -> table.shiftAverage(key, factor, deltas, optimiser, lasting);
+    TrainingStep.Context context = new TrainingStep.Context(gradients, shift, SymmetryBreaker.NONE);
     Supplier<TrainingStep> served =
         () ->
             parameters.lesson(
-                table.averaged(), features, target, workspace.scratch().reset(), means);
+                table.averaged(), features, target, workspace.scratch().reset(), context);
     // A young model's average moves so fast that the step itself may take the correction back.
-    for (int round = 0; round < CORRECTION_ROUNDS && Correction.make(served); round++) {
+    for (int round = 0; round < CORRECTION_ROUNDS && Correction.apply(served); round++) {
       table.completeStep();
     }
   }
@@ -230,12 +231,12 @@ public final class Model {
   }
 
   /** The model's labels with the example's, if the example can be learned. */
-  private Labels admit(Example example, TaskType purpose) {
-    purpose.check(example);
+  private Labels admit(Example example, TaskType taskType) {
+    taskType.check(example);
     allowed.check(example.names());
     Learner learner = parameters.learner;
-    if (learner.needsChain() && !purpose.labelsChains()) {
-      throw cannotLearn(purpose.givesTags() ? "tags" : "edges");
+    if (learner.needsChain() && !taskType.labelsChains()) {
+      throw cannotLearn(taskType.givesTags() ? "tags" : "edges");
     }
     if (!learner.takesPartialLabels() && example.isPartial()) {
       throw cannotLearn("partial labels (null or covers)");
@@ -247,7 +248,7 @@ public final class Model {
       throw cannotLearn("negative feature values");
     }
     Labels labels = parameters.labels.with(example.names());
-    parameters.effort.check(example.input(), purpose, labels.size(), 0);
+    parameters.limits.check(example.input(), taskType, labels.size(), 0);
     return labels;
   }
 
@@ -301,8 +302,8 @@ public final class Model {
       return null;
     }
     try {
-      parameters.purpose.check(example);
-      parameters.effort.check(example.input(), parameters.purpose, parameters.labels.size(), 0);
+      parameters.taskType.check(example);
+      parameters.limits.check(example.input(), parameters.taskType, parameters.labels.size(), 0);
       return parameters.extract(example.input(), workspace.features());
     } catch (Refusal outgrown) {
       return null;
@@ -322,14 +323,14 @@ public final class Model {
 
   TrainingStep lesson(Features features, Target target, Scratch scratch) {
     WeightTable table = parameters.table;
-    Gradient.Sink update = (key, factor, gains) -> table.update(key, factor, gains, optimiser);
+    Gradient.Sink update = (key, factor, deltas) -> table.update(key, factor, deltas, optimiser);
     SymmetryBreaker hint = SymmetryBreaker.at(table.steps(), seed);
     return parameters.lesson(
         table.current(),
         features,
         target,
         scratch,
-        new TrainingStep.Means(gradients, update, hint));
+        new TrainingStep.Context(gradients, update, hint));
   }
 
   /** This model under changed settings; this object must not be used again. */
@@ -385,12 +386,12 @@ public final class Model {
 
   /** Stops keeping changes; the next version must be a base. */
   public void stopTrackingChanges() {
-    parameters.table.markUnpublished();
+    parameters.table.stopTrackingChanges();
   }
 
   /** Whether changes alone can bring a replica up to date. */
   public boolean tracksChanges() {
-    return parameters.table.keepsChanges();
+    return parameters.table.tracksChanges();
   }
 
   Parameters parameters() {

@@ -51,13 +51,13 @@ public final class Parameters {
   public final FeatureScales scales;
   public final WeightTable table;
   public final Conjunctions induced;
-  public final InferenceLimits effort;
+  public final InferenceLimits limits;
   ChowLiuTree tree = new ChowLiuTree();
   public Labels labels = new Labels(List.of());
   SchemeDetector scheme = new SchemeDetector();
   public TemperatureScaling calibration = new TemperatureScaling();
   long examples;
-  public TaskType purpose = TaskType.UNKNOWN;
+  public TaskType taskType = TaskType.UNKNOWN;
 
   private final boolean constrained;
   private Structure structure;
@@ -66,7 +66,7 @@ public final class Parameters {
   /** What changes from one version to the next. */
   public record Changes(
       long examples,
-      TaskType purpose,
+      TaskType taskType,
       Labels labels,
       SchemeDetector scheme,
       TemperatureScaling calibration,
@@ -77,18 +77,18 @@ public final class Parameters {
 
     public static Changes read(Decoder in, ModelSettings settings) throws IOException {
       long examples = in.readLong();
-      TaskType purpose = TaskType.values()[in.readEnum()];
+      TaskType taskType = TaskType.values()[in.readEnum()];
       Labels labels = new Labels(Binary.readStrings(in));
       int states = Objects.checkIndex(labels.size() * settings.hidden(), Limits.LABELS + 1);
       return new Changes(
           examples,
-          purpose,
+          taskType,
           labels,
           SchemeDetector.read(in),
           TemperatureScaling.read(in),
           FeatureScales.read(in),
           WeightTable.read(in, settings.averaging(), states),
-          purpose == TaskType.TAG_SETS ? ChowLiuTree.read(in, labels.size()) : new ChowLiuTree(),
+          taskType == TaskType.TAG_SETS ? ChowLiuTree.read(in, labels.size()) : new ChowLiuTree(),
           settings.induction() > 0 ? Conjunctions.read(in) : new Conjunctions());
     }
   }
@@ -111,7 +111,7 @@ public final class Parameters {
     this.scales = scales;
     this.table = table;
     this.induced = induced;
-    this.effort = settings.effort();
+    this.limits = settings.limits();
     this.structure = structure(Set.of());
   }
 
@@ -124,7 +124,7 @@ public final class Parameters {
   Parameters with(ModelSettings others) {
     return new Parameters(
         others,
-        new Changes(examples, purpose, labels, scheme, calibration, scales, table, tree, induced));
+        new Changes(examples, taskType, labels, scheme, calibration, scales, table, tree, induced));
   }
 
   public void apply(Changes changes) {
@@ -136,7 +136,7 @@ public final class Parameters {
 
   private void takeSmallParts(Changes changes) {
     examples = changes.examples;
-    purpose = changes.purpose;
+    taskType = changes.taskType;
     labels = changes.labels.names().equals(labels.names()) ? labels : changes.labels;
     scheme = changes.scheme;
     calibration = changes.calibration;
@@ -146,9 +146,9 @@ public final class Parameters {
 
   /** Takes note of how an example's labels go together. */
   void observe(Example example, Target target) {
-    if (purpose.labelsChains()) {
+    if (taskType.labelsChains()) {
       scheme.observe(target.labels(), labels);
-    } else if (purpose == TaskType.TAG_SETS && settings.fitsTree()) {
+    } else if (taskType == TaskType.TAG_SETS && settings.fitsTree()) {
       tree.observe(example.names().stream().mapToInt(labels::number).toArray(), labels.size());
     }
     restructure();
@@ -156,9 +156,9 @@ public final class Parameters {
 
   /** To be called when the purpose, the labels or what is known of them has changed. */
   void restructure() {
-    Set<SchemeConstraint> rules = constrained ? scheme.obeyed() : Set.of();
+    Set<SchemeConstraint> rules = constrained ? scheme.satisfied() : Set.of();
     if (structure.labels() != labels
-        || structure.purpose() != purpose
+        || structure.taskType() != taskType
         || !structure.constraints().rules().equals(rules)
         || !Arrays.equals(parents, tree.parents())) {
       parents = tree.parents();
@@ -169,11 +169,11 @@ public final class Parameters {
   private Structure structure(Set<SchemeConstraint> rules) {
     int hidden = settings.hidden();
     return new Structure(
-        purpose,
+        taskType,
         labels,
         hidden,
-        new TransitionConstraints(labels, hidden, rules, purpose == TaskType.SEQUENCES),
-        purpose == TaskType.TAG_SETS ? settings.pairs(labels.size(), tree) : TagPairs.all(0),
+        new TransitionConstraints(labels, hidden, rules, taskType == TaskType.SEQUENCES),
+        taskType == TaskType.TAG_SETS ? settings.pairs(labels.size(), tree) : TagPairs.all(0),
         settings.inference());
   }
 
@@ -194,16 +194,16 @@ public final class Parameters {
       Features features,
       Target target,
       Scratch scratch,
-      TrainingStep.Means means) {
-    Labellings scores = structure.scoring(weights, scratch).score(features, scratch);
+      TrainingStep.Context context) {
+    Labellings scores = structure.scorer(weights, scratch).score(features, scratch);
     if (!structure.constraints().rules().isEmpty() && !target.isPossibleIn(scores)) {
-      scores = structure.lifted().scoring(weights, scratch).score(features, scratch);
+      scores = structure.unconstrained().scorer(weights, scratch).score(features, scratch);
     }
-    return new TrainingStep(features, scores, target, means);
+    return new TrainingStep(features, scores, target, context);
   }
 
   Features extract(Input input, Features features) {
-    return purpose.extract(extractor, input, features);
+    return taskType.extract(extractor, input, features);
   }
 
   public ModelSummary summary(boolean withChecksum) {
@@ -211,24 +211,24 @@ public final class Parameters {
         settings, examples, labels.names(), table.size(), withChecksum ? Checksum.of(this) : "");
   }
 
-  void write(Encoder out, WriteScope extent) throws IOException {
-    if (extent != WriteScope.CHANGES) {
+  void write(Encoder out, WriteScope scope) throws IOException {
+    if (scope != WriteScope.CHANGES) {
       out.writeInt(TOKENISER_VERSION);
       out.writeInt(FEATURES_VERSION);
       Binary.writeMap(out, settings.values());
     }
     out.writeLong(examples);
-    out.writeEnum(purpose.ordinal());
+    out.writeEnum(taskType.ordinal());
     Binary.writeStrings(out, labels.names());
     scheme.write(out);
     calibration.write(out);
-    scales.write(out, extent);
-    table.write(out, extent);
-    if (purpose == TaskType.TAG_SETS) {
-      tree.write(out, extent);
+    scales.write(out, scope);
+    table.write(out, scope);
+    if (taskType == TaskType.TAG_SETS) {
+      tree.write(out, scope);
     }
     if (settings.induction() > 0) {
-      induced.write(out, extent);
+      induced.write(out, scope);
     }
   }
 

@@ -18,12 +18,12 @@ final class Reservoir {
   private static final long MAX_BYTES = 64 << 20;
 
   private final int capacity;
-  private final List<Kept> kept = new ArrayList<>();
+  private final List<Sample> samples = new ArrayList<>();
   private final Map<String, Integer> slotsById = new HashMap<>();
   private long offered;
   private long bytes;
 
-  private record Kept(@Nullable String id, long number, byte[] packed) {
+  private record Sample(@Nullable String id, long number, byte[] packed) {
     long bytes() {
       return packed.length + (id == null ? 0L : id.length());
     }
@@ -34,36 +34,36 @@ final class Reservoir {
   }
 
   boolean isEmpty() {
-    return kept.isEmpty();
+    return samples.isEmpty();
   }
 
-  /** An example takes the place of one with its id; any other takes its chance. */
+  /** Replaces the example with the same id, if there is one, and otherwise samples as usual. */
   void offer(@Nullable String id, long number, Supplier<byte[]> example, long seed) {
     Integer earlier = id == null ? null : slotsById.get(id);
     long slot = earlier == null ? nextSlot(seed) : earlier;
     if (slot >= 0) {
-      put((int) slot, new Kept(id, number, example.get()));
+      put((int) slot, new Sample(id, number, example.get()));
     }
     while (bytes > 2 * MAX_BYTES) {
-      remove(kept.size() - 1);
+      remove(samples.size() - 1);
     }
   }
 
   /** Negative for an example that is not to be kept. */
   private long nextSlot(long seed) {
     long number = offered++;
-    if (kept.size() < capacity && bytes < MAX_BYTES) {
-      return kept.size();
+    if (samples.size() < capacity && bytes < MAX_BYTES) {
+      return samples.size();
     }
     long slot = Hashing.draw(~seed, number, number + 1);
-    return slot < kept.size() ? slot : -1;
+    return slot < samples.size() ? slot : -1;
   }
 
-  private void put(int slot, Kept example) {
-    if (slot == kept.size()) {
-      kept.add(example);
+  private void put(int slot, Sample example) {
+    if (slot == samples.size()) {
+      samples.add(example);
     } else {
-      release(kept.set(slot, example));
+      release(samples.set(slot, example));
     }
     bytes += example.bytes();
     if (example.id != null) {
@@ -71,15 +71,15 @@ final class Reservoir {
     }
   }
 
-  private void release(Kept example) {
+  private void release(Sample example) {
     bytes -= example.bytes();
     slotsById.remove(example.id);
   }
 
   private void remove(int slot) {
-    Kept last = kept.remove(kept.size() - 1);
+    Sample last = samples.remove(samples.size() - 1);
     release(last);
-    if (slot < kept.size()) {
+    if (slot < samples.size()) {
       put(slot, last);
     }
   }
@@ -97,19 +97,19 @@ final class Reservoir {
 
   /** The test is given each example, and its number among all that the model has learned. */
   void removeIf(BiPredicate<byte[], Long> unwanted) {
-    for (int slot = kept.size() - 1; slot >= 0; slot--) {
-      if (unwanted.test(kept.get(slot).packed, kept.get(slot).number)) {
+    for (int slot = samples.size() - 1; slot >= 0; slot--) {
+      if (unwanted.test(samples.get(slot).packed, samples.get(slot).number)) {
         remove(slot);
       }
     }
   }
 
   byte[] draw(long seed, long step) {
-    return kept.get((int) Hashing.draw(seed, step, kept.size())).packed;
+    return samples.get((int) Hashing.draw(seed, step, samples.size())).packed;
   }
 
   void clear() {
-    kept.clear();
+    samples.clear();
     slotsById.clear();
     offered = 0;
     bytes = 0;
@@ -117,8 +117,8 @@ final class Reservoir {
 
   void write(Encoder out) throws IOException {
     out.writeLong(offered);
-    out.writeInt(kept.size());
-    for (Kept example : kept) {
+    out.writeInt(samples.size());
+    for (Sample example : samples) {
       out.writeBoolean(example.id != null);
       if (example.id != null) {
         out.writeString(example.id);
@@ -133,7 +133,7 @@ final class Reservoir {
     reservoir.offered = in.readLong();
     for (int slot = 0, size = in.readInt(); slot < size; slot++) {
       String id = in.readBoolean() ? Binary.readString(in) : null;
-      reservoir.put(slot, new Kept(id, in.readLong(), Binary.readBytes(in)));
+      reservoir.put(slot, new Sample(id, in.readLong(), Binary.readBytes(in)));
     }
     return reservoir;
   }

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.TreeMap;
 
-/** Trusted examples, on which a version must come within a margin of the best so far. */
+/** A validation set, on which a version must score within a margin of the best so far. */
 public final class ValidationGate {
   /** Every version is scored, so this bounds the delay. */
   public static final int MAX_ITEMS = 250_000;
@@ -18,15 +18,15 @@ public final class ValidationGate {
   /** The latest weights are noisier than their average. */
   private static final int LATEST_MARGINS = 4;
 
-  private final List<Example> trusted;
+  private final List<Example> examples;
   private final double margin;
   private final long fingerprint;
 
-  public ValidationGate(List<Example> trusted, double margin) {
-    this.trusted = List.copyOf(trusted);
+  public ValidationGate(List<Example> examples, double margin) {
+    this.examples = List.copyOf(examples);
     this.margin = margin;
     long hash = 0;
-    for (Example example : trusted) {
+    for (Example example : examples) {
       Input input = example.input();
       List<?> all =
           List.of(
@@ -54,7 +54,7 @@ public final class ValidationGate {
 
   private double f1(Predictor predictor) {
     Evaluation scores = new Evaluation();
-    for (Example example : trusted) {
+    for (Example example : examples) {
       try {
         scores.add(example, predictor.labelsFor(example));
       } catch (Refusal untaggable) {
@@ -67,11 +67,11 @@ public final class ValidationGate {
   /**
    * Whether a version with this score is to be held back.
    *
-   * @param unsettled whether the feed may have just changed. The served average trails the latest
-   *     weights, which then show a bad feed before it does.
+   * @param mayHaveDrifted whether the training data may have just changed. The served average
+   *     trails the latest weights, so those are scored too: bad data shows in them first.
    */
-  public boolean holdsBack(Model model, double score, double best, boolean unsettled) {
+  public boolean holdsBack(Model model, double score, double best, boolean mayHaveDrifted) {
     return score < best - margin
-        || (unsettled && f1(model.view(false)) < best - LATEST_MARGINS * margin);
+        || (mayHaveDrifted && f1(model.view(false)) < best - LATEST_MARGINS * margin);
   }
 }

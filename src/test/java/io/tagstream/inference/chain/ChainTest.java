@@ -115,7 +115,7 @@ class ChainTest {
     ChainProblem problem = new ChainProblem(grammar, 4, false, 1, new Random(4));
     SchemeDetector scheme = new SchemeDetector();
     problem.paths.forEach(path -> scheme.observe(path, problem.labels));
-    assertThat(scheme.obeyed()).isEqualTo(grammar.rules);
+    assertThat(scheme.satisfied()).isEqualTo(grammar.rules);
   }
 
   @Test

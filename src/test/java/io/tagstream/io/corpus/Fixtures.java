@@ -29,9 +29,9 @@ public final class Fixtures {
     return new CorpusOptions(null, null, List.of(inputs), label, null);
   }
 
-  public static Corpus open(String name, String content, CorpusOptions layout, boolean labelled)
+  public static Corpus open(String name, String content, CorpusOptions options, boolean labelled)
       throws IOException {
-    return Corpus.open(name, new ByteArrayInputStream(content.getBytes(UTF_8)), layout, labelled);
+    return Corpus.open(name, new ByteArrayInputStream(content.getBytes(UTF_8)), options, labelled);
   }
 
   public static List<Entry> entries(Corpus corpus) throws IOException {
@@ -54,9 +54,9 @@ public final class Fixtures {
     return read(name, content, CorpusOptions.AUTOMATIC);
   }
 
-  public static List<String> read(String name, String content, CorpusOptions layout)
+  public static List<String> read(String name, String content, CorpusOptions options)
       throws IOException {
-    return readAll(open(name, content, layout, true));
+    return readAll(open(name, content, options, true));
   }
 
   static List<String> read(String name, byte[] content) throws IOException {

@@ -95,11 +95,11 @@ class StructuredRuleTest {
     Map<ChainProblem.Cell, Double> move(Learner learner) {
       Map<ChainProblem.Cell, Double> moved = new HashMap<>();
       Gradient.Sink sink =
-          (key, factor, gains) -> {
-            for (int i = 0; i < gains.size(); i++) {
+          (key, factor, deltas) -> {
+            for (int i = 0; i < deltas.size(); i++) {
               moved.merge(
-                  new ChainProblem.Cell(key, gains.labels()[i]),
-                  (double) factor * gains.amounts()[i],
+                  new ChainProblem.Cell(key, deltas.labels()[i]),
+                  (double) factor * deltas.amounts()[i],
                   Double::sum);
             }
           };
@@ -113,7 +113,7 @@ class StructuredRuleTest {
               puzzle.features,
               labellings,
               target(),
-              new TrainingStep.Means(gradients, sink, SymmetryBreaker.NONE)));
+              new TrainingStep.Context(gradients, sink, SymmetryBreaker.NONE)));
       assertThat(puzzle.weights.keySet()).containsAll(moved.keySet());
       return moved;
     }

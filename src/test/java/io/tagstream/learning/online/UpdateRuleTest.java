@@ -67,11 +67,11 @@ class UpdateRuleTest {
 
     /** The cost when only the given label will do wherever the best guess is surely wrong. */
     double strictCost(int[] path) {
-      int[] guess = best(0);
+      int[] predicted = best(0);
       double cost = cost(path);
       for (int item = 0; item < path.length; item++) {
         boolean differs = !problem.labels.name(path[item]).equals(given.get(item));
-        cost += cost(guess, item) > 0 && cost(path, item) == 0 && differs ? 1 : 0;
+        cost += cost(predicted, item) > 0 && cost(path, item) == 0 && differs ? 1 : 0;
       }
       return cost;
     }
@@ -84,20 +84,20 @@ class UpdateRuleTest {
       return ChainProblem.best(agreeing(), problem::score);
     }
 
-    ToDoubleFunction<int[]> withCost(double margin) {
+    ToDoubleFunction<int[]> costAugmented(double margin) {
       return path -> problem.score(path) + margin * cost(path);
     }
 
     int[] best(double margin) {
-      return ChainProblem.best(problem.paths, withCost(margin));
+      return ChainProblem.best(problem.paths, costAugmented(margin));
     }
 
     double logLoss(double margin) {
-      return ChainProblem.logSum(problem.paths, withCost(margin))
+      return ChainProblem.logSum(problem.paths, costAugmented(margin))
           - ChainProblem.logSum(agreeing(), problem::score);
     }
 
-    TrainingStep lesson(Gradient.Sink sink) {
+    TrainingStep trainingStep(Gradient.Sink sink) {
       Target target =
           Target.ofItems(
               new Example(problem.input, given, covers, WEIGHT),
@@ -110,18 +110,18 @@ class UpdateRuleTest {
           problem.features,
           problem.chain(),
           target,
-          new TrainingStep.Means(gradients, sink, SymmetryBreaker.NONE));
+          new TrainingStep.Context(gradients, sink, SymmetryBreaker.NONE));
     }
 
     void assertMove(Learner learner, ToDoubleFunction<ChainProblem.Cell> expected) {
       Map<ChainProblem.Cell, Double> moved = new HashMap<>();
       learner.learn(
-          lesson(
-              (key, factor, gains) -> {
-                for (int i = 0; i < gains.size(); i++) {
+          trainingStep(
+              (key, factor, deltas) -> {
+                for (int i = 0; i < deltas.size(); i++) {
                   moved.merge(
-                      new ChainProblem.Cell(key, gains.labels()[i]),
-                      (double) factor * gains.amounts()[i],
+                      new ChainProblem.Cell(key, deltas.labels()[i]),
+                      (double) factor * deltas.amounts()[i],
                       Double::sum);
                 }
               }));
@@ -169,7 +169,7 @@ class UpdateRuleTest {
   void theCrfDescendsItsLoss(ChainProblem.Grammar grammar, String given, String covers) {
     for (Case it : Case.all(grammar, given, covers, 2)) {
       for (float margin : new float[] {0, 0.75f}) {
-        assertThat(it.lesson((key, factor, gains) -> {}).logLoss(margin))
+        assertThat(it.trainingStep((key, factor, deltas) -> {}).logLoss(margin))
             .isCloseTo(it.logLoss(margin), within(1e-4));
         it.assertMove(Algorithm.CRF.create(margin, 1), it.descent(() -> it.logLoss(margin)));
       }
@@ -218,7 +218,7 @@ class UpdateRuleTest {
       ChainProblem.Grammar grammar, String given, String covers) {
     for (Case it : Case.all(grammar, given, covers, 10)) {
       int[] rival = it.best(2);
-      double loss = it.withCost(2).applyAsDouble(rival) - it.problem.score(it.gold());
+      double loss = it.costAugmented(2).applyAsDouble(rival) - it.problem.score(it.gold());
       double length =
           it.problem.weights.keySet().stream()
               .mapToDouble(it.difference(it.gold(), rival, 1))

@@ -55,16 +55,16 @@ public final class ColumnNames {
   }
 
   /** The columns that the user chose, by name or number. */
-  static List<String> chosen(CorpusOptions layout) {
+  static List<String> chosen(CorpusOptions options) {
     return Stream.concat(
-            layout.columns().stream(), Stream.of(layout.labelColumn(), layout.sentenceColumn()))
+            options.columns().stream(), Stream.of(options.labelColumn(), options.sentenceColumn()))
         .filter(column -> column != null && !column.isEmpty())
         .map(String::trim)
         .toList();
   }
 
-  public static boolean areChosen(CorpusOptions layout) {
-    return !chosen(layout).isEmpty();
+  public static boolean areChosen(CorpusOptions options) {
+    return !chosen(options).isEmpty();
   }
 
   public static boolean isNumber(String cell) {

@@ -31,17 +31,17 @@ final class ColumnResolver {
   }
 
   /** Only the word by default: the other columns give its part of speech away. */
-  ColumnRoles forConllu(CorpusOptions layout) {
-    List<Integer> inputs = layout.columns().stream().map(this::given).toList();
-    int label = or(given(layout.labelColumn()), List.of("upos"));
+  ColumnRoles forConllu(CorpusOptions options) {
+    List<Integer> inputs = options.columns().stream().map(this::given).toList();
+    int label = or(given(options.labelColumn()), List.of("upos"));
     return new ColumnRoles(
         width, inputs.isEmpty() ? List.of(given("form")) : inputs, label, NONE, false);
   }
 
-  ColumnRoles forTable(CorpusOptions layout, boolean labelled) {
-    List<Integer> inputs = layout.columns().stream().map(this::given).toList();
-    int givenSentence = given(layout.sentenceColumn());
-    int label = or(given(layout.labelColumn()), ColumnNames.LABEL);
+  ColumnRoles forTable(CorpusOptions options, boolean labelled) {
+    List<Integer> inputs = options.columns().stream().map(this::given).toList();
+    int givenSentence = given(options.sentenceColumn());
+    int label = or(given(options.labelColumn()), ColumnNames.LABEL);
     int sentence = or(givenSentence, idRepeats() ? List.of("id") : ColumnNames.SENTENCE);
     int token = inputs.isEmpty() ? tokenColumn() : inputs.get(0);
     if (token == NONE) {

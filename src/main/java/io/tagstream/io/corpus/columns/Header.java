@@ -19,9 +19,9 @@ record Header(long line, String text, List<String> names) {
   static final Header CONLLU = new Header(0, "", ColumnNames.CONLLU);
   private static final int MAX_TITLE_ROWS = 20;
 
-  static Header find(RowSample sample, FileFormat format, CorpusOptions layout, boolean labelled) {
+  static Header find(RowSample sample, FileFormat format, CorpusOptions options, boolean labelled) {
     List<String> chosen =
-        ColumnNames.chosen(layout).stream()
+        ColumnNames.chosen(options).stream()
             .filter(name -> !ColumnNames.isNumber(name))
             .map(ColumnNames::plain)
             .toList();
@@ -34,7 +34,7 @@ record Header(long line, String text, List<String> names) {
       header = byUsualNames(sample);
     }
     if (header == null && (format.isSpreadsheet() || sample.separator().quotes())) {
-      header = ofSpreadsheet(sample, labelled && !ColumnNames.areChosen(layout));
+      header = ofSpreadsheet(sample, labelled && !ColumnNames.areChosen(options));
     }
     return header == null ? NONE : header;
   }

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** The first rows of a file of columns, split by the separator that suits them best. */
 public record RowSample(Separator separator, List<Line> lines, List<List<String>> rows) {
   private static final int LINES = 200;
-  private static final String EXCEL_HINT = "sep=";
+  private static final String EXCEL_DECLARATION = "sep=";
 
   public static List<Line> rowLines(Cursor cursor) throws IOException {
     return cursor.preview(LINES).stream().filter(RowSample::mayBeRow).toList();
@@ -24,28 +24,28 @@ public record RowSample(Separator separator, List<Line> lines, List<List<String>
   static boolean mayBeRow(Line line) {
     String text = line.text().trim();
     return !text.isEmpty()
-        && hint(line) == null
+        && declaredSeparator(line) == null
         && !text.startsWith(Table.DOCUMENT_MARK)
         && (!text.startsWith(Table.COMMENT_MARK)
             || ColumnNames.isSpanLabel(text.substring(text.lastIndexOf(' ') + 1)));
   }
 
   /** The separator that a first line such as {@code sep=;} declares to Excel. */
-  static @Nullable String hint(Line line) {
+  static @Nullable String declaredSeparator(Line line) {
     String text = line.text();
-    int length = EXCEL_HINT.length();
+    int length = EXCEL_DECLARATION.length();
     return line.number() == 1
             && text.length() > length
-            && text.regionMatches(true, 0, EXCEL_HINT, 0, length)
+            && text.regionMatches(true, 0, EXCEL_DECLARATION, 0, length)
         ? text.substring(length, length + 1)
         : null;
   }
 
-  static RowSample of(Cursor cursor, FileFormat format, CorpusOptions layout) throws IOException {
+  static RowSample of(Cursor cursor, FileFormat format, CorpusOptions options) throws IOException {
     List<Line> lines = rowLines(cursor);
-    String given = layout.separator();
+    String given = options.separator();
     if ((given == null || given.isEmpty()) && !lines.isEmpty()) {
-      given = hint(cursor.preview(1).get(0));
+      given = declaredSeparator(cursor.preview(1).get(0));
     }
     return given == null || given.isEmpty()
         ? best(lines, format)

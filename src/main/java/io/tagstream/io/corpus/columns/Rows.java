@@ -12,19 +12,19 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The lines of one sequence, which remember the one that was refused. */
+/** The lines of one sequence. After a refusal, {@link #line} is the line at fault. */
 final class Rows {
   private final List<Line> lines = new ArrayList<>();
   private long count;
   private long bytes;
-  private volatile long blamed;
+  private volatile long reportedLine;
 
   /** Past a limit, lines are only counted. */
   void add(Line line) {
     count++;
     bytes += line.bytes().length;
     if (lines.isEmpty()) {
-      blamed = line.number();
+      reportedLine = line.number();
       lines.add(line);
     } else if (count <= Limits.ITEMS && bytes <= Limits.RECORD_BYTES) {
       lines.add(line);
@@ -51,20 +51,20 @@ final class Rows {
   void parse(Consumer<String> parser) {
     for (Line line : lines) {
       if (!line.isUtf8()) {
-        blamed = line.numberOfFirstNotUtf8();
+        reportedLine = line.numberOfFirstNotUtf8();
         throw new Refusal(Line.NOT_UTF8);
       }
       try {
         parser.accept(line.text());
       } catch (Refusal e) {
-        blamed = line.number();
+        reportedLine = line.number();
         throw e;
       }
     }
   }
 
   long line() {
-    return blamed;
+    return reportedLine;
   }
 
   byte[] rawBytes() {

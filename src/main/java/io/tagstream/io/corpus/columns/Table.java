@@ -12,15 +12,15 @@ record Table(Separator separator, Header header, ColumnRoles columns, boolean co
   static final String DOCUMENT_MARK = "-DOCSTART-";
   static final String COMMENT_MARK = "# ";
 
-  static Table of(RowSample sample, FileFormat format, CorpusOptions layout, boolean labelled) {
+  static Table of(RowSample sample, FileFormat format, CorpusOptions options, boolean labelled) {
     if (format == FileFormat.CONLLU) {
       Separator separator = sample.separator().isSpaces() ? Separator.SPACES : Separator.TAB;
-      ColumnRoles columns = new ColumnResolver(Header.CONLLU, sample).forConllu(layout);
+      ColumnRoles columns = new ColumnResolver(Header.CONLLU, sample).forConllu(options);
       return new Table(separator, Header.CONLLU, columns, true);
     }
-    Header header = Header.find(sample, format, layout, labelled);
+    Header header = Header.find(sample, format, options, labelled);
     ColumnRoles columns =
-        new ColumnResolver(header, sample.after(header.line())).forTable(layout, labelled);
+        new ColumnResolver(header, sample.after(header.line())).forTable(options, labelled);
     // A header is the mark of a spreadsheet, whatever the file is called.
     Separator separator = header.line() > 0 ? sample.separator().withQuotes() : sample.separator();
     return new Table(separator, header, columns, false);
@@ -33,11 +33,11 @@ record Table(Separator separator, Header header, ColumnRoles columns, boolean co
         || separator.isEmpty(text)
         || text.startsWith(DOCUMENT_MARK)
         || text.equals(header.text())
-        || RowSample.hint(line) != null;
+        || RowSample.declaredSeparator(line) != null;
   }
 
   /** Whether the line is passed over, given whether a sequence would start with it. */
-  boolean isAside(String text, boolean first) {
+  boolean isSkipped(String text, boolean first) {
     if (conllu) {
       return text.startsWith("#") || isRangeOrEmptyNode(text);
     }
@@ -47,7 +47,7 @@ record Table(Separator separator, Header header, ColumnRoles columns, boolean co
         && isComment(text.trim());
   }
 
-  /** The sign is also a token, so a comment is a line that could not be that token's row. */
+  /** {@code #} can also be a token, so a comment is a line that could not be that token's row. */
   private boolean isComment(String text) {
     List<String> cells = separator.split(text);
     if (!separator.isSpaces()) {

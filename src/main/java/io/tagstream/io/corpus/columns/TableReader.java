@@ -27,12 +27,13 @@ public final class TableReader implements EntryReader {
   }
 
   public static EntryReader open(
-      Cursor cursor, FileFormat format, CorpusOptions layout, boolean labelled) throws IOException {
-    RowSample sample = RowSample.of(cursor, format, layout);
+      Cursor cursor, FileFormat format, CorpusOptions options, boolean labelled)
+      throws IOException {
+    RowSample sample = RowSample.of(cursor, format, options);
     if (sample.rows().isEmpty() && format != FileFormat.CONLLU) {
       return withoutRows(cursor, sample.separator());
     }
-    return new TableReader(cursor, Table.of(sample, format, layout, labelled));
+    return new TableReader(cursor, Table.of(sample, format, options, labelled));
   }
 
   /** A file that starts with no row is empty, or else has columns that could not be told. */
@@ -59,7 +60,7 @@ public final class TableReader implements EntryReader {
       } else if (table.columns().wholeTexts()) {
         rows.add(withRunOnLines(line));
         break;
-      } else if (!table.isAside(line.text(), rows.isEmpty())) {
+      } else if (!table.isSkipped(line.text(), rows.isEmpty())) {
         Entry before = hasIds && startsSentence(line) ? cut() : null;
         rows.add(line);
         if (before != null) {
@@ -92,15 +93,15 @@ public final class TableReader implements EntryReader {
     if (!table.separator().quotes() || !QuotedCells.runsOn(first.text(), mark, false)) {
       return first;
     }
-    TruncatingBuffer clip = new TruncatingBuffer();
-    clip.add(first.bytes(), 0, first.bytes().length);
+    TruncatingBuffer buffer = new TruncatingBuffer();
+    buffer.add(first.bytes(), 0, first.bytes().length);
     for (Line line = cursor.readLine(); line != null; line = cursor.readLine()) {
-      clip.add('\n');
-      clip.add(line.bytes(), 0, line.bytes().length);
+      buffer.add('\n');
+      buffer.add(line.bytes(), 0, line.bytes().length);
       if (!QuotedCells.runsOn(line.text(), mark, true)) {
         break;
       }
     }
-    return Line.of(first.number(), clip.take());
+    return Line.of(first.number(), buffer.take());
   }
 }

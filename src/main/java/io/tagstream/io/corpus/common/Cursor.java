@@ -17,7 +17,7 @@ public final class Cursor {
 
   private final InputStream in;
   private final byte[] window = new byte[WINDOW_BYTES];
-  private final TruncatingBuffer clip = new TruncatingBuffer();
+  private final TruncatingBuffer buffer = new TruncatingBuffer();
   private int position;
   private int limit;
   private boolean ended;
@@ -89,10 +89,10 @@ public final class Cursor {
       while (end < limit && window[end] != '\n' && window[end] != '\r') {
         end++;
       }
-      clip.add(window, position, end);
+      buffer.add(window, position, end);
       position = end;
     } while (position == limit && fill());
-    Line read = Line.of(line, clip.take());
+    Line read = Line.of(line, buffer.take());
     read();
     return read;
   }

@@ -11,7 +11,7 @@ import java.io.IOException;
 
 /** The kinds of corpus file. */
 public enum FileFormat {
-  /** Any JSON, where the first record tells whose it is. */
+  /** Any JSON; the first record tells which tool wrote it. */
   JSON,
   JSONL,
   TEXT,
@@ -38,13 +38,13 @@ public enum FileFormat {
     return this == CSV || this == TSV;
   }
 
-  public EntryReader cutter(Cursor cursor, CorpusOptions layout, boolean labelled)
+  public EntryReader reader(Cursor cursor, CorpusOptions options, boolean labelled)
       throws IOException {
     return switch (this) {
       case JSON, JSONL, DOCCANO, LABEL_STUDIO, PRODIGY ->
-          new JsonEntryReader(cursor, this, layout, labelled);
-      case CONLL, CONLLU, CSV, TSV -> TableReader.open(cursor, this, layout, labelled);
-      case TEXT -> TextEntry.cutter(cursor);
+          new JsonEntryReader(cursor, this, options, labelled);
+      case CONLL, CONLLU, CSV, TSV -> TableReader.open(cursor, this, options, labelled);
+      case TEXT -> TextEntry.reader(cursor);
       case CRFSUITE -> new CrfsuiteReader(cursor);
     };
   }

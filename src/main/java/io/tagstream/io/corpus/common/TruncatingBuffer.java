@@ -22,7 +22,7 @@ public final class TruncatingBuffer {
     size += count;
   }
 
-  /** What was collected; the clip is empty afterwards. */
+  /** What was collected; the buffer is empty afterwards. */
   public byte[] take() {
     byte[] taken = Arrays.copyOf(bytes, size);
     size = 0;

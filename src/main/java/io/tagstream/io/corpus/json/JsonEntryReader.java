@@ -34,11 +34,12 @@ public final class JsonEntryReader implements EntryReader {
   private FileFormat format;
   private long skipped;
 
-  public JsonEntryReader(Cursor cursor, FileFormat format, CorpusOptions layout, boolean labelled) {
+  public JsonEntryReader(
+      Cursor cursor, FileFormat format, CorpusOptions options, boolean labelled) {
     this.values = new JsonSplitter(cursor);
     this.format = format;
     this.labelled = labelled;
-    this.textFields = layout.columns();
+    this.textFields = options.columns();
   }
 
   @Override

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class JsonSplitter {
   private final Cursor cursor;
-  private final TruncatingBuffer clip = new TruncatingBuffer();
+  private final TruncatingBuffer buffer = new TruncatingBuffer();
   private boolean inArray;
 
   JsonSplitter(Cursor cursor) {
@@ -68,7 +68,7 @@ public final class JsonSplitter {
       if (last == '\n' && !continuesRecord(cursor.peek(0))) {
         break;
       }
-      clip.add(last);
+      buffer.add(last);
       switch (last) {
         case '"' -> readRestOfString();
         case '{', '[' -> depth++;
@@ -76,7 +76,7 @@ public final class JsonSplitter {
         default -> {}
       }
     }
-    return clip.take();
+    return buffer.take();
   }
 
   private boolean endsValue(int next, int depth, int last) {
@@ -95,7 +95,7 @@ public final class JsonSplitter {
     boolean escaped = false;
     while (!isLineEnd(cursor.peek(0))) {
       int next = cursor.read();
-      clip.add(next);
+      buffer.add(next);
       if (next == '"' && !escaped) {
         return;
       }

@@ -7,4 +7,7 @@
  * builders, are the public API. Every other package is internal: a type there is public only so
  * that the packages above it can use it.
  */
+@NullMarked
 package io.tagstream;
+
+import org.jspecify.annotations.NullMarked;

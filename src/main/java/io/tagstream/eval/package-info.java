@@ -1,2 +1,5 @@
-/** Internal. Scores of predictions against gold labels, for files and for running windows. */
+/** Scores predictions against gold labels, and detects drift in a running score. */
+@NullMarked
 package io.tagstream.eval;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,2 +1,8 @@
-/** Internal. From an input to hashed feature vectors: templates, defaults and scaling. */
+/**
+ * Turns an input into hashed feature vectors, by templates, word lists, scaled numbers,
+ * conjunctions and kernels.
+ */
+@NullMarked
 package io.tagstream.features;
+
+import org.jspecify.annotations.NullMarked;

@@ -23,11 +23,6 @@ public final class TemperatureScaling {
     return (float) StrictMath.exp(logFactor);
   }
 
-  /** Whether the example with this number is worth the two passes that an update takes. */
-  public static boolean wants(long example) {
-    return example < 64 || example % (example < 1024 ? 16 : 128) == 0;
-  }
-
   /** Takes one step down the log loss of an example, given its scores before any scaling. */
   public void update(Labellings scores, ToDoubleFunction<Labellings> logLoss) {
     float factor = inverseTemperature();

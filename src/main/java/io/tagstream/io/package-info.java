@@ -1,2 +1,5 @@
-/** Internal. Records as Avro and as plain JSON, and checked byte streams. */
+/** Reads and writes records as Avro and plain JSON, and stored formats as checksummed bytes. */
+@NullMarked
 package io.tagstream.io;
+
+import org.jspecify.annotations.NullMarked;

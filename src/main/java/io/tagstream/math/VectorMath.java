@@ -11,6 +11,7 @@ public final class VectorMath {
   /** {@link #exp} gives zero below this, which keeps slow subnormal numbers rare. */
   public static final float EXP_FLOOR = -60f;
 
+  private static final double NEGLIGIBLE_EXPONENT = -40;
   private static final int SQRT_HALF_BITS = 0x3F3504F3;
   private static final float LN2 = 0.6931472f;
 
@@ -120,5 +121,20 @@ public final class VectorMath {
       sum += values[i];
     }
     return sum;
+  }
+
+  /** The logarithm of the sum of e^term, without overflow. */
+  public static double logSumExp(double[] terms) {
+    double max = Double.NEGATIVE_INFINITY;
+    for (double term : terms) {
+      max = Math.max(max, term);
+    }
+    double sum = 0;
+    for (double term : terms) {
+      if (term - max > NEGLIGIBLE_EXPONENT) {
+        sum += StrictMath.exp(term - max);
+      }
+    }
+    return max + StrictMath.log(sum);
   }
 }

@@ -1,2 +1,5 @@
-/** Internal. Vector and scalar arithmetic behind one facade, with identical bits on both paths. */
+/** Arithmetic on rows of floats, with identical bits on the vector and the scalar path. */
+@NullMarked
 package io.tagstream.math;
+
+import org.jspecify.annotations.NullMarked;

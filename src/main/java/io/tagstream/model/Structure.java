@@ -1,6 +1,5 @@
 package io.tagstream.model;
 
-import io.tagstream.data.Example;
 import io.tagstream.data.Labels;
 import io.tagstream.inference.Labellings;
 import io.tagstream.inference.Scorer;
@@ -10,19 +9,17 @@ import io.tagstream.inference.graph.GraphInference;
 import io.tagstream.inference.graph.GraphScorer;
 import io.tagstream.inference.tagset.TagPairs;
 import io.tagstream.inference.tagset.TagSetScorer;
-import io.tagstream.learning.GradientBuilder;
-import io.tagstream.learning.Target;
 import io.tagstream.math.Scratch;
 import io.tagstream.math.VectorMath;
-import io.tagstream.model.settings.CostMatrix;
 import io.tagstream.weights.Weights;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * How one state of a model lays an input out as choices among labels, and reads a labelling back.
- * Learners see only the {@link Labellings} that this gives.
+ * The output structure of a model at one moment: a chain, a graph or a set of tags, over its
+ * labels. It scores an input's {@link Labellings}, which are all that learners see, and names a
+ * labelling's labels.
  *
  * @param pairs empty but for tag sets
  */
@@ -39,35 +36,17 @@ public record Structure(
     return labels.size() * hidden;
   }
 
-  public Scorer scorer(Weights weights, Scratch own) {
+  public Scorer scorer(Weights weights, Scratch buffers) {
     return switch (taskType) {
       case GRAPHS -> new GraphScorer(weights, labels.size(), hidden, inference);
       case TAG_SETS -> new TagSetScorer(weights, pairs, inference);
-      default -> new ChainScorer(weights, constraints, own);
+      default -> new ChainScorer(weights, constraints, buffers);
     };
   }
 
   /** The same without the tagging scheme's rules. */
   public Structure unconstrained() {
     return new Structure(taskType, labels, hidden, constraints.unconstrained(), pairs, inference);
-  }
-
-  public GradientBuilder gradients(GradientBuilder.Precision precision) {
-    return taskType == TaskType.TAG_SETS
-        ? GradientBuilder.ofTags(pairs, precision)
-        : GradientBuilder.ofItems(states(), precision);
-  }
-
-  public float[][] costRows(CostMatrix costs) {
-    return taskType == TaskType.TAG_SETS ? costs.ofTags(labels) : costs.among(labels, hidden);
-  }
-
-  public Target target(Example example, float[][] costRows) {
-    return switch (taskType) {
-      case TAG_SETS -> Target.ofTags(example, labels, costRows);
-      case SEQUENCES -> Target.ofSequence(example, labels, hidden, costRows);
-      default -> Target.ofItems(example, labels, hidden, costRows);
-    };
   }
 
   /** What a labelling says: its tags, or a label for each item. */
@@ -89,14 +68,16 @@ public record Structure(
     return hidden == 1 ? path : Arrays.stream(path).map(state -> state / hidden).toArray();
   }
 
-  /** The labellings that differ from a path in hidden states only. */
-  public Labellings beneath(int[] path, Labellings all) {
-    float[] row = new float[VectorMath.pad(states())];
+  /** The labellings that have these labels, in any hidden states. A negative label allows any. */
+  public Labellings restrict(Labellings all, int[] given) {
+    int states = states();
+    float[] row = new float[VectorMath.pad(states)];
     return all.plus(
         item -> {
-          int first = path[item] - path[item] % hidden;
-          Arrays.fill(row, Float.NEGATIVE_INFINITY);
-          Arrays.fill(row, first, first + hidden, 0);
+          Arrays.fill(row, 0, states, given[item] < 0 ? 0 : Float.NEGATIVE_INFINITY);
+          if (given[item] >= 0) {
+            Arrays.fill(row, given[item] * hidden, (given[item] + 1) * hidden, 0);
+          }
           return row;
         },
         1);

@@ -2,6 +2,8 @@ package io.tagstream.weights;
 
 import io.tagstream.math.VectorMath;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
 import org.apache.avro.io.Decoder;
 import org.apache.avro.io.Encoder;
@@ -12,7 +14,10 @@ final class RowCodec {
 
   private final int[] labels;
 
-  RowCodec(int labelCount) {
+  /** What {@link WeightTable#write} wrote. */
+  record Table(RowMap rows, long steps, long bytesAtMost) {}
+
+  private RowCodec(int labelCount) {
     labels = new int[labelCount];
   }
 
@@ -32,7 +37,22 @@ final class RowCodec {
     }
   }
 
-  float[] read(Decoder in, long steps) throws IOException {
+  static Table readTable(Decoder in, int labels) throws IOException {
+    long steps = Objects.checkIndex(in.readLong(), Row.MAX_STEPS);
+    long bytesAtMost = in.readLong();
+    int size = in.readInt();
+    RowCodec codec = new RowCodec(labels);
+    // The count may be damaged, so room is made only for rows that have been read.
+    List<float[]> read = new ArrayList<>();
+    while (read.size() < size) {
+      read.add(codec.read(in, steps));
+    }
+    RowMap rows = new RowMap(read.size(), VectorMath.pad(labels));
+    read.forEach(rows::put);
+    return new Table(rows, steps, bytesAtMost);
+  }
+
+  private float[] read(Decoder in, long steps) throws IOException {
     long key = in.readLong();
     long age = Objects.checkIndex(in.readLong(), steps + 1);
     int planes = Objects.checkIndex(in.readInt() - 1, MAX_PLANES) + 1;

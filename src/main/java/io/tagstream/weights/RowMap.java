@@ -50,6 +50,16 @@ final class RowMap {
     return stride;
   }
 
+  /** These rows laid out for scores of another width; this map if the width is the same. */
+  RowMap withStride(int newStride) {
+    if (newStride == stride) {
+      return this;
+    }
+    RowMap wider = new RowMap(size, newStride);
+    forEach(row -> wider.put(Row.isDense(row) ? Row.reshape(row, newStride, false) : row));
+    return wider;
+  }
+
   /** A row of zeros that stands for any that does not exist. */
   float[] absent() {
     return absent;

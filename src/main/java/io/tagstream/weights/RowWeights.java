@@ -5,7 +5,7 @@ import io.tagstream.math.RowGather;
 import io.tagstream.math.VectorMath;
 
 /** A table's rows read as weights: averaged as of a step, or with no averaging as they stand. */
-record RowWeights(RowMap rows, Averaging averaging, long steps) implements Weights {
+record RowWeights(RowMap rows, Averaging averaging, long steps) implements StoredWeights {
   @Override
   public void addRow(long key, float value, float[] scores, int at) {
     float[] row = rows.get(key);
@@ -40,6 +40,22 @@ record RowWeights(RowMap rows, Averaging averaging, long steps) implements Weigh
       addRow(
           features.key(feature), features.value(feature), scores, features.item(feature) * stride);
     }
+  }
+
+  @Override
+  public int size() {
+    return rows.size();
+  }
+
+  @Override
+  public void forEach(CellVisitor visitor) {
+    rows.forEach(
+        row -> {
+          float decay = decay(row);
+          for (int cell : Row.usedCells(row, Row.planes(row))) {
+            visitor.visit(Row.key(row), Row.label(row, cell), Row.average(row, cell, decay));
+          }
+        });
   }
 
   private float decay(float[] row) {

@@ -4,16 +4,14 @@ import io.tagstream.data.WriteScope;
 import io.tagstream.math.SparseVector;
 import io.tagstream.math.VectorMath;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Objects;
 import java.util.stream.LongStream;
 import org.apache.avro.io.Decoder;
 import org.apache.avro.io.Encoder;
 
 /**
- * A model's weights with their lazy average. A row is allocated on its first update, and an update
- * costs by the labels it names. Threads may read together while nothing writes.
+ * A learner's weights with their lazy average. A row is allocated on its first update, and an
+ * update takes time only for the labels that it names. Threads may read together while nothing
+ * writes.
  */
 public final class WeightTable {
   private static final int MAX_ROWS_FROZEN_DENSE = 200_000;
@@ -24,11 +22,6 @@ public final class WeightTable {
   private long bytesAtMost;
   private long publishedAt = -1;
   private LongStream.Builder changed = LongStream.builder();
-
-  /** Receives weights one at a time. */
-  public interface CellVisitor {
-    void visit(long key, int label, float weight);
-  }
 
   public WeightTable(Averaging averaging, int labels) {
     this(averaging, new RowMap(0, VectorMath.pad(labels)), 0);
@@ -54,29 +47,27 @@ public final class WeightTable {
     return steps;
   }
 
-  /** Makes room for more labels. Rows are laid out again only when scores need another vector. */
+  /** Makes room for more labels. */
   public void widen(int labels) {
-    int stride = VectorMath.pad(labels);
-    if (stride != rows.stride()) {
-      RowMap wider = new RowMap(rows.size(), stride);
-      rows.forEach(row -> wider.put(Row.isDense(row) ? Row.reshape(row, stride, false) : row));
+    RowMap wider = rows.withStride(VectorMath.pad(labels));
+    if (wider != rows) {
       rows = wider;
       recountBytes();
     }
   }
 
   /** The weights that learning moves. */
-  public Weights current() {
+  public StoredWeights current() {
     return new RowWeights(rows, Averaging.NONE, steps);
   }
 
   /** The weights that are served, valid until the table next changes. */
-  public Weights averaged() {
+  public StoredWeights averaged() {
     return new RowWeights(rows, averaging, steps);
   }
 
   /** A copy of {@link #averaged}, which scores to the same bits faster. */
-  public Weights frozen() {
+  public StoredWeights frozen() {
     RowMap copy = new RowMap(rows.size(), rows.stride());
     // Narrow dense rows are summed without a branch, which is worth their memory in a small table.
     boolean dense = rows.stride() <= 2 * VectorMath.BLOCK && rows.size() <= MAX_ROWS_FROZEN_DENSE;
@@ -183,17 +174,6 @@ public final class WeightTable {
     optimiser.restartFromWeight(row, at, Row.capacity(row), steps);
   }
 
-  /** Visits the average of every weight that has been updated. Keys come as {@link #storedKey}. */
-  public void forEach(CellVisitor visitor) {
-    rows.forEach(
-        row -> {
-          float decay = decay(row);
-          for (int cell : Row.usedCells(row, Row.planes(row))) {
-            visitor.visit(Row.key(row), Row.label(row, cell), Row.average(row, cell, decay));
-          }
-        });
-  }
-
   /** Starts the next set of {@link WriteScope#CHANGES}. Until the first call none are kept. */
   public void markPublished() {
     publishedAt = steps;
@@ -230,28 +210,12 @@ public final class WeightTable {
         });
   }
 
+  /** Reads a table that was written for {@link WriteScope#LEARNER}. */
   public static WeightTable read(Decoder in, Averaging averaging, int labels) throws IOException {
-    long steps = Objects.checkIndex(in.readLong(), Row.MAX_STEPS);
-    long bytesAtMost = in.readLong();
-    int size = in.readInt();
-    RowCodec codec = new RowCodec(labels);
-    // Room is made for the rows that are there, and not for a count that is only claimed.
-    List<float[]> read = new ArrayList<>();
-    while (read.size() < size) {
-      read.add(codec.read(in, steps));
-    }
-    RowMap rows = new RowMap(read.size(), VectorMath.pad(labels));
-    read.forEach(rows::put);
-    WeightTable table = new WeightTable(averaging, rows, steps);
-    table.bytesAtMost = bytesAtMost;
+    RowCodec.Table stored = RowCodec.readTable(in, labels);
+    WeightTable table = new WeightTable(averaging, stored.rows(), stored.steps());
+    table.bytesAtMost = stored.bytesAtMost();
     return table;
-  }
-
-  /** Catches up with a table that was read from {@link WriteScope#CHANGES}. */
-  public void apply(WeightTable changes) {
-    widen(changes.rows.stride());
-    rows.putAll(changes.rows);
-    steps = changes.steps;
   }
 
   private float decay(float[] row) {

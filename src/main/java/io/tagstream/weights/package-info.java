@@ -1,2 +1,8 @@
-/** Internal. The table of weights, their running average, and the step that moves them. */
+/**
+ * Stores weights and their running average: the learner's table with its optimiser, and a tagger's
+ * read-only copy.
+ */
+@NullMarked
 package io.tagstream.weights;
+
+import org.jspecify.annotations.NullMarked;

@@ -105,13 +105,13 @@ class WeightTableTest {
   @EnumSource
   void aBaseAndItsChangesEqualTheWhole(Mean mean) throws IOException {
     WeightTable table = new WeightTable(mean.averaging, 1);
-    WeightTable served = copy(table, WriteScope.SERVING, mean);
+    ReplicaWeights served = replica(table, WriteScope.SERVING, mean);
     table.markPublished();
     for (int version = 0; version < 200; version++) {
       for (int i = 0; i < version % 5; i++) {
         step(table, PLAIN);
       }
-      served.apply(copy(table, WriteScope.CHANGES, mean));
+      served.apply(replica(table, WriteScope.CHANGES, mean));
       table.markPublished();
       assertArrayEquals(cells(table.averaged()), cells(served.averaged()));
       assertArrayEquals(
@@ -202,6 +202,12 @@ class WeightTableTest {
     byte[] bytes = Binary.bytes(out -> table.write(out, scope));
     return WeightTable.read(
         DecoderFactory.get().binaryDecoder(bytes, null), mean.averaging, known(table));
+  }
+
+  private static ReplicaWeights replica(WeightTable table, WriteScope scope, Mean mean) {
+    return Binary.read(
+        Binary.bytes(out -> table.write(out, scope)),
+        in -> ReplicaWeights.read(in, mean.averaging, known(table)));
   }
 
   private static int known(WeightTable table) {

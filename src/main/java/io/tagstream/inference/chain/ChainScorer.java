@@ -27,22 +27,10 @@ public final class ChainScorer implements Scorer {
     this.buffers = buffers;
   }
 
-  /** A padded row for each item, from its own features and those that all share. */
-  public static float[] nodes(Weights weights, Features features, int labels, Scratch scratch) {
-    int size = features.items();
-    int stride = VectorMath.pad(labels);
-    float[] nodes = scratch.zeros((size + 1) * stride);
-    weights.addRows(features, nodes, labels);
-    for (int item = 0; features.hasShared() && item < size; item++) {
-      VectorMath.add(nodes, item * stride, nodes, size * stride, 1, labels);
-    }
-    return nodes;
-  }
-
   @Override
   public Chain score(Features features, Scratch scratch) {
     int size = features.items();
-    float[] nodes = nodes(weights, features, labels, scratch);
+    float[] nodes = Scorer.nodeScores(weights, features, labels, scratch);
     for (Features.Transition transition : features.transitions()) {
       weights.addPairRow(transition.key(0, Features.Transition.START), nodes, 0);
     }

@@ -1,10 +1,10 @@
 package io.tagstream.inference.chain;
 
+import io.tagstream.math.VectorMath;
 import java.util.Arrays;
 
 /** Forward-backward on logarithms: slow, and safe for any scores. */
-public final class LogForwardBackward extends ChainPosterior {
-  private static final double NEGLIGIBLE = -40;
+final class LogForwardBackward extends ChainPosterior {
 
   // Each row is kept relative to a running offset, so that long sequences lose no precision.
   private final double[][] alpha;
@@ -37,9 +37,9 @@ public final class LogForwardBackward extends ChainPosterior {
         terms[previous] =
             alpha[item - 1][previous] + chain.transitions.into(item).score(previous, label);
       }
-      alpha[item][label] = chain.node(item, label) + (item == 0 ? 0 : logSumExp(terms));
+      alpha[item][label] = chain.node(item, label) + (item == 0 ? 0 : VectorMath.logSumExp(terms));
     }
-    norms[item] = logSumExp(alpha[item]);
+    norms[item] = VectorMath.logSumExp(alpha[item]);
     for (int label = 0; label < chain.labels; label++) {
       alpha[item][label] -= norms[item];
     }
@@ -51,7 +51,7 @@ public final class LogForwardBackward extends ChainPosterior {
       for (int label = 0; label < chain.labels; label++) {
         terms[label] = onward(item, previous, label);
       }
-      beta[item - 1][previous] = logSumExp(terms);
+      beta[item - 1][previous] = VectorMath.logSumExp(terms);
     }
   }
 
@@ -59,20 +59,6 @@ public final class LogForwardBackward extends ChainPosterior {
     double step =
         (double) chain.transitions.into(item).score(previous, label) + chain.node(item, label);
     return step - norms[item] + beta[item][label];
-  }
-
-  public static double logSumExp(double[] terms) {
-    double max = Double.NEGATIVE_INFINITY;
-    for (double term : terms) {
-      max = Math.max(max, term);
-    }
-    double sum = 0;
-    for (double term : terms) {
-      if (term - max > NEGLIGIBLE) {
-        sum += StrictMath.exp(term - max);
-      }
-    }
-    return max + StrictMath.log(sum);
   }
 
   @Override

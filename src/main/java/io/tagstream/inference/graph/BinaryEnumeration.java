@@ -3,7 +3,7 @@ package io.tagstream.inference.graph;
 import io.tagstream.inference.Links;
 import io.tagstream.inference.Marginals;
 import io.tagstream.inference.Posterior;
-import io.tagstream.inference.chain.LogForwardBackward;
+import io.tagstream.math.VectorMath;
 import java.util.Arrays;
 import java.util.Random;
 import java.util.stream.IntStream;
@@ -85,7 +85,7 @@ public final class BinaryEnumeration extends GraphInference {
     Joint(Graph graph, double[] scores) {
       super(graph);
       this.graph = graph;
-      logPartition = LogForwardBackward.logSumExp(scores);
+      logPartition = VectorMath.logSumExp(scores);
       probabilities =
           Arrays.stream(scores).map(score -> StrictMath.exp(score - logPartition)).toArray();
       for (int tag = 0; tag < graph.size; tag++) {

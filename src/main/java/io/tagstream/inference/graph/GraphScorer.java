@@ -8,7 +8,6 @@ import io.tagstream.inference.Labellings;
 import io.tagstream.inference.Links;
 import io.tagstream.inference.PairScores;
 import io.tagstream.inference.Scorer;
-import io.tagstream.inference.chain.ChainScorer;
 import io.tagstream.math.Scratch;
 import io.tagstream.math.VectorMath;
 import io.tagstream.weights.Weights;
@@ -22,7 +21,7 @@ public record GraphScorer(Weights weights, int labels, int hidden, GraphInferenc
     TypedEdges edges = requireNonNull(features.graph());
     int states = labels * hidden;
     int stride = VectorMath.pad(states);
-    float[] nodes = ChainScorer.nodes(weights, features, states, scratch);
+    float[] nodes = Scorer.nodeScores(weights, features, states, scratch);
     PairScores[] tables = new PairScores[edges.names().size()];
     for (int type = 0; type < tables.length; type++) {
       float[] scores = new float[states * stride];

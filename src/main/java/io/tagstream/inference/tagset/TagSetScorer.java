@@ -5,7 +5,6 @@ import io.tagstream.inference.Labellings;
 import io.tagstream.inference.Links;
 import io.tagstream.inference.PairScores;
 import io.tagstream.inference.Scorer;
-import io.tagstream.inference.chain.ChainScorer;
 import io.tagstream.inference.graph.BinaryEnumeration;
 import io.tagstream.inference.graph.Graph;
 import io.tagstream.inference.graph.GraphInference;
@@ -25,7 +24,7 @@ public record TagSetScorer(Weights weights, TagPairs pairs, GraphInference infer
   @Override
   public Labellings score(Features features, Scratch scratch) {
     int tags = pairs.tags();
-    float[] present = ChainScorer.nodes(weights, features, tags, scratch);
+    float[] present = Scorer.nodeScores(weights, features, tags, scratch);
     float[] nodes = scratch.zeros(tags * STRIDE);
     for (int tag = 0; tag < tags; tag++) {
       nodes[tag * STRIDE + 1] = present[tag];

@@ -1,11 +1,14 @@
 package io.tagstream.io.corpus;
 
 import io.tagstream.data.Refusal;
+import io.tagstream.io.corpus.columns.CrfsuiteReader;
+import io.tagstream.io.corpus.columns.TableReader;
 import io.tagstream.io.corpus.common.CorpusOptions;
 import io.tagstream.io.corpus.common.Cursor;
 import io.tagstream.io.corpus.common.Entry;
 import io.tagstream.io.corpus.common.EntryReader;
 import io.tagstream.io.corpus.common.FileFormat;
+import io.tagstream.io.corpus.json.JsonEntryReader;
 import java.io.Closeable;
 import java.io.File;
 import java.io.IOException;
@@ -55,7 +58,7 @@ public final class Corpus implements Closeable {
     try {
       Cursor cursor = new Cursor(source.content());
       FileFormat format = FormatDetector.format(name, cursor, options);
-      return new Corpus(name, source, cursor, format.reader(cursor, options, labelled));
+      return new Corpus(name, source, cursor, reader(format, cursor, options, labelled));
     } catch (IOException e) {
       source.close();
       throw InputFile.unreadable(e).at(name);
@@ -63,6 +66,18 @@ public final class Corpus implements Closeable {
       source.close();
       throw e.at(name);
     }
+  }
+
+  private static EntryReader reader(
+      FileFormat format, Cursor cursor, CorpusOptions options, boolean labelled)
+      throws IOException {
+    return switch (format) {
+      case JSON, JSONL, DOCCANO, LABEL_STUDIO, PRODIGY ->
+          new JsonEntryReader(cursor, format, options, labelled);
+      case CONLL, CONLLU, CSV, TSV -> TableReader.open(cursor, format, options, labelled);
+      case TEXT -> TextEntry.reader(cursor);
+      case CRFSUITE -> new CrfsuiteReader(cursor);
+    };
   }
 
   /**

@@ -14,10 +14,9 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
-import java.util.function.Predicate;
 
 /** Tells a file's format from its start, and from its name where the start leaves it open. */
-public final class FormatDetector {
+final class FormatDetector {
   private static final int CONLLU_COLUMNS = 10;
 
   private FormatDetector() {}
@@ -30,17 +29,17 @@ public final class FormatDetector {
     }
     String format = options.format();
     if (format != null && !format.isEmpty()) {
-      return FileFormat.named(format);
+      return named(format);
     }
     // JSON is told without waiting for more lines, which a pipe may be slow to bring.
     if (JsonSplitter.startsObject(cursor) || JsonSplitter.startsArray(cursor)) {
       return FileFormat.JSON;
     }
     List<String> lines = RowSample.rowLines(cursor).stream().map(Line::text).toList();
-    if (most(lines, line -> line.startsWith("{\""))) {
+    if (RowSample.most(lines, line -> line.startsWith("{\""))) {
       return FileFormat.JSON;
     }
-    if (most(lines, FormatDetector::isConlluRow)) {
+    if (RowSample.most(lines, FormatDetector::isConlluRow)) {
       return FileFormat.CONLLU;
     }
     return switch (extension(name)) {
@@ -51,6 +50,16 @@ public final class FormatDetector {
       case "tsv" -> hasAttributes(lines, options) ? FileFormat.CRFSUITE : FileFormat.TSV;
       default -> hasAttributes(lines, options) ? FileFormat.CRFSUITE : FileFormat.CONLL;
     };
+  }
+
+  private static FileFormat named(String name) {
+    for (FileFormat format : FileFormat.values()) {
+      if (ColumnNames.plain(format.name()).equals(ColumnNames.plain(name))) {
+        return format;
+      }
+    }
+    throw new Refusal(
+        "unknown format " + Refusal.quote(name) + "; the formats are " + Corpus.FORMATS);
   }
 
   private static String extension(String name) {
@@ -80,16 +89,12 @@ public final class FormatDetector {
       lasts.add(cells.get(cells.size() - 1));
     }
     return !ColumnNames.areChosen(options)
-        && most(others, FormatDetector::isAttribute)
-        && !most(lasts, ColumnNames::isSpanLabel)
+        && RowSample.most(others, FormatDetector::isAttribute)
+        && !RowSample.most(lasts, ColumnNames::isSpanLabel)
         && new HashSet<>(others).size() >= new HashSet<>(firsts).size();
   }
 
   private static boolean isAttribute(String cell) {
     return cell.indexOf('=') > 0 || cell.indexOf(':') > 0 || cell.startsWith("__");
-  }
-
-  public static boolean most(List<String> values, Predicate<String> test) {
-    return 2 * values.stream().filter(test).count() > values.size();
   }
 }

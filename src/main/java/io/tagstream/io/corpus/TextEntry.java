@@ -11,10 +11,10 @@ import io.tagstream.io.corpus.common.Line;
 import io.tagstream.io.corpus.common.RefusedEntry;
 
 /** A line of plain text: something to tag, with nothing to learn from. */
-public record TextEntry(Line text) implements Entry {
+record TextEntry(Line text) implements Entry {
 
   /** Cuts a file into its lines that are not blank. */
-  public static EntryReader reader(Cursor cursor) {
+  static EntryReader reader(Cursor cursor) {
     return () -> {
       for (Line line = cursor.readLine(); line != null; line = cursor.readLine()) {
         if (!line.text().isBlank()) {

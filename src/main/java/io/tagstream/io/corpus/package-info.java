@@ -1,2 +1,5 @@
-/** Internal. Corpus files as users have them, read one sequence at a time. */
+/** Opens a corpus file, detects its format, and reads it one sequence at a time. */
+@NullMarked
 package io.tagstream.io.corpus;
+
+import org.jspecify.annotations.NullMarked;

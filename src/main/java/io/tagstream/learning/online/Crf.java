@@ -12,9 +12,4 @@ public record Crf(float margin) implements Learner {
   public void learn(TrainingStep step) {
     step.update(step.difference(step.expectedGold(), step.costAugmented(margin).posterior()));
   }
-
-  @Override
-  public boolean predictsByMarginals(int hidden) {
-    return hidden > 1;
-  }
 }

@@ -1,7 +1,6 @@
 package io.tagstream.learning.online;
 
 import io.tagstream.inference.Expectation;
-import io.tagstream.inference.Labellings;
 import io.tagstream.inference.chain.Chain;
 import io.tagstream.inference.chain.LocalSoftmax;
 import io.tagstream.learning.Learner;
@@ -20,11 +19,6 @@ public final class Memm implements Learner {
   }
 
   @Override
-  public boolean isLinear() {
-    return false;
-  }
-
-  @Override
   public boolean needsChain() {
     return true;
   }
@@ -32,10 +26,5 @@ public final class Memm implements Learner {
   @Override
   public boolean takesPartialLabels() {
     return false;
-  }
-
-  @Override
-  public Labellings interpret(Labellings summed) {
-    return new LocalSoftmax((Chain) summed).normalised();
   }
 }

@@ -18,9 +18,4 @@ public record PerLabelCrf(float margin) implements Learner {
             step.withSymmetryBroken(step.costAugmented(margin)), target.states(), target::allows);
     step.update(step.difference(gradient, Expectation.NOTHING));
   }
-
-  @Override
-  public boolean predictsByMarginals(int hidden) {
-    return true;
-  }
 }

@@ -42,7 +42,7 @@ final class Confidences {
     double mass =
         hidden == 1
             ? inverseTemperature * score
-            : structure.beneath(path, calibrated).posterior().logPartition();
+            : structure.restrict(calibrated, structure.labelsOf(path)).posterior().logPartition();
     double confidence = Math.min(1, StrictMath.exp(mass - posterior.logPartition()));
     // An approximate partition function can be far out. A whole labelling is never more probable
     // than any one of its labels.

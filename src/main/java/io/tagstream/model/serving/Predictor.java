@@ -12,21 +12,21 @@ import io.tagstream.features.Features;
 import io.tagstream.inference.Labellings;
 import io.tagstream.inference.Posterior;
 import io.tagstream.inference.Scorer;
-import io.tagstream.learning.Learner;
 import io.tagstream.math.Scratch;
 import io.tagstream.model.InferenceLimits;
+import io.tagstream.model.ModelFamily;
 import io.tagstream.model.Structure;
 import io.tagstream.model.TaskType;
 import io.tagstream.model.Workspace;
-import io.tagstream.model.training.Parameters;
 import io.tagstream.weights.Weights;
 import java.util.List;
 import java.util.function.UnaryOperator;
 
-/** Predicts with one state of a model. Threads may share it. */
+/** Predicts with one {@link ServingModel}. Threads may share it. */
 public final class Predictor {
   private final FeatureExtractor extractor;
-  private final Learner learner;
+  private final ModelFamily family;
+  private final boolean decodesByMarginals;
   private final Structure structure;
   private final TaskType taskType;
   private final InferenceLimits limits;
@@ -35,23 +35,27 @@ public final class Predictor {
   private final Scorer scorer;
   private final float inverseTemperature;
 
-  /** A labelling and its score, with the choice that it was made from. */
+  /** A labelling and its score, with the labellings that it was chosen from. */
   private record Decoded(Labellings labellings, int[] path, double score) {
     Decoded(Labellings labellings, int[] path) {
       this(labellings, path, labellings.score(path));
     }
   }
 
-  public Predictor(Parameters parameters, Weights stored, Scratch own) {
-    this.extractor = parameters.extractor;
-    this.learner = parameters.learner;
-    this.structure = parameters.structure();
-    this.taskType = parameters.taskType;
-    this.limits = parameters.limits;
-    this.labels = parameters.labels;
-    this.weights = learner.interpret(stored, parameters.table.size(), labels.size());
-    this.scorer = structure.scorer(weights, own);
-    this.inverseTemperature = parameters.calibration.inverseTemperature();
+  /**
+   * The buffers hold what is cached between predictions, so nothing else may use them meanwhile.
+   */
+  public Predictor(ServingModel model, Scratch buffers) {
+    this.extractor = model.extractor();
+    this.family = model.spec().family();
+    this.decodesByMarginals = model.spec().decodesByMarginals();
+    this.structure = model.structure();
+    this.taskType = structure.taskType();
+    this.limits = model.spec().limits();
+    this.labels = structure.labels();
+    this.weights = family.scoringWeights(model.weights(), labels.size());
+    this.scorer = structure.scorer(weights, buffers);
+    this.inverseTemperature = model.inverseTemperature();
   }
 
   /** The best labels alone, or the best tags, which is quicker than a whole prediction. */
@@ -76,7 +80,7 @@ public final class Predictor {
   }
 
   public Labellings labellings(Features features, Scratch scratch) {
-    return learner.interpret(scorer.score(features, scratch));
+    return family.normalise(scorer.score(features, scratch));
   }
 
   public Prediction predict(Request asked) {
@@ -143,18 +147,18 @@ public final class Predictor {
             "pinned label " + Refusal.quote(label) + " is not one of the model's labels");
       }
     }
-    return structure.target(new Example(request.input(), request.pinned()), new float[0][])
-        ::restrict;
+    int[] pinned = request.pinned().stream().mapToInt(labels::number).toArray();
+    return all -> structure.restrict(all, pinned);
   }
 
-  /** The scheme's rules give way where they would leave no labelling. */
+  /** Drops the tagging scheme's rules if they leave no labelling. */
   private Decoded decode(Features features, UnaryOperator<Labellings> pins, Scratch scratch) {
     Decoded best = best(pins.apply(labellings(features, scratch)));
     if (best.score == Double.NEGATIVE_INFINITY) {
       Scorer free = structure.unconstrained().scorer(weights, scratch);
-      best = best(pins.apply(learner.interpret(free.score(features, scratch))));
+      best = best(pins.apply(family.normalise(free.score(features, scratch))));
     }
-    return learner.predictsByMarginals(structure.hidden())
+    return decodesByMarginals
         ? posteriorDecode(best.labellings, best.labellings.posterior())
         : best;
   }
@@ -167,7 +171,10 @@ public final class Predictor {
   private Decoded posteriorDecode(Labellings labellings, Posterior posterior) {
     int[] path = posterior.decode();
     return new Decoded(
-        labellings, structure.hidden() == 1 ? path : structure.beneath(path, labellings).best());
+        labellings,
+        structure.hidden() == 1
+            ? path
+            : structure.restrict(labellings, structure.labelsOf(path)).best());
   }
 
   private List<Prediction.Alternative> scored(List<int[]> paths, Labellings labellings) {

@@ -2,10 +2,10 @@ package io.tagstream.model.serving;
 
 import io.tagstream.data.Prediction;
 import io.tagstream.data.Request;
-import io.tagstream.io.Envelope;
 import io.tagstream.math.Scratch;
+import io.tagstream.model.ModelState;
 import io.tagstream.model.ModelSummary;
-import io.tagstream.model.training.Parameters;
+import io.tagstream.weights.ReplicaWeights;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
@@ -17,10 +17,9 @@ import java.util.function.Supplier;
  * A tagger's copy of a model. Many threads predict while one applies changes, a version at a time.
  */
 public final class Replica {
-  public static final Envelope FORMAT = new Envelope("published version", "tagstream weights\n", 1);
 
   private final ReadWriteLock lock = new ReentrantReadWriteLock();
-  private final Parameters parameters;
+  private final ReplicaState state;
 
   private Predictor predictor;
   private long version;
@@ -28,22 +27,20 @@ public final class Replica {
   /** An answer, with the version that gave it and all the labels that this version knows. */
   public record Versioned<T>(T value, long version, List<String> labels) {}
 
-  /** Reads a base that {@link Model#publish} wrote. */
+  /** Reads a base: a published version that holds the whole model. */
   public Replica(InputStream base, long version) throws IOException {
-    this.parameters = FORMAT.read(base, Parameters::read);
-
-    this.predictor = new Predictor(parameters, parameters.table.averaged(), new Scratch());
+    this.state = ModelState.PUBLISHED.read(base, ReplicaState::readBase);
+    this.predictor = new Predictor(state.model(), new Scratch());
     this.version = version;
   }
 
   /** Moves to the next version. Damaged bytes are refused and change nothing. */
   public void apply(InputStream changes) throws IOException {
-    Parameters.Changes read =
-        FORMAT.read(changes, in -> Parameters.Changes.read(in, parameters.settings));
+    ModelState<ReplicaWeights> read = ModelState.PUBLISHED.read(changes, state::readChanges);
     lock.writeLock().lock();
     try {
-      parameters.apply(read);
-      predictor = new Predictor(parameters, parameters.table.averaged(), new Scratch());
+      state.apply(read);
+      predictor = new Predictor(state.model(), new Scratch());
       version++;
     } finally {
       lock.writeLock().unlock();
@@ -59,13 +56,13 @@ public final class Replica {
   }
 
   public Versioned<ModelSummary> summary(boolean withChecksum) {
-    return read(() -> parameters.summary(withChecksum));
+    return read(() -> state.summary(withChecksum));
   }
 
   private <T> Versioned<T> read(Supplier<T> reading) {
     lock.readLock().lock();
     try {
-      return new Versioned<>(reading.get(), version, parameters.labels.names());
+      return new Versioned<>(reading.get(), version, state.labels().names());
     } finally {
       lock.readLock().unlock();
     }

@@ -1,44 +1,21 @@
 package io.tagstream.model.settings;
 
 import io.tagstream.data.Refusal;
-import io.tagstream.learning.Learner;
-import io.tagstream.learning.online.Crf;
-import io.tagstream.learning.online.DirectLoss;
-import io.tagstream.learning.online.Hmm;
-import io.tagstream.learning.online.Memm;
-import io.tagstream.learning.online.PassiveAggressive;
-import io.tagstream.learning.online.PerLabelCrf;
-import io.tagstream.learning.online.Perceptron;
-import io.tagstream.learning.online.SlackSubgradient;
-import io.tagstream.learning.online.Subgradient;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.function.BiFunction;
 
-/** The learners by name. A new one needs a class and a line here, and nothing else. */
+/** The learners by name, with the settings that each implies. */
 public enum Algorithm {
-  CRF(
-      (margin, step) -> new Crf(margin),
-      Map.of("step", "0.35", "margin", "3", "replay", "1"),
-      Map.of()),
-  PERCEPTRON(
-      (margin, step) -> new Perceptron(),
-      Map.of("optimiser", "plain", "step", "1", "horizon", "2000"),
-      Map.of("margin", "0")),
-  SUBGRADIENT((margin, step) -> new Subgradient(margin), Map.of("horizon", "500"), Map.of()),
+  CRF(Map.of("step", "0.35", "margin", "3", "replay", "1"), Map.of()),
+  PERCEPTRON(Map.of("optimiser", "plain", "step", "1", "horizon", "2000"), Map.of("margin", "0")),
+  SUBGRADIENT(Map.of("horizon", "500"), Map.of()),
   PASSIVE_AGGRESSIVE(
-      PassiveAggressive::new,
-      Map.of("step", "1", "horizon", "2000"),
-      Map.of("optimiser", "plain", "l1", "0", "l2", "0")),
-  DIRECT_LOSS(
-      (margin, step) -> new DirectLoss(margin),
-      Map.of("margin", "10", "horizon", "2000"),
-      Map.of()),
-  MEMM((margin, step) -> new Memm(), Map.of("step", "0.4"), Map.of("margin", "0", "hidden", "1")),
+      Map.of("step", "1", "horizon", "2000"), Map.of("optimiser", "plain", "l1", "0", "l2", "0")),
+  DIRECT_LOSS(Map.of("margin", "10", "horizon", "2000"), Map.of()),
+  MEMM(Map.of("step", "0.4"), Map.of("margin", "0", "hidden", "1")),
   HMM(
-      (margin, step) -> new Hmm(),
       Map.of("features", "basic"),
       Map.of(
           "optimiser",
@@ -62,15 +39,10 @@ public enum Algorithm {
           "induction",
           "0"));
 
-  private final BiFunction<Float, Float, Learner> factory;
   private final Map<String, String> defaults;
   private final Map<String, String> fixed;
 
-  Algorithm(
-      BiFunction<Float, Float, Learner> factory,
-      Map<String, String> defaults,
-      Map<String, String> fixed) {
-    this.factory = factory;
+  Algorithm(Map<String, String> defaults, Map<String, String> fixed) {
     this.defaults = defaults;
     this.fixed = fixed;
   }
@@ -84,43 +56,36 @@ public enum Algorithm {
     return Arrays.stream(values()).map(Algorithm::title).toList();
   }
 
-  public static Algorithm titled(String title) {
+  static Algorithm titled(String title) {
     return values()[titles().indexOf(title)];
   }
 
-  public Learner create(float margin, float step) {
-    return factory.apply(margin, step);
-  }
-
-  /** The same under a named loss, which is refused if it is another learner's. */
-  public Learner create(float margin, float step, String loss) {
-    return switch (loss) {
-      case "slack" -> only(SUBGRADIENT, loss, new SlackSubgradient(margin));
-      case "per-label" -> only(CRF, loss, new PerLabelCrf(margin));
-      default -> create(margin, step);
-    };
-  }
-
-  private Learner only(Algorithm owner, String loss, Learner learner) {
+  /** Refuses a loss that is another learner's. */
+  void checkLoss(String loss) {
+    Algorithm owner =
+        switch (loss) {
+          case "slack" -> SUBGRADIENT;
+          case "per-label" -> CRF;
+          default -> this;
+        };
     if (this != owner) {
       throw new Refusal(
           "loss=" + loss + " is for the " + owner.title() + " learner, not " + title());
     }
-    return learner;
   }
 
   /** Whether it would never move off its first weights without a margin. */
-  public boolean needsMargin(String loss) {
+  boolean needsMargin(String loss) {
     return this == PASSIVE_AGGRESSIVE || this == DIRECT_LOSS || loss.equals("slack");
   }
 
   /** Settings whose default differs for this learner. */
-  public Map<String, String> defaults() {
+  Map<String, String> defaults() {
     return defaults;
   }
 
   /** Settings that make sense with one value only. */
-  public Map<String, String> fixed() {
+  Map<String, String> fixed() {
     return fixed;
   }
 }

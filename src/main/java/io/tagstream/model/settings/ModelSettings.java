@@ -3,20 +3,8 @@ package io.tagstream.model.settings;
 import static java.util.Objects.requireNonNull;
 
 import io.tagstream.data.Refusal;
-import io.tagstream.features.Conjunctions;
-import io.tagstream.features.FeatureExpansion;
 import io.tagstream.features.FeatureExtractor;
-import io.tagstream.features.FeatureScales;
-import io.tagstream.features.PolynomialKernel;
 import io.tagstream.features.RbfKernel;
-import io.tagstream.inference.graph.GraphInference;
-import io.tagstream.inference.tagset.ChowLiuTree;
-import io.tagstream.inference.tagset.TagPairs;
-import io.tagstream.learning.Learner;
-import io.tagstream.model.InferenceLimits;
-import io.tagstream.weights.Averaging;
-import io.tagstream.weights.Optimiser;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -122,8 +110,7 @@ public final class ModelSettings {
               }
             });
     ModelSettings settings = new ModelSettings(values);
-    // Refuses a loss that is another learner's.
-    settings.learner();
+    algorithm.checkLoss(settings.text("loss"));
     boolean marginless = "0".equals(values.get("margin"));
     if (marginless && algorithm.needsMargin(settings.text("loss"))) {
       throw new Refusal("the " + algorithm.title() + " learner learns nothing with margin=0");
@@ -247,24 +234,8 @@ public final class ModelSettings {
     return Algorithm.titled(text("learner"));
   }
 
-  public Learner learner() {
-    return algorithm().create(number("margin"), number("step"), text("loss"));
-  }
-
-  public Averaging averaging() {
-    return switch (text("averaging")) {
-      case "recent" -> Averaging.recent((int) integer("horizon"));
-      case "uniform" -> Averaging.UNIFORM;
-      default -> Averaging.NONE;
-    };
-  }
-
-  public Optimiser optimiser() {
-    return new Optimiser(
-        text("optimiser").equals("adagrad"), number("step"), number("l1"), number("l2"));
-  }
-
-  public FeatureExtractor.Options recipe() {
+  /** The entries of each word list, by its name. */
+  public SortedMap<String, String> lexicons() {
     SortedMap<String, String> lexicons = new TreeMap<>();
     values.forEach(
         (name, entries) -> {
@@ -272,57 +243,17 @@ public final class ModelSettings {
             lexicons.put(name.substring(LEXICONS.length()), entries);
           }
         });
-    return new FeatureExtractor.Options(
-        text("template"),
-        text("features").equals("rich"),
-        lexicons,
-        text("scaling").equals("online"));
+    return lexicons;
   }
 
-  /** The induced pairs, and then the kernel, which rescales what they are made of. */
-  public List<FeatureExpansion> expansions(FeatureScales scales, Conjunctions induced) {
-    List<FeatureExpansion> expansions = new ArrayList<>();
-    if (induction() > 0) {
-      expansions.add(induced);
-    }
-    int dimensions = (int) integer("dimensions");
-    if (text("kernel").equals("polynomial")) {
-      expansions.add(new PolynomialKernel((int) integer("degree"), dimensions));
-    } else if (text("kernel").equals("rbf")) {
-      expansions.add(new RbfKernel(number("gamma"), dimensions, integer("seed"), scales));
-    }
-    return expansions;
-  }
-
+  /** The most pairs of features that induction may add. */
   public int induction() {
     return (int) integer("induction");
   }
 
+  /** The hidden states of each label. */
   public int hidden() {
     return (int) integer("hidden");
-  }
-
-  public GraphInference inference() {
-    int iterations = (int) integer("iterations");
-    return switch (text("inference")) {
-      case "mean-field" -> GraphInference.meanField(iterations);
-      case "gibbs" -> GraphInference.gibbs(iterations, integer("seed"));
-      default -> GraphInference.beliefPropagation(iterations, number("damping"));
-    };
-  }
-
-  public InferenceLimits limits() {
-    return new InferenceLimits(hidden(), inference(), text("pairs").equals("all"));
-  }
-
-  public TagPairs pairs(int tags, ChowLiuTree tree) {
-    boolean all =
-        text("pairs").equals("all") || (text("pairs").equals("auto") && tags <= TagPairs.FEW);
-    return all ? TagPairs.all(tags) : TagPairs.forest(tags, tree.parents());
-  }
-
-  public boolean fitsTree() {
-    return text("pairs").equals("auto") || text("pairs").equals("tree");
   }
 
   public CostMatrix costs() {
@@ -331,14 +262,6 @@ public final class ModelSettings {
 
   public AllowedLabels allowedLabels() {
     return new AllowedLabels(text("labels"));
-  }
-
-  public boolean overrules() {
-    return text("overruling").equals("auto") && integer("replay") > 0 && learner().isLinear();
-  }
-
-  public boolean constrained() {
-    return text("constraints").equals("auto");
   }
 
   public float number(String name) {

@@ -9,7 +9,6 @@ import io.tagstream.learning.SymmetryBreaker;
 import io.tagstream.learning.TrainingStep;
 import io.tagstream.learning.batch.DualBlock;
 import io.tagstream.math.SparseVector;
-import io.tagstream.model.Structure;
 import io.tagstream.model.Workspace;
 import io.tagstream.model.settings.Algorithm;
 import io.tagstream.model.settings.ModelSettings;
@@ -34,8 +33,8 @@ public final class FrankWolfeSolver {
 
   private static final Optimiser PLAIN = new Optimiser(false, 1, 0, 0);
 
-  private final Model model;
   private final Parameters parameters;
+  private final StepFactory steps;
   private final WeightTable solution;
   private final TrainingStep.Context context;
   private final List<Block> blocks = new ArrayList<>();
@@ -51,25 +50,27 @@ public final class FrankWolfeSolver {
   }
 
   private FrankWolfeSolver(Model model, List<Example> examples) {
-    this.model = model;
     this.parameters = model.parameters();
-    Structure structure = parameters.structure();
-    WeightTable table = new WeightTable(Averaging.NONE, structure.states());
+    this.steps = new StepFactory(parameters);
+
+    WeightTable table = new WeightTable(Averaging.NONE, parameters.structure().states());
     this.solution = table;
     this.context =
         new TrainingStep.Context(
-            structure.gradients(GradientBuilder.Precision.FINE),
+            steps.newGradientBuilder(GradientBuilder.Precision.FINE),
             (key, factor, deltas) -> table.update(key, factor, deltas, PLAIN),
             SymmetryBreaker.NONE);
     for (Example example : examples) {
       Workspace workspace = Workspace.fresh();
-      Features features = model.featuresAgain(example, workspace);
+      Features features = steps.extractAgain(example, workspace);
       if (features != null) {
-        TrainingStep online = model.lesson(features, model.target(example), workspace.scratch());
-        blocks.add(new Block(example, new DualBlock(online, model.settings().number("margin"))));
+        TrainingStep online =
+            model.updater().prepare(features, steps.target(example), workspace.scratch());
+        blocks.add(
+            new Block(example, new DualBlock(online, parameters.settings().number("margin"))));
       }
     }
-    float l2 = model.settings().number("l2");
+    float l2 = parameters.settings().number("l2");
     this.penalty = l2 > 0 ? (double) l2 * blocks.size() : DEFAULT_PRIOR;
   }
 
@@ -107,7 +108,7 @@ public final class FrankWolfeSolver {
   }
 
   private Progress solve(int maxPasses, double share, Consumer<Progress> listener) {
-    Random random = new Random(Hashing.mix(model.settings().integer("seed"), blocks.size()));
+    Random random = new Random(Hashing.mix(parameters.settings().integer("seed"), blocks.size()));
     for (int pass = 1; ; pass++) {
       Collections.shuffle(blocks, random);
       Progress estimate = pass(pass, (dual, step) -> dual.step(step, penalty));
@@ -130,31 +131,35 @@ public final class FrankWolfeSolver {
       Workspace workspace = Workspace.fresh();
       Features features = parameters.extract(block.example.input(), workspace.features());
       TrainingStep step =
-          parameters.lesson(
+          steps.step(
               solution.current(),
               features,
-              model.target(block.example),
+              steps.target(block.example),
               workspace.scratch(),
               context);
       DualBlock.LossAndGap measured = visit.apply(block.dual, step);
       objective[0] += measured.loss();
       gap += measured.gap();
     }
-    solution.forEach((key, label, weight) -> objective[0] += penalty * weight * weight / 2);
+    solution
+        .averaged()
+        .forEach((key, label, weight) -> objective[0] += penalty * weight * weight / 2);
     return new Progress(number, objective[0] / blocks.size(), gap / blocks.size());
   }
 
   /** Puts the solution in place of the online weights. */
   private void replaceOnlineWeights() {
     WeightTable table = parameters.table;
-    Optimiser optimiser = model.settings().optimiser();
-    table.forEach((key, label, weight) -> table.overwrite(key, label, 0, optimiser));
-    solution.forEach(
-        (key, label, weight) -> {
-          // A zero update allocates the cell.
-          table.update(key, 0, new SparseVector(new int[] {label}, new float[1]), optimiser);
-          table.overwrite(key, label, weight, optimiser);
-        });
-    model.budget().enforce(table, parameters.scales);
+    Optimiser optimiser = LearnerFactory.optimiser(parameters.settings());
+    table.averaged().forEach((key, label, weight) -> table.overwrite(key, label, 0, optimiser));
+    solution
+        .averaged()
+        .forEach(
+            (key, label, weight) -> {
+              // A zero update allocates the cell.
+              table.update(key, 0, new SparseVector(new int[] {label}, new float[1]), optimiser);
+              table.overwrite(key, label, weight, optimiser);
+            });
+    MemoryBudget.of(parameters.settings()).enforce(table, parameters.scales);
   }
 }

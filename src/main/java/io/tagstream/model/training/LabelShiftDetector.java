@@ -88,7 +88,7 @@ final class LabelShiftDetector {
     }
   }
 
-  void useLabels(Labels all) {
+  void setLabels(Labels all) {
     labels = all;
     List<String> names = all.names().stream().map(label -> LabelShift.typeOf(label, all)).toList();
     types = names.stream().mapToInt(names::indexOf).toArray();

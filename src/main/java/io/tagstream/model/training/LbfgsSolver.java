@@ -5,6 +5,7 @@ import io.tagstream.data.Refusal;
 import io.tagstream.features.Features;
 import io.tagstream.learning.Gradient;
 import io.tagstream.learning.GradientBuilder;
+import io.tagstream.learning.Learner;
 import io.tagstream.learning.SymmetryBreaker;
 import io.tagstream.learning.TrainingStep;
 import io.tagstream.learning.batch.Lbfgs;
@@ -30,8 +31,8 @@ public final class LbfgsSolver {
   /** The L2 penalty on the summed loss where the model's own is zero; without one it overfits. */
   private static final double DEFAULT_PRIOR = 1;
 
-  private final Model model;
   private final Parameters parameters;
+  private final StepFactory steps;
   private final List<Example> examples;
   private final Optimiser optimiser;
   private final int[] labels;
@@ -45,11 +46,14 @@ public final class LbfgsSolver {
   private record Cell(long key, int label, float start) {}
 
   private LbfgsSolver(Model model, List<Example> examples) {
-    this.model = model;
     this.parameters = model.parameters();
+    this.steps = new StepFactory(parameters);
     this.examples = examples;
-    this.optimiser = model.settings().optimiser();
-    parameters.table.forEach((key, label, weight) -> cells.add(new Cell(key, label, weight)));
+    this.optimiser = LearnerFactory.optimiser(parameters.settings());
+    parameters
+        .table
+        .averaged()
+        .forEach((key, label, weight) -> cells.add(new Cell(key, label, weight)));
     // The order of sums must not follow the table's layout.
     cells.sort(Comparator.comparingLong(Cell::key).thenComparingInt(Cell::label));
     for (int i = 0; i < cells.size(); i++) {
@@ -108,22 +112,23 @@ public final class LbfgsSolver {
   }
 
   private double sumLoss(Gradient.Sink sink) {
-    GradientBuilder gradients = parameters.structure().gradients(GradientBuilder.Precision.FINE);
-    float margin = model.settings().number("margin");
+    GradientBuilder gradients = steps.newGradientBuilder(GradientBuilder.Precision.FINE);
+    float margin = parameters.settings().number("margin");
+    Learner learner = LearnerFactory.learner(parameters.settings());
     double loss = 0;
     for (Example example : examples) {
       Workspace workspace = Workspace.fresh();
-      Features features = model.featuresAgain(example, workspace);
+      Features features = steps.extractAgain(example, workspace);
       if (features != null) {
         TrainingStep step =
-            parameters.lesson(
+            steps.step(
                 parameters.table.current(),
                 features,
-                model.target(example),
+                steps.target(example),
                 workspace.scratch(),
                 new TrainingStep.Context(gradients, sink, SymmetryBreaker.NONE));
         loss += example.weight() * step.logLoss(margin);
-        parameters.learner.learn(step);
+        learner.learn(step);
       }
     }
     return loss;

@@ -1,6 +1,7 @@
 package io.tagstream.model.training;
 
 import io.tagstream.features.FeatureScales;
+import io.tagstream.model.settings.ModelSettings;
 import io.tagstream.weights.WeightTable;
 
 /**
@@ -11,6 +12,10 @@ record MemoryBudget(long bytes) {
   // Counting and pruning each take a pass over the table, so both leave headroom.
   private static final double FULL = 0.9;
   private static final double KEPT = 0.7;
+
+  static MemoryBudget of(ModelSettings settings) {
+    return new MemoryBudget(settings.integer("memory") << 20);
+  }
 
   void enforce(WeightTable table, FeatureScales scales) {
     if (table.bytesAtMost() + scales.bytes() > bytes

@@ -33,7 +33,7 @@ public final class ModelFile {
         out -> {
           model.parameters().write(out, WriteScope.LEARNER);
           reservoir.write(out);
-          model.overruling().write(out);
+          model.shiftDetector().write(out);
           model.induction().write(out);
         });
   }
@@ -45,9 +45,9 @@ public final class ModelFile {
           Parameters parameters = Parameters.read(in);
           return new Model(
               parameters,
-              Reservoir.read(in, (int) parameters.settings.integer("reservoir")),
+              Reservoir.read(in, (int) parameters.settings().integer("reservoir")),
               LabelShiftDetector.read(in),
-              FeatureInduction.read(in, parameters.settings.induction()));
+              FeatureInduction.read(in, parameters.settings().induction()));
         });
   }
 

@@ -49,7 +49,7 @@ public final class ValidationGate {
 
   /** F1 of the model as it would be served. What it refuses to tag counts as wrong. */
   public double f1(Model model) {
-    return f1(model.view(true));
+    return f1(model.uncopiedPredictor(true));
   }
 
   private double f1(Predictor predictor) {
@@ -72,6 +72,6 @@ public final class ValidationGate {
    */
   public boolean holdsBack(Model model, double score, double best, boolean mayHaveDrifted) {
     return score < best - margin
-        || (mayHaveDrifted && f1(model.view(false)) < best - LATEST_MARGINS * margin);
+        || (mayHaveDrifted && f1(model.uncopiedPredictor(false)) < best - LATEST_MARGINS * margin);
   }
 }

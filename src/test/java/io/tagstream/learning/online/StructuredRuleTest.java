@@ -18,6 +18,8 @@ import io.tagstream.learning.Target;
 import io.tagstream.learning.TrainingStep;
 import io.tagstream.model.settings.Algorithm;
 import io.tagstream.model.settings.CostMatrix;
+import io.tagstream.model.settings.ModelSettings;
+import io.tagstream.model.training.LearnerFactory;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -180,7 +182,7 @@ class StructuredRuleTest {
     StructureProblem puzzle = it.puzzle;
     List<int[]> agreeing = it.where(path -> it.cost(path) == 0);
     it.assertDescends(
-        Algorithm.CRF.create(0.5f, 1),
+        LearnerFactory.learner(Algorithm.CRF, 0.5f, 1),
         () ->
             ChainProblem.logSum(puzzle.paths, path -> puzzle.score(path) + 0.5 * it.cost(path))
                 - ChainProblem.logSum(agreeing, puzzle::score));
@@ -190,7 +192,7 @@ class StructuredRuleTest {
   @MethodSource("forests")
   void thePerLabelCrfDescendsTheSumOfEachLabelsLogLoss(Case it) {
     it.assertDescends(
-        Algorithm.CRF.create(0, 1, "per-label"),
+        LearnerFactory.learner(ModelSettings.of(Map.of("loss", "per-label"))),
         () -> {
           ToDoubleFunction<Predicate<int[]>> truth =
               ChainProblem.distribution(it.puzzle.paths, it.puzzle::score);
@@ -205,7 +207,7 @@ class StructuredRuleTest {
   void theSubgradientDescendsTheLatentHinge(Case it) {
     StructureProblem puzzle = it.puzzle;
     it.assertDescends(
-        Algorithm.SUBGRADIENT.create(2, 1),
+        LearnerFactory.learner(Algorithm.SUBGRADIENT, 2, 1),
         () ->
             puzzle.paths.stream()
                     .mapToDouble(path -> puzzle.score(path) + 2 * it.cost(path))
@@ -228,7 +230,10 @@ class StructuredRuleTest {
               : new Case(puzzle, ChainProblem.best(puzzle.paths, puzzle::score));
       int[] gold = it.gold();
       int[] rival = ChainProblem.best(puzzle.paths, path -> it.slack(path, gold));
-      Map<ChainProblem.Cell, Double> moved = it.move(Algorithm.SUBGRADIENT.create(1, 1, "slack"));
+      Map<ChainProblem.Cell, Double> moved =
+          it.move(
+              LearnerFactory.learner(
+                  ModelSettings.of(Map.of("learner", "subgradient", "loss", "slack"))));
       assertThat(moved.isEmpty()).isEqualTo(it.slack(rival, gold) <= 0);
       if (!moved.isEmpty()) {
         violated++;

@@ -15,6 +15,7 @@ import io.tagstream.learning.Target;
 import io.tagstream.learning.TrainingStep;
 import io.tagstream.model.settings.Algorithm;
 import io.tagstream.model.settings.CostMatrix;
+import io.tagstream.model.training.LearnerFactory;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -171,7 +172,8 @@ class UpdateRuleTest {
       for (float margin : new float[] {0, 0.75f}) {
         assertThat(it.trainingStep((key, factor, deltas) -> {}).logLoss(margin))
             .isCloseTo(it.logLoss(margin), within(1e-4));
-        it.assertMove(Algorithm.CRF.create(margin, 1), it.descent(() -> it.logLoss(margin)));
+        it.assertMove(
+            LearnerFactory.learner(Algorithm.CRF, margin, 1), it.descent(() -> it.logLoss(margin)));
       }
     }
   }
@@ -180,7 +182,9 @@ class UpdateRuleTest {
   void theMemmDescendsItsLoss() {
     for (Case it : Case.all(ChainProblem.Grammar.FREE, GOLD, null, 4)) {
       int[] gold = it.gold();
-      it.assertMove(Algorithm.MEMM.create(0, 1), it.descent(() -> -it.problem.localScore(gold)));
+      it.assertMove(
+          LearnerFactory.learner(Algorithm.MEMM, 0, 1),
+          it.descent(() -> -it.problem.localScore(gold)));
     }
   }
 
@@ -194,9 +198,11 @@ class UpdateRuleTest {
               it.problem.paths.stream().filter(path -> it.strictCost(path) == 0).toList(),
               it.problem::score);
       it.assertMove(
-          Algorithm.PERCEPTRON.create(0, 1), it.difference(corrected, it.best(0), WEIGHT));
+          LearnerFactory.learner(Algorithm.PERCEPTRON, 0, 1),
+          it.difference(corrected, it.best(0), WEIGHT));
       it.assertMove(
-          Algorithm.SUBGRADIENT.create(2, 1), it.difference(it.gold(), it.best(2), WEIGHT));
+          LearnerFactory.learner(Algorithm.SUBGRADIENT, 2, 1),
+          it.difference(it.gold(), it.best(2), WEIGHT));
       int[] nearestBetter =
           IntStream.range(0, 10)
               .mapToObj(
@@ -208,7 +214,8 @@ class UpdateRuleTest {
               .findFirst()
               .orElse(it.best(0));
       it.assertMove(
-          Algorithm.DIRECT_LOSS.create(2, 1), it.difference(nearestBetter, it.best(0), WEIGHT));
+          LearnerFactory.learner(Algorithm.DIRECT_LOSS, 2, 1),
+          it.difference(nearestBetter, it.best(0), WEIGHT));
     }
   }
 
@@ -228,7 +235,7 @@ class UpdateRuleTest {
         double distance = loss == 0 ? 0 : Math.min(step * WEIGHT, loss / length);
         // The optimiser multiplies by the step size.
         it.assertMove(
-            Algorithm.PASSIVE_AGGRESSIVE.create(2, step),
+            LearnerFactory.learner(Algorithm.PASSIVE_AGGRESSIVE, 2, step),
             it.difference(it.gold(), rival, distance / step));
       }
     }

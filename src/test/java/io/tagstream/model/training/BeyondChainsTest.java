@@ -69,7 +69,7 @@ class BeyondChainsTest {
     assertThat(SyntheticTask.EITHER.accuracy(model)).isEqualTo(1);
     assertThat(model.predictor().predict(both).explanations().get(0).reasons().get(0).feature())
         .isIn("f0 & f1", "f1 & f0");
-    assertThat(model.parameters().induced.size()).isEqualTo(1);
+    assertThat(model.parameters().conjunctions.size()).isEqualTo(1);
   }
 
   @ParameterizedTest

@@ -35,7 +35,11 @@ class FrankWolfeSolverTest {
   /** From the scores that the model serves for every labelling. */
   private static double objective(Model model, List<Example> examples) {
     double[] sum = {0};
-    model.parameters().table.forEach((key, label, weight) -> sum[0] += L2 * weight * weight / 2);
+    model
+        .parameters()
+        .table
+        .averaged()
+        .forEach((key, label, weight) -> sum[0] += L2 * weight * weight / 2);
     for (Example example : examples) {
       Map<String, Double> scores = Models.scores(model, example.input());
       double worst =

@@ -25,7 +25,7 @@ class HugeExampleTest {
   void oneAtTheLimitAddsAFewWeightsForEachFeatureAndNotOneForEachLabel() {
     Model model = trained("", List.of(neverRepeating(30_000)));
     AtomicLong weights = new AtomicLong();
-    model.parameters().table.forEach((key, label, weight) -> weights.incrementAndGet());
+    model.parameters().table.averaged().forEach((key, label, weight) -> weights.incrementAndGet());
     assertThat(weights.get()).isBetween(30_000L, 3L * model.summary().features());
   }
 
@@ -47,7 +47,7 @@ class HugeExampleTest {
     model.learn(Example.tagged(text, List.of("new")));
 
     int[] weights = new int[tags.size() + 1];
-    model.parameters().table.forEach((key, tag, weight) -> weights[tag]++);
+    model.parameters().table.averaged().forEach((key, tag, weight) -> weights[tag]++);
     assertThat(IntStream.of(weights).sum()).isLessThan(2_100_000);
     assertThat(weights[model.summary().labels().indexOf("new")]).isGreaterThan(20_000);
   }

@@ -2,7 +2,6 @@ package io.tagstream.io.corpus.columns;
 
 import io.tagstream.data.Refusal;
 import io.tagstream.data.SpanLabel;
-import io.tagstream.io.corpus.FormatDetector;
 import io.tagstream.io.corpus.common.CorpusOptions;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -102,8 +101,7 @@ final class ColumnResolver {
     String name = names.isEmpty() ? "" : ColumnNames.plain(names.get(token));
     return ColumnNames.TEXT.contains(name)
         || name.equals("sentence")
-        || (!sample.hasGaps()
-            && FormatDetector.most(sample.column(token), cell -> cell.contains(" ")));
+        || (!sample.hasGaps() && RowSample.most(sample.column(token), cell -> cell.contains(" ")));
   }
 
   /** Whether "id" numbers the sentences, for want of a better column, and not the rows. */

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The first rows of a file of columns, split by the separator that suits them best. */
@@ -86,6 +87,11 @@ public record RowSample(Separator separator, List<Line> lines, List<List<String>
     List<Line> filled = lines.stream().filter(line -> !separator.isEmpty(line.text())).toList();
     return new RowSample(
         separator, filled, filled.stream().map(line -> separator.split(line.text())).toList());
+  }
+
+  /** Whether more than half of the values pass the test. */
+  public static boolean most(List<String> values, Predicate<String> test) {
+    return 2 * values.stream().filter(test).count() > values.size();
   }
 
   /** The rows below a line. */

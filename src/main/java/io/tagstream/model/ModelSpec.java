@@ -1,0 +1,138 @@
+package io.tagstream.model;
+
+import io.tagstream.data.Labels;
+import io.tagstream.features.Conjunctions;
+import io.tagstream.features.FeatureExpansion;
+import io.tagstream.features.FeatureExtractor;
+import io.tagstream.features.FeatureScales;
+import io.tagstream.features.PolynomialKernel;
+import io.tagstream.features.RbfKernel;
+import io.tagstream.inference.chain.SchemeConstraint;
+import io.tagstream.inference.chain.SchemeDetector;
+import io.tagstream.inference.chain.TransitionConstraints;
+import io.tagstream.inference.graph.GraphInference;
+import io.tagstream.inference.tagset.TagPairs;
+import io.tagstream.model.settings.Algorithm;
+import io.tagstream.model.settings.ModelSettings;
+import io.tagstream.weights.Averaging;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * What a model's settings mean for prediction, and the factory of the parts that prediction needs.
+ * Immutable.
+ */
+public final class ModelSpec {
+  private final ModelSettings settings;
+  private final ModelFamily family;
+  private final int hidden;
+  private final boolean decodesByMarginals;
+  private final boolean constrained;
+  private final GraphInference inference;
+  private final InferenceLimits limits;
+
+  public ModelSpec(ModelSettings settings) {
+    this.settings = settings;
+    this.family = ModelFamily.of(settings.algorithm());
+    this.hidden = settings.hidden();
+    this.decodesByMarginals =
+        settings.text("loss").equals("per-label")
+            || (settings.algorithm() == Algorithm.CRF && hidden > 1);
+    this.constrained = settings.text("constraints").equals("auto");
+    this.inference = inference(settings);
+    this.limits = new InferenceLimits(hidden, inference, settings.text("pairs").equals("all"));
+  }
+
+  private static GraphInference inference(ModelSettings settings) {
+    int iterations = (int) settings.integer("iterations");
+    return switch (settings.text("inference")) {
+      case "mean-field" -> GraphInference.meanField(iterations);
+      case "gibbs" -> GraphInference.gibbs(iterations, settings.integer("seed"));
+      default -> GraphInference.beliefPropagation(iterations, settings.number("damping"));
+    };
+  }
+
+  public ModelSettings settings() {
+    return settings;
+  }
+
+  public ModelFamily family() {
+    return family;
+  }
+
+  public InferenceLimits limits() {
+    return limits;
+  }
+
+  /**
+   * Whether the model learns to make each label probable, so that predictions must follow the
+   * marginals and not the best path.
+   */
+  public boolean decodesByMarginals() {
+    return decodesByMarginals;
+  }
+
+  public Averaging averaging() {
+    return switch (settings.text("averaging")) {
+      case "recent" -> Averaging.recent((int) settings.integer("horizon"));
+      case "uniform" -> Averaging.UNIFORM;
+      default -> Averaging.NONE;
+    };
+  }
+
+  public FeatureExtractor.Options featureOptions() {
+    return new FeatureExtractor.Options(
+        settings.text("template"),
+        settings.text("features").equals("rich"),
+        settings.lexicons(),
+        settings.text("scaling").equals("online"));
+  }
+
+  /** An extractor that reads these scales and conjunctions as they grow. */
+  public FeatureExtractor extractor(FeatureScales scales, Conjunctions conjunctions) {
+    // Conjunctions come first, as a kernel rescales the features that they are made of.
+    List<FeatureExpansion> expansions = new ArrayList<>();
+    if (settings.induction() > 0) {
+      expansions.add(conjunctions);
+    }
+    int dimensions = (int) settings.integer("dimensions");
+    switch (settings.text("kernel")) {
+      case "polynomial" ->
+          expansions.add(new PolynomialKernel((int) settings.integer("degree"), dimensions));
+      case "rbf" ->
+          expansions.add(
+              new RbfKernel(
+                  settings.number("gamma"), dimensions, settings.integer("seed"), scales));
+      default -> {}
+    }
+    return new FeatureExtractor(featureOptions(), scales, expansions);
+  }
+
+  /** Whether a model of tag sets may need a Chow-Liu tree to choose its pairs of tags. */
+  public boolean fitsTree() {
+    return settings.text("pairs").equals("auto") || settings.text("pairs").equals("tree");
+  }
+
+  /** The tagging scheme's rules that decoding enforces. */
+  Set<SchemeConstraint> rules(SchemeDetector scheme) {
+    return constrained ? scheme.satisfied() : Set.of();
+  }
+
+  Structure structure(
+      TaskType taskType, Labels labels, Set<SchemeConstraint> rules, int[] parents) {
+    return new Structure(
+        taskType,
+        labels,
+        hidden,
+        new TransitionConstraints(labels, hidden, rules, taskType == TaskType.SEQUENCES),
+        taskType == TaskType.TAG_SETS ? pairs(labels.size(), parents) : TagPairs.all(0),
+        inference);
+  }
+
+  private TagPairs pairs(int tags, int[] parents) {
+    String pairs = settings.text("pairs");
+    boolean all = pairs.equals("all") || (pairs.equals("auto") && tags <= TagPairs.FEW);
+    return all ? TagPairs.all(tags) : TagPairs.forest(tags, parents);
+  }
+}

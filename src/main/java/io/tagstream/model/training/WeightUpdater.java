@@ -1,0 +1,64 @@
+package io.tagstream.model.training;
+
+import io.tagstream.data.Example;
+import io.tagstream.data.Hashing;
+import io.tagstream.features.Features;
+import io.tagstream.learning.Gradient;
+import io.tagstream.learning.Learner;
+import io.tagstream.learning.SymmetryBreaker;
+import io.tagstream.learning.Target;
+import io.tagstream.learning.TrainingStep;
+import io.tagstream.learning.online.FeatureInduction;
+import io.tagstream.math.Scratch;
+import io.tagstream.model.Workspace;
+import io.tagstream.model.settings.ModelSettings;
+import io.tagstream.weights.Optimiser;
+import io.tagstream.weights.WeightTable;
+
+/** Takes online steps: the learner's update, feature induction, and pruning to the budget. */
+final class WeightUpdater {
+  private final Parameters parameters;
+  private final StepFactory steps;
+  private final FeatureInduction induction;
+  private final Learner learner;
+  private final Optimiser optimiser;
+  private final MemoryBudget budget;
+  private final long seed;
+
+  WeightUpdater(Parameters parameters, StepFactory steps, FeatureInduction induction) {
+    ModelSettings settings = parameters.settings();
+    this.parameters = parameters;
+    this.steps = steps;
+    this.induction = induction;
+    this.learner = LearnerFactory.learner(settings);
+    this.optimiser = LearnerFactory.optimiser(settings);
+    this.budget = MemoryBudget.of(settings);
+    this.seed = settings.integer("seed");
+  }
+
+  /** Scores an example by the current weights, and changes nothing yet. */
+  TrainingStep prepare(Features features, Target target, Scratch scratch) {
+    WeightTable table = parameters.table;
+    Gradient.Sink update = (key, factor, deltas) -> table.update(key, factor, deltas, optimiser);
+    TrainingStep.Context context =
+        new TrainingStep.Context(
+            steps.gradients(), update, SymmetryBreaker.at(table.steps(), seed));
+    return steps.step(table.current(), features, target, scratch, context);
+  }
+
+  void apply(TrainingStep step) {
+    induction.observe(step, parameters.conjunctions, Hashing.mix(seed, parameters.table.steps()));
+    learner.learn(step);
+    parameters.table.completeStep();
+    budget.enforce(parameters.table, parameters.scales);
+  }
+
+  /** Takes another step on an example that was learned before. */
+  void relearn(Example example) {
+    Workspace workspace = Workspace.fresh();
+    Features features = steps.extractAgain(example, workspace);
+    if (features != null) {
+      apply(prepare(features, steps.target(example), workspace.scratch()));
+    }
+  }
+}

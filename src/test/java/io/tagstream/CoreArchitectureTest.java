@@ -1,0 +1,113 @@
+package io.tagstream;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static java.util.Map.entry;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import io.tagstream.weights.Optimiser;
+import io.tagstream.weights.WeightTable;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.NullMarked;
+import org.junit.jupiter.api.Test;
+
+/** The borders within the core's layers. {@link ArchitectureTest} holds those between layers. */
+class CoreArchitectureTest {
+  private static final String ROOT = "io.tagstream.";
+
+  /** Every package of the core, with the other packages of its own layer that it may use. */
+  private static final Map<String, List<String>> MAY_USE =
+      Map.ofEntries(
+          entry("math", List.of()),
+          entry("data", List.of()),
+          entry("features", List.of()),
+          entry("weights", List.of()),
+          entry("inference", List.of()),
+          entry("inference.chain", List.of("inference")),
+          entry("inference.graph", List.of("inference")),
+          entry("inference.tagset", List.of("inference", "inference.graph")),
+          entry("learning", List.of()),
+          entry("learning.online", List.of("learning")),
+          entry("learning.batch", List.of("learning")),
+          entry("eval", List.of()),
+          entry("io", List.of()),
+          entry("io.corpus.common", List.of()),
+          entry("io.corpus.columns", List.of("io", "io.corpus.common")),
+          entry("io.corpus.tools", List.of("io.corpus.common")),
+          entry("io.corpus.json", List.of("io", "io.corpus.common", "io.corpus.tools")),
+          entry(
+              "io.corpus",
+              List.of("io", "io.corpus.common", "io.corpus.columns", "io.corpus.json")),
+          entry("model.settings", List.of()),
+          entry("model", List.of("model.settings")),
+          entry("model.serving", List.of("model.settings", "model")),
+          entry("model.training", List.of("model.settings", "model", "model.serving")));
+
+  private static final JavaClasses CORE =
+      new ClassFileImporter()
+          .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
+          .importPackages(MAY_USE.keySet().stream().map(name -> ROOT + layerOf(name)).toList());
+
+  private static String layerOf(String name) {
+    return name.split("\\.", 2)[0];
+  }
+
+  private static Stream<String> packages() {
+    return CORE.stream().map(JavaClass::getPackageName).distinct();
+  }
+
+  @Test
+  void everyPackageHasItsBordersListed() {
+    assertThat(packages().map(name -> name.substring(ROOT.length())))
+        .containsExactlyInAnyOrderElementsOf(MAY_USE.keySet());
+  }
+
+  @Test
+  void aPackageUsesOnlyTheListedPackagesOfItsLayer() {
+    MAY_USE.forEach(
+        (name, allowed) ->
+            noClasses()
+                .that()
+                .resideInAPackage(ROOT + name)
+                .should()
+                .dependOnClassesThat(
+                    JavaClass.Predicates.resideInAPackage(ROOT + layerOf(name) + "..")
+                        .and(
+                            JavaClass.Predicates.resideOutsideOfPackages(
+                                Stream.concat(Stream.of(name), allowed.stream())
+                                    .map(ROOT::concat)
+                                    .toArray(String[]::new))))
+                .check(CORE));
+  }
+
+  @Test
+  void packagesFormNoCycle() {
+    slices().matching(ROOT + "(**)").should().beFreeOfCycles().check(CORE);
+  }
+
+  @Test
+  void servingReachesNothingOfTheLearnerEvenIndirectly() {
+    DescribedPredicate<JavaClass> learner =
+        JavaClass.Predicates.resideInAnyPackage(ROOT + "learning..", ROOT + "model.training..")
+            .or(JavaClass.Predicates.belongToAnyOf(Optimiser.class, WeightTable.class));
+    noClasses()
+        .that()
+        .resideInAPackage(ROOT + "model.serving..")
+        .should()
+        .transitivelyDependOnClassesThat(learner)
+        .check(CORE);
+  }
+
+  @Test
+  void everyPackageIsNullMarked() {
+    assertThat(packages())
+        .allMatch(name -> CORE.getPackage(name).isAnnotatedWith(NullMarked.class));
+  }
+}

@@ -1,28 +1,28 @@
 package io.tagstream.features;
 
-import static io.tagstream.features.WordView.CASED;
-import static io.tagstream.features.WordView.LENGTH;
-import static io.tagstream.features.WordView.PREFIX1;
-import static io.tagstream.features.WordView.PREFIX2;
-import static io.tagstream.features.WordView.PREFIX3;
-import static io.tagstream.features.WordView.PREFIX4;
-import static io.tagstream.features.WordView.SHAPE;
-import static io.tagstream.features.WordView.SUFFIX1;
-import static io.tagstream.features.WordView.SUFFIX2;
-import static io.tagstream.features.WordView.SUFFIX3;
-import static io.tagstream.features.WordView.SUFFIX4;
-import static io.tagstream.features.WordView.WORD;
+import static io.tagstream.features.WordAttribute.CASED;
+import static io.tagstream.features.WordAttribute.LENGTH;
+import static io.tagstream.features.WordAttribute.PREFIX1;
+import static io.tagstream.features.WordAttribute.PREFIX2;
+import static io.tagstream.features.WordAttribute.PREFIX3;
+import static io.tagstream.features.WordAttribute.PREFIX4;
+import static io.tagstream.features.WordAttribute.SHAPE;
+import static io.tagstream.features.WordAttribute.SUFFIX1;
+import static io.tagstream.features.WordAttribute.SUFFIX2;
+import static io.tagstream.features.WordAttribute.SUFFIX3;
+import static io.tagstream.features.WordAttribute.SUFFIX4;
+import static io.tagstream.features.WordAttribute.WORD;
 
 import io.tagstream.data.Hashing;
 import io.tagstream.data.Input;
 import io.tagstream.data.Text;
-import io.tagstream.features.Rule.Cell;
+import io.tagstream.features.FeatureTemplate.Cell;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** The features used without a template: the textbook window alone, or enriched. */
+/** The features used without a CRF++ template: a basic window of words, or the rich set. */
 final class DefaultFeatures implements FeatureSet {
   private static final Column SPACING = Column.Place.SPACING;
 
@@ -32,94 +32,100 @@ final class DefaultFeatures implements FeatureSet {
   private static final long NEARBY = Hashing.of("nearby");
   private static final long CONTAINS = Hashing.of("contains");
 
-  private static final List<Rule> BASIC =
+  private static final List<FeatureTemplate> BASIC =
       List.of(
-          Rule.of(WORD, -2),
-          Rule.of(WORD, -1),
-          Rule.of(WORD, 0),
-          Rule.of(WORD, 1),
-          Rule.of(WORD, 2),
-          Rule.of(WORD, -1, 0),
-          Rule.of(WORD, 0, 1),
-          Rule.of(PREFIX1, 0),
-          Rule.of(PREFIX2, 0),
-          Rule.of(PREFIX3, 0),
-          Rule.of(SUFFIX1, 0),
-          Rule.of(SUFFIX2, 0),
-          Rule.of(SUFFIX3, 0),
-          Rule.of(SHAPE, -1),
-          Rule.of(SHAPE, 0),
-          Rule.of(SHAPE, 1));
+          FeatureTemplate.of(WORD, -2),
+          FeatureTemplate.of(WORD, -1),
+          FeatureTemplate.of(WORD, 0),
+          FeatureTemplate.of(WORD, 1),
+          FeatureTemplate.of(WORD, 2),
+          FeatureTemplate.of(WORD, -1, 0),
+          FeatureTemplate.of(WORD, 0, 1),
+          FeatureTemplate.of(PREFIX1, 0),
+          FeatureTemplate.of(PREFIX2, 0),
+          FeatureTemplate.of(PREFIX3, 0),
+          FeatureTemplate.of(SUFFIX1, 0),
+          FeatureTemplate.of(SUFFIX2, 0),
+          FeatureTemplate.of(SUFFIX3, 0),
+          FeatureTemplate.of(SHAPE, -1),
+          FeatureTemplate.of(SHAPE, 0),
+          FeatureTemplate.of(SHAPE, 1));
 
-  private static final List<Rule> RICH =
+  private static final List<FeatureTemplate> RICH =
       List.of(
-          Rule.of(PREFIX4, 0),
-          Rule.of(SUFFIX4, 0),
-          Rule.of(CASED, 0),
-          Rule.of(LENGTH, 0),
-          Rule.of(SHAPE, -1, 0, 1),
-          Rule.of(new Cell(SUFFIX2, -1), new Cell(WORD, 0)),
-          Rule.of(new Cell(WORD, 0), new Cell(SUFFIX2, 1)));
+          FeatureTemplate.of(PREFIX4, 0),
+          FeatureTemplate.of(SUFFIX4, 0),
+          FeatureTemplate.of(CASED, 0),
+          FeatureTemplate.of(LENGTH, 0),
+          FeatureTemplate.of(SHAPE, -1, 0, 1),
+          FeatureTemplate.of(new Cell(SUFFIX2, -1), new Cell(WORD, 0)),
+          FeatureTemplate.of(new Cell(WORD, 0), new Cell(SUFFIX2, 1)));
 
-  private static final List<Rule> RICH_TEXT =
+  private static final List<FeatureTemplate> RICH_TEXT =
       List.of(
-          Rule.of(new Cell(SPACING, 0), new Cell(SHAPE, 0), new Cell(SPACING, 1)),
-          Rule.of(new Cell(SpacedWord.KINDS, 0), new Cell(SPACING, 0)),
-          Rule.of(new Cell(SpacedWord.KINDS, 0), new Cell(SHAPE, 0)),
-          Rule.of(new Cell(SpacedWord.BEFORE, 0), new Cell(SPACING, 0)));
+          FeatureTemplate.of(new Cell(SPACING, 0), new Cell(SHAPE, 0), new Cell(SPACING, 1)),
+          FeatureTemplate.of(new Cell(SpacedWord.KINDS, 0), new Cell(SPACING, 0)),
+          FeatureTemplate.of(new Cell(SpacedWord.KINDS, 0), new Cell(SHAPE, 0)),
+          FeatureTemplate.of(new Cell(SpacedWord.BEFORE, 0), new Cell(SPACING, 0)));
 
-  /** Words tell of the ends through their window; bare numbers need this. */
-  private static final List<Rule> PLACE =
-      List.of(Rule.of(Column.Place.FROM_START, 0), Rule.of(Column.Place.TO_END, 0));
+  /**
+   * Position in the sequence, for items without tokens. A window of words already shows the ends.
+   */
+  private static final List<FeatureTemplate> PLACE =
+      List.of(
+          FeatureTemplate.of(Column.Place.FROM_START, 0),
+          FeatureTemplate.of(Column.Place.TO_END, 0));
 
   private final boolean rich;
-  private final Map<Column, List<Rule>> columnRules = new ConcurrentHashMap<>();
+  private final Map<Column, List<FeatureTemplate>> columnTemplates = new ConcurrentHashMap<>();
 
   DefaultFeatures(boolean rich) {
     this.rich = rich;
   }
 
   @Override
-  public void addTo(Features features, Sheet sheet) {
-    features.add(Rule.BIAS, sheet);
-    features.add(Rule.TRANSITION, sheet);
-    if (sheet.input().edges() != null) {
-      addItemsAlone(features, sheet);
+  public void addTo(Features features, TokenColumns columns) {
+    features.add(FeatureTemplate.BIAS, columns);
+    features.add(FeatureTemplate.TRANSITION, columns);
+    if (columns.input().edges() != null) {
+      addGraphItems(features, columns);
     } else {
-      addSequence(features, sheet);
+      addSequence(features, columns);
     }
   }
 
   /** The order of a graph's items means nothing, so none looks at the one before or after it. */
-  private void addItemsAlone(Features features, Sheet sheet) {
-    Input input = sheet.input();
+  private void addGraphItems(Features features, TokenColumns columns) {
+    Input input = columns.input();
     if (input.tokens().isEmpty()) {
       return;
     }
-    features.add(alone(BASIC), sheet);
-    features.add(alone(rich ? RICH : List.of()), sheet);
+    features.add(withoutNeighbours(BASIC), columns);
+    features.add(withoutNeighbours(rich ? RICH : List.of()), columns);
     for (int column = 1; column <= input.columns().size(); column++) {
-      features.add(alone(rulesFor(Column.Given.number(column))), sheet);
+      features.add(withoutNeighbours(templatesFor(Column.Given.number(column))), columns);
     }
     for (int item = 0; item < input.size(); item++) {
       addWordsOfPhrase(features, item, input.tokens().get(item));
     }
   }
 
-  private static List<Rule> alone(List<Rule> rules) {
-    return rules.stream()
-        .filter(rule -> rule.cells().stream().allMatch(cell -> cell.offset() == 0))
+  private static List<FeatureTemplate> withoutNeighbours(List<FeatureTemplate> templates) {
+    return templates.stream()
+        .filter(template -> template.cells().stream().allMatch(cell -> cell.offset() == 0))
         .toList();
   }
 
-  private void addSequence(Features features, Sheet sheet) {
-    Input input = sheet.input();
+  private void addSequence(Features features, TokenColumns columns) {
+    Input input = columns.input();
     if (input.tokens().isEmpty()) {
-      features.add(rich ? PLACE : List.of(), sheet);
+      features.add(rich ? PLACE : List.of(), columns);
       return;
     }
     for (int column = 1; column <= input.columns().size(); column++) {
-      features.add(columnRules.computeIfAbsent(Column.Given.number(column), this::rulesFor), sheet);
+      features.add(
+          columnTemplates.computeIfAbsent(Column.Given.number(column), this::templatesFor),
+          columns);
     }
     if (input.size() == 1) {
       addWordsOfPhrase(features, 0, input.tokens().get(0));
@@ -127,52 +133,55 @@ final class DefaultFeatures implements FeatureSet {
         return;
       }
     }
-    features.add(BASIC, sheet);
+    features.add(BASIC, columns);
     if (input.text() != null) {
-      features.add(columnRules.computeIfAbsent(SPACING, DefaultFeatures::window), sheet);
-      features.add(rich ? RICH_TEXT : List.of(), sheet);
+      features.add(columnTemplates.computeIfAbsent(SPACING, DefaultFeatures::window), columns);
+      features.add(rich ? RICH_TEXT : List.of(), columns);
     }
     if (rich) {
-      features.add(RICH, sheet);
+      features.add(RICH, columns);
     }
     if (rich && input.size() <= MAX_NEARBY) {
-      addNearbyWords(features, sheet);
+      addNearbyWords(features, columns);
     }
   }
 
-  private static List<Rule> window(Column column) {
-    return List.of(Rule.of(column, -1), Rule.of(column, 0), Rule.of(column, 1));
+  private static List<FeatureTemplate> window(Column column) {
+    return List.of(
+        FeatureTemplate.of(column, -1),
+        FeatureTemplate.of(column, 0),
+        FeatureTemplate.of(column, 1));
   }
 
-  private List<Rule> rulesFor(Column column) {
-    List<Rule> rules = new ArrayList<>(window(column));
+  private List<FeatureTemplate> templatesFor(Column column) {
+    List<FeatureTemplate> templates = new ArrayList<>(window(column));
     if (rich) {
-      rules.addAll(
+      templates.addAll(
           List.of(
-              Rule.of(column, -1, 0),
-              Rule.of(column, 0, 1),
-              Rule.of(new Cell(column, 0), new Cell(WORD, 0))));
+              FeatureTemplate.of(column, -1, 0),
+              FeatureTemplate.of(column, 0, 1),
+              FeatureTemplate.of(new Cell(column, 0), new Cell(WORD, 0))));
     }
-    return rules;
+    return templates;
   }
 
-  /** The whole sequence's words, shared by all items, tell what it is about. */
-  private static void addNearbyWords(Features features, Sheet sheet) {
-    int size = sheet.size();
+  /** A bag of the whole sequence's words, shared by all items. */
+  private static void addNearbyWords(Features features, TokenColumns columns) {
+    int size = columns.size();
     float value = Math.min(1, 2f / size);
     for (int i = 0; i < size; i++) {
       int item = i;
       features.add(
-          Hashing.mix(NEARBY, sheet.hash(WORD, i)),
+          Hashing.mix(NEARBY, columns.hash(WORD, i)),
           size,
           value,
-          () -> "nearby=" + WORD.value(sheet, item));
+          () -> "nearby=" + WORD.value(columns, item));
     }
   }
 
   /** A lone item, or one in a graph, may be a whole text. */
   private void addWordsOfPhrase(Features features, int item, String phrase) {
-    List<String> words = Text.tokenise(WordView.lower(phrase)).tokens();
+    List<String> words = Text.tokenise(WordAttribute.lower(phrase)).tokens();
     for (int i = 0; i < words.size(); i++) {
       addContained(features, item, words.get(i));
       if (rich && i > 0) {

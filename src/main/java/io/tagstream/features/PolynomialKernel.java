@@ -10,7 +10,7 @@ import java.util.function.Supplier;
  * scaled as if they had length 1, and hashed with a sign into a fixed number of rows (Weinberger
  * and others, 2009).
  */
-public record PolynomialKernel(int degree, int dimensions) implements Expansion {
+public record PolynomialKernel(int degree, int dimensions) implements FeatureExpansion {
   private static final long SEED = Hashing.of("polynomial");
   private static final float ROOT_2 = (float) Math.sqrt(2);
   private static final float ROOT_3 = (float) Math.sqrt(3);
@@ -28,9 +28,9 @@ public record PolynomialKernel(int degree, int dimensions) implements Expansion 
     for (int item = 0; item < coordinates.length; item++) {
       int[] factors =
           Arrays.stream(coordinates[item]).filter(i -> features.value(i) != 0).toArray();
-      float unit = features.unit(factors);
+      float unit = features.normaliser(factors);
       addProducts(features, item, factors, unit);
-      features.scaleNumbers(factors, ROOT_2 * unit * unit);
+      features.scaleNumeric(factors, ROOT_2 * unit * unit);
     }
   }
 

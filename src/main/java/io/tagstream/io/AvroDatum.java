@@ -32,7 +32,7 @@ final class AvroDatum {
   AvroDatum(Schema schema, byte[] bytes, int start) {
     this.schema = schema;
     try {
-      AvroCensus.check(schema, body(bytes, start));
+      AvroLimitCheck.check(schema, body(bytes, start));
       BinaryDecoder in = body(bytes, start);
       value = new GenericDatumReader<>(schema, schema, DATA).read(null, in);
       if (!in.isEnd()) {
@@ -115,7 +115,7 @@ final class AvroDatum {
     return copy;
   }
 
-  /** A record that holds its own kind has the new field there too, without a value. */
+  /** In a recursive schema the nested records gain the new field too, without a value. */
   private static final class WideningWriter extends GenericDatumWriter<Object> {
     WideningWriter(Schema form) {
       super(form, DATA);

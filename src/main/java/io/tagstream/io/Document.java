@@ -17,17 +17,17 @@ import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A value of a user's own topic, seen as JSON whatever its encoding. Writing it changes it, so that
- * is done once.
+ * A value of a user's own topic, seen as JSON whatever its encoding. Writing mutates it, so it can
+ * be written only once.
  */
 public final class Document {
-  private final Documents topic;
+  private final DocumentCodec codec;
   private final byte[] header;
   private final @Nullable AvroDatum avro;
   private final JsonNode root;
 
-  Document(Documents topic, byte[] header, @Nullable AvroDatum avro, JsonNode root) {
-    this.topic = topic;
+  Document(DocumentCodec codec, byte[] header, @Nullable AvroDatum avro, JsonNode root) {
+    this.codec = codec;
     this.header = header;
     this.avro = avro;
     this.root = root;
@@ -84,7 +84,7 @@ public final class Document {
     List<String> steps = steps(root, path);
     if (avro != null) {
       avro.replace(steps, text);
-      return avro.write(Frames.isFramed(header) ? topic.header(avro.schema()) : header);
+      return avro.write(RegistryFraming.isFramed(header) ? codec.header(avro.schema()) : header);
     }
     if (steps.isEmpty()) {
       return header.length == 0 ? text.getBytes(UTF_8) : framed(TextNode.valueOf(text));
@@ -100,14 +100,14 @@ public final class Document {
   }
 
   private byte[] framed(JsonNode whole) {
-    byte[] json = Documents.write(whole);
+    byte[] json = DocumentCodec.write(whole);
     return ByteBuffer.allocate(header.length + json.length).put(header).put(json).array();
   }
 
   /** The value with one more field. Only a registry can tell readers of a wider Avro schema. */
   public byte[] adding(String field, PredictionRecord prediction) {
     ObjectNode whole =
-        root instanceof ObjectNode object ? object : Documents.object().set("text", root);
+        root instanceof ObjectNode object ? object : DocumentCodec.object().set("text", root);
     if (whole.has(field)
         || (isRegistered() && requireNonNull(avro).schema().getField(field) != null)) {
       throw new Refusal(
@@ -116,15 +116,17 @@ public final class Document {
               + "; choose another with 'into'");
     }
     if (avro != null && isRegistered()) {
-      Schema wider = topic.wider(avro.schema(), field);
-      return avro.write(topic.header(wider), wider, prediction);
+      Schema wider = codec.wider(avro.schema(), field);
+      return avro.write(codec.header(wider), wider, prediction);
     }
     whole.putRawValue(
         field, new RawValue(new String(Predictions.CODEC.encode(prediction, Format.JSON), UTF_8)));
-    return Documents.write(whole);
+    return DocumentCodec.write(whole);
   }
 
   private boolean isRegistered() {
-    return avro != null && Frames.isFramed(header) && avro.schema().getType() == Schema.Type.RECORD;
+    return avro != null
+        && RegistryFraming.isFramed(header)
+        && avro.schema().getType() == Schema.Type.RECORD;
   }
 }

@@ -9,10 +9,10 @@ import io.tagstream.data.Limits;
 import io.tagstream.data.Refusal;
 import io.tagstream.io.Codec;
 import io.tagstream.io.Format;
-import io.tagstream.io.Frames;
 import io.tagstream.io.Predictions;
 import io.tagstream.io.Records;
-import io.tagstream.io.Registry;
+import io.tagstream.io.RegistryFraming;
+import io.tagstream.io.SchemaRegistry;
 import io.tagstream.streams.Protocol;
 import io.tagstream.streams.Topic;
 import java.time.Duration;
@@ -92,8 +92,8 @@ public final class Connection implements AutoCloseable {
     return cluster;
   }
 
-  Registry registry() {
-    return registry == null ? Registry.NONE : registry;
+  SchemaRegistry registry() {
+    return registry == null ? SchemaRegistry.NONE : registry;
   }
 
   void register(String topic, Schema schema) {
@@ -108,7 +108,7 @@ public final class Connection implements AutoCloseable {
 
   /** A value from a topic, in any encoding. */
   public <T extends SpecificRecordBase> T decode(Codec<T> codec, byte[] value) {
-    return codec.decode(Frames.plain(value, registry()));
+    return codec.decode(RegistryFraming.toPlainJson(value, registry()));
   }
 
   /** The count of a topic's partitions; refuses if the service has never created it. */
@@ -212,7 +212,8 @@ public final class Connection implements AutoCloseable {
       value = Predictions.CODEC.encode(failed, config.format());
     }
     return config.format() == Format.REGISTRY
-        ? Frames.reframe(value, registry().id(config.topic(Topic.PREDICTIONS), reply.getSchema()))
+        ? RegistryFraming.reframe(
+            value, registry().id(config.topic(Topic.PREDICTIONS), reply.getSchema()))
         : value;
   }
 

@@ -7,8 +7,8 @@ import io.tagstream.avro.internal.Routed;
 import io.tagstream.data.Example;
 import io.tagstream.data.Refusal;
 import io.tagstream.io.Records;
-import io.tagstream.model.Gate;
-import io.tagstream.model.Model;
+import io.tagstream.model.training.Model;
+import io.tagstream.model.training.ValidationGate;
 import io.tagstream.streams.ModelStore.Shelf;
 import java.time.Duration;
 import java.util.List;
@@ -63,7 +63,7 @@ final class OwnedModel {
   OwnedModel(
       Clerk clerk,
       ModelStore store,
-      @Nullable Gate gate,
+      @Nullable ValidationGate gate,
       long journalEnd,
       @Nullable Refusal suspension) {
     this.clerk = clerk;

@@ -3,8 +3,8 @@ package io.tagstream.service;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
 import io.tagstream.Released;
-import io.tagstream.learning.Algorithm;
-import io.tagstream.model.ModelSettings;
+import io.tagstream.model.settings.Algorithm;
+import io.tagstream.model.settings.ModelSettings;
 import io.tagstream.streams.PipelineSpec;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -37,7 +37,7 @@ class ReleasedSettingsTest {
   static Stream<String> defaults() throws IOException {
     List<String> lines = new ArrayList<>();
     Config.names().forEach(name -> lines.add("process: " + name + "=" + new Config().text(name)));
-    lines.add("gate: " + Gates.MARGIN.name() + "=" + Gates.MARGIN.fallback());
+    lines.add("gate: " + Gates.MARGIN.name() + "=" + Gates.MARGIN.defaultValue());
     ModelSettings.of(Map.of()).values().entrySet().forEach(value -> lines.add("model: " + value));
     Algorithm.titles().forEach(learner -> lines.addAll(modelDefaults("learner", learner)));
     lines.addAll(modelDefaults("inference", "gibbs"));

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import io.tagstream.Released;
 import io.tagstream.avro.ExampleRecord;
-import io.tagstream.model.ModelFile;
+import io.tagstream.model.training.ModelFile;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;

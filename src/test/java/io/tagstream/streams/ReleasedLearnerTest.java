@@ -14,7 +14,7 @@ import io.tagstream.avro.internal.CommandKind;
 import io.tagstream.avro.internal.ModelDescription;
 import io.tagstream.avro.internal.Reply;
 import io.tagstream.data.Example;
-import io.tagstream.model.Gate;
+import io.tagstream.model.training.ValidationGate;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -34,9 +34,9 @@ class ReleasedLearnerTest extends PipelineCase {
     return json("{'model':'%s','tokens':['to','%s'],'labels':['O','%s']}", model, word, label);
   }
 
-  private static Gate gate(String... trusted) {
+  private static ValidationGate gate(String... trusted) {
     List<Example> examples = Stream.of(trusted).map(Samples::json).map(Samples::example).toList();
-    return new Gate(examples, 0.05);
+    return new ValidationGate(examples, 0.05);
   }
 
   private void readWeights(String file) throws IOException {
@@ -212,7 +212,7 @@ class ReleasedLearnerTest extends PipelineCase {
   /** The ledger holds this number. With another, the gate would forget its best score. */
   @Test
   void aGateKnowsItsTrustedExamplesAgain() {
-    Gate gate =
+    ValidationGate gate =
         gate(
             "{'tokens':['a','b'],'edges':[{'from':1,'to':0,'type':'reply'}],'labels':['x','y']}",
             "{'text':'a','tags':['x'],'covers':['x','y'],'context':{'app':'web'}}",

@@ -15,7 +15,7 @@ import io.tagstream.data.Limits;
 import io.tagstream.io.FieldMap;
 import io.tagstream.io.Predictions;
 import io.tagstream.io.Records;
-import io.tagstream.model.Replica;
+import io.tagstream.model.serving.Replica;
 import io.tagstream.streams.PipelineSpec.Writes;
 import java.io.IOException;
 import java.util.Collections;

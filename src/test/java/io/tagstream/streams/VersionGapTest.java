@@ -5,7 +5,7 @@ import static io.tagstream.streams.Samples.snips;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tagstream.avro.internal.CommandKind;
-import io.tagstream.model.Gate;
+import io.tagstream.model.training.ValidationGate;
 import java.util.List;
 import org.apache.kafka.streams.test.TestRecord;
 import org.junit.jupiter.api.Test;
@@ -44,7 +44,8 @@ class VersionGapTest extends PipelineCase {
 
   @Test
   void whileTheGateHoldsItIsTheServedVersionThatIsPublishedAgain() {
-    pipeline.setGate(new Gate(snips(3000, 3100).stream().map(Samples::example).toList(), 0.05));
+    pipeline.setGate(
+        new ValidationGate(snips(3000, 3100).stream().map(Samples::example).toList(), 0.05));
     missAVersion(300);
     long served = missing();
     pipeline.teach(HistoryTest.POISON);

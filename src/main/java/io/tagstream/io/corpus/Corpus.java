@@ -1,6 +1,14 @@
 package io.tagstream.io.corpus;
 
 import io.tagstream.data.Refusal;
+import io.tagstream.io.corpus.columns.CrfsuiteReader;
+import io.tagstream.io.corpus.columns.TableReader;
+import io.tagstream.io.corpus.common.CorpusOptions;
+import io.tagstream.io.corpus.common.Cursor;
+import io.tagstream.io.corpus.common.Entry;
+import io.tagstream.io.corpus.common.EntryReader;
+import io.tagstream.io.corpus.common.FileFormat;
+import io.tagstream.io.corpus.json.JsonEntryReader;
 import java.io.Closeable;
 import java.io.File;
 import java.io.IOException;
@@ -9,21 +17,21 @@ import org.jspecify.annotations.Nullable;
 
 /** An open corpus file, read one entry at a time in constant memory. */
 public final class Corpus implements Closeable {
-  /** The names that {@link Layout#format} takes. */
+  /** The names that {@link CorpusOptions#format} takes. */
   public static final String FORMATS =
       "jsonl, text, conll, conllu, crfsuite, csv, tsv, doccano, label-studio, prodigy";
 
   private final String name;
-  private final Source source;
+  private final InputFile source;
   private final Cursor cursor;
-  private final Cutter cutter;
+  private final EntryReader reader;
   private boolean withForgetting;
 
-  private Corpus(String name, Source source, Cursor cursor, Cutter cutter) {
+  private Corpus(String name, InputFile source, Cursor cursor, EntryReader reader) {
     this.name = name;
     this.source = source;
     this.cursor = cursor;
-    this.cutter = cutter;
+    this.reader = reader;
   }
 
   /**
@@ -32,31 +40,44 @@ public final class Corpus implements Closeable {
    *
    * @param labelled whether entries will be asked for their examples, and not only for requests
    */
-  public static Corpus open(String file, Layout layout, boolean labelled) throws IOException {
+  public static Corpus open(String file, CorpusOptions options, boolean labelled)
+      throws IOException {
     return file.equals("-")
-        ? open("standard input", System.in, layout, labelled)
-        : open(file, Source.of(new File(file)), layout, labelled);
+        ? open("standard input", System.in, options, labelled)
+        : open(file, InputFile.of(new File(file)), options, labelled);
   }
 
   /** The same for a stream, which the corpus closes. */
-  public static Corpus open(String name, InputStream in, Layout layout, boolean labelled)
+  public static Corpus open(String name, InputStream in, CorpusOptions options, boolean labelled)
       throws IOException {
-    return open(name, Source.of(in), layout, labelled);
+    return open(name, InputFile.of(in), options, labelled);
   }
 
-  private static Corpus open(String name, Source source, Layout layout, boolean labelled)
+  private static Corpus open(String name, InputFile source, CorpusOptions options, boolean labelled)
       throws IOException {
     try {
       Cursor cursor = new Cursor(source.content());
-      FileFormat format = Recogniser.format(name, cursor, layout);
-      return new Corpus(name, source, cursor, format.cutter(cursor, layout, labelled));
+      FileFormat format = FormatDetector.format(name, cursor, options);
+      return new Corpus(name, source, cursor, reader(format, cursor, options, labelled));
     } catch (IOException e) {
       source.close();
-      throw Source.unreadable(e).at(name);
+      throw InputFile.unreadable(e).at(name);
     } catch (Refusal e) {
       source.close();
       throw e.at(name);
     }
+  }
+
+  private static EntryReader reader(
+      FileFormat format, Cursor cursor, CorpusOptions options, boolean labelled)
+      throws IOException {
+    return switch (format) {
+      case JSON, JSONL, DOCCANO, LABEL_STUDIO, PRODIGY ->
+          new JsonEntryReader(cursor, format, options, labelled);
+      case CONLL, CONLLU, CSV, TSV -> TableReader.open(cursor, format, options, labelled);
+      case TEXT -> TextEntry.reader(cursor);
+      case CRFSUITE -> new CrfsuiteReader(cursor);
+    };
   }
 
   /**
@@ -78,7 +99,7 @@ public final class Corpus implements Closeable {
 
   /** How many tasks of an annotation tool were passed over: rejected, cancelled or not done. */
   public long skipped() {
-    return cutter.skipped();
+    return reader.skipped();
   }
 
   /** How many bytes of text have been cut into entries. */
@@ -94,13 +115,13 @@ public final class Corpus implements Closeable {
   /** The next entry, or null at the end. A file that cannot be read on is refused by name. */
   public @Nullable Entry next() throws IOException {
     try {
-      Entry entry = cutter.next();
+      Entry entry = reader.next();
       while (entry != null && !withForgetting && entry.forgottenId() != null) {
-        entry = cutter.next();
+        entry = reader.next();
       }
       return entry;
     } catch (IOException e) {
-      throw Source.unreadable(e).at(name);
+      throw InputFile.unreadable(e).at(name);
     }
   }
 

@@ -1,0 +1,72 @@
+package io.tagstream.inference.chain;
+
+import io.tagstream.features.Features;
+import io.tagstream.inference.PairScores;
+import io.tagstream.inference.Scorer;
+import io.tagstream.math.Scratch;
+import io.tagstream.math.VectorMath;
+import io.tagstream.weights.Weights;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Scores chains. */
+public final class ChainScorer implements Scorer {
+  private final Weights weights;
+  private final TransitionConstraints constraints;
+  private final int labels;
+  private final int stride;
+  private final Scratch buffers;
+  private @Nullable Transitions constant;
+
+  /** The buffers hold the cached transition matrix, so nothing else may use them meanwhile. */
+  public ChainScorer(Weights weights, TransitionConstraints constraints, Scratch buffers) {
+    this.weights = weights;
+    this.constraints = constraints;
+    this.labels = constraints.states();
+    this.stride = VectorMath.pad(labels);
+    this.buffers = buffers;
+  }
+
+  @Override
+  public Chain score(Features features, Scratch scratch) {
+    int size = features.items();
+    float[] nodes = Scorer.nodeScores(weights, features, labels, scratch);
+    for (Features.Transition transition : features.transitions()) {
+      weights.addPairRow(transition.key(0, Features.Transition.START), nodes, 0);
+    }
+    VectorMath.add(nodes, 0, constraints.first, 0, 1, labels);
+    VectorMath.add(nodes, (size - 1) * stride, constraints.last, 0, 1, labels);
+    return new Chain(
+        size, labels, constraints.hidden(), nodes, transitions(features.transitions()), scratch);
+  }
+
+  private Transitions transitions(List<Features.Transition> transitionFeatures) {
+    for (Features.Transition transition : transitionFeatures) {
+      if (!transition.isConstant()) {
+        return new Transitions.Varying((item, into) -> matrix(transitionFeatures, item, into));
+      }
+    }
+    return constant(transitionFeatures);
+  }
+
+  /** Constant transitions are the same for every input, so their matrix is made once. */
+  private synchronized Transitions constant(List<Features.Transition> transitionFeatures) {
+    if (constant == null) {
+      List<Features.Transition> kept = List.copyOf(transitionFeatures);
+      constant = new Transitions.Constant(() -> matrix(kept, 0, buffers));
+    }
+    return constant;
+  }
+
+  private PairScores matrix(List<Features.Transition> transitionFeatures, int item, Scratch into) {
+    int length = labels * stride;
+    float[] scores =
+        constraints.steps.length == 0 ? into.zeros(length) : into.copy(constraints.steps, length);
+    for (Features.Transition transition : transitionFeatures) {
+      for (int previous = 0; previous < labels; previous++) {
+        weights.addPairRow(transition.key(item, previous), scores, previous * stride);
+      }
+    }
+    return new PairScores(scores, labels, into);
+  }
+}

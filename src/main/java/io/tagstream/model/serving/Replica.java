@@ -1,0 +1,70 @@
+package io.tagstream.model.serving;
+
+import io.tagstream.data.Prediction;
+import io.tagstream.data.Request;
+import io.tagstream.math.Scratch;
+import io.tagstream.model.ModelState;
+import io.tagstream.model.ModelSummary;
+import io.tagstream.weights.ReplicaWeights;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.List;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.Supplier;
+
+/**
+ * A tagger's copy of a model. Many threads predict while one applies changes, a version at a time.
+ */
+public final class Replica {
+
+  private final ReadWriteLock lock = new ReentrantReadWriteLock();
+  private final ReplicaState state;
+
+  private Predictor predictor;
+  private long version;
+
+  /** An answer, the version that gave it, and all the labels of that version. */
+  public record Versioned<T>(T value, long version, List<String> labels) {}
+
+  /** Reads a base: a published version that holds the whole model. */
+  public Replica(InputStream base, long version) throws IOException {
+    this.state = ModelState.PUBLISHED.read(base, ReplicaState::readBase);
+    this.predictor = new Predictor(state.model(), new Scratch());
+    this.version = version;
+  }
+
+  /** Moves to the next version. Damaged bytes are refused and change nothing. */
+  public void apply(InputStream changes) throws IOException {
+    ModelState<ReplicaWeights> read = ModelState.PUBLISHED.read(changes, state::readChanges);
+    lock.writeLock().lock();
+    try {
+      state.apply(read);
+      predictor = new Predictor(state.model(), new Scratch());
+      version++;
+    } finally {
+      lock.writeLock().unlock();
+    }
+  }
+
+  public long version() {
+    return read(() -> version).version;
+  }
+
+  public Versioned<Prediction> predict(Request request) {
+    return read(() -> predictor.predict(request));
+  }
+
+  public Versioned<ModelSummary> summary(boolean withChecksum) {
+    return read(() -> state.summary(withChecksum));
+  }
+
+  private <T> Versioned<T> read(Supplier<T> reading) {
+    lock.readLock().lock();
+    try {
+      return new Versioned<>(reading.get(), version, state.labels().names());
+    } finally {
+      lock.readLock().unlock();
+    }
+  }
+}

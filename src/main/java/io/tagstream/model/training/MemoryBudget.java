@@ -1,0 +1,31 @@
+package io.tagstream.model.training;
+
+import io.tagstream.features.FeatureScales;
+import io.tagstream.model.settings.ModelSettings;
+import io.tagstream.weights.WeightTable;
+
+/**
+ * Keeps a model's weights and scales within the setting {@code memory}. Sizes are computed from
+ * what rows hold, not from the heap, so every run prunes the same rows at the same step.
+ */
+record MemoryBudget(long bytes) {
+  // Counting and pruning each take a pass over the table, so both leave headroom.
+  private static final double FULL = 0.9;
+  private static final double KEPT = 0.7;
+
+  static MemoryBudget of(ModelSettings settings) {
+    return new MemoryBudget(settings.integer("memory") << 20);
+  }
+
+  void enforce(WeightTable table, FeatureScales scales) {
+    if (table.bytesAtMost() + scales.bytes() > bytes
+        && table.recountBytes() + scales.bytes() > FULL * bytes) {
+      do {
+        scales.retain(table::has);
+        double share = KEPT * bytes / (table.bytesAtMost() + scales.bytes());
+        table.shrink((long) (Math.min(1, share) * table.bytesAtMost()));
+        scales.retain(table::has);
+      } while (table.bytesAtMost() + scales.bytes() > FULL * bytes);
+    }
+  }
+}

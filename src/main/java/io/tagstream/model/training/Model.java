@@ -1,0 +1,251 @@
+package io.tagstream.model.training;
+
+import io.tagstream.data.Example;
+import io.tagstream.data.Input;
+import io.tagstream.data.Labels;
+import io.tagstream.data.Limits;
+import io.tagstream.features.Features;
+import io.tagstream.learning.Target;
+import io.tagstream.learning.TrainingStep;
+import io.tagstream.learning.online.FeatureInduction;
+import io.tagstream.math.Scratch;
+import io.tagstream.model.ModelFamily;
+import io.tagstream.model.ModelSummary;
+import io.tagstream.model.TaskType;
+import io.tagstream.model.Workspace;
+import io.tagstream.model.serving.Predictor;
+import io.tagstream.model.serving.Replica;
+import io.tagstream.model.settings.AllowedLabels;
+import io.tagstream.model.settings.ModelSettings;
+import io.tagstream.weights.WeightTable;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A model that learns online. It decides the order in which an example passes through the other
+ * classes of this package. For one thread at a time.
+ */
+public final class Model {
+  private final Parameters parameters;
+  private final Reservoir reservoir;
+  private final LabelShiftDetector shiftDetector;
+  private final FeatureInduction induction;
+
+  private final ExampleValidator validator;
+  private final StepFactory steps;
+  private final Calibrator calibrator;
+  private final WeightUpdater updater;
+  private final ExperienceReplay replay;
+  private final Corrector corrector;
+  private final VersionWriter versions;
+  private final boolean scalesFeatures;
+  private final boolean detectsShifts;
+  private @Nullable String labelShift;
+
+  public Model(ModelSettings settings) {
+    this(
+        Parameters.untrained(settings),
+        new Reservoir((int) settings.integer("reservoir")),
+        new LabelShiftDetector(),
+        new FeatureInduction(settings.induction()));
+  }
+
+  /** From the four parts that a model file stores. */
+  Model(
+      Parameters parameters,
+      Reservoir reservoir,
+      LabelShiftDetector shiftDetector,
+      FeatureInduction induction) {
+    this.parameters = parameters;
+    this.reservoir = reservoir;
+    this.shiftDetector = shiftDetector;
+    this.induction = induction;
+    this.validator = new ExampleValidator(parameters.spec);
+    this.steps = new StepFactory(parameters);
+    this.calibrator = new Calibrator(parameters);
+    this.updater = new WeightUpdater(parameters, steps, induction);
+    this.replay = new ExperienceReplay(parameters, updater, reservoir);
+    this.corrector = new Corrector(parameters, steps, shiftDetector);
+    this.versions = new VersionWriter(parameters);
+    this.scalesFeatures = parameters.spec.featureOptions().scaling();
+    this.detectsShifts =
+        parameters.settings().text("overruling").equals("auto")
+            && replay.isEnabled()
+            && parameters.spec.family() == ModelFamily.LINEAR;
+    shiftDetector.setLabels(parameters.labels());
+  }
+
+  /** Learns an example, or refuses it and changes nothing. */
+  public void learn(Example example) {
+    learn(example, false);
+  }
+
+  /**
+   * The same, and returns the labels or tags that it predicted before: none if it knew no labels
+   * yet.
+   */
+  public List<String> predictAndLearn(Example example) {
+    return learn(example, true);
+  }
+
+  private List<String> learn(Example example, boolean predictFirst) {
+    Input input = example.input();
+    boolean trained = parameters.labels().size() > 0;
+    TaskType taskType =
+        trained ? parameters.taskType : TaskType.of(example, parameters.structure().hidden());
+    Labels labels = validator.validate(example, taskType, parameters.labels());
+    Workspace workspace = Workspace.fresh();
+    Features features = taskType.extract(parameters.extractor, input, workspace.features());
+    Limits.check(features.count(), Limits.LEARNED_FEATURES, "features in one example");
+    List<String> predicted = List.of();
+    if (predictFirst && input.size() > 0 && trained) {
+      predicted = parameters.predictorIn(workspace).labels(features, workspace.scratch());
+    }
+    // Nothing is refused from here on.
+    labelShift = null;
+    long number = parameters.examples++;
+    if (example.teaches() && labels.size() > 0) {
+      parameters.taskType = taskType.after(input);
+      update(example, number, labels, features, workspace);
+    } else if (example.id() != null) {
+      forget(example.id());
+    }
+    return predicted;
+  }
+
+  private void update(
+      Example example, long number, Labels labels, Features features, Workspace workspace) {
+    boolean hasNewLabels = labels != parameters.labels();
+    if (hasNewLabels) {
+      setLabels(labels);
+    }
+    Target target = steps.target(example);
+    if (!hasNewLabels) {
+      calibrator.observe(number, features, target, workspace);
+    }
+    parameters.observe(example, target);
+    if (scalesFeatures && parameters.scales.observe(example.input())) {
+      parameters.extract(example.input(), features);
+    }
+    TrainingStep step = updater.prepare(features, target, workspace.scratch().reset());
+    LabelShift shift =
+        detectsShifts && example.tags() == null
+            ? shiftDetector.observe(step, target, number)
+            : null;
+    updater.apply(step);
+    replay.afterLearning(example, number);
+    if (shift != null) {
+      adaptTo(shift);
+    } else if (corrector.appliesTo(example)) {
+      corrector.correct(example.input(), target);
+    }
+  }
+
+  /** Stops replaying the examples that a shift contradicts, and renames labels that swapped. */
+  private void adaptTo(LabelShift shift) {
+    labelShift = shift.describe();
+    Labels labels = parameters.labels();
+    replay.removeIf((example, number) -> shift.invalidates(example, number, labels));
+    setLabels(shift.renamed(labels));
+  }
+
+  private void setLabels(Labels labels) {
+    parameters.setLabels(labels);
+    shiftDetector.setLabels(labels);
+  }
+
+  /** The label shift that was detected at the last example, in words; or null. */
+  public @Nullable String labelShift() {
+    return labelShift;
+  }
+
+  /** Drops the example with this id from replay, if it is there. The weights stay as they are. */
+  public void forget(String id) {
+    reservoir.forget(id);
+  }
+
+  /** Another epoch over examples that this model has already learned, in a seeded order. */
+  public void learnEpoch(List<Example> examples) {
+    replay.epoch(examples);
+  }
+
+  /** This model under changed settings; this object must not be used again. */
+  public Model withSettings(Map<String, String> changes) {
+    Model configured =
+        new Model(parameters.with(settings().with(changes)), reservoir, shiftDetector, induction);
+    AllowedLabels allowed = configured.settings().allowedLabels();
+    if (!configured.replay.isEnabled()) {
+      reservoir.clear();
+    } else if (!allowed.text().equals(settings().allowedLabels().text())) {
+      replay.removeIf((example, number) -> !example.names().stream().allMatch(allowed::allows));
+    }
+    return configured;
+  }
+
+  /** A predictor of the weights as they stand, valid until the model next learns. */
+  public Predictor predictor() {
+    return new Predictor(parameters.view(parameters.table.frozen()), new Scratch());
+  }
+
+  /** The same without a copy of the weights: quicker to make, slower to use. */
+  Predictor uncopiedPredictor(boolean averaged) {
+    WeightTable table = parameters.table;
+    return new Predictor(
+        parameters.view(averaged ? table.averaged() : table.current()), new Scratch());
+  }
+
+  public ModelSettings settings() {
+    return parameters.settings();
+  }
+
+  public long examples() {
+    return parameters.examples;
+  }
+
+  /** What the setting {@code memory} bounds. */
+  public long bytesAtMost() {
+    return parameters.table.bytesAtMost() + parameters.scales.bytes();
+  }
+
+  public ModelSummary summary() {
+    return parameters.summary();
+  }
+
+  /** Writes a version for a {@link Replica}: a base, or the changes since the last version. */
+  public void publish(OutputStream out, boolean base) throws IOException {
+    versions.write(out, base);
+  }
+
+  /** Stops keeping changes; the next version must be a base. */
+  public void stopTrackingChanges() {
+    versions.stopTrackingChanges();
+  }
+
+  /** Whether changes alone can bring a replica up to date. */
+  public boolean tracksChanges() {
+    return versions.tracksChanges();
+  }
+
+  Parameters parameters() {
+    return parameters;
+  }
+
+  Reservoir reservoir() {
+    return reservoir;
+  }
+
+  LabelShiftDetector shiftDetector() {
+    return shiftDetector;
+  }
+
+  FeatureInduction induction() {
+    return induction;
+  }
+
+  WeightUpdater updater() {
+    return updater;
+  }
+}

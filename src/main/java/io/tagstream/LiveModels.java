@@ -2,9 +2,9 @@ package io.tagstream;
 
 import io.tagstream.data.ModelName;
 import io.tagstream.data.Refusal;
-import io.tagstream.streams.CatchUpClientSupplier;
-import io.tagstream.streams.ServedModels;
-import io.tagstream.streams.Topologies;
+import io.tagstream.streams.tagger.CatchUpClientSupplier;
+import io.tagstream.streams.tagger.ServedModels;
+import io.tagstream.streams.tagger.TaggerTopology;
 import java.util.Properties;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.StreamsConfig;
@@ -34,7 +34,7 @@ public final class LiveModels {
     properties.putIfAbsent(
         StreamsConfig.DEFAULT_CLIENT_SUPPLIER_CONFIG, CatchUpClientSupplier.class.getName());
     LiveModels live = new LiveModels();
-    Topologies.follow(builder, weightsTopic, live.models);
+    TaggerTopology.follow(builder, weightsTopic, live.models);
     return live;
   }
 

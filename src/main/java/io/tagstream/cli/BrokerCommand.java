@@ -1,6 +1,6 @@
 package io.tagstream.cli;
 
-import io.tagstream.service.EmbeddedBroker;
+import io.tagstream.service.broker.EmbeddedBroker;
 import java.io.IOException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;

@@ -6,10 +6,10 @@ import io.tagstream.data.Refusal;
 import io.tagstream.io.JsonWriter;
 import io.tagstream.io.corpus.InputFile;
 import io.tagstream.model.training.ModelFile;
-import io.tagstream.service.Config;
-import io.tagstream.service.Connection;
-import io.tagstream.service.Control;
-import io.tagstream.streams.Protocol;
+import io.tagstream.service.client.Connection;
+import io.tagstream.service.client.ModelAdminClient;
+import io.tagstream.service.config.Config;
+import io.tagstream.streams.common.Protocol;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -42,7 +42,7 @@ final class ModelCommand {
 
     /** Does something with the service. */
     interface Use {
-      void of(Control control) throws IOException;
+      void of(ModelAdminClient control) throws IOException;
     }
 
     Config config() throws IOException {
@@ -51,7 +51,7 @@ final class ModelCommand {
 
     void connect(Use use) throws IOException {
       try (Connection connection = new Connection(config());
-          Control control = new Control(connection)) {
+          ModelAdminClient control = new ModelAdminClient(connection)) {
         use.of(control);
       }
     }
@@ -66,7 +66,7 @@ final class ModelCommand {
       return ModelChoice.checked(model);
     }
 
-    void report(Control.Served served, Terminal terminal) throws IOException {
+    void report(ModelAdminClient.Served served, Terminal terminal) throws IOException {
       terminal.print(
           "%s is served at version %d%s",
           name(),

@@ -2,8 +2,8 @@ package io.tagstream.cli;
 
 import io.tagstream.http.Meters;
 import io.tagstream.http.WebServer;
-import io.tagstream.service.Config;
-import io.tagstream.service.Service;
+import io.tagstream.service.config.Config;
+import io.tagstream.service.runtime.Service;
 import java.io.Closeable;
 import java.io.IOException;
 import java.util.concurrent.CompletableFuture;

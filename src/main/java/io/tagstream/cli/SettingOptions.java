@@ -1,7 +1,7 @@
 package io.tagstream.cli;
 
 import io.tagstream.data.Refusal;
-import io.tagstream.service.Config;
+import io.tagstream.service.config.Config;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;

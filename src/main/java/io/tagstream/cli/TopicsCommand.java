@@ -1,8 +1,8 @@
 package io.tagstream.cli;
 
-import io.tagstream.service.Config;
-import io.tagstream.service.Connection;
-import io.tagstream.service.TopicPlan;
+import io.tagstream.service.client.Connection;
+import io.tagstream.service.cluster.TopicPlan;
+import io.tagstream.service.config.Config;
 import java.io.IOException;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.NewTopic;

@@ -14,15 +14,15 @@ import io.tagstream.io.Records;
 import io.tagstream.io.corpus.Corpus;
 import io.tagstream.io.corpus.common.CorpusOptions;
 import io.tagstream.io.corpus.common.Entry;
-import io.tagstream.service.Config;
-import io.tagstream.service.Connection;
-import io.tagstream.service.Control;
-import io.tagstream.service.Sender;
-import io.tagstream.service.Service;
-import io.tagstream.streams.FeedbackTopology;
-import io.tagstream.streams.Protocol;
-import io.tagstream.streams.ServedModels;
-import io.tagstream.streams.Topic;
+import io.tagstream.service.client.Connection;
+import io.tagstream.service.client.ModelAdminClient;
+import io.tagstream.service.client.Sender;
+import io.tagstream.service.config.Config;
+import io.tagstream.service.runtime.Service;
+import io.tagstream.streams.common.Protocol;
+import io.tagstream.streams.common.Topic;
+import io.tagstream.streams.feedback.FeedbackTopology;
+import io.tagstream.streams.tagger.ServedModels;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -62,7 +62,7 @@ final class Api {
     if (own != null) {
       return own.list();
     }
-    try (Control control = new Control(Calls.connection(service))) {
+    try (ModelAdminClient control = new ModelAdminClient(Calls.connection(service))) {
       return control.list();
     } catch (Refusal noTagger) {
       throw new ServiceUnavailableResponse(noTagger.reason());

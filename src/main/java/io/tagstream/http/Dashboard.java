@@ -6,10 +6,10 @@ import io.javalin.config.RoutesConfig;
 import io.javalin.http.Context;
 import io.javalin.http.ServiceUnavailableResponse;
 import io.tagstream.model.settings.Setting;
-import io.tagstream.service.Config;
-import io.tagstream.service.Control;
-import io.tagstream.service.Service;
-import io.tagstream.streams.Observer;
+import io.tagstream.service.client.ModelAdminClient;
+import io.tagstream.service.config.Config;
+import io.tagstream.service.runtime.Service;
+import io.tagstream.streams.common.Observer;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -72,7 +72,7 @@ final class Dashboard implements AutoCloseable {
   }
 
   private void versions(Context call) {
-    try (Control control = new Control(Calls.connection(service))) {
+    try (ModelAdminClient control = new ModelAdminClient(Calls.connection(service))) {
       long before = call.queryParam("before") == null ? Long.MAX_VALUE : number(call, "before");
       Calls.json(
           call,
@@ -81,7 +81,7 @@ final class Dashboard implements AutoCloseable {
   }
 
   private void rollBack(Context call) {
-    try (Control control = new Control(Calls.connection(service))) {
+    try (ModelAdminClient control = new ModelAdminClient(Calls.connection(service))) {
       Calls.json(
           call,
           Map.of("version", control.rollBack(Calls.model(call), number(call, "to")).version()));

@@ -7,7 +7,7 @@ import io.javalin.http.Context;
 import io.javalin.http.ForbiddenResponse;
 import io.javalin.http.UnauthorizedResponse;
 import io.tagstream.data.Refusal;
-import io.tagstream.service.Config;
+import io.tagstream.service.config.Config;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.security.MessageDigest;

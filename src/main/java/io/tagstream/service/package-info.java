@@ -1,2 +1,8 @@
-/** Internal. Configuration, the embedded broker, the service's life, and what the commands do. */
+/**
+ * The process around the applications, and the clients that talk to it. Not part of the library's
+ * API.
+ */
+@NullMarked
 package io.tagstream.service;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,3 +1,8 @@
+/**
+ * The Kafka Streams applications, one to a package. What they share is in {@code common}. Not part
+ * of the library's API.
+ */
+@NullMarked
 package io.tagstream.streams;
 
-/** Internal. The two topologies and their thin processors; they can be built without a broker. */
+import org.jspecify.annotations.NullMarked;

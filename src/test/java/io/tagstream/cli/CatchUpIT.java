@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tagstream.LiveModels;
 import io.tagstream.SequenceTagger;
-import io.tagstream.service.Config;
-import io.tagstream.service.Service;
+import io.tagstream.service.config.Config;
+import io.tagstream.service.runtime.Service;
 import io.tagstream.streams.Samples;
 import java.nio.file.Path;
 import java.time.Duration;

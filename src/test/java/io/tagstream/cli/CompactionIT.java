@@ -7,11 +7,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tagstream.avro.PredictionRecord;
 import io.tagstream.avro.internal.Version;
 import io.tagstream.io.Predictions;
-import io.tagstream.service.Config;
-import io.tagstream.service.Connection;
-import io.tagstream.service.Control;
-import io.tagstream.service.EmbeddedBroker;
-import io.tagstream.service.Service;
+import io.tagstream.service.broker.EmbeddedBroker;
+import io.tagstream.service.client.Connection;
+import io.tagstream.service.client.ModelAdminClient;
+import io.tagstream.service.config.Config;
+import io.tagstream.service.runtime.Service;
 import io.tagstream.streams.Samples;
 import java.io.File;
 import java.io.IOException;
@@ -123,7 +123,7 @@ class CompactionIT extends CommandCase {
   /** Once the learner has taken all that was sent. */
   private long latestVersion(long examples) throws Exception {
     try (Connection connection = new Connection(new Config(), broker.address());
-        Control control = new Control(connection)) {
+        ModelAdminClient control = new ModelAdminClient(connection)) {
       AtomicReference<Version> latest = new AtomicReference<>();
       Await.until(
           "all is learned",
@@ -164,7 +164,7 @@ class CompactionIT extends CommandCase {
     Path large = train(corpus(Samples.noise(8)), "--set", "replay=0");
     long written = 0;
     try (Connection connection = new Connection(new Config(), broker.address());
-        Control control = new Control(connection)) {
+        ModelAdminClient control = new ModelAdminClient(connection)) {
       Service tagger = start("tagger", "warm");
       try (tagger) {
         for (int round = 0; round < ROUNDS; round++) {

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.tagstream.data.Limits;
-import io.tagstream.service.Config;
+import io.tagstream.service.config.Config;
 import io.tagstream.streams.Samples;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;

@@ -2,7 +2,7 @@ package io.tagstream.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tagstream.service.StandInRegistry;
+import io.tagstream.service.registry.StandInRegistry;
 import java.nio.file.Path;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;

@@ -3,8 +3,8 @@ package io.tagstream.cli;
 import static io.tagstream.cli.Outcome.tagstream;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tagstream.service.Config;
-import io.tagstream.service.EmbeddedBroker;
+import io.tagstream.service.broker.EmbeddedBroker;
+import io.tagstream.service.config.Config;
 import io.tagstream.streams.Samples;
 import java.io.IOException;
 import java.nio.file.Path;

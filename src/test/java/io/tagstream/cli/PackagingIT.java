@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import io.tagstream.service.Config;
-import io.tagstream.service.Service;
+import io.tagstream.service.config.Config;
+import io.tagstream.service.runtime.Service;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;

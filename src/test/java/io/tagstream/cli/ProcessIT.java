@@ -7,7 +7,7 @@ import static io.tagstream.streams.Samples.snips;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tagstream.avro.MetricRecord;
-import io.tagstream.streams.Protocol;
+import io.tagstream.streams.common.Protocol;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;

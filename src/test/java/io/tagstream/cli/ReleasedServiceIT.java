@@ -6,7 +6,7 @@ import static io.tagstream.streams.Samples.json;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.tagstream.Released;
-import io.tagstream.service.Config;
+import io.tagstream.service.config.Config;
 import java.io.File;
 import java.io.OutputStream;
 import java.net.URI;

@@ -3,8 +3,8 @@ package io.tagstream.cli;
 import static io.tagstream.cli.Outcome.tagstream;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tagstream.service.SecuredKafka;
-import io.tagstream.service.StandInRegistry;
+import io.tagstream.service.broker.SecuredKafka;
+import io.tagstream.service.registry.StandInRegistry;
 import io.tagstream.streams.Samples;
 import java.io.IOException;
 import java.net.http.HttpClient;

@@ -1,7 +1,7 @@
 package io.tagstream.cli;
 
-import io.tagstream.service.Config;
-import io.tagstream.service.EmbeddedBroker;
+import io.tagstream.service.broker.EmbeddedBroker;
+import io.tagstream.service.config.Config;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -1,9 +1,9 @@
 package io.tagstream.faults;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import io.tagstream.service.Config;
-import io.tagstream.service.Connection;
-import io.tagstream.service.Control;
+import io.tagstream.service.client.Connection;
+import io.tagstream.service.client.ModelAdminClient;
+import io.tagstream.service.config.Config;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -67,7 +67,7 @@ final class FaultRun {
             () -> Set.copyOf(witness.look().deadLetters()).containsAll(traffic.bad()));
         deployment.await("the output is read", witness::isAtEnd);
         try (Connection connection = new Connection(new Config(), deployment.servers());
-            Control control = new Control(connection)) {
+            ModelAdminClient control = new ModelAdminClient(connection)) {
           return new Verdict(
               new Oracle(traffic, witness).judge(control, !options.taggerAtLeastOnce()),
               Traffic.MODELS.stream().mapToInt(model -> traffic.examples(model).size()).sum(),
@@ -94,7 +94,7 @@ final class FaultRun {
         CompletableFuture.runAsync(
             () -> {
               try (Connection connection = new Connection(new Config(), deployment.servers());
-                  Control control = new Control(connection)) {
+                  ModelAdminClient control = new ModelAdminClient(connection)) {
                 control.catchUp(List.of(last));
               }
             });

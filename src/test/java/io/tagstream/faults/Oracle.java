@@ -12,7 +12,7 @@ import io.tagstream.io.Records;
 import io.tagstream.model.serving.Predictor;
 import io.tagstream.model.settings.ModelSettings;
 import io.tagstream.model.training.Model;
-import io.tagstream.service.Control;
+import io.tagstream.service.client.ModelAdminClient;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -41,7 +41,7 @@ final class Oracle {
   }
 
   /** Returns each rule that was broken, with its first cases. */
-  List<String> judge(Control control, boolean repliesOnce) {
+  List<String> judge(ModelAdminClient control, boolean repliesOnce) {
     for (int request = 0; request < questions.size(); request++) {
       List<PredictionRecord> replies = witness.replies(request);
       String status = questions.get(request).bad() ? Predictions.ERROR : Predictions.OK;
@@ -92,7 +92,7 @@ final class Oracle {
         .forEach(value -> require(false, "dead letters", "a good record is there: " + value));
   }
 
-  private void checkModel(String name, Control control) {
+  private void checkModel(String name, ModelAdminClient control) {
     Map<Long, List<Answer>> byExamples = answersByExamples(name, control);
     Model offline = new Model(ModelSettings.of(Map.of()));
     for (String example : traffic.examples(name)) {
@@ -133,7 +133,7 @@ final class Oracle {
   }
 
   /** A model's replies, by the count of examples that its history gives for their version. */
-  private Map<Long, List<Answer>> answersByExamples(String name, Control control) {
+  private Map<Long, List<Answer>> answersByExamples(String name, ModelAdminClient control) {
     Map<Long, Long> examples =
         control.versions(name, Long.MAX_VALUE, Long.MAX_VALUE).stream()
             .collect(Collectors.toMap(Version::getVersion, Version::getExamples));

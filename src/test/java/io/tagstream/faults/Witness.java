@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.tagstream.avro.MetricRecord;
 import io.tagstream.avro.PredictionRecord;
 import io.tagstream.io.Predictions;
-import io.tagstream.streams.Protocol;
+import io.tagstream.streams.common.Protocol;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;

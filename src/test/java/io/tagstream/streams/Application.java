@@ -1,5 +1,6 @@
 package io.tagstream.streams;
 
+import io.tagstream.streams.common.Topic;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
@@ -25,24 +26,24 @@ import org.apache.kafka.streams.state.Stores;
 import org.apache.kafka.streams.test.TestRecord;
 
 /** One topology under the test driver, with all that it has written. */
-final class Application implements AutoCloseable {
+public final class Application implements AutoCloseable {
   static final String ID = "test";
 
   /** The directories in which the driver looks for a task's store and for a global one. */
-  static final String TASK = "0_0";
+  public static final String TASK = "0_0";
 
-  static final String GLOBAL = "global";
+  public static final String GLOBAL = "global";
 
   private final TopologyTestDriver driver;
   private final Clock clock;
   private final Map<Topic, List<TestRecord<byte[], byte[]>>> written = new EnumMap<>(Topic.class);
 
-  Application(Topology topology, Path stateDir) {
+  public Application(Topology topology, Path stateDir) {
     this(topology, stateDir, Clock.systemUTC());
   }
 
   /** The clock gives the driver's start time, and the timestamp of a record that has none. */
-  Application(Topology topology, Path stateDir, Clock clock) {
+  public Application(Topology topology, Path stateDir, Clock clock) {
     this.clock = clock;
     Properties properties = new Properties();
     properties.put(StreamsConfig.APPLICATION_ID_CONFIG, ID);
@@ -51,7 +52,7 @@ final class Application implements AutoCloseable {
   }
 
   /** Puts a store in a state directory, for an application to start on. */
-  static Path withStore(
+  public static Path withStore(
       Path stateDir, String task, String name, List<KeyValue<byte[], byte[]>> entries) {
     KeyValueStore<Bytes, byte[]> store = Stores.persistentKeyValueStore(name).get();
     MockProcessorContext<Void, Void> context =
@@ -63,12 +64,12 @@ final class Application implements AutoCloseable {
     return stateDir;
   }
 
-  void pipe(Topic topic, TestRecord<byte[], byte[]> record) {
+  public void pipe(Topic topic, TestRecord<byte[], byte[]> record) {
     input(topic.title()).pipeInput(record);
   }
 
   /** Gives the application records that were left on one of its repartition topics. */
-  void pipeRepartitioned(String name, List<KeyValue<byte[], byte[]>> records) {
+  public void pipeRepartitioned(String name, List<KeyValue<byte[], byte[]>> records) {
     input(ID + "-" + name + "-repartition").pipeKeyValueList(records);
   }
 
@@ -81,7 +82,7 @@ final class Application implements AutoCloseable {
         Duration.ZERO);
   }
 
-  List<TestRecord<byte[], byte[]>> written(Topic topic) {
+  public List<TestRecord<byte[], byte[]>> written(Topic topic) {
     List<TestRecord<byte[], byte[]>> all =
         written.computeIfAbsent(topic, unused -> new ArrayList<>());
     all.addAll(
@@ -92,11 +93,11 @@ final class Application implements AutoCloseable {
     return List.copyOf(all);
   }
 
-  void advance(Duration time) {
+  public void advance(Duration time) {
     driver.advanceWallClockTime(time);
   }
 
-  Map<String, byte[]> store(String name) {
+  public Map<String, byte[]> store(String name) {
     Map<String, byte[]> entries = new TreeMap<>();
     try (KeyValueIterator<String, byte[]> all =
         driver.<String, byte[]>getKeyValueStore(name).all()) {
@@ -106,14 +107,14 @@ final class Application implements AutoCloseable {
   }
 
   /** Flips a bit in the middle of a stored value. */
-  void damage(String store, String key) {
+  public void damage(String store, String key) {
     byte[] value = store(store).get(key);
     value[value.length / 2] ^= 1;
     driver.<String, byte[]>getKeyValueStore(store).put(key, value);
   }
 
   /** The entries of a store whose keys are bytes. */
-  List<KeyValue<byte[], byte[]>> entries(String name) {
+  public List<KeyValue<byte[], byte[]>> entries(String name) {
     List<KeyValue<byte[], byte[]>> entries = new ArrayList<>();
     try (KeyValueIterator<byte[], byte[]> all =
         driver.<byte[], byte[]>getKeyValueStore(name).all()) {

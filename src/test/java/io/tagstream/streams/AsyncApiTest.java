@@ -8,6 +8,9 @@ import io.tagstream.avro.EventRecord;
 import io.tagstream.avro.ExampleRecord;
 import io.tagstream.avro.FeedbackRecord;
 import io.tagstream.avro.RequestRecord;
+import io.tagstream.streams.common.Topic;
+import io.tagstream.streams.learner.LearnerAndTagger;
+import io.tagstream.streams.learner.LearnerAndTaggerCase;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -61,7 +64,7 @@ class AsyncApiTest {
   @Test
   void itNamesTheHeadersThatDeadLettersHave(@TempDir Path dir) throws IOException {
     JsonNode api = new YAMLMapper().readTree(new File("schemas/asyncapi.yaml"));
-    try (Pipeline pipeline = new Pipeline(dir, PipelineCase.WIRING)) {
+    try (LearnerAndTagger pipeline = new LearnerAndTagger(dir, LearnerAndTaggerCase.WIRING)) {
       pipeline.send(List.of("junk"));
 
       assertThat(api.at("/channels/dead-letters/messages/record/headers/properties").fieldNames())

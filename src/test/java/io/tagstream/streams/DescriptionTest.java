@@ -2,6 +2,12 @@ package io.tagstream.streams;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tagstream.streams.events.EventTopology;
+import io.tagstream.streams.feedback.FeedbackTopology;
+import io.tagstream.streams.learner.LearnerAndTaggerCase;
+import io.tagstream.streams.learner.LearnerTopology;
+import io.tagstream.streams.tagger.ServedModels;
+import io.tagstream.streams.tagger.TaggerTopology;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -24,21 +30,23 @@ class DescriptionTest {
   @Test
   void describesTheLearner() throws IOException {
     assertCurrent(
-        "learner.txt", Topologies.learner(PipelineCase.WIRING, model -> null, Runnable::run));
+        "learner.txt",
+        LearnerTopology.build(LearnerAndTaggerCase.WIRING, model -> null, Runnable::run));
   }
 
   @Test
   void describesFeedback() throws IOException {
-    assertCurrent("feedback.txt", FeedbackTopology.of(PipelineCase.WIRING));
+    assertCurrent("feedback.txt", FeedbackTopology.of(LearnerAndTaggerCase.WIRING));
   }
 
   @Test
   void describesTheTagger() throws IOException {
-    assertCurrent("tagger.txt", Topologies.tagger(PipelineCase.WIRING, new ServedModels()));
+    assertCurrent(
+        "tagger.txt", TaggerTopology.build(LearnerAndTaggerCase.WIRING, new ServedModels()));
   }
 
   @Test
   void describesEventStreams() throws IOException {
-    assertCurrent("events.txt", EventTopology.of(PipelineCase.WIRING, new ServedModels()));
+    assertCurrent("events.txt", EventTopology.of(LearnerAndTaggerCase.WIRING, new ServedModels()));
   }
 }

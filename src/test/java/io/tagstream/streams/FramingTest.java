@@ -1,13 +1,21 @@
 package io.tagstream.streams;
 
-import static io.tagstream.streams.Pipeline.last;
 import static io.tagstream.streams.Samples.json;
+import static io.tagstream.streams.learner.LearnerAndTagger.last;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tagstream.avro.PredictionRecord;
 import io.tagstream.io.Binary;
 import io.tagstream.io.Format;
+import io.tagstream.streams.common.Observer;
+import io.tagstream.streams.common.Protocol;
+import io.tagstream.streams.common.Topic;
+import io.tagstream.streams.common.TopologyContext;
+import io.tagstream.streams.events.EventTopology;
+import io.tagstream.streams.feedback.FeedbackTopology;
+import io.tagstream.streams.learner.LearnerAndTagger;
+import io.tagstream.streams.learner.LearnerAndTaggerCase;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Arrays;
@@ -19,7 +27,7 @@ import org.apache.kafka.streams.test.TestRecord;
 import org.junit.jupiter.api.Test;
 
 /** Records with a schema registry's framing, in the writers' own schemas. */
-class FramingTest extends PipelineCase {
+class FramingTest extends LearnerAndTaggerCase {
   private static final String EXAMPLE =
       "{'type':'record','name':'Theirs','fields':[{'name':'raw','type':'bytes'},"
           + "{'name':'tokens','type':{'type':'array','items':'string'}},"
@@ -30,13 +38,13 @@ class FramingTest extends PipelineCase {
 
   private final MemoryRegistry registry = new MemoryRegistry();
 
-  private Wiring wiring(Format format) {
-    return Pipeline.wiring(format, Map.of()).with(registry, Observer.NONE);
+  private TopologyContext wiring(Format format) {
+    return LearnerAndTagger.wiring(format, Map.of()).with(registry, Observer.NONE);
   }
 
   private void reopen(Format format) {
     pipeline.close();
-    pipeline = new Pipeline(dir, wiring(format));
+    pipeline = new LearnerAndTagger(dir, wiring(format));
   }
 
   private byte[] example(String labels) throws IOException {

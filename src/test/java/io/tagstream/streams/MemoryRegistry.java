@@ -19,10 +19,10 @@ import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.DecoderFactory;
 
 /** A registry in a list, with the writing and reading that a user's serializers do. */
-final class MemoryRegistry implements SchemaRegistry {
-  static final int JSON_SCHEMA = 999;
+public final class MemoryRegistry implements SchemaRegistry {
+  public static final int JSON_SCHEMA = 999;
 
-  final Map<String, Schema> subjects = new HashMap<>();
+  public final Map<String, Schema> subjects = new HashMap<>();
   private final List<Schema> schemas = new ArrayList<>();
 
   @Override
@@ -44,21 +44,21 @@ final class MemoryRegistry implements SchemaRegistry {
     return schemas.indexOf(parsed);
   }
 
-  static byte[] frame(int id, byte[] body) {
+  public static byte[] frame(int id, byte[] body) {
     return ByteBuffer.allocate(5 + body.length).put((byte) 0).putInt(id).put(body).array();
   }
 
   /** Takes the schema, and the value in Avro's JSON encoding, both with single quotes. */
-  static Object datum(Schema schema, String value) throws IOException {
+  public static Object datum(Schema schema, String value) throws IOException {
     return new GenericDatumReader<>(schema)
         .read(null, DecoderFactory.get().jsonDecoder(schema, Samples.json(value)));
   }
 
-  static Schema parse(String schema) {
+  public static Schema parse(String schema) {
     return DocumentCodec.lenientParser().parse(Samples.json(schema));
   }
 
-  byte[] write(String schema, String value) throws IOException {
+  public byte[] write(String schema, String value) throws IOException {
     Schema parsed = parse(schema);
     Object datum = datum(parsed, value);
     return frame(
@@ -66,7 +66,7 @@ final class MemoryRegistry implements SchemaRegistry {
         Binary.bytes(out -> new GenericDatumWriter<>(parsed).write(datum, out)));
   }
 
-  Object read(byte[] framed) throws IOException {
+  public Object read(byte[] framed) throws IOException {
     assertThat(framed[0]).isZero();
     BinaryDecoder in = DecoderFactory.get().binaryDecoder(framed, 5, framed.length - 5, null);
     Object datum =

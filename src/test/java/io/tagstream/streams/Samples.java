@@ -55,7 +55,7 @@ public final class Samples {
   }
 
   /** A JSON array of strings. */
-  static String array(int size, IntFunction<String> element) {
+  public static String array(int size, IntFunction<String> element) {
     return IntStream.range(0, size).mapToObj(element).collect(joining("\",\"", "[\"", "\"]"));
   }
 
@@ -64,18 +64,18 @@ public final class Samples {
     return json("{'model':'%s',", model) + record.substring(1);
   }
 
-  static Model offline(List<String> examples) {
+  public static Model offline(List<String> examples) {
     return learn(new Model(ModelSettings.of(Map.of())), examples);
   }
 
-  static Model learn(Model model, List<String> examples) {
+  public static Model learn(Model model, List<String> examples) {
     for (String example : examples) {
       model.learn(example(example));
     }
     return model;
   }
 
-  static Example example(String line) {
+  public static Example example(String line) {
     return Records.example(Records.EXAMPLES.decode(line.getBytes(UTF_8)));
   }
 }

@@ -7,7 +7,7 @@ import io.tagstream.model.serving.Predictor;
 import io.tagstream.model.settings.Algorithm;
 import io.tagstream.model.settings.ModelSettings;
 import io.tagstream.model.training.Model;
-import io.tagstream.service.Config;
+import io.tagstream.service.config.Config;
 import java.util.List;
 import java.util.Map;
 

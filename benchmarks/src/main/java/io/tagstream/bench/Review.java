@@ -7,7 +7,7 @@ import io.tagstream.eval.Evaluation;
 import io.tagstream.model.serving.Predictor;
 import io.tagstream.model.settings.ModelSettings;
 import io.tagstream.model.training.Model;
-import io.tagstream.streams.ReviewPicker;
+import io.tagstream.streams.feedback.ReviewPicker;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,0 +1,151 @@
+package io.tagstream.service.broker;
+
+import io.tagstream.data.Refusal;
+import io.tagstream.service.config.Config;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.net.BindException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.UnknownHostException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.Properties;
+import java.util.function.Consumer;
+import kafka.server.KafkaConfig;
+import org.apache.kafka.common.Uuid;
+import org.apache.kafka.metadata.storage.Formatter;
+import org.apache.kafka.server.common.MetadataVersion;
+
+/** A real one-node KRaft broker in this process. */
+public final class EmbeddedBroker implements Closeable {
+  private static final int NODE = 1;
+  private static final String CONTROLLER = "CONTROLLER";
+
+  private final DirectoryLock lock;
+  private final KraftNode node;
+  private final String address;
+  private final Path logs;
+
+  public EmbeddedBroker(Config config) throws IOException {
+    this(config, properties -> {});
+  }
+
+  /** Lets a test secure it. */
+  EmbeddedBroker(Config config, Consumer<Properties> amendment) throws IOException {
+    Path dataDir = Path.of(config.text("data-dir"));
+    lock = new DirectoryLock(dataDir, "broker");
+    try {
+      logs = dataDir.resolve("broker").toAbsolutePath().normalize();
+      if (logs.toString().contains(",")) {
+        throw new Refusal(
+            "Kafka cannot keep data under a path with a comma: "
+                + logs
+                + "; choose another --data-dir");
+      }
+      InetAddress host = resolve(config.text("listen"));
+      int port = freePort(host, config.number("kafka-port"));
+      String listener = hostAndPort(host.getHostAddress(), port);
+      String everywhere =
+          host.isAnyLocalAddress()
+              ? hostAndPort(InetAddress.getLocalHost().getHostName(), port)
+              : listener;
+      address = config.has("advertise") ? hostAndPort(config.text("advertise"), port) : everywhere;
+      format();
+      Properties properties = properties(listener);
+      amendment.accept(properties);
+      node = new KraftNode(KafkaConfig.fromProps(properties, false));
+      node.start();
+    } catch (IOException | RuntimeException e) {
+      lock.close();
+      throw e;
+    }
+  }
+
+  /** Where clients reach it. */
+  public String address() {
+    return address;
+  }
+
+  /** Blocks until it has been shut down. */
+  public void awaitEnd() {
+    node.awaitEnd();
+  }
+
+  private static InetAddress resolve(String host) {
+    try {
+      return InetAddress.getByName(host);
+    } catch (UnknownHostException e) {
+      throw new Refusal("cannot listen on " + Refusal.quote(host) + ": no such host");
+    }
+  }
+
+  private static String hostAndPort(String host, int port) {
+    return (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
+  }
+
+  /** The wanted port if it is free, or any free one for 0. */
+  private static int freePort(InetAddress host, int wanted) throws IOException {
+    try (ServerSocket socket = new ServerSocket(wanted, 1, host)) {
+      return socket.getLocalPort();
+    } catch (BindException e) {
+      throw new Refusal(
+          "cannot listen on port "
+              + wanted
+              + " of "
+              + host.getHostAddress()
+              + " ("
+              + e.getMessage()
+              + "); choose another with --kafka-port, or use a running broker with --bootstrap-servers");
+    }
+  }
+
+  /** Formats beside the real directory, so that a crash cannot leave that half done. */
+  private void format() throws IOException {
+    if (Files.exists(logs)) {
+      return;
+    }
+    Path fresh = Files.createTempDirectory(logs.getParent(), "formatting");
+    try {
+      new Formatter()
+          .setPrintStream(new PrintStream(OutputStream.nullOutputStream()))
+          .setNodeId(NODE)
+          .setClusterId(Uuid.randomUuid().toString())
+          .setReleaseVersion(MetadataVersion.latestProduction())
+          .setControllerListenerName(CONTROLLER)
+          .addDirectory(fresh.toString())
+          .setMetadataLogDirectory(fresh.toString())
+          .run();
+    } catch (Exception e) {
+      throw new IOException("cannot format " + logs + ": " + e.getMessage(), e);
+    }
+    Files.move(fresh, logs, StandardCopyOption.ATOMIC_MOVE);
+  }
+
+  private Properties properties(String listener) throws IOException {
+    InetAddress loopback = InetAddress.getLoopbackAddress();
+    String controller = hostAndPort(loopback.getHostAddress(), freePort(loopback, 0));
+    Properties properties = new Properties();
+    try (InputStream fixed = EmbeddedBroker.class.getResourceAsStream("broker.properties")) {
+      properties.load(fixed);
+    }
+    properties.put("node.id", Integer.toString(NODE));
+    properties.put("log.dirs", logs.toString());
+    properties.put("listeners", "PLAINTEXT://" + listener + "," + CONTROLLER + "://" + controller);
+    properties.put("advertised.listeners", "PLAINTEXT://" + address);
+    properties.put("controller.listener.names", CONTROLLER);
+    properties.put("controller.quorum.voters", NODE + "@" + controller);
+    return properties;
+  }
+
+  @Override
+  public void close() throws IOException {
+    try (lock) {
+      node.stop();
+    }
+  }
+}

@@ -1,0 +1,110 @@
+package io.tagstream.service.broker;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import kafka.server.BrokerServer;
+import kafka.server.ControllerServer;
+import kafka.server.KafkaConfig;
+import kafka.server.KafkaRaftServer;
+import kafka.server.Server;
+import kafka.server.SharedServer;
+import kafka.server.StandardFaultHandlerFactory;
+import org.apache.kafka.common.message.RequestHeaderData;
+import org.apache.kafka.common.security.auth.KafkaPrincipal;
+import org.apache.kafka.common.utils.Time;
+import org.apache.kafka.common.utils.Timer;
+import org.apache.kafka.controller.ControllerRequestContext;
+import org.apache.kafka.image.MetadataImage;
+import org.apache.kafka.raft.QuorumConfig;
+import org.apache.kafka.server.ServerSocketFactory;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A controller and its only broker, which never loses the lead of a partition while it runs. Kafka
+ * 4.4 takes a partition without a leader for deleted, and completes a transaction without writing
+ * its marker there, which blocks that partition for good. {@link KafkaRaftServer} would let the
+ * broker lead under its last registration, until that expires.
+ */
+final class KraftNode {
+  private static final Duration PATIENCE = Duration.ofMinutes(1);
+  private static final long RETRY_MILLIS = 10;
+
+  private final int id;
+  private final ControllerServer controller;
+  private final BrokerServer broker;
+
+  KraftNode(KafkaConfig config) {
+    id = config.nodeId();
+    var stored =
+        KafkaRaftServer.initializeLogDirs(config, LoggerFactory.getLogger(Server.class), "");
+    SharedServer shared =
+        new SharedServer(
+            config,
+            stored._1(),
+            Time.SYSTEM,
+            Server.initializeMetrics(config, Time.SYSTEM, stored._1().clusterId().orElseThrow()),
+            CompletableFuture.completedFuture(
+                QuorumConfig.parseVoterConnections(config.quorumConfig().voters())),
+            List.of(),
+            new StandardFaultHandlerFactory(),
+            ServerSocketFactory.INSTANCE);
+    controller = new ControllerServer(shared, KafkaRaftServer.configSchema(), stored._2());
+    broker = new BrokerServer(shared);
+  }
+
+  void start() throws IOException {
+    controller.startup();
+    boolean started = false;
+    try {
+      dropLastRegistration();
+      broker.startup();
+      started = true;
+    } finally {
+      if (!started) {
+        controller.shutdown();
+      }
+    }
+  }
+
+  private void dropLastRegistration() throws IOException {
+    ControllerRequestContext context =
+        new ControllerRequestContext(
+            new RequestHeaderData(), KafkaPrincipal.ANONYMOUS, OptionalLong.empty());
+    Timer timer = Time.SYSTEM.timer(PATIENCE);
+    while (mayBeRegistered()) {
+      // It is refused until the controller is active, and once it has been done.
+      Throwable refusal =
+          controller
+              .controller()
+              .unregisterBroker(context, id)
+              .orTimeout(timer.remainingMs(), TimeUnit.MILLISECONDS)
+              .handle((done, cause) -> cause)
+              .join();
+      timer.sleep(RETRY_MILLIS);
+      if (timer.isExpired()) {
+        throw new IOException("the embedded broker cannot register anew: " + refusal, refusal);
+      }
+    }
+  }
+
+  /** Goes by the metadata that the broker would start from. */
+  private boolean mayBeRegistered() {
+    MetadataImage image = controller.metadataCache().currentImage();
+    return image.isEmpty() || image.cluster().broker(id) != null;
+  }
+
+  void awaitEnd() {
+    broker.awaitShutdown();
+    controller.awaitShutdown();
+  }
+
+  void stop() {
+    broker.shutdown();
+    controller.shutdown();
+    awaitEnd();
+  }
+}

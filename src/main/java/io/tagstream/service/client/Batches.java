@@ -1,0 +1,100 @@
+package io.tagstream.service.client;
+
+import io.tagstream.io.corpus.Corpus;
+import io.tagstream.io.corpus.common.Entry;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Works through a corpus on every core, in constant memory, and hands over the results in order.
+ */
+public final class Batches {
+  private static final int CORES = Runtime.getRuntime().availableProcessors();
+  private static final int MAX_BATCH_BYTES = 64 << 10;
+
+  /** Receives a batch's results. */
+  public interface Receiver<R> {
+    void accept(List<Entry> entries, R results) throws IOException;
+  }
+
+  private record Done<R>(List<Entry> entries, R results) {}
+
+  private Batches() {}
+
+  /** The work is done on other threads, and the receiver runs on this one. */
+  public static <R> void run(Corpus corpus, Function<List<Entry>, R> work, Receiver<R> receiver)
+      throws IOException {
+    BlockingQueue<Future<@Nullable Done<R>>> queue = new ArrayBlockingQueue<>(2 * CORES);
+    ExecutorService threads = Executors.newFixedThreadPool(CORES + 1, Batches::daemon);
+    try {
+      threads.submit(
+          () ->
+              read(
+                  corpus,
+                  batch -> threads.submit(() -> new Done<>(batch, work.apply(batch))),
+                  queue));
+      for (Done<R> done = queue.take().get(); done != null; done = queue.take().get()) {
+        receiver.accept(done.entries, done.results);
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new InterruptedIOException();
+    } catch (ExecutionException e) {
+      if (e.getCause() instanceof IOException cause) {
+        throw cause;
+      }
+      if (e.getCause() instanceof Error cause) {
+        throw cause;
+      }
+      throw e.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(e);
+    } finally {
+      threads.shutdownNow();
+    }
+  }
+
+  /** Queues a future for each batch, then one that is null or holds what stopped the reading. */
+  private static <T> boolean read(
+      Corpus corpus,
+      Function<List<Entry>, Future<@Nullable T>> start,
+      BlockingQueue<Future<@Nullable T>> queue)
+      throws InterruptedException {
+    List<Entry> batch = new ArrayList<>();
+    CompletableFuture<@Nullable T> end = CompletableFuture.completedFuture(null);
+    try {
+      long batchStart = 0;
+      for (Entry entry = corpus.next(); entry != null; entry = corpus.next()) {
+        batch.add(entry);
+        // A pipe that has run dry may stay so, and what it has given should not wait.
+        if (corpus.bytesRead() - batchStart >= MAX_BATCH_BYTES || !corpus.isReady()) {
+          queue.put(start.apply(batch));
+          batch = new ArrayList<>();
+          batchStart = corpus.bytesRead();
+        }
+      }
+    } catch (IOException | RuntimeException | Error e) {
+      end = CompletableFuture.failedFuture(e);
+    }
+    if (!batch.isEmpty()) {
+      queue.put(start.apply(batch));
+    }
+    queue.put(end);
+    return true;
+  }
+
+  private static Thread daemon(Runnable task) {
+    Thread thread = new Thread(task, "corpus");
+    thread.setDaemon(true);
+    return thread;
+  }
+}

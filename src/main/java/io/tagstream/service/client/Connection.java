@@ -1,0 +1,246 @@
+package io.tagstream.service.client;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.tagstream.avro.PredictionRecord;
+import io.tagstream.avro.RequestRecord;
+import io.tagstream.data.Limits;
+import io.tagstream.data.Refusal;
+import io.tagstream.io.Codec;
+import io.tagstream.io.Format;
+import io.tagstream.io.Predictions;
+import io.tagstream.io.Records;
+import io.tagstream.io.RegistryFraming;
+import io.tagstream.io.SchemaRegistry;
+import io.tagstream.service.cluster.Cluster;
+import io.tagstream.service.cluster.TopicPlan;
+import io.tagstream.service.config.Config;
+import io.tagstream.service.config.Role;
+import io.tagstream.service.registry.RestRegistry;
+import io.tagstream.streams.common.Protocol;
+import io.tagstream.streams.common.Topic;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.avro.Schema;
+import org.apache.avro.specific.SpecificRecordBase;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.jspecify.annotations.Nullable;
+
+/** A command's link to a running service, through its topics alone. */
+public final class Connection implements AutoCloseable {
+  /** Marks a command's own records, so that it knows their replies and dead letters. */
+  static final String SENDER_HEADER = "tagstream.sender";
+
+  private static final Duration STARTING_UP = Duration.ofSeconds(10);
+
+  /** Room in a message for its key and headers. */
+  private static final int WRAPPING_BYTES = 8 << 10;
+
+  private final Map<Topic, Integer> room;
+  private final Config config;
+  private final Cluster cluster;
+  private final @Nullable RestRegistry registry;
+  private final KafkaProducer<byte[], byte[]> producer;
+  private final AtomicReference<Exception> failure = new AtomicReference<>();
+
+  public Connection(Config config) {
+    this(config, config.clientServers());
+  }
+
+  public Connection(Config config, String servers) {
+    this(config, servers, Cluster.REACH);
+  }
+
+  public Connection(Config config, String servers, Duration patience) {
+    this.room = new ConcurrentHashMap<>();
+    this.config = config;
+    this.registry = RestRegistry.of(config.kafka().ofRegistry());
+    this.cluster = new Cluster(servers, config.kafka(), patience);
+    this.producer =
+        new KafkaProducer<>(
+            cluster.client(
+                "producer",
+                Map.of(
+                    "compression.type",
+                    "lz4",
+                    "batch.size",
+                    128 << 10,
+                    "max.request.size",
+                    TopicPlan.MAX_MESSAGE_BYTES,
+                    "enable.metrics.push",
+                    false)),
+            new ByteArraySerializer(),
+            new ByteArraySerializer());
+  }
+
+  private Connection(Connection shared) {
+    this.room = shared.room;
+    this.config = shared.config;
+    this.registry = shared.registry;
+    this.cluster = shared.cluster;
+    this.producer = shared.producer;
+  }
+
+  /** The same clients for other work, whose failures are its own. It needs no closing. */
+  public Connection share() {
+    return new Connection(this);
+  }
+
+  public Cluster cluster() {
+    return cluster;
+  }
+
+  public SchemaRegistry registry() {
+    return registry == null ? SchemaRegistry.NONE : registry;
+  }
+
+  public void register(String topic, Schema schema) {
+    requireNonNull(registry).register(topic, schema);
+  }
+
+  public void checkRegistry() {
+    if (registry != null) {
+      registry.checkAccess();
+    }
+  }
+
+  /** A value from a topic, in any encoding. */
+  public <T extends SpecificRecordBase> T decode(Codec<T> codec, byte[] value) {
+    return codec.decode(RegistryFraming.toPlainJson(value, registry()));
+  }
+
+  /** The count of a topic's partitions; refuses if the service has never created it. */
+  int partitions(Topic topic) {
+    int partitions = cluster.partitions(config.topic(topic));
+    if (partitions == 0) {
+      throw new Refusal(
+          "topic "
+              + config.topic(topic)
+              + " does not exist at "
+              + cluster.servers()
+              + "; 'tagstream run' creates it. Is --prefix right?");
+    }
+    return partitions;
+  }
+
+  /**
+   * Refuses to go on without the application, so that nothing is left for it to act on much later.
+   */
+  void require(Role role) {
+    partitions(Topic.COMMANDS);
+    Instant deadline = Instant.now().plus(STARTING_UP);
+    while (!cluster.hasMembers(config.applicationId(role))) {
+      if (Instant.now().isAfter(deadline)) {
+        throw new Refusal(
+            "no "
+                + role.title()
+                + " is running at "
+                + cluster.servers()
+                + "; start one with 'tagstream run'");
+      }
+      Cluster.pause();
+    }
+  }
+
+  Inbox open(Topic topic) {
+    partitions(topic);
+    return new Inbox(cluster, config.topic(topic));
+  }
+
+  KafkaConsumer<byte[], byte[]> reader(Topic topic) {
+    return cluster.reader(config.topic(topic));
+  }
+
+  String applicationId(Role role) {
+    return config.applicationId(role);
+  }
+
+  /** The longest value that can go to a topic. A longer one would fail the whole connection. */
+  int room(Topic topic) {
+    return room.computeIfAbsent(
+        topic, unused -> cluster.maxMessageBytes(config.topic(topic)) - WRAPPING_BYTES);
+  }
+
+  /** The value, unless it is too long for the topic or for the service. */
+  byte[] checked(Topic topic, byte[] value) {
+    Limits.check(
+        value.length,
+        Math.min(room(topic), Limits.RECORD_BYTES),
+        "bytes in a record for topic " + config.topic(topic));
+    return value;
+  }
+
+  void send(
+      Topic topic,
+      @Nullable Integer partition,
+      @Nullable String key,
+      byte @Nullable [] value,
+      Map<String, String> headers) {
+    ProducerRecord<byte[], byte[]> record =
+        new ProducerRecord<>(
+            config.topic(topic), partition, key == null ? null : key.getBytes(UTF_8), value);
+    headers.forEach((name, text) -> record.headers().add(name, text.getBytes(UTF_8)));
+    producer.send(record, (written, cause) -> failure.compareAndSet(null, cause));
+    checkDelivery();
+  }
+
+  /** Sends a value without waiting for the brokers. One that is too long is refused. */
+  public void send(Topic topic, @Nullable String key, byte[] value) {
+    send(topic, null, key, checked(topic, value), Map.of());
+  }
+
+  /**
+   * Puts a request that this process has answered on the topics, with that answer, for feedback and
+   * review. The tagger does not answer it again, as it might by then serve another version.
+   */
+  public void sendAnswered(RequestRecord request, PredictionRecord reply) {
+    byte[] asked = checked(Topic.REQUESTS, Records.REQUESTS.encode(request, Format.JSON));
+    send(Topic.PREDICTIONS, null, null, encode(reply), Map.of());
+    send(Topic.REQUESTS, null, null, asked, Map.of(Protocol.ANSWERED_HEADER, "http"));
+  }
+
+  private byte[] encode(PredictionRecord reply) {
+    byte[] value;
+    try {
+      value = Predictions.CODEC.encode(reply, config.format(), room(Topic.PREDICTIONS));
+    } catch (Refusal tooLarge) {
+      PredictionRecord failed = Predictions.failed(Predictions.ERROR, Protocol.REPLY_TOO_LARGE);
+      failed.setId(reply.getId());
+      failed.setModel(reply.getModel());
+      value = Predictions.CODEC.encode(failed, config.format());
+    }
+    return config.format() == Format.REGISTRY
+        ? RegistryFraming.reframe(
+            value, registry().id(config.topic(Topic.PREDICTIONS), reply.getSchema()))
+        : value;
+  }
+
+  /** Returns once the brokers have all that was sent. */
+  public void flush() {
+    producer.flush();
+    checkDelivery();
+  }
+
+  private void checkDelivery() {
+    Exception cause = failure.get();
+    if (cause != null) {
+      throw new Refusal("cannot write to " + cluster.servers() + ": " + cause.getMessage());
+    }
+  }
+
+  @Override
+  public void close() {
+    producer.close(Duration.ZERO);
+    cluster.close();
+    if (registry != null) {
+      registry.close();
+    }
+  }
+}

@@ -1,0 +1,95 @@
+package io.tagstream.service.client;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.tagstream.avro.MetricRecord;
+import io.tagstream.avro.RequestRecord;
+import io.tagstream.data.ModelName;
+import io.tagstream.eval.Counts;
+import io.tagstream.io.Format;
+import io.tagstream.io.Records;
+import io.tagstream.io.corpus.Corpus;
+import io.tagstream.io.corpus.common.CorpusOptions;
+import io.tagstream.io.corpus.common.Entry;
+import io.tagstream.streams.common.Protocol;
+import io.tagstream.streams.common.Topic;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Feeds the bundled corpus to the default model in stages, and reads each stage's score off the
+ * metrics topic.
+ */
+public final class DemoFeed implements Closeable {
+  private static final String RESOURCES = "/io/tagstream/service/demo/";
+  private static final String CORPUS = "snips-sample.jsonl";
+
+  private final Connection connection;
+  private final Corpus corpus;
+  private final Sender sender;
+  private final Inbox metrics;
+
+  public DemoFeed(Connection connection) throws IOException {
+    this.connection = connection;
+    corpus =
+        Corpus.open(
+            CORPUS,
+            requireNonNull(DemoFeed.class.getResourceAsStream(RESOURCES + CORPUS)),
+            CorpusOptions.AUTOMATIC,
+            true);
+    sender = new Sender(connection);
+    metrics = connection.open(Topic.METRICS);
+  }
+
+  /** Sends up to so many examples, waits until they are served, and returns the score on them. */
+  public Counts next(int size) throws IOException {
+    for (int i = 0; i < size; i++) {
+      Entry entry = corpus.next();
+      if (entry != null) {
+        sender.send(entry, ModelName.DEFAULT, corpus.place(entry));
+      }
+    }
+    sender.await(
+        refusal -> {
+          throw refusal;
+        });
+    List<Counts> windows = new ArrayList<>();
+    metrics.drain(
+        record -> {
+          MetricRecord window = connection.decode(Protocol.METRICS, record.value());
+          if (window.getModel().equals(ModelName.DEFAULT)) {
+            windows.add(new Counts(window.getGold(), window.getFound(), window.getCorrect()));
+          }
+        });
+    return windows.stream().reduce(Counts.NONE, Counts::plus);
+  }
+
+  /** Asks about sentences that the model has not seen, so that some come up for review. */
+  public void ask() throws IOException {
+    try (InputStream in =
+        requireNonNull(DemoFeed.class.getResourceAsStream(RESOURCES + "questions.txt"))) {
+      List<String> questions = new String(in.readAllBytes(), UTF_8).lines().toList();
+      for (int i = 0; i < questions.size(); i++) {
+        RequestRecord request = Records.textRequest(questions.get(i));
+        request.setId("demo-" + (i + 1));
+        connection.send(Topic.REQUESTS, null, Records.REQUESTS.encode(request, Format.JSON));
+      }
+    }
+    connection.flush();
+  }
+
+  public long sent() {
+    return sender.flush();
+  }
+
+  @Override
+  public void close() throws IOException {
+    metrics.close();
+    sender.close();
+    corpus.close();
+  }
+}

@@ -1,0 +1,86 @@
+package io.tagstream.service.client;
+
+import io.tagstream.data.Refusal;
+import io.tagstream.service.cluster.Cluster;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/** Reads what is committed to a topic from the moment of opening. */
+final class Inbox implements AutoCloseable {
+  private static final Duration POLL = Duration.ofMillis(250);
+  private static final Duration CHECK_AFTER = Duration.ofSeconds(2);
+  private static final Duration PATIENCE = Duration.ofSeconds(60);
+
+  private final Cluster cluster;
+  private final KafkaConsumer<byte[], byte[]> consumer;
+  private final Deque<ConsumerRecord<byte[], byte[]>> received = new ArrayDeque<>();
+
+  Inbox(Cluster cluster, String topic) {
+    this.cluster = cluster;
+    this.consumer = cluster.reader(topic);
+    consumer.endOffsets(consumer.assignment()).forEach(consumer::seek);
+  }
+
+  /**
+   * The next record that the reader makes something of. It waits for as long as the application
+   * that should answer is running, and a while longer in case that is only restarting.
+   */
+  <T> T next(String application, Function<ConsumerRecord<byte[], byte[]>, @Nullable T> reader) {
+    Instant alive = Instant.now();
+    Instant checked = alive;
+    while (true) {
+      while (!received.isEmpty()) {
+        T found = reader.apply(received.removeFirst());
+        if (found != null) {
+          return found;
+        }
+      }
+      consumer.poll(POLL).forEach(received::add);
+      if (Instant.now().isAfter(checked.plus(CHECK_AFTER))) {
+        checked = Instant.now();
+        alive = cluster.hasMembers(application) ? checked : alive;
+        if (checked.isAfter(alive.plus(PATIENCE))) {
+          throw new Refusal(
+              "no answer: "
+                  + application
+                  + " has not been running for "
+                  + PATIENCE.toSeconds()
+                  + " s");
+        }
+      }
+    }
+  }
+
+  /** Reads all that has been written so far, waiting for transactions that are still open. */
+  void drain(Consumer<ConsumerRecord<byte[], byte[]>> reader) {
+    Instant deadline = Instant.now().plus(PATIENCE);
+    for (Map.Entry<TopicPartition, Long> end :
+        cluster.endOffsets(consumer.assignment()).entrySet()) {
+      for (long at = consumer.position(end.getKey()); at < end.getValue(); ) {
+        consumer.poll(Duration.ofMillis(20)).forEach(reader);
+        long reached = consumer.position(end.getKey());
+        deadline = reached > at ? Instant.now().plus(PATIENCE) : deadline;
+        at = reached;
+        if (Instant.now().isAfter(deadline)) {
+          throw new Refusal(
+              "cannot read " + end.getKey().topic() + " to its end at " + cluster.servers());
+        }
+      }
+    }
+  }
+
+  @Override
+  public void close() {
+    consumer.close(CloseOptions.timeout(Duration.ZERO));
+  }
+}

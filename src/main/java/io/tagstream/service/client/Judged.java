@@ -1,0 +1,82 @@
+package io.tagstream.service.client;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.tagstream.avro.PredictionRecord;
+import io.tagstream.avro.RequestRecord;
+import io.tagstream.data.Example;
+import io.tagstream.data.Refusal;
+import io.tagstream.io.Predictions;
+import io.tagstream.io.Records;
+import io.tagstream.io.corpus.common.Entry;
+import io.tagstream.model.serving.Predictor;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** An example beside the labels or tags predicted for it. */
+public record Judged(Example gold, List<String> predicted) {
+
+  public static List<Attempt<Judged>> by(Predictor predictor, List<Entry> entries) {
+    return Attempt.each(
+        entries,
+        entry -> {
+          Example gold = entry.example();
+          return new Judged(gold, predictor.labelsFor(gold));
+        });
+  }
+
+  /**
+   * Through a tagger, asking the named model or else each entry's own. A missing model stops the
+   * whole run.
+   */
+  public static List<Attempt<Judged>> by(
+      Tagger tagger, @Nullable String model, List<Entry> entries) {
+    List<PredictionRecord> replies =
+        tagger.tagAll(
+            entries,
+            entry -> {
+              RequestRecord request = Records.record(entry.example().input());
+              request.setModel(model == null ? entry.model() : model);
+              return request;
+            });
+    for (PredictionRecord reply : replies) {
+      if (reply.getStatus().equals(Predictions.NO_MODEL)) {
+        throw new Refusal(reply.getError());
+      }
+    }
+    Iterator<PredictionRecord> inOrder = replies.iterator();
+    return Attempt.each(
+        entries,
+        entry -> {
+          PredictionRecord reply = inOrder.next();
+          if (reply.getLabels() == null) {
+            throw new Refusal(reply.getError());
+          }
+          Example gold = entry.example();
+          if ((gold.tags() == null) != (reply.getTags() == null)) {
+            throw new Refusal(
+                gold.tags() == null
+                    ? "the model gives tags, and the example has a label for each item"
+                    : "the model gives a label for each item, and the example has tags");
+          }
+          return new Judged(gold, requireNonNullElse(reply.getTags(), reply.getLabels()));
+        });
+  }
+
+  /** From conlleval's input, where the gold labels come just before the predicted ones. */
+  public static List<Attempt<Judged>> fromColumns(List<Entry> entries) {
+    return Attempt.each(
+        entries,
+        entry -> {
+          Example row = entry.example();
+          List<List<String>> columns = row.input().columns();
+          if (columns.isEmpty() || row.isPartial()) {
+            throw new Refusal("each row needs a token, a gold label and a predicted label");
+          }
+          Example gold = new Example(row.input(), new ArrayList<>(columns.get(columns.size() - 1)));
+          return new Judged(gold, row.labels().stream().map(String::valueOf).toList());
+        });
+  }
+}

@@ -1,0 +1,266 @@
+package io.tagstream.service.client;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.tagstream.avro.internal.Command;
+import io.tagstream.avro.internal.CommandKind;
+import io.tagstream.avro.internal.ModelDescription;
+import io.tagstream.avro.internal.Reply;
+import io.tagstream.avro.internal.SettingsChange;
+import io.tagstream.avro.internal.Version;
+import io.tagstream.data.Refusal;
+import io.tagstream.io.AtomicFile;
+import io.tagstream.model.training.ModelFile;
+import io.tagstream.service.cluster.Cluster;
+import io.tagstream.service.config.Role;
+import io.tagstream.streams.common.Parts;
+import io.tagstream.streams.common.Protocol;
+import io.tagstream.streams.common.Topic;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.LongPredicate;
+import org.jspecify.annotations.Nullable;
+
+/** The commands that a running service answers. */
+public final class ModelAdminClient implements AutoCloseable {
+  /** How long a tagger may take over one version. */
+  private static final Duration LOADING = Duration.ofMinutes(2);
+
+  /**
+   * What every tagger serves.
+   *
+   * @param held if the gate holds a later version back, how many more examples that has
+   */
+  public record Served(long version, @Nullable Long held) {}
+
+  private final Connection connection;
+  private final Inbox replies;
+
+  public ModelAdminClient(Connection connection) {
+    this.connection = connection;
+    this.replies = connection.open(Topic.REPLIES);
+  }
+
+  /** The served models, without checksums. */
+  public List<ModelDescription> list() {
+    connection.require(Role.TAGGER);
+    return askTagger(command(CommandKind.LIST, ""), 0);
+  }
+
+  /** A served model with its checksum. */
+  public ModelDescription show(String model) {
+    connection.require(Role.TAGGER);
+    Command command = command(CommandKind.DESCRIBE, model);
+    command.setNumber(1);
+    return askTagger(command, 0).stream()
+        .findFirst()
+        .orElseThrow(() -> new Refusal(Protocol.noModel(model)));
+  }
+
+  public void export(String model, Path file, boolean withReservoir) throws IOException {
+    AtomicFile.checkPlace(file);
+    Command command = ask(CommandKind.EXPORT, model, withReservoir ? 0 : 1);
+    AtomicFile.write(
+        file,
+        out -> {
+          long parts = 0;
+          for (Reply reply = reply(command, Role.LEARNER);
+              reply.getPart() != null;
+              reply = reply(command, Role.LEARNER)) {
+            if (reply.getVersion() != parts++) {
+              throw new Refusal("the learner restarted during the export; run it again");
+            }
+            out.write(Protocol.bytes(reply.getPart()));
+          }
+        });
+  }
+
+  public Served importModel(Path file, String model) throws IOException {
+    ModelFile.verify(file);
+    try (InputStream in = Files.newInputStream(file)) {
+      return served(upload(CommandKind.IMPORT, model, in));
+    }
+  }
+
+  /** Changes a live model's settings. */
+  public Served configure(String model, Map<String, String> changes) throws IOException {
+    byte[] encoded = Protocol.SETTINGS.encode(new SettingsChange(changes));
+    return served(upload(CommandKind.CONFIGURE, model, new ByteArrayInputStream(encoded)));
+  }
+
+  /** Sends a command, after the parts of what it needs. */
+  private Command upload(CommandKind kind, String model, InputStream in) throws IOException {
+    connection.require(Role.LEARNER);
+    Command command = command(CommandKind.PART, model);
+    for (byte[] part = in.readNBytes(Parts.PART_BYTES);
+        part.length > 0;
+        part = in.readNBytes(Parts.PART_BYTES)) {
+      command.setData(ByteBuffer.wrap(part));
+      send(command, null);
+      command.setNumber(command.getNumber() + 1);
+    }
+    command.setKind(kind);
+    command.setData(ByteBuffer.allocate(0));
+    send(command, null);
+    return command;
+  }
+
+  /** The kept versions before one, newest first: at least so many, if there are that many. */
+  public List<Version> versions(String model, long before, long count) {
+    List<Version> versions = new ArrayList<>();
+    for (long bound = before; versions.size() < count; ) {
+      List<Version> page =
+          reply(ask(CommandKind.VERSIONS, model, bound), Role.LEARNER).getVersions();
+      if (page.isEmpty()) {
+        break;
+      }
+      versions.addAll(page);
+      bound = page.get(page.size() - 1).getVersion();
+    }
+    return versions;
+  }
+
+  public Served rollBack(String model, long version) {
+    return served(ask(CommandKind.ROLLBACK, model, version));
+  }
+
+  /** Returns once no tagger serves the model. */
+  public void delete(String model) {
+    long deleted = reply(ask(CommandKind.DELETE, model, 0), Role.LEARNER).getVersion();
+    awaitTaggers(model, deleted, served -> served == 0 || served > deleted);
+  }
+
+  private Command ask(CommandKind kind, String model, long number) {
+    connection.require(Role.LEARNER);
+    Command command = command(kind, model);
+    command.setNumber(number);
+    send(command, null);
+    return command;
+  }
+
+  /**
+   * Returns once all that was sent to these models on this connection is served, held or refused.
+   */
+  public Map<String, Served> catchUp(Collection<String> models) {
+    connection.require(Role.LEARNER);
+    Map<String, String> modelsById = new HashMap<>();
+    for (String model : models) {
+      String id = UUID.randomUUID().toString();
+      modelsById.put(id, model);
+      connection.send(Topic.EXAMPLES, null, model, null, Map.of(Protocol.BARRIER_HEADER, id));
+    }
+    // All are read before any tagger is asked, as waiting for its answer would pass over them.
+    Map<String, Reply> answers = new HashMap<>();
+    while (!modelsById.isEmpty()) {
+      Reply reply = reply(modelsById.keySet(), Role.LEARNER);
+      answers.put(requireNonNull(modelsById.remove(reply.getId())), reply);
+    }
+    Map<String, Served> served = new HashMap<>();
+    answers.forEach((model, reply) -> served.put(model, served(model, reply)));
+    return served;
+  }
+
+  private Served served(Command command) {
+    return served(command.getModel(), reply(command, Role.LEARNER));
+  }
+
+  /** Waits for every tagger to hold the version that the learner's answer names. */
+  private Served served(String model, Reply reply) {
+    if (reply.getVersion() > 0) {
+      awaitTaggers(model, reply.getVersion(), served -> served >= reply.getVersion());
+    }
+    return new Served(reply.getVersion(), reply.getHeld());
+  }
+
+  private void awaitTaggers(String model, long version, LongPredicate reached) {
+    connection.require(Role.TAGGER);
+    for (int partition = connection.partitions(Topic.COMMANDS) - 1; partition >= 0; partition--) {
+      awaitTagger(model, version, reached, partition);
+    }
+  }
+
+  private void awaitTagger(String model, long version, LongPredicate reached, int partition) {
+    long served = -1;
+    Instant deadline = Instant.MAX;
+    while (true) {
+      long now =
+          askTagger(command(CommandKind.DESCRIBE, model), partition).stream()
+              .mapToLong(ModelDescription::getVersion)
+              .sum();
+      if (reached.test(now)) {
+        return;
+      }
+      deadline = now > served ? Instant.now().plus(LOADING) : deadline;
+      served = now;
+      if (Instant.now().isAfter(deadline)) {
+        throw new Refusal(
+            "a tagger is stuck at version "
+                + served
+                + " of "
+                + model
+                + ", short of "
+                + version
+                + "; see its log");
+      }
+      Cluster.pause();
+    }
+  }
+
+  private List<ModelDescription> askTagger(Command command, int partition) {
+    send(command, partition);
+    List<ModelDescription> models = new ArrayList<>();
+    for (Reply reply = reply(command, Role.TAGGER);
+        reply.getModel() != null;
+        reply = reply(command, Role.TAGGER)) {
+      models.add(reply.getModel());
+    }
+    return models;
+  }
+
+  private static Command command(CommandKind kind, String model) {
+    return Protocol.command(UUID.randomUUID().toString(), kind, model);
+  }
+
+  private void send(Command command, @Nullable Integer partition) {
+    connection.send(
+        Topic.COMMANDS, partition, command.getModel(), Protocol.COMMANDS.encode(command), Map.of());
+  }
+
+  private Reply reply(Command command, Role from) {
+    return reply(Set.of(command.getId()), from);
+  }
+
+  private Reply reply(Set<String> ids, Role from) {
+    connection.flush();
+    Reply reply =
+        replies.next(
+            connection.applicationId(from),
+            record ->
+                record.key() != null && ids.contains(new String(record.key(), UTF_8))
+                    ? Protocol.REPLIES.decode(record.value())
+                    : null);
+    if (reply.getError() != null) {
+      throw new Refusal(reply.getError());
+    }
+    return reply;
+  }
+
+  @Override
+  public void close() {
+    replies.close();
+  }
+}

@@ -1,0 +1,123 @@
+package io.tagstream.service.client;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.tagstream.avro.ExampleRecord;
+import io.tagstream.data.ModelName;
+import io.tagstream.data.Refusal;
+import io.tagstream.io.Format;
+import io.tagstream.io.Records;
+import io.tagstream.io.corpus.common.Entry;
+import io.tagstream.streams.common.Protocol;
+import io.tagstream.streams.common.Topic;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.UUID;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Produces examples in order, keyed by their model. */
+public final class Sender implements AutoCloseable {
+  private static final String PLACE_HEADER = "tagstream.place";
+
+  private final Connection connection;
+  private final String id = UUID.randomUUID().toString();
+
+  /** Examples sent without fault, by model. */
+  private final Map<String, Long> models = new LinkedHashMap<>();
+
+  private final @Nullable Inbox deadLetters;
+
+  public Sender(Connection connection) {
+    this(connection, true);
+  }
+
+  /** One that will not {@link #await} is quicker to make. */
+  public Sender(Connection connection, boolean awaits) {
+    this.connection = connection;
+    connection.partitions(Topic.EXAMPLES);
+    this.deadLetters = awaits ? connection.open(Topic.DEAD_LETTERS) : null;
+  }
+
+  /**
+   * Sends an entry to the given model, or else its own. A bad one goes on to the dead letters, as
+   * much of it as the topic takes, and is refused.
+   */
+  public void send(Entry entry, @Nullable String model, String place) {
+    String name = requireNonNullElse(model, ModelName.DEFAULT);
+    try {
+      String forgotten = entry.forgottenId();
+      ExampleRecord record =
+          forgotten == null ? Records.record(entry.example()) : Records.forgetting(forgotten);
+      name = ModelName.of(model == null ? entry.model() : model);
+
+      record.setModel(name);
+      byte[] value =
+          connection.checked(Topic.EXAMPLES, Records.EXAMPLES.encode(record, Format.JSON));
+      send(name, value, Map.of(Connection.SENDER_HEADER, id, PLACE_HEADER, place));
+    } catch (Refusal refusal) {
+      byte[] source = entry.rawBytes();
+      send(
+          name,
+          Arrays.copyOf(source, Math.min(source.length, connection.room(Topic.EXAMPLES))),
+          Map.of(PLACE_HEADER, place, Protocol.REFUSED_HEADER, refusal.reason()));
+      throw refusal;
+    }
+    models.merge(name, entry.forgottenId() == null ? 1L : 0L, Long::sum);
+  }
+
+  private void send(String model, byte[] value, Map<String, String> headers) {
+    models.putIfAbsent(model, 0L);
+    connection.send(Topic.EXAMPLES, null, model, value, headers);
+  }
+
+  /**
+   * Waits for the brokers to hold everything, and returns the count of examples sent without fault.
+   */
+  public long flush() {
+    connection.flush();
+    return models.values().stream().mapToLong(Long::longValue).sum();
+  }
+
+  /**
+   * Waits for the service to take everything, tells of each example that it refused, and returns
+   * how many the gate holds.
+   */
+  public long await(Consumer<Refusal> refusals) {
+    Map<String, Long> held = new HashMap<>();
+    try (ModelAdminClient control = new ModelAdminClient(connection)) {
+      control
+          .catchUp(models.keySet())
+          .forEach((model, served) -> held.put(model, requireNonNullElse(served.held(), 0L)));
+    }
+    Map<String, Long> learned = new HashMap<>(models);
+    requireNonNull(deadLetters)
+        .drain(
+            record -> {
+              if (id.equals(Protocol.header(record.headers(), Connection.SENDER_HEADER))) {
+                if (record.key() != null) {
+                  learned.merge(new String(record.key(), UTF_8), -1L, Long::sum);
+                }
+                Refusal refusal =
+                    new Refusal(
+                        String.valueOf(Protocol.header(record.headers(), Protocol.CAUSE_HEADER)));
+                refusals.accept(
+                    refusal.at(String.valueOf(Protocol.header(record.headers(), PLACE_HEADER))));
+              }
+            });
+    held.replaceAll(
+        (model, count) -> Math.max(0, Math.min(count, learned.getOrDefault(model, 0L))));
+    return held.values().stream().mapToLong(Long::longValue).sum();
+  }
+
+  @Override
+  public void close() {
+    if (deadLetters != null) {
+      deadLetters.close();
+    }
+  }
+}

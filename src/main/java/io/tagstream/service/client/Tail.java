@@ -1,0 +1,50 @@
+package io.tagstream.service.client;
+
+import io.tagstream.service.cluster.Cluster;
+import io.tagstream.streams.common.Topic;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
+
+/** Follows a topic from a little before its end, and skips ahead when it has fallen far behind. */
+public final class Tail implements AutoCloseable {
+  private static final Duration PATIENCE = Duration.ofSeconds(1);
+  private static final Duration POLL = Duration.ofMillis(10);
+
+  private final KafkaConsumer<byte[], byte[]> consumer;
+  private final long records;
+
+  /** It stays within so many records of each partition's end. */
+  public Tail(Connection connection, Topic topic, long records) {
+    this.consumer = connection.reader(topic);
+    this.records = records;
+    consumer.seekToBeginning(consumer.assignment());
+  }
+
+  /** Hands over what is new, or as much as comes in a second. */
+  public void read(Consumer<ConsumerRecord<byte[], byte[]>> reader) {
+    Instant deadline = Instant.now().plus(PATIENCE);
+    Map<TopicPartition, Long> ends = consumer.endOffsets(consumer.assignment(), Cluster.BRIEF);
+    ends.forEach(
+        (partition, end) -> {
+          if (consumer.position(partition, Cluster.BRIEF) < end - records) {
+            consumer.seek(partition, end - records);
+          }
+        });
+    while (Instant.now().isBefore(deadline)
+        && ends.entrySet().stream()
+            .anyMatch(end -> consumer.position(end.getKey(), Cluster.BRIEF) < end.getValue())) {
+      consumer.poll(POLL).forEach(reader);
+    }
+  }
+
+  @Override
+  public void close() {
+    consumer.close(CloseOptions.timeout(Duration.ZERO));
+  }
+}

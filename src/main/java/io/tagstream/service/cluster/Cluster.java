@@ -1,0 +1,345 @@
+package io.tagstream.service.cluster;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tagstream.data.Refusal;
+import io.tagstream.service.config.KafkaProperties;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.ConfigEntry;
+import org.apache.kafka.clients.admin.DescribeClusterOptions;
+import org.apache.kafka.clients.admin.DescribeConsumerGroupsOptions;
+import org.apache.kafka.clients.admin.FenceProducersOptions;
+import org.apache.kafka.clients.admin.ListTransactionsOptions;
+import org.apache.kafka.clients.admin.MemberDescription;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.admin.TransactionListing;
+import org.apache.kafka.clients.admin.TransactionState;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.AuthenticationException;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.GroupIdNotFoundException;
+import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.errors.TopicExistsException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+
+/** A Kafka cluster that has been reached, and what tagstream asks of its administration. */
+public final class Cluster implements AutoCloseable {
+  public static final Duration REACH = Duration.ofSeconds(8);
+  private static final int PROPAGATION_TRIES = 400;
+
+  /** For questions that are soon asked again, and must not wait for a dead broker. */
+  public static final Duration BRIEF = Duration.ofSeconds(3);
+
+  private static final int BRIEF_MILLIS = (int) BRIEF.toMillis();
+
+  private final String servers;
+  private final KafkaProperties properties;
+  private final Admin admin;
+  private final String id;
+
+  public Cluster(String servers) {
+    this(servers, new KafkaProperties(), REACH);
+  }
+
+  public Cluster(String servers, KafkaProperties properties, Duration patience) {
+    this.servers = servers;
+    this.properties = properties;
+    try {
+      admin = Admin.create(client("admin", Map.of("retry.backoff.ms", 20)));
+    } catch (KafkaException e) {
+      String causes = causes(e);
+      throw causes.contains("bootstrap.servers")
+          ? unreachable()
+          : new Refusal("the Kafka properties cannot be used: " + causes);
+    }
+    try {
+      id =
+          await(
+              admin
+                  .describeCluster(
+                      new DescribeClusterOptions().timeoutMs((int) patience.toMillis()))
+                  .clusterId());
+    } catch (KafkaException e) {
+      close();
+      throw e instanceof AuthenticationException
+          ? new Refusal("cannot log in to Kafka at " + servers + ": " + causes(e))
+          : unreachable();
+    }
+  }
+
+  private static String causes(Throwable failure) {
+    return Stream.iterate(failure, Objects::nonNull, Throwable::getCause)
+        .map(Throwable::getMessage)
+        .filter(Objects::nonNull)
+        .distinct()
+        .collect(Collectors.joining(": "));
+  }
+
+  private Refusal unreachable() {
+    return new Refusal(
+        "no Kafka broker answers at "
+            + servers
+            + "; start one with 'tagstream run', or check --bootstrap-servers and, for a secured cluster, --command-config");
+  }
+
+  /**
+   * The properties of an {@code admin}, {@code producer} or {@code consumer}, over some defaults.
+   */
+  public Map<String, Object> client(String kind, Map<String, Object> defaults) {
+    return properties.of(kind, servers, defaults);
+  }
+
+  /** A consumer of what is committed to all of a topic's partitions. */
+  public KafkaConsumer<byte[], byte[]> reader(String topic) {
+    KafkaConsumer<byte[], byte[]> consumer =
+        new KafkaConsumer<>(
+            client(
+                "consumer",
+                Map.of(
+                    "isolation.level",
+                    "read_committed",
+                    "allow.auto.create.topics",
+                    false,
+                    "enable.metrics.push",
+                    false,
+                    "auto.offset.reset",
+                    "earliest",
+                    // Closing waits for the fetch under way.
+                    "fetch.max.wait.ms",
+                    100)),
+            new ByteArrayDeserializer(),
+            new ByteArrayDeserializer());
+    consumer.assign(partitionsOf(topic));
+    return consumer;
+  }
+
+  public String servers() {
+    return servers;
+  }
+
+  public String id() {
+    return id;
+  }
+
+  /** The topic's count of partitions; 0 if it does not exist. */
+  public int partitions(String topic) {
+    return find(topic).map(found -> found.partitions().size()).orElse(0);
+  }
+
+  public Optional<TopicDescription> find(String topic) {
+    try {
+      return Optional.of(
+          await(requireNonNull(admin.describeTopics(List.of(topic)).topicNameValues().get(topic))));
+    } catch (UnknownTopicOrPartitionException e) {
+      return Optional.empty();
+    }
+  }
+
+  /** A topic that exists, though it may be so new that some brokers do not know it yet. */
+  public TopicDescription describe(String topic) {
+    for (int tries = 0; tries < PROPAGATION_TRIES; tries++) {
+      Optional<TopicDescription> found = find(topic);
+      if (found.isPresent()) {
+        return found.get();
+      }
+      pause();
+    }
+    throw new Refusal("topic " + topic + " does not exist at " + servers);
+  }
+
+  int replicas(String topic) {
+    return describe(topic).partitions().get(0).replicas().size();
+  }
+
+  /** The count of brokers that are running. */
+  int brokers() {
+    return await(admin.describeCluster().nodes()).size();
+  }
+
+  public Set<String> topics() {
+    return await(admin.listTopics().names());
+  }
+
+  /** Creates topics; it is no matter if another instance was quicker. */
+  public void create(List<NewTopic> topics) {
+    for (Map.Entry<String, KafkaFuture<Void>> creation :
+        admin.createTopics(topics).values().entrySet()) {
+      try {
+        await(creation.getValue());
+      } catch (KafkaException e) {
+        if (e instanceof AuthorizationException) {
+          throw new Refusal(
+              "topic "
+                  + creation.getKey()
+                  + " is missing or hidden, and this user may not create it; have an administrator run 'tagstream topics --create' with the same settings");
+        }
+        if (!(e instanceof TopicExistsException)) {
+          throw new Refusal("cannot create topic " + creation.getKey() + ": " + e.getMessage());
+        }
+      }
+    }
+  }
+
+  /** The configuration of a topic, which may be so new that brokers do not know it yet. */
+  public Map<String, String> configuration(String topic) {
+    ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
+    for (int tries = 1; ; tries++) {
+      try {
+        return await(
+                requireNonNull(admin.describeConfigs(List.of(resource)).values().get(resource)))
+            .entries()
+            .stream()
+            .filter(entry -> entry.value() != null)
+            .collect(Collectors.toMap(ConfigEntry::name, ConfigEntry::value));
+      } catch (UnknownTopicOrPartitionException e) {
+        if (tries == PROPAGATION_TRIES) {
+          throw e;
+        }
+        pause();
+      }
+    }
+  }
+
+  /** The size of the largest record that tagstream may write to a topic. */
+  public int maxMessageBytes(String topic) {
+    int limit = Integer.parseInt(requireNonNull(configuration(topic).get(TopicPlan.MAX_BYTES)));
+    return Math.min(limit, TopicPlan.MAX_MESSAGE_BYTES);
+  }
+
+  /** Whether an application is running, as far as its group's coordinator can tell. */
+  public boolean hasMembers(String group) {
+    try {
+      return !clients(group).isEmpty();
+    } catch (RetriableException | GroupIdNotFoundException e) {
+      return false;
+    }
+  }
+
+  /** The client ids of a group's members. */
+  public List<String> clients(String group) {
+    return members(group).stream().map(MemberDescription::clientId).toList();
+  }
+
+  private Collection<MemberDescription> members(String group) {
+    DescribeConsumerGroupsOptions options =
+        new DescribeConsumerGroupsOptions().timeoutMs((int) REACH.toMillis());
+    return await(
+            requireNonNull(
+                admin.describeConsumerGroups(List.of(group), options).describedGroups().get(group)))
+        .members();
+  }
+
+  /**
+   * Has a group that is new pass over what a topic holds. A reset to the end would do so again at
+   * each start, on any quiet partition.
+   */
+  public void startAtEnd(String group, String topic) {
+    if (await(admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata()).isEmpty()
+        && !hasMembers(group)) {
+      Map<TopicPartition, OffsetAndMetadata> ends = new HashMap<>();
+      endOffsets(partitionsOf(topic))
+          .forEach((partition, end) -> ends.put(partition, new OffsetAndMetadata(end)));
+      await(admin.alterConsumerGroupOffsets(group, ends).all());
+    }
+  }
+
+  private Set<TopicPartition> partitionsOf(String topic) {
+    return IntStream.range(0, partitions(topic))
+        .mapToObj(partition -> new TopicPartition(topic, partition))
+        .collect(Collectors.toSet());
+  }
+
+  /** The offsets that a group has yet to commit, on the partitions that it has been given. */
+  public long lag(String group) {
+    Set<TopicPartition> partitions =
+        members(group).stream()
+            .flatMap(member -> member.assignment().topicPartitions().stream())
+            .collect(Collectors.toSet());
+    Map<TopicPartition, OffsetAndMetadata> committed =
+        await(admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata());
+    Map<TopicPartition, Long> starts = offsets(partitions, OffsetSpec.earliest());
+    long lag = 0;
+    for (Map.Entry<TopicPartition, Long> end : endOffsets(partitions).entrySet()) {
+      OffsetAndMetadata done = committed.get(end.getKey());
+      lag +=
+          Math.max(
+              0,
+              end.getValue()
+                  - (done == null ? starts.getOrDefault(end.getKey(), 0L) : done.offset()));
+    }
+    return lag;
+  }
+
+  /** The transactional ids that have a transaction open. */
+  public List<String> openTransactions() {
+    ListTransactionsOptions options =
+        new ListTransactionsOptions()
+            .filterStates(Set.of(TransactionState.ONGOING))
+            .timeoutMs(BRIEF_MILLIS);
+    return await(admin.listTransactions(options).all()).stream()
+        .map(TransactionListing::transactionalId)
+        .toList();
+  }
+
+  /** Aborts these producers' transactions. One that is alive after all has to start over. */
+  public void fence(List<String> transactionalIds) {
+    await(
+        admin
+            .fenceProducers(transactionalIds, new FenceProducersOptions().timeoutMs(BRIEF_MILLIS))
+            .all());
+  }
+
+  /** Each partition's end, open transactions included. */
+  public Map<TopicPartition, Long> endOffsets(Set<TopicPartition> partitions) {
+    return offsets(partitions, OffsetSpec.latest());
+  }
+
+  private Map<TopicPartition, Long> offsets(Set<TopicPartition> partitions, OffsetSpec which) {
+    Map<TopicPartition, OffsetSpec> wanted = new HashMap<>();
+    partitions.forEach(partition -> wanted.put(partition, which));
+    Map<TopicPartition, Long> ends = new HashMap<>();
+    await(admin.listOffsets(wanted).all())
+        .forEach((partition, end) -> ends.put(partition, end.offset()));
+    return ends;
+  }
+
+  /** Waits a moment before asking the cluster again. */
+  public static void pause() {
+    LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(25));
+  }
+
+  private static <T> T await(KafkaFuture<T> future) {
+    try {
+      return future.toCompletionStage().toCompletableFuture().join();
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof KafkaException cause ? cause : e;
+    }
+  }
+
+  @Override
+  public void close() {
+    admin.close(Duration.ZERO);
+  }
+}

@@ -1,0 +1,86 @@
+package io.tagstream.service.cluster;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tagstream.data.Refusal;
+import io.tagstream.service.config.Config;
+import io.tagstream.service.config.Role;
+import io.tagstream.streams.common.Parts;
+import io.tagstream.streams.common.Topic;
+import java.util.Map;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Refuses existing topics that would lose records or keep them from a reader. */
+final class TopicChecks {
+  private static final Logger LOG = LoggerFactory.getLogger(TopicChecks.class);
+  private static final String POLICY = "cleanup.policy";
+  private static final int PART_MESSAGE_BYTES = Parts.PART_BYTES + (16 << 10);
+
+  private TopicChecks() {}
+
+  static void check(Cluster cluster, Config config, int replication) {
+    for (Topic topic : Topic.values()) {
+      String name = config.topic(topic);
+      check(topic, name, cluster.configuration(name));
+      if (cluster.replicas(name) < replication) {
+        LOG.warn(
+            "Topic {} has {} of {} replicas, so it is lost with fewer brokers than the others",
+            name,
+            cluster.replicas(name),
+            replication);
+      }
+    }
+    String journal = config.applicationId(Role.LEARNER) + "-models-changelog";
+    if (cluster.topics().contains(journal)) {
+      requireCompaction(journal, cluster.configuration(journal));
+    }
+    String weights = config.topic(Topic.WEIGHTS);
+    if (cluster.describe(weights).partitions().size() > 1) {
+      throw new Refusal(
+          "topic " + weights + " must have one partition, so that versions stay in order");
+    }
+    String commands = config.topic(Topic.COMMANDS);
+    int needed = cluster.describe(config.topic(Topic.REQUESTS)).partitions().size();
+    if (cluster.describe(commands).partitions().size() < needed) {
+      throw new Refusal(
+          "topic "
+              + commands
+              + " must have at least the "
+              + needed
+              + " partitions of "
+              + config.topic(Topic.REQUESTS)
+              + ", so that commands reach every tagger; add some with kafka-topics --alter");
+    }
+  }
+
+  private static void check(Topic topic, String name, Map<String, String> settings) {
+    if (topic == Topic.WEIGHTS) {
+      requireCompaction(name, settings);
+    } else if (topic != Topic.METRICS && settings.getOrDefault(POLICY, "").contains("compact")) {
+      throw new Refusal(
+          "topic "
+              + name
+              + " must have cleanup.policy=delete, as compaction would drop records that share a key");
+    }
+    boolean carriesParts =
+        topic == Topic.WEIGHTS || topic == Topic.COMMANDS || topic == Topic.REPLIES;
+    if (carriesParts
+        && Integer.parseInt(requireNonNull(settings.get(TopicPlan.MAX_BYTES)))
+            < PART_MESSAGE_BYTES) {
+      throw new Refusal(
+          "topic "
+              + name
+              + " must have max.message.bytes of at least "
+              + PART_MESSAGE_BYTES
+              + ", to take a part of a model");
+    }
+  }
+
+  private static void requireCompaction(String name, Map<String, String> settings) {
+    if (!"compact".equals(settings.get(POLICY))) {
+      throw new Refusal(
+          "topic " + name + " must have cleanup.policy=compact, not " + settings.get(POLICY));
+    }
+  }
+}

@@ -1,0 +1,200 @@
+package io.tagstream.service.cluster;
+
+import io.tagstream.data.Limits;
+import io.tagstream.data.Refusal;
+import io.tagstream.model.settings.Setting;
+import io.tagstream.service.client.Connection;
+import io.tagstream.service.config.Config;
+import io.tagstream.service.config.Role;
+import io.tagstream.streams.common.Topic;
+import io.tagstream.streams.common.TopologyContext;
+import io.tagstream.streams.pipeline.PipelineSpec;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.common.errors.AuthorizationException;
+
+/** The topics that a deployment needs, as tagstream would create them. */
+public final class TopicPlan {
+  /** A record at the limit still fits, with what is wrapped around it. */
+  public static final int MAX_MESSAGE_BYTES = 2 * Limits.RECORD_BYTES;
+
+  static final String MAX_BYTES = "max.message.bytes";
+  public static final String MIN_IN_SYNC = "min.insync.replicas";
+  private static final String LARGE = Integer.toString(MAX_MESSAGE_BYTES);
+  private static final int CLUSTER_PARTITIONS = 4;
+  private static final int CLUSTER_REPLICATION = 3;
+
+  /** An application's repartition topic and store, as Kafka Streams names them. */
+  private record Internal(Role role, String hop, String store) {}
+
+  private static final List<Internal> INTERNAL =
+      List.of(
+          new Internal(Role.LEARNER, "by-model", "models"),
+          new Internal(Role.FEEDBACK, "by-id", "remembered"),
+          new Internal(Role.EVENTS, "by-sequence", "sequences"));
+
+  private final Cluster cluster;
+  private final Config config;
+  private final int replication;
+  private final Set<String> existing;
+  private final Map<String, NewTopic> topics = new LinkedHashMap<>();
+
+  public TopicPlan(Connection connection, Config config) throws IOException {
+    this(connection.cluster(), config);
+  }
+
+  TopicPlan(Cluster cluster, Config config) throws IOException {
+    this.cluster = cluster;
+    this.config = config;
+    this.replication = replication(cluster, config);
+    this.existing = cluster.topics();
+    int partitions = partitions(config);
+    for (Topic topic : Topic.values()) {
+      if (topics.containsKey(config.topic(topic))) {
+        throw new Refusal("topic " + config.topic(topic) + " is set for two purposes");
+      }
+      int count =
+          switch (topic) {
+            case REQUESTS, PREDICTIONS, EVENTS, TAGGED_EVENTS -> partitions;
+            // A command on every partition then reaches every tagger.
+            case COMMANDS -> partitionsOr(config.topic(Topic.REQUESTS), partitions);
+            default -> 1;
+          };
+      add(config.topic(topic), count, configuration(topic));
+    }
+    INTERNAL.forEach(this::add);
+    List<PipelineSpec> pipelines = config.pipelines().specs(config);
+    for (PipelineSpec pipeline : pipelines) {
+      add(
+          pipeline.sink(),
+          partitionsOr(pipeline.source(), partitions),
+          Map.of(MAX_BYTES, LARGE, "cleanup.policy", policy(pipeline)));
+    }
+    pipelines.forEach(this::addSource);
+  }
+
+  static int partitions(Config config) {
+    int usual = config.has("bootstrap-servers") ? CLUSTER_PARTITIONS : 1;
+    return config.has("partitions") ? config.number("partitions") : usual;
+  }
+
+  /** Copies of each new topic. The first start decides, as a broker may be down at a later one. */
+  public static int replication(Cluster cluster, Config config) {
+    if (config.has("replication")) {
+      return config.number("replication");
+    }
+    return cluster
+        .find(config.topic(Topic.WEIGHTS))
+        .map(weights -> weights.partitions().get(0).replicas().size())
+        .orElseGet(() -> Math.min(CLUSTER_REPLICATION, cluster.brokers()));
+  }
+
+  /** Copies that must have a write: two of three, so that one broker may be lost. */
+  public static int minInSync(int replication) {
+    return (replication + 1) / 2;
+  }
+
+  private int partitionsOr(String topic, int otherwise) {
+    return existing.contains(topic) ? cluster.describe(topic).partitions().size() : otherwise;
+  }
+
+  private void add(Internal internal) {
+    String start = config.applicationId(internal.role) + "-";
+    String hop = start + internal.hop + "-repartition";
+    int tasks = partitionsOr(hop, partitions(config));
+    // Kafka Streams deletes a hop's records itself, once they are processed.
+    add(
+        hop,
+        tasks,
+        Map.of(
+            MAX_BYTES, LARGE, "retention.ms", "-1", "segment.bytes", Integer.toString(50 << 20)));
+    Map<String, String> changelog = new HashMap<>(TopologyContext.CHANGELOG_CONFIG);
+    changelog.putAll(Map.of(MAX_BYTES, LARGE, "cleanup.policy", "compact"));
+    add(start + internal.store + "-changelog", tasks, changelog);
+  }
+
+  /** A copy is compacted if its source is known to be. */
+  private String policy(PipelineSpec pipeline) {
+    try {
+      boolean asks =
+          pipeline.copies()
+              && existing.contains(pipeline.source())
+              && !existing.contains(pipeline.sink());
+      return asks
+          ? cluster.configuration(pipeline.source()).getOrDefault("cleanup.policy", "delete")
+          : "delete";
+    } catch (AuthorizationException hidden) {
+      return "delete";
+    }
+  }
+
+  /** On a cluster, a source that is not there is more likely a slip than yet to come. */
+  private void addSource(PipelineSpec pipeline) {
+    String source = pipeline.source();
+    if (!config.has("bootstrap-servers")) {
+      add(source, partitions(config), Map.of(MAX_BYTES, LARGE));
+    } else if (!existing.contains(source) && !topics.containsKey(source)) {
+      throw new Refusal(
+          "pipeline "
+              + pipeline.name()
+              + ": topic "
+              + source
+              + " does not exist, or may not be read"
+              + (existing.isEmpty()
+                  ? ""
+                  : "; the nearest is '" + Setting.nearest(source, existing) + "'"));
+    }
+  }
+
+  private void add(String name, int partitions, Map<String, String> settings) {
+    Map<String, String> all = new TreeMap<>(settings);
+    all.put(MIN_IN_SYNC, Integer.toString(minInSync(replication)));
+    if (name.endsWith("-changelog") || name.endsWith("-repartition")) {
+      all.putAll(config.kafka().ofInternalTopics());
+    }
+    topics.putIfAbsent(name, new NewTopic(name, partitions, (short) replication).configs(all));
+  }
+
+  private static Map<String, String> configuration(Topic topic) {
+    String hour = Long.toString(Duration.ofHours(1).toMillis());
+    return switch (topic) {
+      case EXAMPLES, REQUESTS, PREDICTIONS, FEEDBACK, REVIEW -> Map.of(MAX_BYTES, LARGE);
+      case DEAD_LETTERS -> Map.of(MAX_BYTES, LARGE, "retention.ms", "-1");
+      case WEIGHTS ->
+          Map.of(
+              "cleanup.policy",
+              "compact",
+              "segment.bytes",
+              Integer.toString(32 << 20),
+              "segment.ms",
+              hour,
+              // A tagger that is reading a base must get to its end, though a newer one has
+              // replaced it.
+              "min.compaction.lag.ms",
+              Long.toString(Duration.ofMinutes(2).toMillis()));
+      case COMMANDS -> Map.of(MAX_BYTES, LARGE, "retention.ms", hour, "segment.ms", hour);
+      case REPLIES -> Map.of("retention.ms", hour, "segment.ms", hour);
+      case METRICS, EVENTS, TAGGED_EVENTS -> Map.of();
+    };
+  }
+
+  public List<NewTopic> all() {
+    return List.copyOf(topics.values());
+  }
+
+  /** Whether the topic was there when the plan was made. */
+  public boolean exists(NewTopic topic) {
+    return existing.contains(topic.name());
+  }
+
+  public void createMissing() {
+    cluster.create(all().stream().filter(topic -> !exists(topic)).toList());
+  }
+}

@@ -1,0 +1,163 @@
+package io.tagstream.service.config;
+
+import io.tagstream.data.Refusal;
+import io.tagstream.model.settings.Setting;
+import io.tagstream.service.registry.RestRegistry;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Properties;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import org.apache.kafka.clients.admin.AdminClientConfig;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.config.types.Password;
+import org.apache.kafka.common.security.JaasContext;
+import org.apache.kafka.storage.internals.log.LogConfig;
+import org.apache.kafka.streams.StreamsConfig;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The user's own Kafka properties. They may be secret, so no message repeats a value. */
+public final class KafkaProperties {
+  private static final Logger LOG = LoggerFactory.getLogger(KafkaProperties.class);
+  private static final Pattern CLIENT =
+      Pattern.compile("^((main\\.|restore\\.|global\\.)?consumer|producer|admin|topic)\\.");
+  private static final int TYPO_DISTANCE = 2;
+
+  /** The guarantees rest on these, and a file that other programs share may well set them. */
+  private static final Set<String> OWNED =
+      Set.of(
+          "acks",
+          "application.id",
+          "auto.offset.reset",
+          "buffer.memory",
+          "enable.auto.commit",
+          "enable.idempotence",
+          "group.id",
+          "group.instance.id",
+          "group.protocol",
+          "isolation.level",
+          "key.deserializer",
+          "key.serializer",
+          "max.request.size",
+          "partitioner.class",
+          "partitioner.ignore.keys",
+          "processing.guarantee",
+          "state.dir",
+          "transactional.id",
+          "value.deserializer",
+          "value.serializer");
+
+  private final Map<String, String> forClients = new TreeMap<>();
+  private final Map<String, String> forRegistry = new TreeMap<>();
+
+  /** A plug-in may take any name, so only one that is nearly Kafka's own is refused. */
+  void put(String name, String value) {
+    String bare = bare(name);
+    boolean ofTopics = name.startsWith("topic.");
+    Set<String> known = ofTopics ? Set.copyOf(LogConfig.configNames()) : known();
+    String nearest = Setting.nearest(bare, known);
+    if (!known.contains(bare)
+        && (ofTopics || Setting.editDistance(bare, nearest) <= TYPO_DISTANCE)) {
+      throw new Refusal(
+          "unknown Kafka property " + Refusal.quote(name) + "; the nearest is '" + nearest + "'");
+    }
+    if (bare.equals("sasl.jaas.config")) {
+      checkLogin(value);
+    }
+    if (OWNED.contains(bare)) {
+      LOG.debug("Kafka property {} is left out, as tagstream sets it", name);
+    } else {
+      (name.matches("(schema\\.registry|basic\\.auth|bearer\\.auth|auto\\.register)\\..*")
+              ? forRegistry
+              : forClients)
+          .put(name, value.strip());
+    }
+  }
+
+  private static String bare(String name) {
+    return CLIENT.matcher(name).replaceFirst("");
+  }
+
+  private static Set<String> known() {
+    Set<String> names = new HashSet<>(RestRegistry.PROPERTIES);
+    names.addAll(AdminClientConfig.configNames());
+    AdminClientConfig.configNames().stream()
+        .filter(name -> name.startsWith("ssl."))
+        .forEach(name -> names.add("schema.registry." + name));
+    names.addAll(ConsumerConfig.configNames());
+    names.addAll(ProducerConfig.configNames());
+    names.addAll(StreamsConfig.configDef().names());
+    return names;
+  }
+
+  /** Kafka's own message would quote the part that it stumbled on, which may be the password. */
+  private static void checkLogin(String value) {
+    try {
+      // A config provider's placeholder is filled in by the clients.
+      if (!value.contains("${")) {
+        JaasContext.loadClientContext(Map.of("sasl.jaas.config", new Password(value)));
+      }
+    } catch (IllegalArgumentException | KafkaException e) {
+      throw new Refusal(
+          "Kafka property sasl.jaas.config must have the form: LOGIN_MODULE required username=\"NAME\" password=\"SECRET\";");
+    }
+  }
+
+  public boolean isSecured() {
+    return !forClients.getOrDefault("security.protocol", "PLAINTEXT").equalsIgnoreCase("PLAINTEXT");
+  }
+
+  /**
+   * The properties of an {@code admin}, {@code producer} or {@code consumer}, over some defaults.
+   */
+  public Map<String, Object> of(String client, String servers, Map<String, Object> defaults) {
+    Map<String, Object> all = new HashMap<>(defaults);
+    forClients.forEach(
+        (name, value) -> {
+          if (name.equals(bare(name))) {
+            all.put(name, forClients.getOrDefault(client + "." + name, value));
+          } else if (name.equals(client + "." + bare(name))) {
+            all.put(bare(name), value);
+          }
+        });
+    all.put("bootstrap.servers", servers);
+    return all;
+  }
+
+  /** Kafka Streams prefers a narrower name, so the narrower defaults must give way. */
+  public void applyTo(Properties streams) {
+    Map<String, String> given = new HashMap<>(forClients);
+    // Orphans knows an instance's clients by the ids that Kafka Streams gives them.
+    given.keySet().removeIf(name -> bare(name).equals("client.id"));
+    streams
+        .keySet()
+        .removeIf(
+            own ->
+                given.keySet().stream()
+                    .anyMatch(
+                        name ->
+                            own.toString().endsWith("." + name)
+                                && bare(own.toString()).equals(bare(name))));
+    streams.putAll(given);
+  }
+
+  public Map<String, String> ofRegistry() {
+    return forRegistry;
+  }
+
+  public Map<String, String> ofInternalTopics() {
+    Map<String, String> settings = new HashMap<>();
+    forClients.forEach(
+        (name, value) -> {
+          if (name.startsWith("topic.")) {
+            settings.put(bare(name), value);
+          }
+        });
+    return settings;
+  }
+}

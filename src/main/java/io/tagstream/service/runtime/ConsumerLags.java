@@ -1,0 +1,41 @@
+package io.tagstream.service.runtime;
+
+import io.tagstream.service.cluster.Cluster;
+import java.time.Duration;
+import java.util.Map;
+import java.util.TreeMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** How many records each application has yet to commit, as the brokers last told. */
+final class ConsumerLags {
+  static final Duration EVERY = Duration.ofSeconds(2);
+  private static final Logger LOG = LoggerFactory.getLogger(ConsumerLags.class);
+
+  private final Cluster cluster;
+  private final Map<String, String> groups;
+  private volatile Map<String, Long> lags = Map.of();
+
+  /** Takes each application's group, by the name to report it under. */
+  ConsumerLags(Cluster cluster, Map<String, String> groups) {
+    this.cluster = cluster;
+    this.groups = groups;
+  }
+
+  void refresh() {
+    Map<String, Long> found = new TreeMap<>();
+    groups.forEach(
+        (name, group) -> {
+          try {
+            found.put(name, cluster.lag(group));
+          } catch (RuntimeException e) {
+            LOG.debug("The lag of {} is unknown: {}", group, e.toString());
+          }
+        });
+    lags = found;
+  }
+
+  Map<String, Long> last() {
+    return lags;
+  }
+}

@@ -1,0 +1,216 @@
+package io.tagstream.service.runtime;
+
+import io.tagstream.avro.PredictionRecord;
+import io.tagstream.data.Refusal;
+import io.tagstream.io.Format;
+import io.tagstream.math.VectorMath;
+import io.tagstream.model.settings.ModelSettings;
+import io.tagstream.model.training.ValidationGate;
+import io.tagstream.service.broker.DirectoryLock;
+import io.tagstream.service.broker.EmbeddedBroker;
+import io.tagstream.service.client.Connection;
+import io.tagstream.service.cluster.Cluster;
+import io.tagstream.service.cluster.TopicSetup;
+import io.tagstream.service.config.Config;
+import io.tagstream.service.config.Role;
+import io.tagstream.streams.common.Observer;
+import io.tagstream.streams.common.Topic;
+import io.tagstream.streams.common.TopologyContext;
+import io.tagstream.streams.pipeline.PipelineSpec;
+import io.tagstream.streams.tagger.ServedModels;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
+import org.apache.avro.Schema;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The learner, the tagger or both, with an embedded broker unless a cluster is configured. */
+public final class Service implements Closeable {
+  private static final Logger LOG = LoggerFactory.getLogger(Service.class);
+
+  /** Longer than a command's: a client waits 10 s for a dead broker before it tries the next. */
+  private static final Duration REACH = Duration.ofSeconds(25);
+
+  private static final Duration WEIGHTS_EVERY = Duration.ofSeconds(5);
+
+  private final Config config;
+  private final Observer observer;
+  private final Deque<Closeable> resources = new ArrayDeque<>();
+  private final CompletableFuture<Throwable> failure = new CompletableFuture<>();
+  private volatile @Nullable Running running;
+  private volatile boolean started;
+  private String servers = "";
+  private volatile boolean closed;
+
+  private record Running(Applications applications, Connection connection, ConsumerLags lags) {}
+
+  public Service(Config config) {
+    this(config, Observer.NONE);
+  }
+
+  public Service(Config config, Observer observer) {
+    this.config = config;
+    this.observer = observer;
+  }
+
+  /** Returns once it learns and serves. It must be closed whether or not this succeeds. */
+  public void start() throws IOException {
+    CompletableFuture.anyOf(launch(), failure).join();
+    if (failure.isDone()) {
+      throw failed();
+    }
+    started = true;
+  }
+
+  private synchronized CompletableFuture<Void> launch() throws IOException {
+    if (closed) {
+      return new CompletableFuture<>();
+    }
+    Function<String, ModelSettings> settings = config.modelSettings();
+    Function<String, @Nullable ValidationGate> gates =
+        config.runs(Role.LEARNER) ? config.gates() : model -> null;
+    List<PipelineSpec> pipelines = config.pipelines().specs(config);
+    Connection connection = connect();
+    Cluster cluster = connection.cluster();
+    TopologyContext wiring =
+        TopicSetup.prepare(cluster, config, settings).with(connection.registry(), observer);
+    RocksLibrary.load();
+    LOG.info("Arithmetic: {}", VectorMath.describe());
+
+    BackgroundTasks chores = new BackgroundTasks(failure);
+    resources.push(chores);
+    Applications applications = new Applications(config, cluster, wiring, chores, failure);
+    resources.push(applications);
+    WeightsTopic weights = new WeightsTopic(cluster, config.topic(Topic.WEIGHTS));
+    chores.repeat(weights::check, WEIGHTS_EVERY);
+    if (config.runs(Role.LEARNER)) {
+      applications.addLearner(gates);
+    }
+    if (config.runs(Role.TAGGER)) {
+      applications.addTagger(weights.id());
+      BaseRequests bases = new BaseRequests(connection);
+      chores.repeat(() -> bases.send(applications.models()), BaseRequests.CHECK_EVERY);
+    }
+    for (PipelineSpec pipeline : pipelines) {
+      if (config.runs(pipeline.isFeed() ? Role.LEARNER : Role.TAGGER)) {
+        applications.addPipeline(pipeline);
+      }
+    }
+    ConsumerLags lags = new ConsumerLags(cluster, applications.groups());
+    chores.repeat(lags::refresh, ConsumerLags.EVERY);
+    running = new Running(applications, connection, lags);
+    return chores
+        .after(CompletableFuture.completedFuture(null), () -> register(connection, pipelines))
+        .thenCompose(registered -> applications.start());
+  }
+
+  private Connection connect() throws IOException {
+    if (config.format() == Format.REGISTRY
+        && !config.kafka().ofRegistry().containsKey("schema.registry.url")) {
+      throw new Refusal("format registry needs the Kafka property schema.registry.url");
+    }
+    for (Role role : Role.values()) {
+      if (config.runs(role)) {
+        resources.push(
+            new DirectoryLock(Path.of(config.text("data-dir")), config.applicationId(role)));
+      }
+    }
+    servers = config.text("bootstrap-servers");
+    if (servers.isEmpty()) {
+      if (config.kafka().isSecured()) {
+        throw new Refusal(
+            "the Kafka property security.protocol is for a cluster; name one with --bootstrap-servers");
+      }
+      EmbeddedBroker broker = new EmbeddedBroker(config);
+      resources.push(broker);
+      servers = broker.address();
+      LOG.info(
+          "Started an embedded Kafka broker on {}, with its data in {}",
+          servers,
+          config.text("data-dir"));
+    }
+    Connection connection = new Connection(config, servers, REACH);
+    resources.push(connection::close);
+    connection.checkRegistry();
+    return connection;
+  }
+
+  /** A schema that the registry will not take stops the start, and not the first record. */
+  private void register(Connection connection, List<PipelineSpec> pipelines) {
+    if (config.format() != Format.REGISTRY) {
+      return;
+    }
+    for (Topic topic : Topic.values()) {
+      Schema schema = topic.outputSchema();
+      if (schema != null) {
+        connection.register(config.topic(topic), schema);
+      }
+    }
+    for (PipelineSpec pipeline : pipelines) {
+      if (pipeline.writes() == PipelineSpec.Writes.PREDICTION) {
+        connection.register(pipeline.sink(), PredictionRecord.getClassSchema());
+      }
+    }
+  }
+
+  /** The brokers' addresses, once started. */
+  public String servers() {
+    return servers;
+  }
+
+  /** Whether nothing fatal has happened. */
+  public boolean isLive() {
+    return !failure.isDone();
+  }
+
+  /** Whether it has started, and neither rebalances nor restores a store. */
+  public boolean isRunning() {
+    Running now = running;
+    return started && !closed && isLive() && now != null && now.applications.areRunning();
+  }
+
+  /** Null until they are loaded, and for good without a tagger. */
+  public @Nullable ServedModels models() {
+    Running now = running;
+    return now == null ? null : now.applications.models();
+  }
+
+  /** A link to the topics for one piece of work; null until the service has started. */
+  public @Nullable Connection connection() {
+    Running now = running;
+    return now == null || !started ? null : now.connection.share();
+  }
+
+  /** The records that wait for each application, on all of its instances. */
+  public Map<String, Long> lags() {
+    Running now = running;
+    return now == null ? Map.of() : now.lags.last();
+  }
+
+  /** Blocks for as long as the service is well, and returns what stopped it. */
+  public Refusal failed() {
+    Throwable cause = failure.join();
+    while (cause.getCause() != null) {
+      cause = cause.getCause();
+    }
+    return new Refusal(
+        "the service has stopped: " + (cause instanceof Refusal ? cause.getMessage() : cause));
+  }
+
+  @Override
+  public synchronized void close() throws IOException {
+    closed = true;
+    while (!resources.isEmpty()) {
+      resources.pop().close();
+    }
+  }
+}

@@ -1,0 +1,41 @@
+package io.tagstream.service.runtime;
+
+import io.tagstream.data.Refusal;
+import io.tagstream.service.cluster.Cluster;
+import org.apache.kafka.common.Uuid;
+
+/** The weights topic as this process found it. One that is made anew shares only its name. */
+final class WeightsTopic {
+  private final Cluster cluster;
+  private final String name;
+  private final Uuid id;
+  private int misses;
+
+  WeightsTopic(Cluster cluster, String name) {
+    this.cluster = cluster;
+    this.name = name;
+    this.id = cluster.describe(name).topicId();
+  }
+
+  String id() {
+    return id.toString();
+  }
+
+  /** Refuses to go on without the topic. One miss may be a broker that is still starting. */
+  void check() {
+    try {
+      misses =
+          cluster.find(name).filter(topic -> topic.topicId().equals(id)).isPresent()
+              ? 0
+              : misses + 1;
+    } catch (RuntimeException unreachable) {
+      return;
+    }
+    if (misses > 1) {
+      throw new Refusal(
+          "topic "
+              + name
+              + " has been deleted; start the learners and taggers again, and the models are published anew");
+    }
+  }
+}

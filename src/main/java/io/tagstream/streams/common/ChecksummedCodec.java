@@ -1,0 +1,43 @@
+package io.tagstream.streams.common;
+
+import io.tagstream.data.Refusal;
+import io.tagstream.io.Codec;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.function.Supplier;
+import java.util.zip.CRC32C;
+import org.apache.avro.specific.SpecificRecordBase;
+
+/** A record that is kept: Avro single-object encoding, then the CRC-32C of that. */
+public final class ChecksummedCodec<T extends SpecificRecordBase> {
+  private final Codec<T> codec;
+  private final String what;
+
+  public ChecksummedCodec(Supplier<T> blank, String what) {
+    this.codec = new Codec<>(blank);
+    this.what = what;
+  }
+
+  public byte[] encode(T record) {
+    byte[] bytes = codec.encode(record);
+    return ByteBuffer.allocate(bytes.length + Integer.BYTES).put(bytes).putInt(crc(bytes)).array();
+  }
+
+  public T decode(byte[] sealed) {
+    byte[] bytes = Arrays.copyOf(sealed, Math.max(0, sealed.length - Integer.BYTES));
+    if (bytes.length == 0 || ByteBuffer.wrap(sealed).getInt(bytes.length) != crc(bytes)) {
+      throw new Refusal("the " + what + " is damaged: its checksum does not match");
+    }
+    try {
+      return codec.decodeAvro(bytes);
+    } catch (Refusal intact) {
+      throw new Refusal("the " + what + " has the format version of a later release");
+    }
+  }
+
+  private static int crc(byte[] bytes) {
+    CRC32C crc = new CRC32C();
+    crc.update(bytes);
+    return (int) crc.getValue();
+  }
+}

@@ -1,0 +1,147 @@
+package io.tagstream.streams.common;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tagstream.avro.MetricRecord;
+import io.tagstream.avro.ReviewRecord;
+import io.tagstream.avro.internal.Command;
+import io.tagstream.avro.internal.CommandKind;
+import io.tagstream.avro.internal.Generation;
+import io.tagstream.avro.internal.Ledger;
+import io.tagstream.avro.internal.ModelDescription;
+import io.tagstream.avro.internal.Reply;
+import io.tagstream.avro.internal.Routed;
+import io.tagstream.avro.internal.SettingsChange;
+import io.tagstream.avro.internal.Version;
+import io.tagstream.avro.internal.WeightsPart;
+import io.tagstream.data.Limits;
+import io.tagstream.data.Refusal;
+import io.tagstream.io.Codec;
+import io.tagstream.io.JsonWriter;
+import io.tagstream.model.ModelSummary;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.UUID;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.Headers;
+import org.jspecify.annotations.Nullable;
+
+/** The private records and headers that the commands, the learner and the taggers exchange. */
+public final class Protocol {
+  public static final Codec<Command> COMMANDS = new Codec<>(Command::new);
+  public static final Codec<Reply> REPLIES = new Codec<>(Reply::new);
+  public static final Codec<MetricRecord> METRICS = new Codec<>(MetricRecord::new);
+  public static final Codec<ReviewRecord> REVIEWS = new Codec<>(ReviewRecord::new);
+  public static final Codec<SettingsChange> SETTINGS = new Codec<>(SettingsChange::new);
+  public static final ChecksummedCodec<Routed> ROUTED =
+      new ChecksummedCodec<>(Routed::new, "journal entry");
+  public static final ChecksummedCodec<WeightsPart> WEIGHTS =
+      new ChecksummedCodec<>(WeightsPart::new, "published part");
+  public static final ChecksummedCodec<Ledger> LEDGERS =
+      new ChecksummedCodec<>(Ledger::new, "ledger");
+  public static final ChecksummedCodec<Generation> GENERATIONS =
+      new ChecksummedCodec<>(Generation::new, "record of a snapshot");
+  public static final ChecksummedCodec<Version> VERSIONS =
+      new ChecksummedCodec<>(Version::new, "record of a version");
+
+  /**
+   * On a null example keyed by a model: asks for a reply, by this id, once all before it is
+   * published.
+   */
+  public static final String BARRIER_HEADER = "tagstream.barrier";
+
+  /** On an example that its sender could not parse: the cause to dead-letter it with. */
+  public static final String REFUSED_HEADER = "tagstream.refused";
+
+  /**
+   * On a request that was answered over HTTP, and whose reply is on the predictions topic already.
+   */
+  public static final String ANSWERED_HEADER = "tagstream.answered";
+
+  /** On a review record that a pipeline wrote: the pipeline's name. */
+  public static final String PIPELINE_HEADER = "tagstream.pipeline";
+
+  /** Where Kafka Streams' own dead letters carry their cause. */
+  public static final String CAUSE_HEADER = "__streams.errors.message";
+
+  public static final String REPLY_TOO_LARGE = "the reply is too large for the predictions topic";
+
+  private Protocol() {}
+
+  public static Command command(String id, CommandKind kind, String model) {
+    return new Command(id, kind, model, 0L, ByteBuffer.allocate(0));
+  }
+
+  /** Asks the learner for a base, on behalf of a tagger that could not load a version. */
+  public static Command baseRequest(String model, long missingVersion) {
+    Command barrier = command(UUID.randomUUID().toString(), CommandKind.BARRIER, model);
+    barrier.setNumber(missingVersion);
+    return barrier;
+  }
+
+  public static Command readCommand(byte[] value) {
+    Command command = COMMANDS.decodeAvro(value);
+    Limits.check(command.getId().length(), Limits.ID_CHARS, "characters in a command's id");
+    return command;
+  }
+
+  /** The key of a part on the weights topic. A model's keys sort in the order written. */
+  public static String weightsKey(String model, long part) {
+    return model + "/" + HexFormat.of().toHexDigits(part);
+  }
+
+  public static String noModel(String name) {
+    return "there is no model "
+        + Refusal.quote(name)
+        + "; it comes into being with its first example";
+  }
+
+  public static Reply reply(Command command, long version) {
+    return new Reply(command.getId(), null, version, null, null, null, null);
+  }
+
+  public static boolean isForTaggers(Command command) {
+    return command.getKind() == CommandKind.DESCRIBE || command.getKind() == CommandKind.LIST;
+  }
+
+  /** The last header of this name as text, or null. */
+  public static @Nullable String header(Headers headers, String name) {
+    Header header = headers.lastHeader(name);
+    return header == null || header.value() == null ? null : new String(header.value(), UTF_8);
+  }
+
+  /** The content of a buffer that Avro has read. */
+  public static byte[] bytes(ByteBuffer buffer) {
+    byte[] array = buffer.array();
+    return buffer.remaining() == array.length
+        ? array
+        : Arrays.copyOfRange(array, buffer.position(), buffer.limit());
+  }
+
+  /** A model as the commands show it. */
+  public static ModelDescription describe(String name, long version, ModelSummary summary) {
+    return new ModelDescription(
+        name,
+        version,
+        version,
+        summary.settings().algorithm().title(),
+        summary.examples(),
+        summary.labels(),
+        (long) summary.features(),
+        summary.checksum(),
+        summary.settings().abridged());
+  }
+
+  /** The same for printing. A file has no version, and a list no checksums. */
+  public static Map<String, Object> fields(ModelDescription model) {
+    Map<String, Object> fields = JsonWriter.fields(model);
+    fields.remove("learnedVersion", 0L);
+    fields.put("settings", new TreeMap<>(model.getSettings()));
+    fields.remove("version", 0L);
+    fields.remove("checksum", "");
+    return fields;
+  }
+}

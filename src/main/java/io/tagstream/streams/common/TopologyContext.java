@@ -1,0 +1,107 @@
+package io.tagstream.streams.common;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tagstream.io.Format;
+import io.tagstream.io.RegistryFraming;
+import io.tagstream.io.SchemaRegistry;
+import io.tagstream.model.settings.ModelSettings;
+import io.tagstream.model.settings.Setting;
+import java.time.Duration;
+import java.util.Map;
+import java.util.function.Function;
+import org.apache.avro.Schema;
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.streams.kstream.Repartitioned;
+
+/**
+ * What the topologies need to know of their surroundings.
+ *
+ * @param maxBytes the largest record that each topic takes
+ * @param partitions for each topic that tagstream reads or writes, and each repartition topic that
+ *     exists, by name; a key's task depends on the count, so the first one stays for good
+ * @param newPartitions the count for a repartition topic that does not exist yet
+ * @param given the checked settings of the process, without defaults
+ * @param settings the settings of a new model, by its name
+ */
+public record TopologyContext(
+    String prefix,
+    Map<Topic, String> topics,
+    Map<Topic, Integer> maxBytes,
+    Map<String, Integer> partitions,
+    int newPartitions,
+    Format format,
+    Map<String, String> given,
+    Function<String, ModelSettings> settings,
+    SchemaRegistry registry,
+    Observer observer) {
+
+  /**
+   * Of every store's changelog. Compaction must run often, or deleted text would stay on the
+   * broker.
+   */
+  public static final Map<String, String> CHANGELOG_CONFIG =
+      Map.of(
+          "segment.bytes",
+          Integer.toString(64 << 20),
+          "max.compaction.lag.ms",
+          Long.toString(Duration.ofHours(1).toMillis()));
+
+  public TopologyContext with(SchemaRegistry schemas, Observer listener) {
+    return new TopologyContext(
+        prefix,
+        topics,
+        maxBytes,
+        partitions,
+        newPartitions,
+        format,
+        given,
+        settings,
+        schemas,
+        listener);
+  }
+
+  /** An encoded record as it goes out on a topic. */
+  public byte[] framed(String topic, Schema schema, byte[] value) {
+    return format == Format.REGISTRY
+        ? RegistryFraming.reframe(value, registry.id(topic, schema))
+        : value;
+  }
+
+  public String name(Topic topic) {
+    return requireNonNull(topics.get(topic));
+  }
+
+  int partitions(Topic topic) {
+    return partitions.getOrDefault(name(topic), newPartitions);
+  }
+
+  /** How many tasks read a repartition topic of an application. */
+  public int tasks(String application, String repartition) {
+    return partitions.getOrDefault(
+        prefix + "." + application + "-" + repartition + "-repartition", newPartitions);
+  }
+
+  /** A hop of raw bytes through such a topic. */
+  public Repartitioned<byte[], byte[]> hop(String application, String repartition) {
+    return Repartitioned.with(Serdes.ByteArray(), Serdes.ByteArray())
+        .withName(repartition)
+        .withNumberOfPartitions(tasks(application, repartition));
+  }
+
+  public String text(Setting setting) {
+    return given.getOrDefault(setting.name(), setting.defaultValue());
+  }
+
+  public long whole(Setting setting) {
+    return Long.parseLong(text(setting));
+  }
+
+  public double number(Setting setting) {
+    return Double.parseDouble(text(setting));
+  }
+
+  public Duration duration(Setting setting) {
+    return Setting.toDuration(text(setting));
+  }
+}

@@ -1,0 +1,45 @@
+package io.tagstream.streams.events;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tagstream.data.Limits;
+import io.tagstream.data.ModelName;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** Names an endless sequence by a model and a key, which a zero byte parts. */
+final class EventSequence {
+  private final byte[] bytes;
+
+  EventSequence(byte[] bytes) {
+    this.bytes = bytes;
+  }
+
+  static EventSequence of(@Nullable String model, byte[] key) {
+    Limits.check(key.length, Limits.ID_CHARS, "bytes in the key");
+    byte[] name = ModelName.of(model).getBytes(UTF_8);
+    return new EventSequence(
+        ByteBuffer.allocate(name.length + 1 + key.length).put(name).put((byte) 0).put(key).array());
+  }
+
+  byte[] bytes() {
+    return bytes;
+  }
+
+  String model() {
+    return new String(bytes, 0, divide(), UTF_8);
+  }
+
+  byte[] key() {
+    return Arrays.copyOfRange(bytes, divide() + 1, bytes.length);
+  }
+
+  private int divide() {
+    int at = 0;
+    while (bytes[at] != 0) {
+      at++;
+    }
+    return at;
+  }
+}

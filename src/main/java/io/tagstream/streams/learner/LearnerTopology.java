@@ -1,0 +1,64 @@
+package io.tagstream.streams.learner;
+
+import io.tagstream.model.settings.Setting;
+import io.tagstream.model.training.ValidationGate;
+import io.tagstream.streams.common.Output;
+import io.tagstream.streams.common.RawInput;
+import io.tagstream.streams.common.Topic;
+import io.tagstream.streams.common.TopologyContext;
+import java.util.List;
+import java.util.concurrent.Executor;
+import java.util.function.Function;
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.streams.StreamsBuilder;
+import org.apache.kafka.streams.Topology;
+import org.apache.kafka.streams.kstream.KStream;
+import org.apache.kafka.streams.kstream.Named;
+import org.apache.kafka.streams.state.Stores;
+import org.jspecify.annotations.Nullable;
+
+/** Learns from examples, carries out model commands, and publishes weights for the taggers. */
+public final class LearnerTopology {
+  static final Setting MAX_MODELS = Setting.integer("max-models", 2_000, 1, 1_000_000);
+  public static final List<Setting> SETTINGS =
+      List.of(MAX_MODELS, ModelHistory.RETENTION, ModelHistory.MEGABYTES);
+
+  private LearnerTopology() {}
+
+  /**
+   * Builds the topology.
+   *
+   * @param gates each model's quality gate, if it has one
+   * @param workers where the models learn
+   */
+  public static Topology build(
+      TopologyContext wiring, Function<String, @Nullable ValidationGate> gates, Executor workers) {
+    StreamsBuilder builder = new StreamsBuilder();
+    builder.addStateStore(
+        Stores.keyValueStoreBuilder(
+                Stores.persistentKeyValueStore(ModelStore.NAME),
+                Serdes.String(),
+                Serdes.ByteArray())
+            .withLoggingEnabled(TopologyContext.CHANGELOG_CONFIG));
+    KStream<byte[], Output> routed =
+        RawInput.read(builder, wiring, Topic.EXAMPLES)
+            .process(() -> new LearnerRouter(wiring), Named.as("router"));
+    Output.write(routed, "router", wiring, Topic.DEAD_LETTERS);
+    KStream<byte[], Output> learned =
+        Output.select(routed, null, "routed")
+            .repartition(wiring.hop("learner", "by-model"))
+            .process(
+                () -> new LearnerProcessor(wiring, gates, workers),
+                Named.as("learner"),
+                ModelStore.NAME);
+    Output.write(
+        learned,
+        "learner",
+        wiring,
+        Topic.WEIGHTS,
+        Topic.METRICS,
+        Topic.REPLIES,
+        Topic.DEAD_LETTERS);
+    return builder.build();
+  }
+}

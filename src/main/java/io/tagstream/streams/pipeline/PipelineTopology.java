@@ -1,0 +1,35 @@
+package io.tagstream.streams.pipeline;
+
+import io.tagstream.streams.common.Output;
+import io.tagstream.streams.common.RawInput;
+import io.tagstream.streams.common.Topic;
+import io.tagstream.streams.common.TopologyContext;
+import io.tagstream.streams.tagger.ServedModels;
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.streams.StreamsBuilder;
+import org.apache.kafka.streams.Topology;
+import org.apache.kafka.streams.kstream.KStream;
+import org.apache.kafka.streams.kstream.Named;
+import org.apache.kafka.streams.kstream.Produced;
+
+/** Tags a user's own topic, or makes examples of it. */
+public final class PipelineTopology {
+  private PipelineTopology() {}
+
+  /** The sink takes records of up to so many bytes. */
+  public static Topology of(
+      PipelineSpec spec, int sinkBytes, TopologyContext wiring, ServedModels models) {
+    StreamsBuilder builder = new StreamsBuilder();
+    KStream<byte[], Output> done =
+        builder.stream(spec.source(), RawInput.keepingTime("source"))
+            .process(
+                () -> new PipelineProcessor(spec, sinkBytes, wiring, models), Named.as("pipeline"));
+    Output.select(done, null, "results")
+        .to(spec.sink(), Produced.with(Serdes.ByteArray(), Serdes.ByteArray()).withName("sink"));
+    Output.write(done, "pipeline", wiring, Topic.DEAD_LETTERS);
+    if (spec.reviews()) {
+      Output.write(done, "pipeline", wiring, Topic.REVIEW);
+    }
+    return builder.build();
+  }
+}

@@ -1,0 +1,124 @@
+package io.tagstream.streams.tagger;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Map;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.streams.KafkaClientSupplier;
+
+/**
+ * Kafka clients that keep an application from reading its input until it has caught up with the
+ * weights topic. Kafka Streams restores a global store only to where the topic ended when loading
+ * began. That may be long ago, and compaction may since have removed what lay before it.
+ */
+public final class CatchUpClientSupplier implements KafkaClientSupplier {
+
+  /** What was published during a round this short is ordinary lag. */
+  private static final Duration SHORT_ROUND = Duration.ofSeconds(1);
+
+  /** A tagger that cannot gain on the learners still has to answer. */
+  private static final int MAX_ROUNDS = 5;
+
+  private static final long WAIT_MILLIS = 20;
+
+  private final CountDownLatch caughtUp = new CountDownLatch(1);
+
+  /** Stream threads start only after the global stores are restored. */
+  private volatile boolean restored;
+
+  @Override
+  public Consumer<byte[], byte[]> getGlobalConsumer(Map<String, Object> config) {
+    return new WeightsConsumer(config);
+  }
+
+  @Override
+  public Consumer<byte[], byte[]> getConsumer(Map<String, Object> config) {
+    return new InputConsumer(config);
+  }
+
+  @Override
+  public Consumer<byte[], byte[]> getRestoreConsumer(Map<String, Object> config) {
+    return new KafkaConsumer<>(config, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+  }
+
+  @Override
+  public Producer<byte[], byte[]> getProducer(Map<String, Object> config) {
+    return new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer());
+  }
+
+  @Override
+  public Admin getAdmin(Map<String, Object> config) {
+    return Admin.create(config);
+  }
+
+  /** Waits a moment, and tells whether all that was published before the first call is served. */
+  public boolean awaitCatchUp() {
+    restored = true;
+    try {
+      return caughtUp.await(WAIT_MILLIS, TimeUnit.MILLISECONDS);
+    } catch (InterruptedException e) {
+      throw new InterruptException(e);
+    }
+  }
+
+  private final class InputConsumer extends KafkaConsumer<byte[], byte[]> {
+    InputConsumer(Map<String, Object> config) {
+      super(config, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+    }
+
+    /** Returns empty rather than blocking, so that the stream thread can be shut down. */
+    @Override
+    public ConsumerRecords<byte[], byte[]> poll(Duration timeout) {
+      return awaitCatchUp() ? super.poll(timeout) : ConsumerRecords.empty();
+    }
+  }
+
+  private final class WeightsConsumer extends KafkaConsumer<byte[], byte[]> {
+    private Map<TopicPartition, Long> ends = Map.of();
+    private Instant roundStart = Instant.MIN;
+    private int rounds;
+
+    WeightsConsumer(Map<String, Object> config) {
+      super(config, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+    }
+
+    /** By the next poll, the records of the last one have been processed. */
+    @Override
+    public ConsumerRecords<byte[], byte[]> poll(Duration timeout) {
+      try {
+        while (restored && caughtUp.getCount() > 0 && isAtEnd()) {
+          endRound();
+        }
+      } catch (RetriableException brokerAway) {
+        // The next poll asks again.
+      }
+      return super.poll(timeout);
+    }
+
+    private boolean isAtEnd() {
+      return ends.entrySet().stream().allMatch(end -> position(end.getKey()) >= end.getValue());
+    }
+
+    private void endRound() {
+      if (rounds == MAX_ROUNDS || Instant.now().isBefore(roundStart.plus(SHORT_ROUND))) {
+        caughtUp.countDown();
+      } else {
+        ends = endOffsets(assignment());
+        roundStart = Instant.now();
+        rounds++;
+      }
+    }
+  }
+}

@@ -1,0 +1,12 @@
+package io.tagstream.streams.tagger;
+
+/**
+ * Ends a pipeline's stream thread, so that the record in hand is read again once it can be tagged.
+ */
+public final class ModelUnavailableException extends RuntimeException {
+  private static final long serialVersionUID = 1;
+
+  ModelUnavailableException(String model) {
+    super("this tagger has no whole version of model " + model, null, false, false);
+  }
+}

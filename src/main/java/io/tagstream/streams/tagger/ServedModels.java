@@ -1,0 +1,199 @@
+package io.tagstream.streams.tagger;
+
+import io.tagstream.avro.PredictionRecord;
+import io.tagstream.avro.RequestRecord;
+import io.tagstream.avro.internal.Command;
+import io.tagstream.avro.internal.CommandKind;
+import io.tagstream.avro.internal.ModelDescription;
+import io.tagstream.data.ModelName;
+import io.tagstream.data.Prediction;
+import io.tagstream.data.Refusal;
+import io.tagstream.data.Request;
+import io.tagstream.io.Predictions;
+import io.tagstream.io.Records;
+import io.tagstream.model.ModelSummary;
+import io.tagstream.model.serving.Replica;
+import io.tagstream.streams.common.Protocol;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The models that one tagger process serves, by name. */
+public final class ServedModels {
+  private static final Logger LOG = LoggerFactory.getLogger(ServedModels.class);
+
+  private final Map<String, Replica> replicas = new ConcurrentHashMap<>();
+
+  /** For every model that exists, the last version that the gate held back, or 0. */
+  private final Map<String, Long> held = new ConcurrentHashMap<>();
+
+  private final Map<String, Long> arrivals = new ConcurrentHashMap<>();
+
+  /** For each model that could not be brought up to date, the version that it failed to reach. */
+  private final Map<String, Long> missing = new ConcurrentHashMap<>();
+
+  private boolean stopping;
+
+  /** A reply, and all the labels of the version that gave it. */
+  public record Answer(PredictionRecord prediction, List<String> modelLabels) {}
+
+  public @Nullable Replica get(String name) {
+    return replicas.get(name);
+  }
+
+  public synchronized void put(String name, Replica replica) {
+    replicas.put(name, replica);
+    arrivals.put(name, System.currentTimeMillis());
+    missing.remove(name);
+    notifyAll();
+  }
+
+  /** Stops serving a model that cannot be brought up to date. */
+  void lose(String name) {
+    replicas.remove(name);
+    arrivals.remove(name);
+  }
+
+  /** When the served version came to this process, in epoch milliseconds; 0 if there is none. */
+  public long arrival(String name) {
+    return arrivals.getOrDefault(name, 0L);
+  }
+
+  synchronized void remove(String name) {
+    lose(name);
+    held.remove(name);
+    missing.remove(name);
+    notifyAll();
+  }
+
+  void noteMissing(String name, long version) {
+    missing.merge(name, version, Math::max);
+  }
+
+  /** The models that need a new base, each with the last version that could not be loaded. */
+  public Map<String, Long> missingVersions() {
+    return Collections.unmodifiableMap(missing);
+  }
+
+  /** Whether the model exists, but this process has no whole version of it. */
+  public synchronized boolean isUnavailable(String name) {
+    return isExpected(name) && !replicas.containsKey(name);
+  }
+
+  /** Waits for as long as a model is unavailable, but not past the deadline or a shutdown. */
+  public synchronized void awaitAvailable(String name, Instant deadline) {
+    while (true) {
+      long millis = Duration.between(Instant.now(), deadline).toMillis();
+      if (stopping || millis <= 0) {
+        throw new ModelUnavailableException(name);
+      }
+      if (!isUnavailable(name)) {
+        return;
+      }
+      try {
+        wait(millis);
+      } catch (InterruptedException e) {
+        Thread.currentThread().interrupt();
+        throw new ModelUnavailableException(name);
+      }
+    }
+  }
+
+  /** Ends every wait for a model, so that the applications can close. */
+  public synchronized void stopWaiting() {
+    stopping = true;
+    notifyAll();
+  }
+
+  /** The reply for a model that is not served. */
+  public PredictionRecord notServed(String name) {
+    return isExpected(name)
+        ? Predictions.failed(
+            Predictions.ERROR, "this tagger has no whole version of the model yet; ask again")
+        : Predictions.failed(Predictions.NO_MODEL, Protocol.noModel(name));
+  }
+
+  /** Notes a version that was learned but is not served. */
+  void hold(String name, long version) {
+    held.put(name, version);
+  }
+
+  /** Notes that a model exists, whether or not its weights can be had. */
+  public void expect(String name) {
+    held.putIfAbsent(name, 0L);
+  }
+
+  public boolean isExpected(String name) {
+    return held.containsKey(name);
+  }
+
+  /** The reply to a request. A bad one is refused. */
+  public PredictionRecord answer(RequestRecord record) {
+    return answer(ModelName.of(record.getModel()), record);
+  }
+
+  /** The same from a model that the request need not name. */
+  public PredictionRecord answer(String name, RequestRecord record) {
+    return answerWithLabels(name, record).prediction();
+  }
+
+  public Answer answerWithLabels(String name, RequestRecord record) {
+    Request request = Records.request(record);
+    Replica replica = replicas.get(name);
+    List<String> labels = List.of();
+    PredictionRecord reply;
+    if (replica == null) {
+      reply = notServed(name);
+    } else {
+      Replica.Versioned<Prediction> prediction = predict(replica, request);
+      reply = Predictions.of(prediction.value());
+      reply.setVersion(prediction.version());
+      labels = prediction.labels();
+    }
+    reply.setId(record.getId());
+    reply.setModel(name);
+    return new Answer(reply, labels);
+  }
+
+  /** Predicting changes nothing, so even a fault in it is only this request's. */
+  private static Replica.Versioned<Prediction> predict(Replica replica, Request request) {
+    try {
+      return replica.predict(request);
+    } catch (Refusal refusal) {
+      throw refusal;
+    } catch (RuntimeException fault) {
+      LOG.error("A request could not be tagged", fault);
+      throw new Refusal("the tagger failed on this request: " + fault);
+    }
+  }
+
+  /** Every served model, without its checksum. */
+  public List<ModelDescription> list() {
+    return describe(Protocol.command("", CommandKind.LIST, ""));
+  }
+
+  /** Answers a command that asks what is served. */
+  List<ModelDescription> describe(Command command) {
+    boolean all = command.getKind() == CommandKind.LIST;
+    List<ModelDescription> models = new ArrayList<>();
+    for (String name : all ? new TreeSet<>(replicas.keySet()) : Set.of(command.getModel())) {
+      Replica replica = replicas.get(name);
+      if (replica != null) {
+        Replica.Versioned<ModelSummary> summary = replica.summary(command.getNumber() == 1);
+        ModelDescription model = Protocol.describe(name, summary.version(), summary.value());
+        model.setLearnedVersion(Math.max(summary.version(), held.getOrDefault(name, 0L)));
+        models.add(model);
+      }
+    }
+    return models;
+  }
+}

@@ -1,0 +1,46 @@
+package io.tagstream.streams.tagger;
+
+import io.tagstream.streams.common.Output;
+import io.tagstream.streams.common.RawInput;
+import io.tagstream.streams.common.Topic;
+import io.tagstream.streams.common.TopologyContext;
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.streams.StreamsBuilder;
+import org.apache.kafka.streams.Topology;
+import org.apache.kafka.streams.kstream.Consumed;
+import org.apache.kafka.streams.kstream.KStream;
+import org.apache.kafka.streams.kstream.Named;
+import org.apache.kafka.streams.processor.WallclockTimestampExtractor;
+import org.apache.kafka.streams.state.Stores;
+
+/**
+ * Answers requests. It is an application apart from the learner, so replies never wait for
+ * learning.
+ */
+public final class TaggerTopology {
+  private TaggerTopology() {}
+
+  public static Topology build(TopologyContext wiring, ServedModels models) {
+    StreamsBuilder builder = new StreamsBuilder();
+    follow(builder, wiring.name(Topic.WEIGHTS), models);
+    KStream<byte[], Output> answered =
+        RawInput.read(builder, wiring, Topic.REQUESTS)
+            .process(() -> new TaggerProcessor(wiring, models), Named.as("tagger"));
+    Output.write(answered, "tagger", wiring, Topic.PREDICTIONS, Topic.REPLIES, Topic.DEAD_LETTERS);
+    return builder.build();
+  }
+
+  /** Has an application keep models up to date from the weights topic. */
+  public static void follow(StreamsBuilder builder, String weights, ServedModels models) {
+    builder.addGlobalStore(
+        Stores.keyValueStoreBuilder(
+            Stores.persistentKeyValueStore(WeightsProcessor.STORE),
+            Serdes.String(),
+            Serdes.ByteArray()),
+        weights,
+        Consumed.with(Serdes.String(), Serdes.ByteArray())
+            .withTimestampExtractor(new WallclockTimestampExtractor())
+            .withName("tagstream-weights"),
+        () -> new WeightsProcessor(models));
+  }
+}

@@ -1,0 +1,263 @@
+package io.tagstream.service.runtime;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.tagstream.data.Refusal;
+import io.tagstream.service.broker.EmbeddedBroker;
+import io.tagstream.service.cluster.Cluster;
+import io.tagstream.service.cluster.TopicSetup;
+import io.tagstream.service.config.Config;
+import io.tagstream.streams.tagger.CatchUpClientSupplier;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.StringSerializer;
+import org.apache.kafka.streams.KafkaStreams;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** What the service assumes of a broker, and demands of its topics. */
+@Timeout(300)
+class ClusterIT {
+  private static EmbeddedBroker broker;
+  private static Cluster cluster;
+
+  @BeforeAll
+  static void start(@TempDir Path dir) throws IOException {
+    broker =
+        new EmbeddedBroker(new Config().set("data-dir", dir.toString()).set("kafka-port", "0"));
+    cluster = new Cluster(broker.address());
+  }
+
+  @AfterAll
+  static void stop() throws IOException {
+    cluster.close();
+    broker.close();
+  }
+
+  private static void prepare(String prefix) throws IOException {
+    Config config = new Config().set("prefix", prefix).set("partitions", "2");
+    TopicSetup.prepare(cluster, config, config.modelSettings());
+  }
+
+  private static KafkaProducer<String, String> producer(Map<String, Object> settings) {
+    Map<String, Object> all = new HashMap<>(settings);
+    all.put("bootstrap.servers", broker.address());
+    return new KafkaProducer<>(all, new StringSerializer(), new StringSerializer());
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "a.weights, 2, cleanup.policy, compact, must have one partition",
+    "b.examples, 1, cleanup.policy, compact, must have cleanup.policy=delete",
+    "c.commands, 1, cleanup.policy, delete, must have at least the 2 partitions of c.requests",
+    "d.replies, 1, max.message.bytes, 100000, must have max.message.bytes of at least",
+    "e.learner-models-changelog, 1, cleanup.policy, delete, must have cleanup.policy=compact"
+  })
+  void aTopicThatDoesNotFitIsRefusedByName(
+      String topic, int partitions, String setting, String value, String message) {
+    cluster.create(
+        List.of(new NewTopic(topic, partitions, (short) 1).configs(Map.of(setting, value))));
+    cluster.describe(topic);
+
+    assertThatThrownBy(() -> prepare(topic.substring(0, 1)))
+        .isInstanceOf(Refusal.class)
+        .hasMessageContaining(topic + " " + message);
+  }
+
+  @Test
+  void everyStoreOpensWithASmallWriteBuffer(@TempDir Path dir) throws IOException {
+    Config config =
+        new Config()
+            .set("prefix", "buffers")
+            .set("partitions", "1")
+            .set("data-dir", dir.toString())
+            .set("bootstrap-servers", broker.address());
+    try (Service service = new Service(config)) {
+      service.start();
+    }
+
+    // RocksDB writes down the options that it runs with, and lists the default family first.
+    try (Stream<Path> files = Files.walk(dir)) {
+      List<Path> options =
+          files.filter(file -> file.getFileName().toString().startsWith("OPTIONS-")).toList();
+      assertThat(options.stream().map(Path::getParent).distinct()).hasSize(4);
+      for (Path file : options) {
+        assertThat(Files.readAllLines(file))
+            .filteredOn(line -> line.strip().startsWith("write_buffer_size="))
+            .first()
+            .isEqualTo("  write_buffer_size=4194304");
+      }
+    }
+  }
+
+  @Test
+  void aWeightsTopicThatIsMadeAnewStopsTheService() throws Exception {
+    prepare("anew");
+    WeightsTopic weights = new WeightsTopic(cluster, "anew.weights");
+    weights.check();
+    weights.check();
+    try (Admin admin = Admin.create(Map.of("bootstrap.servers", broker.address()))) {
+      admin.deleteTopics(List.of("anew.weights")).all().get();
+    }
+    while (cluster.topics().contains("anew.weights")) {
+      Cluster.pause();
+    }
+    prepare("anew");
+    weights.check();
+
+    assertThatThrownBy(weights::check).hasMessageContaining("anew.weights has been deleted");
+    assertThat(new WeightsTopic(cluster, "anew.weights").id()).isNotEqualTo(weights.id());
+  }
+
+  @Test
+  void localStateIsDroppedOnceItIsOldOrItsSourceIsAnother(@TempDir Path dir) throws IOException {
+    Path note = dir.resolve("note");
+    LocalState state = new LocalState(note);
+    List<String> dropped = new ArrayList<>();
+
+    state.claim("one", () -> dropped.add("unknown"));
+    state.claim("one", () -> dropped.add("same"));
+    state.claim("two", () -> dropped.add("other"));
+    Files.setLastModifiedTime(note, FileTime.from(Instant.now().minus(Duration.ofDays(1))));
+    state.claim("two", () -> dropped.add("old"));
+
+    assertThat(dropped).containsExactly("unknown", "other", "old");
+  }
+
+  @Test
+  void onlyTheTransactionsOfAnApplicationsLostInstancesAreOrphans() {
+    String live = "app-" + new UUID(1, 1);
+    String lost = "app-" + new UUID(2, 2);
+    List<String> open =
+        List.of(live + "-1", live + "-2", lost + "-1", "other-" + lost + "-1", "app-of-a-user");
+
+    assertThat(
+            OpenTransactionAborter.among(open, "app", List.of(live + "-StreamThread-1-consumer")))
+        .containsExactly(lost + "-1");
+  }
+
+  @Test
+  void anOrphanIsAbortedThoughTheFirstTryFails() throws Exception {
+    prepare("fence");
+    String id = "fence.app-" + new UUID(2, 2) + "-1";
+    OpenTransactionAborter orphans = new OpenTransactionAborter(cluster, "fence.app");
+    try (KafkaProducer<String, String> lost = producer(Map.of("transactional.id", id))) {
+      lost.initTransactions();
+      lost.beginTransaction();
+      lost.send(new ProducerRecord<>("fence.examples", "never committed")).get();
+      orphans.notice(KafkaStreams.State.RUNNING);
+      // The group cannot be described before it exists.
+      orphans.abort();
+      assertThat(cluster.openTransactions()).contains(id);
+      cluster.startAtEnd("fence.app", "fence.examples");
+
+      orphans.abort();
+
+      assertThat(cluster.openTransactions()).doesNotContain(id);
+      assertThatThrownBy(lost::commitTransaction).isInstanceOf(KafkaException.class);
+    }
+  }
+
+  @Test
+  void aTaggerWaitsForWhatWasPublishedWhileItLoaded() throws Exception {
+    prepare("late");
+    CatchUpClientSupplier clients = new CatchUpClientSupplier();
+    Map<String, Object> settings =
+        Map.of(
+            "bootstrap.servers",
+            broker.address(),
+            "auto.offset.reset",
+            "earliest",
+            "max.poll.records",
+            1);
+    try (Consumer<byte[], byte[]> weights = clients.getGlobalConsumer(settings);
+        KafkaProducer<String, String> learner = producer(Map.of())) {
+      weights.assign(List.of(new TopicPartition("late.weights", 0)));
+      weights.poll(Duration.ofMillis(50));
+      for (int part = 0; part < 20; part++) {
+        learner.send(new ProducerRecord<>("late.weights", "key" + part, "part")).get();
+      }
+      Thread tagger =
+          new Thread(
+              () -> {
+                while (!clients.awaitCatchUp()) {
+                  Thread.onSpinWait();
+                }
+              });
+      tagger.start();
+      while (tagger.getState() != Thread.State.TIMED_WAITING) {
+        Thread.onSpinWait();
+      }
+
+      for (int read = 0; read < 20; read += weights.poll(Duration.ofMillis(50)).count()) {
+        tagger.join(5);
+        assertThat(tagger.isAlive()).as("waiting after %d parts", read).isTrue();
+      }
+      while (tagger.isAlive()) {
+        weights.poll(Duration.ofMillis(10));
+      }
+    }
+  }
+
+  @Test
+  void aGroupPassesOverOldRecordsOnlyOnce() throws Exception {
+    prepare("late");
+    try (KafkaProducer<String, String> producer = producer(Map.of());
+        Admin admin = Admin.create(Map.of("bootstrap.servers", broker.address()))) {
+      for (int start = 0; start < 2; start++) {
+        producer.send(new ProducerRecord<>("late.examples", "a")).get();
+        cluster.startAtEnd("late.group", "late.examples");
+      }
+
+      assertThat(
+              admin
+                  .listConsumerGroupOffsets("late.group")
+                  .partitionsToOffsetAndMetadata()
+                  .get()
+                  .values())
+          .map(OffsetAndMetadata::offset)
+          .containsExactly(1L);
+    }
+  }
+
+  @Test
+  void theCopyOfACompactedTopicIsCompacted() throws IOException {
+    cluster.create(
+        List.of(new NewTopic("people", 3, (short) 1).configs(Map.of("cleanup.policy", "compact"))));
+    cluster.describe("people");
+    Config config =
+        new Config()
+            .set("prefix", "copy")
+            .set("pipelines.p.source", "people")
+            .set("pipelines.p.writes", "masked");
+
+    TopicSetup.prepare(cluster, config, config.modelSettings());
+
+    assertThat(cluster.configuration("copy.p")).containsEntry("cleanup.policy", "compact");
+    assertThat(cluster.partitions("copy.p")).isEqualTo(3);
+  }
+}

@@ -1,0 +1,366 @@
+package io.tagstream.streams.learner;
+
+import static io.tagstream.streams.Samples.noise;
+import static io.tagstream.streams.Samples.offline;
+import static io.tagstream.streams.Samples.snips;
+import static io.tagstream.streams.learner.LearnerAndTagger.command;
+import static io.tagstream.streams.learner.LearnerAndTagger.last;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tagstream.avro.MetricRecord;
+import io.tagstream.avro.internal.Command;
+import io.tagstream.avro.internal.CommandKind;
+import io.tagstream.avro.internal.Reply;
+import io.tagstream.avro.internal.Version;
+import io.tagstream.io.Format;
+import io.tagstream.model.settings.ModelSettings;
+import io.tagstream.model.training.Model;
+import io.tagstream.model.training.ValidationGate;
+import io.tagstream.streams.Samples;
+import io.tagstream.streams.common.Protocol;
+import io.tagstream.streams.common.Topic;
+import io.tagstream.streams.tagger.WeightsProcessor;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class HistoryTest extends LearnerAndTaggerCase {
+  static final List<String> POISON =
+      snips(1000, 1100).stream()
+          .map(line -> line.replaceAll("\"label\": ?\"[^\"]*\"", "\"label\":\"city\""))
+          .toList();
+
+  /** Examples so bulky that a few of them make a snapshot due. */
+  private static List<String> bulky(int count) {
+    return snips(0, count).stream()
+        .map(line -> "{\"other\":\"" + "x".repeat(40_000) + "\"," + line.substring(1))
+        .toList();
+  }
+
+  private Reply order(CommandKind kind, long number) {
+    Command command = command(kind, DEFAULT);
+    command.setNumber(number);
+    Reply reply = last(pipeline.run(command));
+    pipeline.settle();
+    return reply;
+  }
+
+  private List<Version> versions() {
+    return order(CommandKind.VERSIONS, Long.MAX_VALUE).getVersions();
+  }
+
+  private long served() {
+    return pipeline.served(DEFAULT).getVersion();
+  }
+
+  private List<String> news() {
+    return pipeline.metrics().stream()
+        .map(MetricRecord::getKind)
+        .filter(kind -> !kind.matches("score|drift"))
+        .toList();
+  }
+
+  private void keep(String setting, String value) {
+    pipeline.restartLearner(LearnerAndTagger.wiring(Format.JSON, Map.of(), Map.of(setting, value)));
+  }
+
+  private void gateOn() {
+    pipeline.setGate(
+        new ValidationGate(snips(3000, 3100).stream().map(Samples::example).toList(), 0.05));
+  }
+
+  @Test
+  void everyListedVersionCanBeReturnedToAcrossSnapshotsAndRestarts() {
+    List<String> examples = bulky(40);
+    for (int from = 0; from < examples.size(); from += 10) {
+      pipeline.teach(examples.subList(from, from + 10));
+      pipeline.send(List.of("{\"tokens\":[\"refused\"],\"labels\":[]}"));
+    }
+    pipeline.restartLearner(WIRING);
+    List<Version> versions = versions();
+    assertThat(pipeline.learner().store(ModelStore.NAME).keySet())
+        .anyMatch(key -> key.startsWith("generation/"));
+    assertThat(versions)
+        .extracting(Version::getExamples)
+        .containsSubsequence(40L, 30L, 20L, 10L, 1L);
+
+    for (Version version : versions) {
+      long before = served();
+      assertThat(order(CommandKind.ROLLBACK, version.getVersion()).getVersion())
+          .isGreaterThan(before)
+          .isEqualTo(served());
+      assertServes(DEFAULT, offline(examples.subList(0, (int) version.getExamples())));
+    }
+  }
+
+  @Test
+  void afterARollbackLearningGoesOnAsIfThePoisonHadNeverCome() {
+    pipeline.teach(snips(0, 300));
+    long good = served();
+    pipeline.teach(POISON);
+    assertThat(versions().get(0).getScore())
+        .isLessThan(
+            versions().stream()
+                .filter(version -> version.getVersion() == good)
+                .findFirst()
+                .orElseThrow()
+                .getScore());
+
+    order(CommandKind.ROLLBACK, good);
+    assertThat(news()).containsExactly("rollback");
+    pipeline.send(snips(300, 350));
+    pipeline.restartLearner(WIRING);
+    pipeline.teach(snips(350, 400));
+
+    assertServes(DEFAULT, offline(snips(0, 400)));
+  }
+
+  @Test
+  void versionsAndTextGoOnceTheirTimeIsUpButTheServedVersionStays() {
+    pipeline.teach(snips(0, 10));
+    long old = served();
+    pipeline.teach(snips(10, 20));
+    long current = served();
+
+    pipeline.learner().advance(Duration.ofDays(7));
+    assertThat(versions()).extracting(Version::getVersion).contains(old);
+    pipeline.learner().advance(Duration.ofDays(7));
+
+    assertThat(versions()).extracting(Version::getVersion).containsExactly(current);
+    assertThat(pipeline.learner().store(ModelStore.NAME).keySet())
+        .noneMatch(key -> key.startsWith("journal/"));
+    assertThat(order(CommandKind.ROLLBACK, old).getError())
+        .contains("version " + old, "is not kept");
+    assertThat(order(CommandKind.ROLLBACK, 99).getError()).contains("does not exist");
+    pipeline.teach(POISON);
+    order(CommandKind.ROLLBACK, current);
+    assertServes(DEFAULT, offline(snips(0, 20)));
+  }
+
+  @Test
+  void historyStaysWithinItsSize() {
+    keep("history-megabytes", "0");
+    pipeline.teach(bulky(40));
+
+    assertThat(pipeline.learner().store(ModelStore.NAME).keySet())
+        .noneMatch(key -> key.startsWith("generation/"));
+    assertThat(versions()).extracting(Version::getExamples).contains(40L).doesNotContain(1L);
+  }
+
+  @Test
+  void snapshotsGoBeforeVersionsDo() {
+    // The second snapshot is larger than the history may be, and its journal far smaller.
+    keep("history-megabytes", "1");
+    List<String> examples = noise(100);
+    pipeline.teach(examples.subList(0, 80));
+    pipeline.learner().advance(Duration.ofDays(7));
+    pipeline.teach(examples.subList(80, 100));
+    long last = served();
+    order(CommandKind.ROLLBACK, last);
+
+    assertThat(pipeline.learner().store(ModelStore.NAME).keySet())
+        .filteredOn(key -> key.startsWith("generation/"))
+        .containsExactly("generation/default/0000000000000000");
+    order(CommandKind.ROLLBACK, last - 1);
+    assertThat(pipeline.served(DEFAULT).getExamples()).isEqualTo(81);
+    assertServes(DEFAULT, offline(examples.subList(0, 81)));
+  }
+
+  /**
+   * Two generations that are larger together than the history may be. Returns their last version.
+   */
+  private long closeGenerationsOnDays(int first, int second) {
+    keep("history-megabytes", "1");
+    List<String> examples = noise(100);
+    pipeline.teach(snips(0, 1));
+    pipeline.teach(examples.subList(0, 80));
+    pipeline.learner().advance(Duration.ofDays(first));
+    // The bulk makes a snapshot due.
+    pipeline.teach(
+        List.of("{\"other\":\"" + "x".repeat(300_000) + "\"," + examples.get(80).substring(1)));
+    pipeline.teach(examples.subList(81, 100));
+    long last = served();
+    pipeline.learner().advance(Duration.ofDays(second - first));
+    order(CommandKind.ROLLBACK, last);
+    return last;
+  }
+
+  @Test
+  void joiningGenerationsShortensNoVersionsLife() {
+    long replacedOnDaySix = closeGenerationsOnDays(1, 6);
+    assertThat(pipeline.learner().store(ModelStore.NAME).keySet())
+        .filteredOn(key -> key.startsWith("generation/"))
+        .hasSize(1);
+
+    pipeline.learner().advance(Duration.ofDays(7).minusHours(1));
+
+    assertThat(versions()).extracting(Version::getVersion).contains(replacedOnDaySix);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, 6", "5, 11"})
+  void joiningGenerationsKeepsNoTextBeyondTwiceTheHistory(int first, int second) {
+    closeGenerationsOnDays(first, second);
+
+    pipeline.learner().advance(Duration.ofDays(14 - second));
+
+    assertThat(pipeline.learner().store(ModelStore.NAME))
+        .doesNotContainKey("journal/default/0000000000000001");
+  }
+
+  @Test
+  void otherTrustedExamplesDoNotReleaseWhatIsHeld() {
+    gateOn();
+    pipeline.teach(snips(0, 300));
+    pipeline.teach(POISON);
+
+    pipeline.setGate(
+        new ValidationGate(snips(3000, 3101).stream().map(Samples::example).toList(), 0.05));
+    pipeline.restartLearner(WIRING);
+    pipeline.settle();
+
+    assertServes(DEFAULT, offline(snips(0, 300)));
+  }
+
+  @Test
+  void deletingLeavesOnlyTheCountOfVersions() {
+    pipeline.teach(bulky(40));
+    long before = served();
+
+    order(CommandKind.DELETE, 0);
+
+    assertThat(pipeline.served(DEFAULT)).isNull();
+    assertThat(pipeline.ask("{\"text\":\"a\"}").getStatus()).isEqualTo("no_model");
+    assertThat(pipeline.learner().store(ModelStore.NAME)).containsOnlyKeys("ledger/default");
+    assertThat(pipeline.tagger().store(WeightsProcessor.STORE))
+        .containsOnlyKeys(Protocol.weightsKey(DEFAULT, -1));
+    assertThat(order(CommandKind.ROLLBACK, before).getError()).isEqualTo(Protocol.noModel(DEFAULT));
+
+    pipeline.restartLearner(WIRING);
+    pipeline.teach(snips(0, 10));
+    pipeline.restartTagger(true);
+    assertServes(DEFAULT, offline(snips(0, 10)));
+    assertThat(versions()).allMatch(version -> version.getVersion() > before);
+  }
+
+  @Test
+  void theGateServesTheLastGoodVersionUntilARollback() {
+    gateOn();
+    pipeline.teach(snips(0, 300));
+    long good = served();
+
+    pipeline.teach(POISON);
+    assertThat(news()).containsExactly("held");
+    assertThat(order(CommandKind.BARRIER, 0))
+        .extracting(Reply::getVersion, Reply::getHeld)
+        .containsExactly(good, 100L);
+    pipeline.restartLearner(WIRING);
+    pipeline.settle();
+    pipeline.restartTagger(true);
+    assertServes(DEFAULT, offline(snips(0, 300)));
+    assertThat(pipeline.served(DEFAULT).getLearnedVersion())
+        .isGreaterThan(good)
+        .isEqualTo(versions().get(0).getVersion());
+    assertThat(versions().get(0).getHeld()).isTrue();
+
+    assertThat(order(CommandKind.ROLLBACK, good).getHeld()).isNull();
+    pipeline.teach(snips(300, 400));
+    assertServes(DEFAULT, offline(snips(0, 400)));
+  }
+
+  @Test
+  void theGateOpensWhenTheModelRecovers() {
+    gateOn();
+    List<String> feed = new ArrayList<>();
+    for (List<String> stretch : List.of(snips(0, 300), POISON, snips(300, 1000))) {
+      pipeline.teach(stretch);
+      feed.addAll(stretch);
+    }
+
+    assertThat(news()).containsExactly("held", "released");
+    assertServes(DEFAULT, offline(feed));
+  }
+
+  @Test
+  void driftIsReportedOnceWhateverRestartsComeBetween() {
+    pipeline.teach(snips(0, 500));
+    assertThat(pipeline.metrics()).allMatch(metric -> metric.getKind().equals("score"));
+    pipeline.send(POISON.subList(0, 3));
+    pipeline.restartLearner(WIRING);
+    pipeline.send(POISON.subList(3, 40));
+    assertThat(pipeline.metrics())
+        .filteredOn(metric -> metric.getKind().equals("drift"))
+        .extracting(MetricRecord::getExamples)
+        .first()
+        .matches(examples -> examples < 530);
+
+    pipeline.restartLearner(WIRING);
+    pipeline.settle();
+    assertThat(pipeline.metrics()).allMatch(metric -> metric.getKind().equals("score"));
+  }
+
+  @Test
+  void scoresAreSplitBySource() {
+    pipeline.teach(snips(0, 5));
+    pipeline.send(
+        snips(5, 8).stream().map(line -> "{\"source\":\"ann\"," + line.substring(1)).toList());
+    pipeline.teach(snips(8, 10));
+
+    assertThat(
+            pipeline.metrics().stream()
+                .collect(
+                    Collectors.groupingBy(
+                        metric -> String.valueOf(metric.getSource()),
+                        Collectors.summingInt(MetricRecord::getWindow))))
+        .isEqualTo(Map.of("ann", 3, "null", 7));
+  }
+
+  @Test
+  void aDamagedSnapshotIsReportedStopsNoOtherModelAndCanBeRolledBackFrom() {
+    pipeline.teach(snips(0, 10));
+    long early = served();
+    pipeline.teach(bulky(40));
+    String checksum = pipeline.served(DEFAULT).getChecksum();
+    pipeline
+        .learner()
+        .damage(
+            ModelStore.NAME,
+            last(
+                pipeline.learner().store(ModelStore.NAME).keySet().stream()
+                    .filter(key -> key.startsWith("snapshot/"))
+                    .toList()));
+
+    pipeline.restartLearner(WIRING);
+    pipeline.teach(List.of(Samples.SNIPS.get(0), Samples.forModel("other", Samples.SNIPS.get(0))));
+
+    assertThat(news()).containsExactly("damaged");
+    assertThat(pipeline.learner().written(Topic.DEAD_LETTERS)).hasSize(1);
+    assertThat(pipeline.served(DEFAULT).getChecksum()).isEqualTo(checksum);
+    assertServes("other", offline(snips(0, 1)));
+    order(CommandKind.ROLLBACK, early);
+    pipeline.teach(snips(10, 20));
+    assertServes(DEFAULT, offline(snips(0, 20)));
+  }
+
+  @Test
+  void aModelWithinItsBudgetIsServedAsOfflineAcrossARestart() {
+    Map<String, String> settings = Map.of("memory", "1");
+    reopen(Format.JSON, settings);
+    List<String> examples = noise(60);
+    for (int from = 0; from < examples.size(); from += 3) {
+      pipeline.teach(examples.subList(from, from + 3));
+      if (from == 30) {
+        pipeline.restartLearner(WIRING);
+      }
+    }
+
+    assertServes(DEFAULT, Samples.learn(new Model(ModelSettings.of(settings)), examples));
+    assertThat(pipeline.served(DEFAULT).getFeatures())
+        .isLessThan(offline(examples).summary().features() / 4);
+  }
+}

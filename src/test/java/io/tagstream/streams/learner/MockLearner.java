@@ -1,0 +1,146 @@
+package io.tagstream.streams.learner;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tagstream.avro.internal.Command;
+import io.tagstream.avro.internal.CommandKind;
+import io.tagstream.avro.internal.Reply;
+import io.tagstream.model.training.ModelFile;
+import io.tagstream.streams.common.Output;
+import io.tagstream.streams.common.Protocol;
+import io.tagstream.streams.common.SourceRecord;
+import io.tagstream.streams.common.Topic;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.lang.reflect.Proxy;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Consumer;
+import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.streams.processor.StateStore;
+import org.apache.kafka.streams.processor.api.MockProcessorContext;
+import org.apache.kafka.streams.processor.api.Record;
+import org.apache.kafka.streams.state.KeyValueStore;
+import org.apache.kafka.streams.state.Stores;
+
+/**
+ * One learner task whose store a test can make fail, and whose models learn on the test's thread.
+ */
+final class MockLearner {
+  private final KeyValueStore<String, byte[]> store = newStore();
+  private MockProcessorContext<byte[], Output> context;
+  private LearnerProcessor processor;
+  private Consumer<String> beforeRead = key -> {};
+  private long now;
+
+  MockLearner() {
+    restart();
+  }
+
+  static KeyValueStore<String, byte[]> newStore() {
+    KeyValueStore<String, byte[]> store =
+        Stores.keyValueStoreBuilder(
+                Stores.inMemoryKeyValueStore(ModelStore.NAME), Serdes.String(), Serdes.ByteArray())
+            .withLoggingDisabled()
+            .build();
+    store.init(new MockProcessorContext<Void, Void>().getStateStoreContext(), store);
+    return store;
+  }
+
+  /** A record for the model {@code default}, as the router sends it. */
+  static Record<byte[], byte[]> routed(byte[] value, boolean command) {
+    SourceRecord origin = new SourceRecord("examples", 0, 0, null, value, new RecordHeaders());
+    return new Record<>(
+        LearnerAndTaggerCase.DEFAULT.getBytes(UTF_8),
+        Protocol.ROUTED.encode(origin.routed(command)),
+        0);
+  }
+
+  /** Has every read of a key with this prefix throw. */
+  void failReads(String prefix, Runnable throwing) {
+    beforeRead =
+        key -> {
+          if (key.startsWith(prefix)) {
+            throwing.run();
+          }
+        };
+  }
+
+  void heal() {
+    beforeRead = key -> {};
+  }
+
+  /** Starts another processor on the same store. */
+  void restart() {
+    context = new MockProcessorContext<>();
+    context.setCurrentSystemTimeMs(now);
+    context.addStateStore(failingStore());
+    processor = new LearnerProcessor(LearnerAndTaggerCase.WIRING, model -> null, Runnable::run);
+    processor.init(context);
+    advance(LearnerProcessor.PUBLISH_EVERY);
+  }
+
+  private StateStore failingStore() {
+    return (StateStore)
+        Proxy.newProxyInstance(
+            getClass().getClassLoader(),
+            new Class<?>[] {KeyValueStore.class},
+            (proxy, method, arguments) -> {
+              if (method.getName().equals("get")) {
+                beforeRead.accept((String) arguments[0]);
+              }
+              return method.invoke(store, arguments);
+            });
+  }
+
+  /** Fires every punctuator once. */
+  void advance(Duration time) {
+    now += time.toMillis();
+    context.setCurrentSystemTimeMs(now);
+    List.copyOf(context.scheduledPunctuators()).stream()
+        .filter(scheduled -> !scheduled.cancelled())
+        .forEach(scheduled -> scheduled.getPunctuator().punctuate(now));
+  }
+
+  void send(List<String> examples) {
+    examples.forEach(example -> processor.process(routed(example.getBytes(UTF_8), false)));
+  }
+
+  /** Returns the replies that it has so far. */
+  List<Reply> run(Command command) {
+    processor.process(routed(Protocol.COMMANDS.encode(command), true));
+    return replies(command);
+  }
+
+  List<Reply> replies(Command command) {
+    return written(Topic.REPLIES).stream()
+        .map(Protocol.REPLIES::decode)
+        .filter(reply -> reply.getId().equals(command.getId()))
+        .toList();
+  }
+
+  /** The values sent to a topic since the last start. */
+  List<byte[]> written(Topic topic) {
+    return context.forwarded().stream()
+        .map(forwarded -> (Output) forwarded.record().value())
+        .filter(output -> output.topic() == topic)
+        .map(Output::value)
+        .toList();
+  }
+
+  /** The checksum of the model that an export gives. */
+  String checksum() throws IOException {
+    ByteArrayOutputStream file = new ByteArrayOutputStream();
+    for (Reply reply :
+        run(LearnerAndTagger.command(CommandKind.EXPORT, LearnerAndTaggerCase.DEFAULT))) {
+      assertThat(reply.getError()).isNull();
+      if (reply.getPart() != null) {
+        file.write(Protocol.bytes(reply.getPart()));
+      }
+    }
+    return ModelFile.read(new ByteArrayInputStream(file.toByteArray())).summary().checksum();
+  }
+}

@@ -1,0 +1,79 @@
+package io.tagstream.streams.learner;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tagstream.streams.Application;
+import io.tagstream.streams.Samples;
+import io.tagstream.streams.common.Output;
+import io.tagstream.streams.common.Protocol;
+import io.tagstream.streams.common.SourceRecord;
+import io.tagstream.streams.common.Topic;
+import java.nio.file.Path;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.streams.processor.api.MockProcessorContext;
+import org.apache.kafka.streams.processor.api.Record;
+import org.apache.kafka.streams.state.KeyValueStore;
+import org.apache.kafka.streams.state.Stores;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class StreamThreadMailboxTest {
+  /**
+   * Or a batch of records would hold its transaction open for as long as a large model has parts.
+   */
+  @Test
+  void whatAWorkerLeavesWaitsForTheTickHoweverManyRecordsCome(@TempDir Path dir) {
+    Executor elsewhere =
+        work -> CompletableFuture.runAsync(work, job -> new Thread(job).start()).join();
+    try (Application learner =
+        new Application(
+            LearnerTopology.build(LearnerAndTaggerCase.WIRING, model -> null, elsewhere), dir)) {
+      Samples.snips(0, 10)
+          .forEach(example -> learner.pipe(Topic.EXAMPLES, LearnerAndTagger.record(example)));
+      assertThat(learner.written(Topic.WEIGHTS)).isEmpty();
+
+      learner.advance(LearnerProcessor.PUBLISH_EVERY);
+
+      assertThat(learner.written(Topic.WEIGHTS)).isNotEmpty();
+    }
+  }
+
+  /**
+   * Where commits are slow, each would make the next version due, and no record be read between.
+   */
+  @Test
+  void aVersionAsksForNoCommitOfItsOwn() {
+    MockProcessorContext<byte[], Output> context = new MockProcessorContext<>();
+    KeyValueStore<String, byte[]> store =
+        Stores.keyValueStoreBuilder(
+                Stores.inMemoryKeyValueStore(ModelStore.NAME), Serdes.String(), Serdes.ByteArray())
+            .withLoggingDisabled()
+            .build();
+    store.init(context.getStateStoreContext(), store);
+    context.addStateStore(store);
+    LearnerProcessor learner =
+        new LearnerProcessor(LearnerAndTaggerCase.WIRING, model -> null, Runnable::run);
+    learner.init(context);
+
+    for (int second = 1; second <= 3; second++) {
+      context.setCurrentSystemTimeMs(1_000L * second);
+      SourceRecord example =
+          new SourceRecord(
+              "examples",
+              0,
+              second,
+              null,
+              Samples.SNIPS.get(second).getBytes(UTF_8),
+              new RecordHeaders());
+      learner.process(
+          new Record<>("model".getBytes(UTF_8), Protocol.ROUTED.encode(example.routed(false)), 0));
+    }
+
+    assertThat(new ModelStore(store, "model").readLedger().getVersion()).isEqualTo(3);
+    assertThat(context.committed()).isFalse();
+  }
+}

@@ -1,0 +1,146 @@
+package io.tagstream.streams.learner;
+
+import static io.tagstream.streams.Samples.offline;
+import static io.tagstream.streams.Samples.snips;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tagstream.avro.internal.Command;
+import io.tagstream.avro.internal.CommandKind;
+import io.tagstream.avro.internal.Reply;
+import io.tagstream.streams.common.Protocol;
+import io.tagstream.streams.common.Topic;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** No one record, and no one model, may keep the learner down. */
+class WorkerFailureTest {
+  private static final Runnable OUT_OF_MEMORY =
+      () -> {
+        throw new OutOfMemoryError();
+      };
+
+  /** Ends a turn with no word to the stream thread, as the death of the process does. */
+  private static final Runnable KILL =
+      () -> {
+        throw new CancellationException();
+      };
+
+  private final MockLearner learner = new MockLearner();
+
+  @BeforeEach
+  void teach() {
+    learner.send(snips(0, 10));
+  }
+
+  private static Command command(CommandKind kind, long number) {
+    Command command = LearnerAndTagger.command(kind, LearnerAndTaggerCase.DEFAULT);
+    command.setNumber(number);
+    return command;
+  }
+
+  private String error(CommandKind kind, long number) {
+    return LearnerAndTagger.last(learner.run(command(kind, number))).getError();
+  }
+
+  private void assertHasLearned(List<String> examples) throws IOException {
+    assertThat(learner.checksum()).isEqualTo(offline(examples).summary().checksum());
+    assertThat(learner.written(Topic.DEAD_LETTERS)).isEmpty();
+  }
+
+  private void suspend() {
+    learner.failReads("snapshot/", OUT_OF_MEMORY);
+    learner.restart();
+  }
+
+  @Test
+  void aCommandThatExhaustsTheHeapIsRefusedOnceAndChangesNothing() throws IOException {
+    learner.failReads("staged/", OUT_OF_MEMORY);
+
+    assertThat(error(CommandKind.IMPORT, 1)).contains("ran out of memory", "unchanged");
+
+    learner.send(snips(10, 20));
+    learner.restart();
+    assertThat(learner.written(Topic.REPLIES)).isEmpty();
+    assertHasLearned(snips(0, 20));
+  }
+
+  @Test
+  void soIsOneThatMeetsABug() throws IOException {
+    learner.failReads(
+        "staged/",
+        () -> {
+          throw new IllegalStateException("a bug");
+        });
+
+    assertThat(error(CommandKind.CONFIGURE, 1)).contains("a bug");
+
+    assertHasLearned(snips(0, 10));
+  }
+
+  @Test
+  void aCommandThatKillsTheProcessIsGivenUpAfterThreeAttempts() throws IOException {
+    learner.failReads("staged/", KILL);
+    Command deadly = command(CommandKind.IMPORT, 1);
+    learner.run(deadly);
+    learner.send(snips(10, 20));
+    learner.restart();
+    learner.restart();
+    assertThat(learner.replies(deadly)).isEmpty();
+
+    learner.restart();
+
+    assertThat(learner.replies(deadly))
+        .singleElement()
+        .extracting(Reply::getError)
+        .asString()
+        .contains("3 times");
+    assertHasLearned(snips(0, 20));
+  }
+
+  @Test
+  void aModelThatCannotBeRestoredKeepsItsExamplesForTheNextTry() throws IOException {
+    suspend();
+    learner.send(snips(10, 20));
+
+    assertThat(error(CommandKind.BARRIER, 0)).contains("is suspended", "ran out of memory");
+    assertThat(error(CommandKind.EXPORT, 0)).contains("is suspended");
+    assertThat(learner.written(Topic.METRICS))
+        .extracting(metric -> Protocol.METRICS.decode(metric).getKind())
+        .containsExactly("suspended");
+
+    learner.heal();
+    learner.advance(LearnerProcessor.SUSPENDED_FOR);
+    assertHasLearned(snips(0, 20));
+  }
+
+  @Test
+  void aSuspendedModelCanBeDeleted() throws IOException {
+    suspend();
+    learner.send(snips(10, 20));
+
+    assertThat(error(CommandKind.DELETE, 0)).isNull();
+
+    learner.send(snips(20, 30));
+    assertHasLearned(snips(20, 30));
+    learner.heal();
+    learner.restart();
+    assertHasLearned(snips(20, 30));
+  }
+
+  @Test
+  void aSuspendedModelCanBeRolledBack() throws IOException {
+    suspend();
+    learner.send(snips(10, 20));
+    assertThat(error(CommandKind.ROLLBACK, 1)).contains("ran out of memory");
+    learner.heal();
+
+    assertThat(error(CommandKind.ROLLBACK, 1)).isNull();
+
+    learner.send(snips(1, 5));
+    learner.restart();
+    assertHasLearned(snips(0, 5));
+  }
+}

@@ -14,13 +14,13 @@ import io.tagstream.io.AtomicFile;
 import io.tagstream.model.training.ModelFile;
 import io.tagstream.service.cluster.Cluster;
 import io.tagstream.service.config.Role;
+import io.tagstream.streams.common.Commands;
 import io.tagstream.streams.common.Parts;
 import io.tagstream.streams.common.Protocol;
 import io.tagstream.streams.common.Topic;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -31,7 +31,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.UUID;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
@@ -58,22 +57,20 @@ public final class ModelAdminClient implements AutoCloseable {
   /** The served models, without checksums. */
   public List<ModelDescription> list() {
     connection.require(Role.TAGGER);
-    return askTagger(command(CommandKind.LIST, ""), 0);
+    return askTagger(Commands.list(), 0);
   }
 
   /** A served model with its checksum. */
   public ModelDescription show(String model) {
     connection.require(Role.TAGGER);
-    Command command = command(CommandKind.DESCRIBE, model);
-    command.setNumber(1);
-    return askTagger(command, 0).stream()
+    return askTagger(Commands.describe(model, true), 0).stream()
         .findFirst()
         .orElseThrow(() -> new Refusal(Protocol.noModel(model)));
   }
 
   public void export(String model, Path file, boolean withReservoir) throws IOException {
     AtomicFile.checkPlace(file);
-    Command command = ask(CommandKind.EXPORT, model, withReservoir ? 0 : 1);
+    Command command = ask(Commands.export(model, withReservoir));
     AtomicFile.write(
         file,
         out -> {
@@ -105,16 +102,14 @@ public final class ModelAdminClient implements AutoCloseable {
   /** Sends a command, after the parts of what it needs. */
   private Command upload(CommandKind kind, String model, InputStream in) throws IOException {
     connection.require(Role.LEARNER);
-    Command command = command(CommandKind.PART, model);
+    String id = Commands.newId();
+    int parts = 0;
     for (byte[] part = in.readNBytes(Parts.PART_BYTES);
         part.length > 0;
         part = in.readNBytes(Parts.PART_BYTES)) {
-      command.setData(ByteBuffer.wrap(part));
-      send(command, null);
-      command.setNumber(command.getNumber() + 1);
+      send(Commands.part(id, model, parts++, part), null);
     }
-    command.setKind(kind);
-    command.setData(ByteBuffer.allocate(0));
+    Command command = Commands.afterParts(id, kind, model, parts);
     send(command, null);
     return command;
   }
@@ -123,8 +118,7 @@ public final class ModelAdminClient implements AutoCloseable {
   public List<Version> versions(String model, long before, long count) {
     List<Version> versions = new ArrayList<>();
     for (long bound = before; versions.size() < count; ) {
-      List<Version> page =
-          reply(ask(CommandKind.VERSIONS, model, bound), Role.LEARNER).getVersions();
+      List<Version> page = reply(ask(Commands.versions(model, bound)), Role.LEARNER).getVersions();
       if (page.isEmpty()) {
         break;
       }
@@ -135,19 +129,18 @@ public final class ModelAdminClient implements AutoCloseable {
   }
 
   public Served rollBack(String model, long version) {
-    return served(ask(CommandKind.ROLLBACK, model, version));
+    return served(ask(Commands.rollback(model, version)));
   }
 
   /** Returns once no tagger serves the model. */
   public void delete(String model) {
-    long deleted = reply(ask(CommandKind.DELETE, model, 0), Role.LEARNER).getVersion();
+    long deleted = reply(ask(Commands.delete(model)), Role.LEARNER).getVersion();
     awaitTaggers(model, deleted, served -> served == 0 || served > deleted);
   }
 
-  private Command ask(CommandKind kind, String model, long number) {
+  private Command ask(Command command) {
     connection.require(Role.LEARNER);
-    Command command = command(kind, model);
-    command.setNumber(number);
+
     send(command, null);
     return command;
   }
@@ -159,7 +152,7 @@ public final class ModelAdminClient implements AutoCloseable {
     connection.require(Role.LEARNER);
     Map<String, String> modelsById = new HashMap<>();
     for (String model : models) {
-      String id = UUID.randomUUID().toString();
+      String id = Commands.newId();
       modelsById.put(id, model);
       connection.send(Topic.EXAMPLES, null, model, null, Map.of(Protocol.BARRIER_HEADER, id));
     }
@@ -198,7 +191,7 @@ public final class ModelAdminClient implements AutoCloseable {
     Instant deadline = Instant.MAX;
     while (true) {
       long now =
-          askTagger(command(CommandKind.DESCRIBE, model), partition).stream()
+          askTagger(Commands.describe(model, false), partition).stream()
               .mapToLong(ModelDescription::getVersion)
               .sum();
       if (reached.test(now)) {
@@ -229,10 +222,6 @@ public final class ModelAdminClient implements AutoCloseable {
       models.add(reply.getModel());
     }
     return models;
-  }
-
-  private static Command command(CommandKind kind, String model) {
-    return Protocol.command(UUID.randomUUID().toString(), kind, model);
   }
 
   private void send(Command command, @Nullable Integer partition) {

@@ -1,6 +1,7 @@
 package io.tagstream.service.runtime;
 
 import io.tagstream.service.client.Connection;
+import io.tagstream.streams.common.Commands;
 import io.tagstream.streams.common.Protocol;
 import io.tagstream.streams.common.Topic;
 import io.tagstream.streams.tagger.ServedModels;
@@ -58,7 +59,7 @@ final class BaseRequests {
           .send(
               Topic.COMMANDS,
               model,
-              Protocol.COMMANDS.encode(Protocol.baseRequest(model, version)));
+              Protocol.COMMANDS.encode(Commands.baseRequest(model, version)));
     } catch (RuntimeException e) {
       LOG.warn("The learner could not be asked, and will be again: {}", e.toString());
     }

@@ -5,16 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.tagstream.avro.MetricRecord;
 import io.tagstream.avro.ReviewRecord;
 import io.tagstream.avro.internal.Command;
-import io.tagstream.avro.internal.CommandKind;
-import io.tagstream.avro.internal.Generation;
-import io.tagstream.avro.internal.Ledger;
 import io.tagstream.avro.internal.ModelDescription;
 import io.tagstream.avro.internal.Reply;
 import io.tagstream.avro.internal.Routed;
 import io.tagstream.avro.internal.SettingsChange;
-import io.tagstream.avro.internal.Version;
 import io.tagstream.avro.internal.WeightsPart;
-import io.tagstream.data.Limits;
 import io.tagstream.data.Refusal;
 import io.tagstream.io.Codec;
 import io.tagstream.io.JsonWriter;
@@ -24,7 +19,6 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.UUID;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
@@ -40,12 +34,6 @@ public final class Protocol {
       new ChecksummedCodec<>(Routed::new, "journal entry");
   public static final ChecksummedCodec<WeightsPart> WEIGHTS =
       new ChecksummedCodec<>(WeightsPart::new, "published part");
-  public static final ChecksummedCodec<Ledger> LEDGERS =
-      new ChecksummedCodec<>(Ledger::new, "ledger");
-  public static final ChecksummedCodec<Generation> GENERATIONS =
-      new ChecksummedCodec<>(Generation::new, "record of a snapshot");
-  public static final ChecksummedCodec<Version> VERSIONS =
-      new ChecksummedCodec<>(Version::new, "record of a version");
 
   /**
    * On a null example keyed by a model: asks for a reply, by this id, once all before it is
@@ -71,23 +59,6 @@ public final class Protocol {
 
   private Protocol() {}
 
-  public static Command command(String id, CommandKind kind, String model) {
-    return new Command(id, kind, model, 0L, ByteBuffer.allocate(0));
-  }
-
-  /** Asks the learner for a base, on behalf of a tagger that could not load a version. */
-  public static Command baseRequest(String model, long missingVersion) {
-    Command barrier = command(UUID.randomUUID().toString(), CommandKind.BARRIER, model);
-    barrier.setNumber(missingVersion);
-    return barrier;
-  }
-
-  public static Command readCommand(byte[] value) {
-    Command command = COMMANDS.decodeAvro(value);
-    Limits.check(command.getId().length(), Limits.ID_CHARS, "characters in a command's id");
-    return command;
-  }
-
   /** The key of a part on the weights topic. A model's keys sort in the order written. */
   public static String weightsKey(String model, long part) {
     return model + "/" + HexFormat.of().toHexDigits(part);
@@ -101,10 +72,6 @@ public final class Protocol {
 
   public static Reply reply(Command command, long version) {
     return new Reply(command.getId(), null, version, null, null, null, null);
-  }
-
-  public static boolean isForTaggers(Command command) {
-    return command.getKind() == CommandKind.DESCRIBE || command.getKind() == CommandKind.LIST;
   }
 
   /** The last header of this name as text, or null. */

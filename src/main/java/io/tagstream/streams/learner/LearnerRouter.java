@@ -3,10 +3,10 @@ package io.tagstream.streams.learner;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tagstream.avro.internal.Command;
-import io.tagstream.avro.internal.CommandKind;
 import io.tagstream.data.ModelName;
 import io.tagstream.data.Refusal;
 import io.tagstream.io.Records;
+import io.tagstream.streams.common.Commands;
 import io.tagstream.streams.common.Outbox;
 import io.tagstream.streams.common.Output;
 import io.tagstream.streams.common.Protocol;
@@ -61,13 +61,12 @@ final class LearnerRouter implements Processor<byte[], byte[], byte[], Output> {
     String id = Protocol.header(record.headers(), Protocol.BARRIER_HEADER);
     return id == null || record.key() == null
         ? null
-        : Protocol.COMMANDS.encode(
-            Protocol.command(id, CommandKind.BARRIER, new String(record.key(), UTF_8)));
+        : Protocol.COMMANDS.encode(Commands.barrier(id, new String(record.key(), UTF_8)));
   }
 
   private void routeCommand(SourceRecord origin) {
-    Command command = Protocol.readCommand(origin.value());
-    if (!Protocol.isForTaggers(command)) {
+    Command command = Commands.read(origin.value());
+    if (!Commands.isForTaggers(command)) {
       outbox.route(ModelName.of(command.getModel()), origin, true);
     }
   }

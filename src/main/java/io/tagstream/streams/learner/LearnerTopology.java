@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 public final class LearnerTopology {
   static final Setting MAX_MODELS = Setting.integer("max-models", 2_000, 1, 1_000_000);
   public static final List<Setting> SETTINGS =
-      List.of(MAX_MODELS, ModelHistory.RETENTION, ModelHistory.MEGABYTES);
+      List.of(MAX_MODELS, ClosedGenerations.RETENTION, ClosedGenerations.MEGABYTES);
 
   private LearnerTopology() {}
 
@@ -48,7 +48,7 @@ public final class LearnerTopology {
         Output.select(routed, null, "routed")
             .repartition(wiring.hop("learner", "by-model"))
             .process(
-                () -> new LearnerProcessor(wiring, gates, workers),
+                () -> new LearnerProcessor(wiring, gates, workers::execute),
                 Named.as("learner"),
                 ModelStore.NAME);
     Output.write(

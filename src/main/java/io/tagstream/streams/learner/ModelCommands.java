@@ -2,22 +2,20 @@ package io.tagstream.streams.learner;
 
 import io.tagstream.avro.internal.Command;
 import io.tagstream.avro.internal.CommandKind;
-import io.tagstream.avro.internal.Ledger;
 import io.tagstream.avro.internal.Reply;
 import io.tagstream.avro.internal.Routed;
 import io.tagstream.avro.internal.RoutedHeader;
-import io.tagstream.avro.internal.Version;
 import io.tagstream.data.Hashing;
 import io.tagstream.data.Limits;
 import io.tagstream.data.Refusal;
 import io.tagstream.model.training.Model;
 import io.tagstream.model.training.ModelFile;
+import io.tagstream.streams.common.Commands;
 import io.tagstream.streams.common.Heap;
+import io.tagstream.streams.common.Outbox;
 import io.tagstream.streams.common.Parts;
 import io.tagstream.streams.common.Protocol;
-import io.tagstream.streams.learner.ModelStore.Shelf;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -29,69 +27,87 @@ import java.util.TreeSet;
 /** Carries out the commands to one model. A crash before a command's reply has it done again. */
 final class ModelCommands {
   private static final int MAX_PARTS = 1 << 18;
-
   private static final int MAX_ATTEMPTS = 3;
 
   /** On a journalled command, once for each time that it was begun. */
-  private static final String ATTEMPT_HEADER = "tagstream.attempt";
+  static final String ATTEMPT_HEADER = "tagstream.attempt";
 
   /** The commands that build another model, which may take more memory than there is. */
   private static final Set<CommandKind> BUILDING =
       Set.of(CommandKind.IMPORT, CommandKind.CONFIGURE, CommandKind.ROLLBACK);
 
-  private final ModelWorker owned;
-  private final Clerk clerk;
-  private final ModelHistory history;
+  private final WorkerContext context;
+  private final VersionedModel model;
 
-  ModelCommands(ModelWorker owned, Clerk clerk, ModelHistory history) {
-    this.owned = owned;
-    this.clerk = clerk;
-    this.history = history;
+  ModelCommands(WorkerContext context, VersionedModel model) {
+    this.context = context;
+    this.model = model;
   }
 
-  void obey(Routed entry) {
-    Command command = Protocol.readCommand(Protocol.bytes(entry.getValue()));
+  /** The number under which an uploaded part is staged, apart from those of other uploads. */
+  static long stagedNumber(Command part) {
+    return firstStagedNumber(part) + (Commands.partIndex(part) & Integer.MAX_VALUE);
+  }
+
+  private static long firstStagedNumber(Command command) {
+    return Hashing.of(command.getId()) >>> 33 << 31;
+  }
+
+  private static EntryRange stagedParts(Command command) {
+    long first = firstStagedNumber(command);
+    return new EntryRange(
+        EntryKind.STAGED,
+        first,
+        first + Math.max(0, Math.min(Commands.partCount(command), MAX_PARTS)));
+  }
+
+  /** What a command will read from the store. */
+  List<EntryRange> reads(Command command) {
+    return switch (command.getKind()) {
+      case IMPORT, CONFIGURE -> List.of(stagedParts(command));
+      case ROLLBACK ->
+          model.history().readsToRebuild(model.checkpoint(), Commands.rollbackVersion(command));
+      case VERSIONS ->
+          List.of(ModelHistory.pageBefore(model.checkpoint(), Commands.versionBound(command)));
+      default -> List.of();
+    };
+  }
+
+  /** Carries out the command in the current journal entry, and answers it. */
+  void run(Command command, Routed entry) {
     Reply reply = Protocol.reply(command, 0);
-    Runnable answer = () -> answer(command, reply);
+    VersionedModel.Answer answer = (outcome, batch) -> sendReply(command, reply, outcome, batch);
     try {
       if (BUILDING.contains(command.getKind())) {
         countAttempt(entry);
       }
       switch (command.getKind()) {
-        case IMPORT -> {
-          Model imported = Clerk.readModel(staged(command));
-          owned.monitor().restart(0);
-          owned.install(imported, "import", true, answer);
-        }
+        case IMPORT -> model.importModel(context.readModel(stagedParts(command)), answer);
         case CONFIGURE -> configure(command, answer);
-        case ROLLBACK -> rollBack(command.getNumber(), answer);
+        case ROLLBACK -> {
+          checkExists();
+          model.rollBack(Commands.rollbackVersion(command), answer);
+        }
         case DELETE -> {
-          requireModel();
-          owned.delete(answer);
+          checkExists();
+          model.delete(answer);
         }
         case VERSIONS -> {
-          requireModel();
-          reply.setVersions(history.before(command.getNumber()));
-          answer.run();
+          checkExists();
+          reply.setVersions(
+              model.history().versionsBefore(model.checkpoint(), Commands.versionBound(command)));
+          model.answer(answer);
         }
-        case EXPORT -> {
-          export(command);
-          answer.run();
-        }
-        default -> {
-          Refusal suspension = owned.suspension();
-          if (suspension != null) {
-            throw suspension;
-          }
-          if (command.getNumber() > 0) {
-            owned.republish(command.getNumber());
-          }
-          answer.run();
-        }
+        case EXPORT -> export(command, answer);
+        case BARRIER -> barrier(command, answer);
+        default -> throw new Refusal("the learner has no command " + command.getKind());
       }
     } catch (Refusal refusal) {
       reply.setError(refusal.reason());
-      answer.run();
+      model.answer(answer);
+    }
+    if (Commands.followsParts(command)) {
+      context.delete(stagedParts(command));
     }
   }
 
@@ -108,90 +124,66 @@ final class ModelCommands {
     }
     headers.add(new RoutedHeader(ATTEMPT_HEADER, null));
     entry.setHeaders(headers);
-    owned.rewrite(entry);
+    context.writeDurably(
+        new WriteBatch()
+            .put(EntryKind.JOURNAL, model.position() - 1, Protocol.ROUTED.encode(entry)));
   }
 
-  private void answer(Command command, Reply reply) {
-    Ledger ledger = clerk.ledger;
+  private void sendReply(Command command, Reply reply, Checkpoint outcome, WriteBatch batch) {
     reply.setVersion(
-        command.getKind() == CommandKind.DELETE ? ledger.getVersion() : ledger.getServed());
-    reply.setHeld(owned.held());
-    owned.finish(
-        outbox -> {
-          outbox.reply(reply);
-          outbox.commitSoon();
-        });
-    if (command.getKind() == CommandKind.IMPORT || command.getKind() == CommandKind.CONFIGURE) {
-      clerk.drop(Shelf.STAGED, firstPart(command), firstPart(command) + parts(command));
-      clerk.file();
+        command.getKind() == CommandKind.DELETE ? outcome.version() : outcome.servedVersion());
+    reply.setHeld(model.heldExamples(outcome));
+    batch.send(outbox -> outbox.reply(reply)).send(Outbox::commitSoon);
+  }
+
+  private void checkExists() {
+    if (!model.checkpoint().hasModel()) {
+      throw new Refusal(Protocol.noModel(context.model()));
     }
   }
 
-  /** Where the parts for a command are staged, apart from those of any other under way. */
-  static long firstPart(Command command) {
-    return Hashing.of(command.getId()) >>> 33 << 31;
-  }
-
-  private static int parts(Command command) {
-    return (int) Math.max(0, Math.min(command.getNumber(), MAX_PARTS));
-  }
-
-  private InputStream staged(Command command) {
-    return clerk.parts(Shelf.STAGED, firstPart(command), parts(command));
-  }
-
-  private void requireModel() {
-    if (owned.isVacant()) {
-      throw new Refusal(Protocol.noModel(clerk.model));
-    }
-  }
-
-  private void configure(Command command, Runnable answer) {
+  private void configure(Command command, VersionedModel.Answer answer) {
     Map<String, String> changes;
     try {
-      changes = Protocol.SETTINGS.decodeAvro(staged(command).readAllBytes()).getSettings();
+      changes =
+          Protocol.SETTINGS
+              .decodeAvro(context.parts(stagedParts(command)).readAllBytes())
+              .getSettings();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
     String cause = "configure " + String.join(", ", new TreeSet<>(changes.keySet()));
-    owned.install(
-        owned.existing().withSettings(changes),
-        cause.substring(0, Math.min(cause.length(), Limits.LABEL_CHARS)),
-        false,
-        answer);
+    model.configure(
+        changes, cause.substring(0, Math.min(cause.length(), Limits.LABEL_CHARS)), answer);
   }
 
-  private void rollBack(long number, Runnable answer) {
-    requireModel();
-    Version version = history.find(number);
-    Model model = history.rebuild(version);
-    owned.monitor().restart(version.getScore());
-    String cause = "rollback to " + number;
-    owned.install(
-        model,
-        cause,
-        true,
-        () -> {
-          owned.monitor().tell("rollback", model.examples(), cause);
-          answer.run();
-        });
-  }
-
-  private void export(Command command) {
-    Model model = owned.existing();
+  private void export(Command command, VersionedModel.Answer answer) {
+    Model exported = model.require();
     Parts.write(
         out -> {
-          if (command.getNumber() == 1) {
-            ModelFile.writeWithoutReservoir(model, out);
+          if (Commands.withReservoir(command)) {
+            ModelFile.write(exported, out);
           } else {
-            ModelFile.write(model, out);
+            ModelFile.writeWithoutReservoir(exported, out);
           }
         },
         (index, part, last) -> {
           Reply reply = Protocol.reply(command, index);
           reply.setPart(ByteBuffer.wrap(part));
-          clerk.send(outbox -> outbox.reply(reply));
-          clerk.file();
+          context.write(new WriteBatch().send(outbox -> outbox.reply(reply)));
         });
+    model.answer(answer);
+  }
+
+  /** Its reply says that every earlier record has been learned and published. */
+  private void barrier(Command command, VersionedModel.Answer answer) {
+    Refusal suspension = model.suspension();
+    if (suspension != null) {
+      throw suspension;
+    }
+    if (Commands.missingVersion(command) > 0) {
+      model.republish(Commands.missingVersion(command));
+    }
+    model.answer(answer);
   }
 }

@@ -1,11 +1,11 @@
 package io.tagstream.streams.learner;
 
-import io.tagstream.avro.internal.Ledger;
-import io.tagstream.streams.common.Protocol;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.apache.kafka.streams.KeyValue;
@@ -13,77 +13,82 @@ import org.apache.kafka.streams.state.KeyValueIterator;
 import org.apache.kafka.streams.state.KeyValueStore;
 import org.jspecify.annotations.Nullable;
 
-/** One model's place in the learner's state store: a ledger, and shelves of numbered entries. */
+/** One model's keys in the learner's state store. Only the stream thread may use it. */
 final class ModelStore {
   static final String NAME = "models";
 
-  private static final String LEDGER = "ledger/";
+  private static final String CHECKPOINT_PREFIX = "ledger/";
   private static final int BATCH_BYTES = 1 << 20;
   private static final int BATCH_ENTRIES = 2_000;
 
-  /** The kinds of entries. Titles are stored. */
-  enum Shelf {
-    JOURNAL,
-    SNAPSHOT,
-    VERSION,
-    GENERATION,
-    /** The parts that come before a command. */
-    STAGED;
-
-    private final String title = name().toLowerCase(Locale.ROOT);
-  }
-
   private final KeyValueStore<String, byte[]> store;
   private final String model;
+  private final Map<EntryKind, String> prefixes = new EnumMap<>(EntryKind.class);
 
   ModelStore(KeyValueStore<String, byte[]> store, String model) {
     this.store = store;
     this.model = model;
+    for (EntryKind kind : EntryKind.values()) {
+      prefixes.put(kind, kind.name().toLowerCase(Locale.ROOT) + "/" + model + "/");
+    }
   }
 
   /** The names of all models in a store. */
   static List<String> models(KeyValueStore<String, byte[]> store) {
     List<String> names = new ArrayList<>();
-    try (KeyValueIterator<String, byte[]> ledgers =
-        store.prefixScan(LEDGER, new StringSerializer())) {
-      ledgers.forEachRemaining(ledger -> names.add(ledger.key.substring(LEDGER.length())));
+    try (KeyValueIterator<String, byte[]> checkpoints =
+        store.prefixScan(CHECKPOINT_PREFIX, new StringSerializer())) {
+      checkpoints.forEachRemaining(
+          entry -> names.add(entry.key.substring(CHECKPOINT_PREFIX.length())));
     }
     return names;
   }
 
-  /** An empty ledger for a name that has none. */
-  Ledger readLedger() {
-    byte[] stored = store.get(LEDGER + model);
-    return stored == null ? new Ledger() : Protocol.LEDGERS.decode(stored);
+  Checkpoint readCheckpoint() {
+    byte[] stored = store.get(CHECKPOINT_PREFIX + model);
+    return stored == null ? Checkpoint.EMPTY : Checkpoint.decode(stored);
   }
 
-  void writeLedger(byte @Nullable [] ledger) {
-    store.put(LEDGER + model, ledger);
+  void writeCheckpoint(Checkpoint checkpoint) {
+    store.put(CHECKPOINT_PREFIX + model, checkpoint.encode());
   }
 
-  /** The entries from a number on, null where there is none; as many as make a batch. */
-  List<byte @Nullable []> read(Shelf shelf, long from, long to) {
-    List<byte @Nullable []> entries = new ArrayList<>();
-    for (long bytes = 0;
-        from + entries.size() < to && bytes < BATCH_BYTES && entries.size() < BATCH_ENTRIES; ) {
-      byte[] entry = store.get(key(shelf, from + entries.size()));
-      entries.add(entry);
-      bytes += entry == null ? 0 : entry.length;
+  /** Makes the model's name one of {@link #models}, which a restart goes by. */
+  void register() {
+    store.putIfAbsent(CHECKPOINT_PREFIX + model, Checkpoint.EMPTY.encode());
+  }
+
+  void unregister() {
+    store.put(CHECKPOINT_PREFIX + model, null);
+  }
+
+  byte @Nullable [] get(EntryKind kind, long number) {
+    return store.get(key(kind, number));
+  }
+
+  /** The start of a range: about a megabyte at most. */
+  Entries read(EntryRange range) {
+    List<byte @Nullable []> values = new ArrayList<>();
+    long count = Math.min(range.to() - range.from(), BATCH_ENTRIES);
+    for (long bytes = 0; values.size() < count && bytes < BATCH_BYTES; ) {
+      byte[] value = get(range.kind(), range.from() + values.size());
+      values.add(value);
+      bytes += value == null ? 0 : value.length;
     }
-    return entries;
+    return new Entries(range.kind(), range.from(), values);
   }
 
-  /** All the entries of a shelf, in order. */
-  List<byte[]> readAll(Shelf shelf) {
-    List<byte[]> entries = new ArrayList<>();
-    scan(shelf, entry -> entries.add(entry.value));
-    return entries;
+  /** All the entries of a kind, in order. */
+  List<byte[]> readAll(EntryKind kind) {
+    List<byte[]> values = new ArrayList<>();
+    scan(kind, entry -> values.add(entry.value));
+    return values;
   }
 
-  /** The number after a shelf's last entry, and at least the given one. */
-  long end(Shelf shelf, long atLeast) {
+  /** The number after the last entry of a kind, and at least the given one. */
+  long end(EntryKind kind, long atLeast) {
     try (KeyValueIterator<String, byte[]> last =
-        store.reverseRange(key(shelf, atLeast), key(shelf, Long.MAX_VALUE))) {
+        store.reverseRange(key(kind, atLeast), key(kind, Long.MAX_VALUE))) {
       String key = last.hasNext() ? last.next().key : null;
       return key == null
           ? atLeast
@@ -91,24 +96,25 @@ final class ModelStore {
     }
   }
 
-  void write(Shelf shelf, long number, byte @Nullable [] entry) {
-    store.put(key(shelf, number), entry);
+  /** A null value deletes the entry. */
+  void put(EntryKind kind, long number, byte @Nullable [] value) {
+    store.put(key(kind, number), value);
   }
 
-  void clear(Shelf shelf) {
+  void deleteAll(EntryKind kind) {
     List<String> keys = new ArrayList<>();
-    scan(shelf, entry -> keys.add(entry.key));
+    scan(kind, entry -> keys.add(entry.key));
     keys.forEach(key -> store.put(key, null));
   }
 
-  private void scan(Shelf shelf, Consumer<KeyValue<String, byte[]>> reader) {
+  private void scan(EntryKind kind, Consumer<KeyValue<String, byte[]>> reader) {
     try (KeyValueIterator<String, byte[]> all =
-        store.range(key(shelf, 0), key(shelf, Long.MAX_VALUE))) {
+        store.range(key(kind, 0), key(kind, Long.MAX_VALUE))) {
       all.forEachRemaining(reader);
     }
   }
 
-  private String key(Shelf shelf, long number) {
-    return shelf.title + "/" + model + "/" + HexFormat.of().toHexDigits(number);
+  private String key(EntryKind kind, long number) {
+    return prefixes.get(kind) + HexFormat.of().toHexDigits(number);
   }
 }

@@ -1,84 +1,107 @@
 package io.tagstream.streams.learner;
 
 import java.time.Duration;
-import java.util.concurrent.ArrayBlockingQueue;
-import java.util.concurrent.BlockingQueue;
+import java.util.Queue;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
- * How other threads reach a task's store and topics, which only its stream thread may touch. Jobs
- * run in order, and each falls within one transaction.
+ * Runs other threads' jobs on the stream thread, which alone may touch a task's store and topics.
+ * Jobs run in order, and each falls within one transaction.
  */
 final class StreamThreadMailbox {
-  /** A job holds a part or so, which makes this a bound on memory too. */
+  /** A job holds about one part, so this bounds memory too. */
   private static final int CAPACITY = 64;
 
-  private static final long SERVING_NANOS = Duration.ofMillis(50).toNanos();
+  private static final long DRAIN_NANOS = Duration.ofMillis(50).toNanos();
 
   private final Thread streamThread = Thread.currentThread();
-  private final BlockingQueue<Runnable> jobs = new ArrayBlockingQueue<>(CAPACITY);
+  private final Queue<Runnable> jobs = new LinkedBlockingQueue<>();
   private final CompletableFuture<Void> closed = new CompletableFuture<>();
-  private long restUntil = System.nanoTime();
-  private long rounds;
+  private final WorkerScheduler scheduler;
+  private long pausedUntil;
+  private long drains;
 
-  /** Leaves a job for the stream thread. */
+  StreamThreadMailbox(WorkerScheduler scheduler) {
+    this.scheduler = scheduler;
+    this.pausedUntil = scheduler.nanoTime();
+  }
+
+  /** Queues a job. If the mailbox is full, waits until the job has run. */
   void post(Runnable job) {
-    if (Thread.currentThread() == streamThread) {
-      job.run();
-      return;
-    }
-    try {
-      do {
-        checkOpen();
-      } while (!jobs.offer(job, 100, TimeUnit.MILLISECONDS));
-    } catch (InterruptedException e) {
-      throw new CancellationException();
+    CompletableFuture<Boolean> done =
+        submit(
+            () -> {
+              job.run();
+              return true;
+            });
+    if (jobs.size() > CAPACITY) {
+      await(done);
     }
   }
 
-  /** The same, and waits for its answer. */
-  <T> T ask(Supplier<T> question) {
-    CompletableFuture<T> answer = new CompletableFuture<>();
-    post(() -> answer.complete(question.get()));
-    CompletableFuture.anyOf(answer, closed).join();
+  /** Queues a job, and waits for its result. */
+  <T> T call(Supplier<T> job) {
+    return await(submit(job));
+  }
+
+  private <T> CompletableFuture<T> submit(Supplier<T> job) {
     checkOpen();
-    return answer.join();
+    if (Thread.currentThread() == streamThread) {
+      return CompletableFuture.completedFuture(job.get());
+    }
+    CompletableFuture<T> result = new CompletableFuture<>();
+    jobs.add(() -> result.complete(job.get()));
+    return result;
   }
 
-  /** Returns once Kafka Streams has had its chance to commit, which it takes between two ticks. */
+  private <T> T await(CompletableFuture<T> result) {
+    scheduler.await(CompletableFuture.anyOf(result, closed));
+    checkOpen();
+    return result.join();
+  }
+
+  /**
+   * Returns once Kafka Streams has had the chance to make a commit that was requested. It commits
+   * between two rounds of punctuation, and one round drains the mailbox twice at most.
+   */
   void awaitCommit() {
-    long posted = ask(() -> rounds);
-    while (Thread.currentThread() != streamThread && ask(() -> rounds) < posted + 2) {
+    long requested = call(() -> drains);
+    while (Thread.currentThread() != streamThread && call(() -> drains) < requested + 2) {
       checkOpen();
     }
   }
 
-  /** Does some work on this thread, and then tells the stream thread how it ended. */
-  void attend(Runnable work, Runnable done, Consumer<Throwable> failed) {
-    try {
-      checkOpen();
-      post(outcome(work, done, failed));
-    } catch (CancellationException gone) {
-      // There is nobody left to tell.
-    }
+  /** Does some work on a worker thread, and then gives the stream thread its failure, or null. */
+  void runOnWorker(Runnable work, Consumer<@Nullable Throwable> then) {
+    scheduler.execute(
+        () -> {
+          try {
+            checkOpen();
+            Throwable failure = failureOf(work);
+            post(() -> then.accept(failure));
+          } catch (CancellationException taskClosed) {
+            // The task's next owner does the work again.
+          }
+        });
   }
 
-  private static Runnable outcome(Runnable work, Runnable done, Consumer<Throwable> failed) {
+  private static @Nullable Throwable failureOf(Runnable work) {
     try {
       work.run();
-      return done;
-    } catch (CancellationException gone) {
-      throw gone;
+      return null;
+    } catch (CancellationException taskClosed) {
+      throw taskClosed;
     } catch (RuntimeException | Error failure) {
-      return () -> failed.accept(failure);
+      return failure;
     }
   }
 
-  /** Stops work for a task that is gone; its next owner does it again. */
+  /** Throws {@link CancellationException} once the task is closed. */
   void checkOpen() {
     if (closed.isDone()) {
       throw new CancellationException();
@@ -86,20 +109,20 @@ final class StreamThreadMailbox {
   }
 
   /**
-   * Runs the waiting jobs, but never for so long that a transaction would grow old. It then rests
-   * for as long, since Kafka Streams may otherwise take a single record between two calls.
+   * Runs queued jobs for a short time, so that no transaction stays open for long. It then pauses
+   * for as long as it ran: Kafka Streams may otherwise process just one record between two calls.
    */
-  void serve() {
-    long start = System.nanoTime();
-    if (start - restUntil < 0) {
+  void drain() {
+    long start = scheduler.nanoTime();
+    if (start - pausedUntil < 0) {
       return;
     }
-    rounds++;
-    while (!jobs.isEmpty() && System.nanoTime() - start < SERVING_NANOS) {
+    drains++;
+    while (!jobs.isEmpty() && scheduler.nanoTime() - start < DRAIN_NANOS) {
       jobs.remove().run();
     }
-    long end = System.nanoTime();
-    restUntil = end + Math.min(end - start, SERVING_NANOS);
+    long end = scheduler.nanoTime();
+    pausedUntil = end + Math.min(end - start, DRAIN_NANOS);
   }
 
   void close() {

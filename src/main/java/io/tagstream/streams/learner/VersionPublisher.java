@@ -1,128 +1,102 @@
 package io.tagstream.streams.learner;
 
-import io.tagstream.avro.internal.Ledger;
-import io.tagstream.avro.internal.Version;
 import io.tagstream.data.Refusal;
 import io.tagstream.model.training.Model;
 import io.tagstream.model.training.ValidationGate;
-import io.tagstream.streams.learner.ModelStore.Shelf;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** Makes a model's versions: each is scored, published or held back, and noted in the history. */
+/**
+ * Makes a model's versions: the gate scores each, and it is published or held back, and recorded.
+ */
 final class VersionPublisher {
-  private final Clerk clerk;
-  private final Ledger ledger;
+  /**
+   * What a version is made of.
+   *
+   * @param position the first journal entry that the model has not seen
+   * @param cause why it is made, as {@code model versions} shows it
+   * @param bypassGate whether an operator chose this model; it is then served, and its score is the
+   *     new best
+   */
+  record Candidate(Model model, long position, String cause, boolean bypassGate) {}
+
   private final ModelHistory history;
-  private final WeightsWriter publisher;
+  private final WeightsWriter weights;
+  private final PrequentialEvaluator evaluator;
+  private final MetricsWriter metrics;
   private final @Nullable ValidationGate gate;
 
-  VersionPublisher(Clerk clerk, ModelHistory history, @Nullable ValidationGate gate) {
-    this.clerk = clerk;
-    this.ledger = clerk.ledger;
+  VersionPublisher(
+      ModelHistory history,
+      WeightsWriter weights,
+      PrequentialEvaluator evaluator,
+      MetricsWriter metrics,
+      @Nullable ValidationGate gate) {
     this.history = history;
-    this.publisher = new WeightsWriter(clerk);
+    this.weights = weights;
+    this.evaluator = evaluator;
+    this.metrics = metrics;
     this.gate = gate;
   }
 
-  /** For a model that the taggers may not hold as it is. */
-  void startOver() {
-    publisher.startOver();
+  /** Returns the checkpoint with the next version, which the caller commits with the batch. */
+  Checkpoint publish(Checkpoint before, WriteBatch batch, Candidate candidate) {
+    Model model = candidate.model();
+    boolean wasHolding = before.servedVersion() > 0 && !before.isLatestServed();
+    Checkpoint next =
+        before.withNextVersion(candidate.position()).withGateScore(new Checkpoint.GateScore(0, 0));
+    Double score = null;
+    boolean hold = false;
+    if (gate != null) {
+      score = gate.f1(model);
+      double best = candidate.bypassGate() ? 0 : bestScore(before, gate, wasHolding);
+      hold = gate.holdsBack(model, score, best, evaluator.mayHaveDrifted());
+      next =
+          next.withGateScore(new Checkpoint.GateScore(gate.fingerprint(), Math.max(best, score)));
+      if (hold && !wasHolding) {
+        metrics.notice(
+            batch, "held", next.version(), model.examples(), describeHold(next, score, best));
+      }
+    }
+    if (hold) {
+      weights.hold(next, batch, model);
+    } else {
+      next = weights.publish(next, batch, model);
+    }
+    if (wasHolding && !hold) {
+      metrics.notice(
+          batch,
+          "released",
+          next.version(),
+          model.examples(),
+          "version " + next.version() + " is served, and none is held back");
+    }
+    history.addVersion(next, batch, model.examples(), score, candidate.cause());
+    return next;
   }
 
-  boolean hasBaseAfter(long version) {
-    return publisher.hasBaseAfter(Math.min(version, ledger.getServed()));
-  }
-
-  /** The learner's own model is held back, so the served one is rebuilt from the history. */
-  void republishServed() {
-    publisher.republish(history.rebuild(history.find(ledger.getServed())));
-  }
-
-  boolean isHolding() {
-    return ledger.getServed() != ledger.getVersion();
+  private static String describeHold(Checkpoint checkpoint, double score, double best) {
+    return String.format(
+        Locale.ROOT,
+        "the gate holds back version %d, whose F1 on the trusted examples is %.4f or about to fall, against a best of %.4f; version %d is served",
+        checkpoint.version(),
+        score,
+        best,
+        checkpoint.servedVersion());
   }
 
   /**
-   * Makes the next version, and leaves it to be filed.
-   *
-   * @param chosen whether the operator chose this model; it then passes the gate, and sets the bar
+   * Scores on different examples do not compare, so a changed gate starts from the served model.
    */
-  void make(
-      Model model, long position, String cause, boolean chosen, PrequentialEvaluator monitor) {
-    boolean wasHolding = ledger.getServed() > 0 && isHolding();
-    Double score = gate == null ? null : gate.f1(model);
-    double best = chosen || gate == null ? 0 : best(gate, wasHolding);
-    if (gate != null
-        && score != null
-        && gate.holdsBack(model, score, best, monitor.isUnsettled())) {
-      publisher.hold(model);
-    } else {
-      publisher.publish(model);
-    }
-    if (isHolding() && !wasHolding) {
-      String scores =
-          String.format(Locale.ROOT, "%.4f or about to fall, against a best of %.4f", score, best);
-      monitor.tell(
-          "held",
-          model.examples(),
-          "the gate holds back version "
-              + ledger.getVersion()
-              + ", whose F1 on the trusted examples is "
-              + scores
-              + "; version "
-              + ledger.getServed()
-              + " is served");
-    } else if (wasHolding && !isHolding()) {
-      monitor.tell(
-          "released",
-          model.examples(),
-          "version " + ledger.getVersion() + " is served, and none is held back");
-    }
-    ledger.setTrustedFile(gate == null ? 0 : gate.fingerprint());
-    ledger.setBestTrusted(score == null ? 0 : Math.max(best, score));
-    ledger.setPosition(position);
-    history.note(
-        new Version(
-            ledger.getVersion(),
-            clerk.now(),
-            model.examples(),
-            monitor.score(),
-            score,
-            isHolding(),
-            cause,
-            position));
-  }
-
-  /** Scores on other examples do not compare, so the bar starts afresh from what is served. */
-  private double best(ValidationGate trusted, boolean holding) {
-    if (trusted.fingerprint() == ledger.getTrustedFile()) {
-      return ledger.getBestTrusted();
+  private double bestScore(Checkpoint checkpoint, ValidationGate current, boolean holding) {
+    Checkpoint.GateScore stored = checkpoint.gateScore();
+    if (current.fingerprint() == stored.fingerprint()) {
+      return stored.best();
     }
     try {
-      return holding ? trusted.f1(history.rebuild(history.find(ledger.getServed()))) : 0;
+      return holding ? current.f1(history.rebuildServed(checkpoint)) : 0;
     } catch (Refusal damaged) {
-      return ledger.getBestTrusted();
+      return stored.best();
     }
-  }
-
-  /** Makes the version that says that there is no model, and leaves it to be filed. */
-  void delete(long position) {
-    publisher.delete();
-    ledger.setPosition(position);
-    history.close();
-  }
-
-  /** Frees what the last version has made needless. */
-  void sweep() {
-    publisher.sweep();
-    history.sweep();
-  }
-
-  /** The same, and what a crash may have left of a snapshot. */
-  void sweepAll() {
-    sweep();
-    clerk.dropFrom(Shelf.SNAPSHOT, ledger.getNextSnapshotPart());
-    clerk.file();
   }
 }

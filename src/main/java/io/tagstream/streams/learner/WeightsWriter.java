@@ -1,6 +1,5 @@
 package io.tagstream.streams.learner;
 
-import io.tagstream.avro.internal.Ledger;
 import io.tagstream.avro.internal.VersionKind;
 import io.tagstream.avro.internal.WeightsPart;
 import io.tagstream.model.training.Model;
@@ -8,117 +7,128 @@ import io.tagstream.streams.common.Parts;
 import io.tagstream.streams.common.Protocol;
 import io.tagstream.streams.common.Topic;
 import java.nio.ByteBuffer;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Writes a model's versions to the weights topic: a base, then changes. Once the changes outweigh
  * the base it writes a new base and tombstones all before, so that the topic stays bounded.
+ *
+ * <p>A version's last part goes into the caller's batch, so taggers serve it only if that commits.
  */
 final class WeightsWriter {
   private static final long MIN_CHANGE_BYTES = 1 << 20;
 
-  /** The key of a model's last notice, which sorts after its parts. */
-  private static final long NOTICE = -1;
+  /** The key of the notice of a held or deleted version, which sorts after the model's parts. */
+  private static final long NOTICE_KEY = -1;
 
-  private final Clerk clerk;
-  private final Ledger ledger;
+  private final WorkerContext context;
+  private final BiConsumer<Checkpoint.WeightsKeys, WriteBatch> earlyParts;
 
   /** Bytes of changes that may follow before the next base. */
-  private long allowance;
+  private long changeBudget;
 
   /** A tagger that lacks a version up to this one has been sent a base since. */
-  private long baseCovers;
-
-  WeightsWriter(Clerk clerk) {
-    this.clerk = clerk;
-    this.ledger = clerk.ledger;
-  }
-
-  /** Makes the next version a base, as the first one of each publisher is. */
-  void startOver() {
-    allowance = 0;
-  }
+  private long coveredByBase;
 
   /**
-   * Publishes the next version, over any number of transactions. Its last part is left to be filed
-   * with whatever else makes it count.
+   * Starts with a base.
+   *
+   * @param earlyParts commits each part before the last with the keys used so far, so that no key
+   *     is used again after a crash
    */
-  void publish(Model model) {
-    boolean base = allowance <= 0 || !model.tracksChanges();
-    long version = ledger.getVersion() + 1;
-    long first = ledger.getNextPart();
-    Parts.Written written = write(model, version, base);
-    baseCovers = base ? version - 1 : baseCovers;
-    allowance =
-        base ? Math.max(MIN_CHANGE_BYTES, 2 * written.bytes()) : allowance - written.bytes();
-    ledger.setBasePart(base ? first : ledger.getBasePart());
-    ledger.setVersion(version);
-    ledger.setServed(version);
-    ledger.setServedExamples(model.examples());
+  WeightsWriter(WorkerContext context, BiConsumer<Checkpoint.WeightsKeys, WriteBatch> earlyParts) {
+    this.context = context;
+    this.earlyParts = earlyParts;
+  }
+
+  /** Makes the next version a base, for a model that the taggers may not hold. */
+  void requireBase() {
+    changeBudget = 0;
   }
 
   boolean hasBaseAfter(long version) {
-    return version <= baseCovers;
+    return version <= coveredByBase;
+  }
+
+  /** Writes the checkpoint's latest version. */
+  Checkpoint publish(Checkpoint checkpoint, WriteBatch batch, Model model) {
+    boolean base = changeBudget <= 0 || !model.tracksChanges();
+    Checkpoint.WeightsKeys keys = checkpoint.weightsKeys();
+    Parts.Written written = write(keys, batch, model, checkpoint.version(), base);
+    coveredByBase = base ? checkpoint.version() - 1 : coveredByBase;
+    changeBudget =
+        base ? Math.max(MIN_CHANGE_BYTES, 2 * written.bytes()) : changeBudget - written.bytes();
+    return checkpoint
+        .withServed(model.examples())
+        .withWeightsKeys(
+            new Checkpoint.WeightsKeys(
+                keys.first(), base ? keys.next() : keys.base(), keys.next() + written.parts()));
   }
 
   /**
-   * Publishes the served version again, as a base. Taggers that hold it pass over these parts, so
-   * the earlier ones keep their place on the topic.
+   * Writes the served version again, as a base. Taggers that hold it skip these parts, so the
+   * earlier ones stay on the topic.
    */
-  void republish(Model served) {
-    write(served, ledger.getServed(), true);
-    baseCovers = ledger.getServed();
+  Checkpoint republish(Checkpoint checkpoint, WriteBatch batch, Model served) {
+    Checkpoint.WeightsKeys keys = checkpoint.weightsKeys();
+    Parts.Written written = write(keys, batch, served, checkpoint.servedVersion(), true);
+    coveredByBase = checkpoint.servedVersion();
+    return checkpoint.withWeightsKeys(used(keys, written.parts()));
   }
 
-  private Parts.Written write(Model model, long version, boolean base) {
-    long first = ledger.getNextPart();
+  private Parts.Written write(
+      Checkpoint.WeightsKeys keys, WriteBatch lastBatch, Model model, long version, boolean base) {
     VersionKind kind = base ? VersionKind.BASE : VersionKind.CHANGES;
     return Parts.write(
         out -> model.publish(out, base),
         (index, part, last) -> {
-          send(first + index, new WeightsPart(version, kind, index, last, ByteBuffer.wrap(part)));
-          ledger.setNextPart(first + index + 1);
+          WriteBatch batch = last ? lastBatch : new WriteBatch();
+          send(
+              batch,
+              keys.next() + index,
+              new WeightsPart(version, kind, index, last, ByteBuffer.wrap(part)));
           if (!last) {
-            clerk.file();
+            earlyParts.accept(used(keys, index + 1), batch);
           }
         });
   }
 
-  /** Tells the taggers of a version that they are not to serve. */
-  void hold(Model model) {
+  private static Checkpoint.WeightsKeys used(Checkpoint.WeightsKeys keys, int parts) {
+    return new Checkpoint.WeightsKeys(keys.first(), keys.base(), keys.next() + parts);
+  }
+
+  /** Tells the taggers that the latest version exists and is not to be served. */
+  void hold(Checkpoint checkpoint, WriteBatch batch, Model model) {
     model.stopTrackingChanges();
-    notice(VersionKind.HELD);
+    sendNotice(checkpoint, batch, VersionKind.HELD);
   }
 
-  void delete() {
-    notice(VersionKind.DELETED);
-    ledger.setDeleted(ledger.getVersion());
-    ledger.setServed(0);
-    ledger.setBasePart(ledger.getNextPart());
+  /** Tells the taggers that the latest version deletes the model. */
+  Checkpoint delete(Checkpoint checkpoint, WriteBatch batch) {
+    sendNotice(checkpoint, batch, VersionKind.DELETED);
+    Checkpoint.WeightsKeys keys = checkpoint.weightsKeys();
+    return checkpoint
+        .withDeleted()
+        .withWeightsKeys(new Checkpoint.WeightsKeys(keys.first(), keys.next(), keys.next()));
   }
 
-  private void notice(VersionKind kind) {
-    ledger.setVersion(ledger.getVersion() + 1);
-    send(NOTICE, new WeightsPart(ledger.getVersion(), kind, 0, true, ByteBuffer.allocate(0)));
+  private void sendNotice(Checkpoint checkpoint, WriteBatch batch, VersionKind kind) {
+    send(
+        batch,
+        NOTICE_KEY,
+        new WeightsPart(checkpoint.version(), kind, 0, true, ByteBuffer.allocate(0)));
   }
 
-  /** Tombstones the parts that no tagger needs any more. */
-  void sweep() {
-    if (ledger.getFirstPart() < ledger.getBasePart()) {
-      clerk.inBatches(
-          ledger.getFirstPart(),
-          ledger.getBasePart(),
-          part -> {
-            send(part, null);
-            ledger.setFirstPart(part + 1);
-          });
-      clerk.file();
-    }
+  /** Tombstones the parts that no tagger needs any more. Doing so twice does no harm. */
+  Checkpoint.WeightsKeys tombstoneObsolete(Checkpoint.WeightsKeys keys) {
+    context.writeEach(keys.first(), keys.base(), (batch, key) -> send(batch, key, null));
+    return new Checkpoint.WeightsKeys(keys.base(), keys.base(), keys.next());
   }
 
-  private void send(long number, @Nullable WeightsPart part) {
+  private void send(WriteBatch batch, long key, @Nullable WeightsPart part) {
     byte[] value = part == null ? null : Protocol.WEIGHTS.encode(part);
-    clerk.send(
-        outbox -> outbox.send(Topic.WEIGHTS, Protocol.weightsKey(clerk.model, number), value));
+    batch.send(
+        outbox -> outbox.send(Topic.WEIGHTS, Protocol.weightsKey(context.model(), key), value));
   }
 }

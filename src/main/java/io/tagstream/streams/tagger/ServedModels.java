@@ -13,6 +13,7 @@ import io.tagstream.io.Predictions;
 import io.tagstream.io.Records;
 import io.tagstream.model.ModelSummary;
 import io.tagstream.model.serving.Replica;
+import io.tagstream.streams.common.Commands;
 import io.tagstream.streams.common.Protocol;
 import java.time.Duration;
 import java.time.Instant;
@@ -178,7 +179,7 @@ public final class ServedModels {
 
   /** Every served model, without its checksum. */
   public List<ModelDescription> list() {
-    return describe(Protocol.command("", CommandKind.LIST, ""));
+    return describe(Commands.list());
   }
 
   /** Answers a command that asks what is served. */
@@ -188,7 +189,7 @@ public final class ServedModels {
     for (String name : all ? new TreeSet<>(replicas.keySet()) : Set.of(command.getModel())) {
       Replica replica = replicas.get(name);
       if (replica != null) {
-        Replica.Versioned<ModelSummary> summary = replica.summary(command.getNumber() == 1);
+        Replica.Versioned<ModelSummary> summary = replica.summary(Commands.withChecksum(command));
         ModelDescription model = Protocol.describe(name, summary.version(), summary.value());
         model.setLearnedVersion(Math.max(summary.version(), held.getOrDefault(name, 0L)));
         models.add(model);

@@ -11,6 +11,7 @@ import io.tagstream.data.ModelName;
 import io.tagstream.data.Refusal;
 import io.tagstream.io.Predictions;
 import io.tagstream.io.Records;
+import io.tagstream.streams.common.Commands;
 import io.tagstream.streams.common.Outbox;
 import io.tagstream.streams.common.Output;
 import io.tagstream.streams.common.Protocol;
@@ -109,8 +110,8 @@ final class TaggerProcessor implements Processor<byte[], byte[], byte[], Output>
 
   private void describe(SourceRecord origin) {
     try {
-      Command command = Protocol.readCommand(origin.value());
-      if (Protocol.isForTaggers(command)) {
+      Command command = Commands.read(origin.value());
+      if (Commands.isForTaggers(command)) {
         // One model a reply keeps a long list within the broker's limit.
         models
             .describe(command)

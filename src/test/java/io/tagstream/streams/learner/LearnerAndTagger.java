@@ -15,6 +15,7 @@ import io.tagstream.io.SchemaRegistry;
 import io.tagstream.model.settings.ModelSettings;
 import io.tagstream.model.training.ValidationGate;
 import io.tagstream.streams.Application;
+import io.tagstream.streams.common.Commands;
 import io.tagstream.streams.common.Observer;
 import io.tagstream.streams.common.Protocol;
 import io.tagstream.streams.common.Topic;
@@ -24,6 +25,7 @@ import io.tagstream.streams.tagger.TaggerTopology;
 import io.tagstream.streams.tagger.WeightsProcessor;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -32,7 +34,6 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 import java.util.function.Function;
 import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.Topology;
@@ -179,7 +180,7 @@ public final class LearnerAndTagger implements AutoCloseable {
   }
 
   static Command command(CommandKind kind, String model) {
-    return Protocol.command(UUID.randomUUID().toString(), kind, model);
+    return new Command(Commands.newId(), kind, model, 0L, ByteBuffer.allocate(0));
   }
 
   /** Gives a command to both applications, as its topic does, and returns their replies. */

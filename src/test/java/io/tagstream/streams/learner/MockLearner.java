@@ -11,13 +11,15 @@ import io.tagstream.streams.common.Output;
 import io.tagstream.streams.common.Protocol;
 import io.tagstream.streams.common.SourceRecord;
 import io.tagstream.streams.common.Topic;
+import io.tagstream.streams.common.TopologyContext;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
-import java.util.function.Consumer;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.processor.StateStore;
@@ -27,13 +29,14 @@ import org.apache.kafka.streams.state.KeyValueStore;
 import org.apache.kafka.streams.state.Stores;
 
 /**
- * One learner task whose store a test can make fail, and whose models learn on the test's thread.
+ * One learner task whose workers a test can make fail, and whose models learn on the test's thread.
  */
 final class MockLearner {
   private final KeyValueStore<String, byte[]> store = newStore();
   private MockProcessorContext<byte[], Output> context;
   private LearnerProcessor processor;
-  private Consumer<String> beforeRead = key -> {};
+  private Runnable onSnapshot = () -> {};
+  private final Deque<Runnable> onRestore = new ArrayDeque<>();
   private long now;
 
   MockLearner() {
@@ -50,27 +53,44 @@ final class MockLearner {
     return store;
   }
 
-  /** A record for the model {@code default}, as the router sends it. */
-  static Record<byte[], byte[]> routed(byte[] value, boolean command) {
+  /** A record as the router sends it. */
+  static Record<byte[], byte[]> routed(String model, byte[] value, boolean command) {
     SourceRecord origin = new SourceRecord("examples", 0, 0, null, value, new RecordHeaders());
-    return new Record<>(
-        LearnerAndTaggerCase.DEFAULT.getBytes(UTF_8),
-        Protocol.ROUTED.encode(origin.routed(command)),
-        0);
+    return new Record<>(model.getBytes(UTF_8), Protocol.ROUTED.encode(origin.routed(command)), 0);
   }
 
-  /** Has every read of a key with this prefix throw. */
-  void failReads(String prefix, Runnable throwing) {
-    beforeRead =
-        key -> {
-          if (key.startsWith(prefix)) {
-            throwing.run();
-          }
-        };
+  /** Has every write of a snapshot throw, which each command that builds a model makes. */
+  void failSnapshots(Runnable throwing) {
+    onSnapshot = throwing;
+  }
+
+  /** Has the next restore throw, once it has loaded the snapshot and looks up the settings. */
+  void failNextRestore(Runnable throwing) {
+    onRestore.add(throwing);
   }
 
   void heal() {
-    beforeRead = key -> {};
+    onSnapshot = () -> {};
+  }
+
+  private TopologyContext failingTopology() {
+    TopologyContext plain = LearnerAndTaggerCase.WIRING;
+    return new TopologyContext(
+        plain.prefix(),
+        plain.topics(),
+        plain.maxBytes(),
+        plain.partitions(),
+        plain.newPartitions(),
+        plain.format(),
+        plain.given(),
+        model -> {
+          if (!onRestore.isEmpty()) {
+            onRestore.remove().run();
+          }
+          return plain.settings().apply(model);
+        },
+        plain.registry(),
+        plain.observer());
   }
 
   /** Starts another processor on the same store. */
@@ -78,7 +98,7 @@ final class MockLearner {
     context = new MockProcessorContext<>();
     context.setCurrentSystemTimeMs(now);
     context.addStateStore(failingStore());
-    processor = new LearnerProcessor(LearnerAndTaggerCase.WIRING, model -> null, Runnable::run);
+    processor = new LearnerProcessor(failingTopology(), model -> null, Runnable::run);
     processor.init(context);
     advance(LearnerProcessor.PUBLISH_EVERY);
   }
@@ -89,8 +109,9 @@ final class MockLearner {
             getClass().getClassLoader(),
             new Class<?>[] {KeyValueStore.class},
             (proxy, method, arguments) -> {
-              if (method.getName().equals("get")) {
-                beforeRead.accept((String) arguments[0]);
+              if (method.getName().equals("put")
+                  && ((String) arguments[0]).startsWith("snapshot/")) {
+                onSnapshot.run();
               }
               return method.invoke(store, arguments);
             });
@@ -106,12 +127,15 @@ final class MockLearner {
   }
 
   void send(List<String> examples) {
-    examples.forEach(example -> processor.process(routed(example.getBytes(UTF_8), false)));
+    examples.forEach(
+        example ->
+            processor.process(
+                routed(LearnerAndTaggerCase.DEFAULT, example.getBytes(UTF_8), false)));
   }
 
   /** Returns the replies that it has so far. */
   List<Reply> run(Command command) {
-    processor.process(routed(Protocol.COMMANDS.encode(command), true));
+    processor.process(routed(command.getModel(), Protocol.COMMANDS.encode(command), true));
     return replies(command);
   }
 

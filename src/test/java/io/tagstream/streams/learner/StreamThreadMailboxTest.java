@@ -13,11 +13,9 @@ import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.apache.kafka.common.header.internals.RecordHeaders;
-import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.processor.api.MockProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
 import org.apache.kafka.streams.state.KeyValueStore;
-import org.apache.kafka.streams.state.Stores;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -48,12 +46,7 @@ class StreamThreadMailboxTest {
   @Test
   void aVersionAsksForNoCommitOfItsOwn() {
     MockProcessorContext<byte[], Output> context = new MockProcessorContext<>();
-    KeyValueStore<String, byte[]> store =
-        Stores.keyValueStoreBuilder(
-                Stores.inMemoryKeyValueStore(ModelStore.NAME), Serdes.String(), Serdes.ByteArray())
-            .withLoggingDisabled()
-            .build();
-    store.init(context.getStateStoreContext(), store);
+    KeyValueStore<String, byte[]> store = MockLearner.newStore();
     context.addStateStore(store);
     LearnerProcessor learner =
         new LearnerProcessor(LearnerAndTaggerCase.WIRING, model -> null, Runnable::run);
@@ -73,7 +66,7 @@ class StreamThreadMailboxTest {
           new Record<>("model".getBytes(UTF_8), Protocol.ROUTED.encode(example.routed(false)), 0));
     }
 
-    assertThat(new ModelStore(store, "model").readLedger().getVersion()).isEqualTo(3);
+    assertThat(new ModelStore(store, "model").readCheckpoint().version()).isEqualTo(3);
     assertThat(context.committed()).isFalse();
   }
 }

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tagstream.avro.internal.CommandKind;
 import io.tagstream.model.training.ValidationGate;
 import io.tagstream.streams.Samples;
-import io.tagstream.streams.common.Protocol;
+import io.tagstream.streams.common.Commands;
 import java.util.List;
 import org.apache.kafka.streams.test.TestRecord;
 import org.junit.jupiter.api.Test;
@@ -24,7 +24,7 @@ class VersionGapTest extends LearnerAndTaggerCase {
 
   /** Returns what the learner publishes in answer. */
   private List<TestRecord<byte[], byte[]>> requestBase(long version) {
-    pipeline.run(Protocol.baseRequest(DEFAULT, version));
+    pipeline.run(Commands.baseRequest(DEFAULT, version));
     return pipeline.publish();
   }
 

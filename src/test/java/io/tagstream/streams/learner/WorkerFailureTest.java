@@ -7,6 +7,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tagstream.avro.internal.Command;
 import io.tagstream.avro.internal.CommandKind;
 import io.tagstream.avro.internal.Reply;
+import io.tagstream.model.training.ModelFile;
+import io.tagstream.streams.common.Commands;
+import io.tagstream.streams.common.Parts;
 import io.tagstream.streams.common.Protocol;
 import io.tagstream.streams.common.Topic;
 import java.io.IOException;
@@ -42,7 +45,21 @@ class WorkerFailureTest {
   }
 
   private String error(CommandKind kind, long number) {
-    return LearnerAndTagger.last(learner.run(command(kind, number))).getError();
+    return error(command(kind, number));
+  }
+
+  private String error(Command command) {
+    return LearnerAndTagger.last(learner.run(command)).getError();
+  }
+
+  private Command stagedImport() {
+    String id = Commands.newId();
+    Parts.Written file =
+        Parts.write(
+            out -> ModelFile.write(offline(snips(50, 52)), out),
+            (index, part, last) ->
+                learner.run(Commands.part(id, LearnerAndTaggerCase.DEFAULT, index, part)));
+    return Commands.afterParts(id, CommandKind.IMPORT, LearnerAndTaggerCase.DEFAULT, file.parts());
   }
 
   private void assertHasLearned(List<String> examples) throws IOException {
@@ -51,15 +68,14 @@ class WorkerFailureTest {
   }
 
   private void suspend() {
-    learner.failReads("snapshot/", OUT_OF_MEMORY);
+    learner.failNextRestore(OUT_OF_MEMORY);
     learner.restart();
   }
 
   @Test
   void aCommandThatExhaustsTheHeapIsRefusedOnceAndChangesNothing() throws IOException {
-    learner.failReads("staged/", OUT_OF_MEMORY);
-
-    assertThat(error(CommandKind.IMPORT, 1)).contains("ran out of memory", "unchanged");
+    learner.failSnapshots(OUT_OF_MEMORY);
+    assertThat(error(stagedImport())).contains("ran out of memory", "unchanged");
 
     learner.send(snips(10, 20));
     learner.restart();
@@ -69,21 +85,20 @@ class WorkerFailureTest {
 
   @Test
   void soIsOneThatMeetsABug() throws IOException {
-    learner.failReads(
-        "staged/",
+    learner.failSnapshots(
         () -> {
           throw new IllegalStateException("a bug");
         });
 
-    assertThat(error(CommandKind.CONFIGURE, 1)).contains("a bug");
+    assertThat(error(CommandKind.ROLLBACK, 1)).contains("a bug");
 
     assertHasLearned(snips(0, 10));
   }
 
   @Test
   void aCommandThatKillsTheProcessIsGivenUpAfterThreeAttempts() throws IOException {
-    learner.failReads("staged/", KILL);
-    Command deadly = command(CommandKind.IMPORT, 1);
+    learner.failSnapshots(KILL);
+    Command deadly = stagedImport();
     learner.run(deadly);
     learner.send(snips(10, 20));
     learner.restart();
@@ -111,7 +126,6 @@ class WorkerFailureTest {
         .extracting(metric -> Protocol.METRICS.decode(metric).getKind())
         .containsExactly("suspended");
 
-    learner.heal();
     learner.advance(LearnerProcessor.SUSPENDED_FOR);
     assertHasLearned(snips(0, 20));
   }
@@ -125,7 +139,6 @@ class WorkerFailureTest {
 
     learner.send(snips(20, 30));
     assertHasLearned(snips(20, 30));
-    learner.heal();
     learner.restart();
     assertHasLearned(snips(20, 30));
   }
@@ -134,6 +147,7 @@ class WorkerFailureTest {
   void aSuspendedModelCanBeRolledBack() throws IOException {
     suspend();
     learner.send(snips(10, 20));
+    learner.failSnapshots(OUT_OF_MEMORY);
     assertThat(error(CommandKind.ROLLBACK, 1)).contains("ran out of memory");
     learner.heal();
 

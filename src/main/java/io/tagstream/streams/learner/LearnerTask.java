@@ -1,0 +1,21 @@
+package io.tagstream.streams.learner;
+
+import io.tagstream.model.training.ValidationGate;
+import io.tagstream.streams.common.Outbox;
+import io.tagstream.streams.common.TopologyContext;
+import java.util.function.Function;
+import org.apache.kafka.streams.state.KeyValueStore;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the models of one partition share. The store and the outbox are for the stream thread alone.
+ *
+ * @param gates each model's validation gate, if it has one
+ */
+record LearnerTask(
+    TopologyContext topology,
+    Function<String, @Nullable ValidationGate> gates,
+    KeyValueStore<String, byte[]> store,
+    Outbox outbox,
+    StreamThreadMailbox mailbox,
+    WorkerScheduler scheduler) {}

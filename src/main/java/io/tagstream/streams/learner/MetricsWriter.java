@@ -1,0 +1,99 @@
+package io.tagstream.streams.learner;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tagstream.avro.Confusion;
+import io.tagstream.avro.LabelCounts;
+import io.tagstream.avro.MetricRecord;
+import io.tagstream.eval.Confusions;
+import io.tagstream.eval.Counts;
+import io.tagstream.eval.Evaluation;
+import io.tagstream.streams.common.Protocol;
+import io.tagstream.streams.common.Topic;
+import java.util.Comparator;
+import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Writes a model's records to the metrics topic. */
+final class MetricsWriter {
+  private static final Logger LOG = LoggerFactory.getLogger(MetricsWriter.class);
+  private static final int MAX_LABELS = 100;
+  private static final int MAX_CONFUSIONS = 20;
+
+  private final WorkerContext context;
+
+  MetricsWriter(WorkerContext context) {
+    this.context = context;
+  }
+
+  /** The scores on a window of examples from one source. */
+  void scores(
+      WriteBatch batch,
+      long examples,
+      @Nullable String source,
+      Evaluation window,
+      Confusions confusions) {
+    MetricRecord metric = metric("score", examples, window);
+    metric.setSource(source);
+    metric.setLabels(
+        window.byType().entrySet().stream()
+            .map(
+                type ->
+                    new LabelCounts(
+                        type.getKey(),
+                        type.getValue().gold(),
+                        type.getValue().found(),
+                        type.getValue().correct()))
+            .sorted(Comparator.comparingLong(LabelCounts::getGold).reversed())
+            .limit(MAX_LABELS)
+            .toList());
+    metric.setConfusions(
+        confusions.commonest(MAX_CONFUSIONS).stream()
+            .map(
+                pair ->
+                    new Confusion(pair.getKey().gold(), pair.getKey().predicted(), pair.getValue()))
+            .toList());
+    send(batch, metric);
+  }
+
+  /** Something that an operator should know of. It is logged too. */
+  void notice(WriteBatch batch, String kind, long version, long examples, String message) {
+    LOG.info("Model {}: {}", context.model(), message);
+    MetricRecord metric = metric(kind, examples, new Evaluation());
+    metric.setVersion(version);
+    metric.setMessage(message);
+    send(batch, metric);
+  }
+
+  private MetricRecord metric(String kind, long examples, Evaluation window) {
+    Counts total = window.total();
+    return new MetricRecord(
+        context.model(),
+        kind,
+        null,
+        context.now(),
+        examples,
+        (int) window.sequences(),
+        window.items(),
+        window.correctItems(),
+        total.gold(),
+        total.found(),
+        total.correct(),
+        window.accuracy(),
+        total.precision(),
+        total.recall(),
+        total.f1(),
+        null,
+        null,
+        null,
+        null);
+  }
+
+  private void send(WriteBatch batch, MetricRecord metric) {
+    byte[] key = context.model().getBytes(UTF_8);
+    byte[] value = Protocol.METRICS.encode(metric, context.topology().format());
+    batch.send(outbox -> outbox.offer(Topic.METRICS, key, value, new RecordHeaders()));
+  }
+}

@@ -1,0 +1,368 @@
+package io.tagstream.streams.learner;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.tagstream.avro.internal.Routed;
+import io.tagstream.avro.internal.Version;
+import io.tagstream.data.Refusal;
+import io.tagstream.model.settings.ModelSettings;
+import io.tagstream.model.training.Model;
+import io.tagstream.model.training.ValidationGate;
+import io.tagstream.streams.common.Protocol;
+import io.tagstream.streams.common.SourceRecord;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A model at a position in its journal, and the one owner of its {@link Checkpoint}. Each operation
+ * here derives the next checkpoint, gathers the writes that belong to it, and ends in {@link
+ * #commit}. A crash therefore leaves the store before or after an operation, never within one.
+ *
+ * <p>A refused entry and a finished command leave the journal in the commit that answers them. What
+ * stays is what was learned, so the snapshot and the journal always rebuild the model bit for bit.
+ */
+final class VersionedModel {
+  private static final Logger LOG = LoggerFactory.getLogger(VersionedModel.class);
+
+  /** Adds the answer to a journal entry to the commit that removes the entry. */
+  interface Answer {
+    void write(Checkpoint outcome, WriteBatch batch);
+  }
+
+  private final WorkerContext context;
+  private final MetricsWriter metrics;
+  private final ModelHistory history;
+  private final PrequentialEvaluator evaluator;
+  private final WeightsWriter weights;
+  private final VersionPublisher publisher;
+
+  /** The last one committed. */
+  private Checkpoint checkpoint;
+
+  private long position;
+  private @Nullable Model model;
+
+  /** Why there is no model although the checkpoint has one. */
+  private @Nullable Refusal unusable;
+
+  /** Whether examples stay in the journal, for a later try at restoring the model. */
+  private boolean suspended;
+
+  /** The cause of the next version; null while there is nothing to publish. */
+  private @Nullable String unpublished;
+
+  /**
+   * On the stream thread.
+   *
+   * @param suspension why the model cannot be restored, if that has been tried
+   */
+  VersionedModel(
+      WorkerContext context,
+      ModelStore store,
+      @Nullable ValidationGate gate,
+      @Nullable Refusal suspension) {
+    this.context = context;
+    this.checkpoint = store.readCheckpoint();
+    this.metrics = new MetricsWriter(context);
+    this.history = new ModelHistory(context, store, checkpoint);
+    this.evaluator = new PrequentialEvaluator(context, metrics, checkpoint.scores());
+    this.weights = new WeightsWriter(context, this::commitWeightsKeys);
+    this.publisher = new VersionPublisher(history, weights, evaluator, metrics, gate);
+    this.unusable = suspension;
+    this.suspended = suspension != null;
+    this.position =
+        checkpoint.hasModel() && !suspended
+            ? checkpoint.generation().getJournalStart()
+            : checkpoint.position();
+  }
+
+  private void commit(Checkpoint next, WriteBatch batch) {
+    context.write(batch.putCheckpoint(next));
+    checkpoint = next;
+  }
+
+  private void commitWeightsKeys(Checkpoint.WeightsKeys keys, WriteBatch batch) {
+    commit(checkpoint.withWeightsKeys(keys), batch);
+  }
+
+  /** Commits, and with that removes the current entry from the journal and answers it. */
+  private void commitAnswered(Checkpoint next, WriteBatch batch, Answer answer) {
+    answer.write(next, batch.delete(EntryKind.JOURNAL, position - 1));
+    commit(next.hasModel() ? next : next.withPosition(position), batch);
+  }
+
+  Checkpoint checkpoint() {
+    return checkpoint;
+  }
+
+  ModelHistory history() {
+    return history;
+  }
+
+  /** The next journal entry. The one before it is the current entry. */
+  long position() {
+    return position;
+  }
+
+  void advance() {
+    position++;
+  }
+
+  /** Whether the journal has yet to be learned again up to the latest version. */
+  boolean isBehind() {
+    return position < checkpoint.position();
+  }
+
+  boolean isUsable() {
+    return model != null;
+  }
+
+  boolean hasUnpublished() {
+    return unpublished != null;
+  }
+
+  @Nullable Refusal suspension() {
+    return suspended ? unusable : null;
+  }
+
+  long bytesAtMost() {
+    return model == null ? 0 : model.bytesAtMost();
+  }
+
+  /** Examples that the served version lacks, or null unless the gate holds a version back. */
+  @Nullable Long heldExamples(Checkpoint outcome) {
+    return model == null || outcome.isLatestServed()
+        ? null
+        : Math.max(0, model.examples() - outcome.servedExamples());
+  }
+
+  /** The model, or a refusal that says why there is none. */
+  Model require() {
+    if (model == null) {
+      throw unusable == null ? new Refusal(Protocol.noModel(context.model())) : unusable;
+    }
+    return model;
+  }
+
+  /** Frees the heap after a failure, which may have left the model half changed. */
+  void discard() {
+    model = null;
+  }
+
+  /** Loads the snapshot. The caller then gives it the journal. */
+  void restore() {
+    if (unusable != null) {
+      sendNotice("suspended", unusable);
+      return;
+    }
+    cleanUp();
+    if (!checkpoint.hasModel()) {
+      return;
+    }
+    try {
+      model = history.load(checkpoint);
+      // A new base makes the taggers serve exactly what this release has restored.
+      unpublished = "restart";
+      if (!model.settings().values().equals(newSettings().values())) {
+        LOG.info(
+            "Model {} keeps its own settings; those given apply to new models. See 'model show' and 'model configure'.",
+            context.model());
+      }
+    } catch (Refusal damage) {
+      disable(damage);
+    }
+  }
+
+  private ModelSettings newSettings() {
+    return context.topology().settings().apply(context.model());
+  }
+
+  /** Stops learning, as the stored state is damaged. */
+  void disable(Refusal damage) {
+    model = null;
+    unpublished = null;
+    unusable =
+        new Refusal(
+            "the stored state of model "
+                + context.model()
+                + " cannot be used ("
+                + damage.reason()
+                + "); it learns nothing until 'model rollback', 'model import' or 'model delete'");
+    position = Math.max(position, checkpoint.position());
+    sendNotice("damaged", unusable);
+  }
+
+  private void sendNotice(String kind, Refusal cause) {
+    WriteBatch batch = new WriteBatch();
+    metrics.notice(batch, kind, checkpoint.version(), 0, cause.reason());
+    context.write(batch);
+  }
+
+  /**
+   * Learns the current entry, or sends it to the dead letters. A first example creates the model.
+   */
+  void learn(Routed entry, int bytes) {
+    Model learner;
+    try {
+      long start = context.nanoTime();
+      learner = checkpoint.hasModel() ? require() : new Model(newSettings());
+      boolean reported = position <= checkpoint.scores().reported();
+      boolean isExample =
+          JournalEntries.apply(
+              entry,
+              learner,
+              reported ? learner::learn : example -> evaluator.scoreAndLearn(learner, example));
+      if (!isExample && model == null) {
+        throw new Refusal(Protocol.noModel(context.model()));
+      }
+      history.addRestoreCost(bytes, context.nanoTime() - start);
+    } catch (Refusal refusal) {
+      answer(
+          (outcome, batch) ->
+              batch.send(
+                  outbox -> outbox.deadLetter(SourceRecord.of(entry), refusal, context.model())));
+      return;
+    }
+    if (model == null) {
+      install(
+          checkpoint,
+          new VersionPublisher.Candidate(learner, position, "first example", true),
+          (outcome, batch) -> {});
+    } else {
+      unpublished = "examples";
+    }
+  }
+
+  /** Reports the scores if their window is full, or if they show drift. */
+  void reportIfDue() {
+    if (model != null && evaluator.isReportDue()) {
+      WriteBatch batch = new WriteBatch();
+      commit(evaluator.report(checkpoint, batch, model.examples(), position), batch);
+    }
+  }
+
+  /** Answers the current entry, which has changed nothing. */
+  void answer(Answer answer) {
+    commitAnswered(checkpoint, new WriteBatch(), answer);
+  }
+
+  /** Makes a version of anything unpublished, and takes a snapshot if one is due. */
+  void publish() {
+    if (model == null || unpublished == null) {
+      return;
+    }
+    WriteBatch batch = new WriteBatch();
+    Checkpoint reported = evaluator.report(checkpoint, batch, model.examples(), position);
+    commit(
+        publisher.publish(
+            reported, batch, new VersionPublisher.Candidate(model, position, unpublished, false)),
+        batch);
+    unpublished = null;
+    if (history.isSnapshotDue(checkpoint)) {
+      snapshot();
+    }
+    cleanUp();
+  }
+
+  /** Publishes a base for a tagger that could not load a version, unless one has followed it. */
+  void republish(long missingVersion) {
+    if (weights.hasBaseAfter(Math.min(missingVersion, checkpoint.servedVersion()))) {
+      return;
+    }
+    require();
+    if (checkpoint.isLatestServed()) {
+      weights.requireBase();
+      unpublished = "republish";
+      publish();
+    }
+    if (!checkpoint.isLatestServed()) {
+      WriteBatch batch = new WriteBatch();
+      commit(weights.republish(checkpoint, batch, history.rebuildServed(checkpoint)), batch);
+    }
+  }
+
+  void snapshotIfOpenTooLong() {
+    if (model != null && history.isOpenTooLong(checkpoint)) {
+      snapshot();
+    }
+  }
+
+  private void snapshot() {
+    WriteBatch batch = new WriteBatch();
+    commit(history.startGeneration(checkpoint, batch, require(), true), batch);
+  }
+
+  /** Replaces the model with one that an operator has imported. */
+  void importModel(Model imported, Answer answer) {
+    install(
+        evaluator.reset(checkpoint, 0),
+        new VersionPublisher.Candidate(imported, position, "import", true),
+        answer);
+  }
+
+  /**
+   * Replaces the model with one that has other settings. The gate judges it like any other version.
+   */
+  void configure(Map<String, String> changes, String cause, Answer answer) {
+    install(
+        checkpoint,
+        new VersionPublisher.Candidate(require().withSettings(changes), position, cause, false),
+        answer);
+  }
+
+  /** Replaces the model with an earlier version, which is published under a new number. */
+  void rollBack(long number, Answer answer) {
+    Version version = history.find(checkpoint, number);
+    Model earlier = history.rebuild(checkpoint, version);
+    String cause = "rollback to " + number;
+    install(
+        evaluator.reset(checkpoint, version.getScore()),
+        new VersionPublisher.Candidate(earlier, position, cause, true),
+        (outcome, batch) -> {
+          metrics.notice(batch, "rollback", outcome.version(), earlier.examples(), cause);
+          answer.write(outcome, batch);
+        });
+  }
+
+  /** Starts a generation with a model that the journal does not lead to. */
+  private void install(Checkpoint before, VersionPublisher.Candidate candidate, Answer answer) {
+    WriteBatch batch = new WriteBatch();
+    Checkpoint next =
+        evaluator.report(
+            before, batch, requireNonNullElse(model, candidate.model()).examples(), position);
+    setModel(candidate.model());
+    weights.requireBase();
+    next = publisher.publish(next, batch, candidate);
+    commitAnswered(history.startGeneration(next, batch, candidate.model(), false), batch, answer);
+    cleanUp();
+  }
+
+  void delete(Answer answer) {
+    WriteBatch batch = new WriteBatch();
+    Checkpoint next =
+        evaluator.report(checkpoint, batch, model == null ? 0 : model.examples(), position);
+    setModel(null);
+    next = evaluator.reset(next, 0).withNextVersion(position);
+    history.closeGeneration(next, batch);
+    commitAnswered(weights.delete(next, batch), batch, answer);
+    cleanUp();
+  }
+
+  private void setModel(@Nullable Model next) {
+    model = next;
+    unusable = null;
+    suspended = false;
+    unpublished = null;
+  }
+
+  /** Deletes the weights, snapshots, versions and journal entries that are no longer needed. */
+  void cleanUp() {
+    Checkpoint.WeightsKeys keys = checkpoint.weightsKeys();
+    if (keys.first() < keys.base()) {
+      commitWeightsKeys(weights.tombstoneObsolete(keys), new WriteBatch());
+    }
+    history.cleanUp(checkpoint);
+  }
+}

@@ -1,0 +1,129 @@
+package io.tagstream.streams.learner;
+
+import io.tagstream.model.training.Model;
+import io.tagstream.model.training.ModelFile;
+import io.tagstream.streams.common.Outbox;
+import io.tagstream.streams.common.Parts;
+import io.tagstream.streams.common.TopologyContext;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.function.LongFunction;
+import java.util.function.ObjLongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** A worker's access to its model's store and to topics, through the stream thread. */
+final class WorkerContext {
+  private static final int WRITES_PER_BATCH = 2_000;
+
+  private final String model;
+  private final LearnerTask task;
+  private final ModelStore store;
+  private List<Entries> prefetched = List.of();
+  private long now;
+
+  WorkerContext(String model, LearnerTask task, ModelStore store) {
+    this.model = model;
+    this.task = task;
+    this.store = store;
+  }
+
+  void beginTurn(Turn turn) {
+    now = turn.now();
+    prefetched = turn.prefetched();
+  }
+
+  void endTurn() {
+    prefetched = List.of();
+  }
+
+  String model() {
+    return model;
+  }
+
+  TopologyContext topology() {
+    return task.topology();
+  }
+
+  /** The stream thread's clock at the start of this turn. */
+  long now() {
+    return now;
+  }
+
+  long nanoTime() {
+    return task.scheduler().nanoTime();
+  }
+
+  /** Ends the turn if the task has been closed. */
+  void checkOpen() {
+    task.mailbox().checkOpen();
+  }
+
+  /** Batches take effect in the order written, and a crash may fall between any two. */
+  void write(WriteBatch batch) {
+    task.mailbox().post(() -> batch.apply(store, task.outbox()));
+  }
+
+  /** Writes, and returns once a crash would not undo that. */
+  void writeDurably(WriteBatch batch) {
+    write(batch.send(Outbox::commitSoon));
+    task.mailbox().awaitCommit();
+  }
+
+  /** Makes a small write for each number of a range, in as many batches as that takes. */
+  void writeEach(long from, long to, ObjLongConsumer<WriteBatch> writing) {
+    for (long start = from; start < to; start += WRITES_PER_BATCH) {
+      WriteBatch batch = new WriteBatch();
+      for (long number = start; number < Math.min(to, start + WRITES_PER_BATCH); number++) {
+        writing.accept(batch, number);
+      }
+      write(batch);
+    }
+  }
+
+  void delete(EntryRange range) {
+    writeEach(range.from(), range.to(), (batch, number) -> batch.delete(range.kind(), number));
+  }
+
+  /**
+   * The entries of a range by number, for reading in ascending order. Only for those that did not
+   * come with the turn does it wait for the stream thread, a batch at a time.
+   */
+  LongFunction<byte @Nullable []> entries(EntryRange range) {
+    return new LongFunction<byte @Nullable []>() {
+      private Entries batch = new Entries(range.kind(), range.from(), List.of());
+
+      @Override
+      public byte @Nullable [] apply(long number) {
+        if (!batch.contains(range.kind(), number)) {
+          batch = fetch(new EntryRange(range.kind(), number, range.to()));
+        }
+        return batch.get(number);
+      }
+    };
+  }
+
+  private Entries fetch(EntryRange range) {
+    return prefetched.stream()
+        .filter(entries -> entries.contains(range.kind(), range.from()))
+        .findFirst()
+        .orElseGet(() -> task.mailbox().call(() -> store.read(range)));
+  }
+
+  /** The bytes that a range of entries holds in parts. */
+  InputStream parts(EntryRange range) {
+    LongFunction<byte @Nullable []> parts = entries(range);
+    return Parts.read(
+        (int) (range.to() - range.from()), index -> parts.apply(range.from() + index));
+  }
+
+  /** The model file that a range of entries holds in parts. */
+  Model readModel(EntryRange range) {
+    try {
+      return ModelFile.read(parts(range));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

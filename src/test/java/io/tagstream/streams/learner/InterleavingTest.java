@@ -1,0 +1,257 @@
+package io.tagstream.streams.learner;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tagstream.avro.MetricRecord;
+import io.tagstream.avro.internal.Command;
+import io.tagstream.avro.internal.CommandKind;
+import io.tagstream.avro.internal.RoutedHeader;
+import io.tagstream.avro.internal.Version;
+import io.tagstream.avro.internal.VersionKind;
+import io.tagstream.model.training.ModelFile;
+import io.tagstream.streams.Samples;
+import io.tagstream.streams.common.Commands;
+import io.tagstream.streams.common.Parts;
+import io.tagstream.streams.common.Protocol;
+import io.tagstream.streams.common.Topic;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.apache.kafka.streams.test.TestRecord;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** However workers, commits and crashes interleave, the outcome is that of learning offline. */
+class InterleavingTest extends LearnerAndTaggerCase {
+  private static final List<String> MODELS = List.of("one", "other");
+
+  /** Learned, these take several parts as a snapshot and as a base. */
+  private static final List<String> IMPORTED = Samples.noise(25);
+
+  private static final byte[] IMPORTED_FILE = file(IMPORTED);
+
+  private static byte[] file(List<String> examples) {
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    try {
+      ModelFile.write(Samples.offline(examples), out);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return out.toByteArray();
+  }
+
+  /** Sends random records to one model, and works out which examples that should leave in it. */
+  private static final class Client {
+    private final SimulatedLearner learner;
+    private final String model;
+    private final Random random;
+    private final List<Command> commands = new ArrayList<>();
+    private final Map<Long, List<String>> examplesByVersion = new TreeMap<>();
+
+    /** Deferred, since a command that crashes interrupt too often is refused. */
+    private Supplier<List<String>> expected = List::of;
+
+    private int goodExamples;
+    private int badExamples;
+
+    Client(SimulatedLearner learner, String model, Random random) {
+      this.learner = learner;
+      this.model = model;
+      this.random = random;
+    }
+
+    void act() {
+      switch (random.nextInt(12)) {
+        case 0 -> importModel();
+        case 1, 2 -> rollBack();
+        case 3, 4 -> noteVersion();
+        case 5 -> {
+          replace(command(CommandKind.DELETE), List.of());
+          examplesByVersion.clear();
+        }
+        case 6 -> {
+          learner.send(model, "{\"tokens\":[\"one\"],\"labels\":[\"O\",\"O\"]}");
+          badExamples++;
+        }
+        default -> teach();
+      }
+    }
+
+    void teach() {
+      int first = random.nextInt(500);
+      List<String> examples = Samples.snips(first, first + 1 + random.nextInt(30));
+      examples.forEach(example -> learner.send(model, example));
+      goodExamples += examples.size();
+      Supplier<List<String>> before = expected;
+      expected = () -> Stream.concat(before.get().stream(), examples.stream()).toList();
+    }
+
+    void noteVersion() {
+      long version = learner.run(command(CommandKind.BARRIER)).getVersion();
+      if (version > 0) {
+        examplesByVersion.put(version, expected.get());
+      }
+    }
+
+    private void rollBack() {
+      if (!examplesByVersion.isEmpty()) {
+        long version =
+            List.copyOf(examplesByVersion.keySet()).get(random.nextInt(examplesByVersion.size()));
+        Command rollback = command(CommandKind.ROLLBACK);
+        rollback.setNumber(version);
+        replace(rollback, examplesByVersion.get(version));
+      }
+    }
+
+    private void importModel() {
+      Command command = command(CommandKind.IMPORT);
+      Parts.Written parts =
+          Parts.write(
+              out -> out.write(IMPORTED_FILE),
+              (index, part, last) ->
+                  learner.send(Commands.part(command.getId(), model, index, part)));
+      command.setNumber(parts.parts());
+      replace(command, IMPORTED);
+    }
+
+    private void replace(Command command, List<String> examples) {
+      learner.send(command);
+      Supplier<List<String>> before = expected;
+      expected =
+          () ->
+              String.valueOf(learner.replies(command).get(0).getError()).contains("3 times")
+                  ? before.get()
+                  : examples;
+    }
+
+    private Command command(CommandKind kind) {
+      Command command = LearnerAndTagger.command(kind, model);
+      command.setId(model + commands.size());
+      commands.add(command);
+      return command;
+    }
+  }
+
+  private static List<Client> simulate(SimulatedLearner learner, long seed) {
+    Random random = new Random(seed);
+    List<Client> clients =
+        MODELS.stream().map(model -> new Client(learner, model, random)).toList();
+    for (int action = 0; action < 30; action++) {
+      clients.get(random.nextInt(clients.size())).act();
+    }
+    clients.forEach(Client::teach);
+    clients.forEach(Client::noteVersion);
+    return clients;
+  }
+
+  private static LongStream seeds() {
+    return LongStream.range(0, Long.getLong("seeds", 12));
+  }
+
+  @ParameterizedTest
+  @MethodSource("seeds")
+  void theTaggersServeWhatOfflineLearningGives(long seed) {
+    try (SimulatedLearner learner = new SimulatedLearner(seed)) {
+      List<Client> clients = simulate(learner, seed);
+      assertThat(learner.crashes()).isPositive();
+      pipeline.deliver(
+          learner.written(Topic.WEIGHTS).stream()
+              .map(part -> new TestRecord<>(part.key(), part.value()))
+              .toList());
+      for (Client client : clients) {
+        assertThat(pipeline.served(client.model).getChecksum())
+            .isEqualTo(Samples.offline(client.expected.get()).summary().checksum());
+        assertThat(scoredExamples(learner, client.model)).isEqualTo(client.goodExamples);
+        assertThat(client.commands)
+            .allSatisfy(command -> assertThat(learner.replies(command)).hasSize(1));
+        client.commands.stream()
+            .filter(Commands::followsParts)
+            .forEach(command -> assertAttemptWasCommitted(learner, command));
+      }
+      assertThat(learner.written(Topic.DEAD_LETTERS))
+          .hasSize(clients.stream().mapToInt(client -> client.badExamples).sum());
+      assertThat(partKeys(learner)).doesNotHaveDuplicates();
+    }
+  }
+
+  private static long scoredExamples(SimulatedLearner learner, String model) {
+    return learner.written(Topic.METRICS).stream()
+        .map(metric -> Protocol.METRICS.decode(metric.value()))
+        .filter(metric -> metric.getModel().equals(model))
+        .mapToLong(MetricRecord::getWindow)
+        .sum();
+  }
+
+  private static List<String> partKeys(SimulatedLearner learner) {
+    return learner.written(Topic.WEIGHTS).stream()
+        .filter(
+            part ->
+                part.value() != null
+                    && Protocol.WEIGHTS.decode(part.value()).getKind() != VersionKind.DELETED)
+        .map(part -> new String(part.key(), UTF_8))
+        .toList();
+  }
+
+  private static void assertAttemptWasCommitted(SimulatedLearner learner, Command command) {
+    Map<String, byte[]> store =
+        learner.written(Topic.REPLIES).stream()
+            .filter(reply -> new String(reply.key(), UTF_8).equals(command.getId()))
+            .findFirst()
+            .orElseThrow()
+            .storeBefore();
+    assertThat(
+            store.entrySet().stream()
+                .filter(entry -> entry.getKey().startsWith("journal/"))
+                .map(entry -> Protocol.ROUTED.decode(entry.getValue()))
+                .filter(
+                    entry ->
+                        entry.getCommand()
+                            && Commands.read(Protocol.bytes(entry.getValue())).equals(command))
+                .flatMap(entry -> entry.getHeaders().stream().map(RoutedHeader::getKey)))
+        .contains(ModelCommands.ATTEMPT_HEADER);
+  }
+
+  @Test
+  void theImportedModelTakesSeveralParts() {
+    assertThat(IMPORTED_FILE.length).isGreaterThan(2 * Parts.PART_BYTES);
+  }
+
+  @Test
+  void aSeedRepeatsItsRun() {
+    assertThat(trace(1)).isEqualTo(trace(1)).isNotEqualTo(trace(2));
+  }
+
+  private static List<String> trace(long seed) {
+    try (SimulatedLearner learner = new SimulatedLearner(seed)) {
+      simulate(learner, 0);
+      return learner.written(Topic.METRICS).stream()
+          .map(metric -> new String(metric.value(), UTF_8))
+          .toList();
+    }
+  }
+
+  @Test
+  void aWorkerIsHandedWhatItNeedsToRestoreASmallModelAndListItsVersions() {
+    try (SimulatedLearner learner = new SimulatedLearner(0)) {
+      learner.stopCrashing();
+      Samples.snips(0, 20).forEach(example -> learner.send(DEFAULT, example));
+      learner.run(Commands.barrier("learned", DEFAULT));
+      learner.crash();
+      assertThat(learner.run(Commands.versions(DEFAULT, Long.MAX_VALUE)).getVersions())
+          .first()
+          .extracting(Version::getExamples)
+          .isEqualTo(20L);
+      assertThat(learner.workerWaits()).isZero();
+    }
+  }
+}

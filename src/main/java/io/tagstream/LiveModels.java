@@ -34,7 +34,7 @@ public final class LiveModels {
     properties.putIfAbsent(
         StreamsConfig.DEFAULT_CLIENT_SUPPLIER_CONFIG, CatchUpClientSupplier.class.getName());
     LiveModels live = new LiveModels();
-    TaggerTopology.follow(builder, weightsTopic, live.models);
+    TaggerTopology.addWeightsStore(builder, weightsTopic, live.models);
     return live;
   }
 

@@ -7,7 +7,7 @@ import io.tagstream.eval.Evaluation;
 import io.tagstream.model.serving.Predictor;
 import io.tagstream.model.settings.ModelSettings;
 import io.tagstream.model.training.Model;
-import io.tagstream.streams.feedback.ReviewPicker;
+import io.tagstream.streams.review.UncertaintySampler;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -72,12 +72,12 @@ public final class Review {
   }
 
   private static Picking byReview(JsonNode arguments) {
-    double share = Double.parseDouble(ReviewPicker.SHARE.defaultValue());
-    ReviewPicker picker =
-        new ReviewPicker(share, Long.parseLong(ReviewPicker.BUDGET.defaultValue()));
+    double share = Double.parseDouble(UncertaintySampler.SHARE.defaultValue());
+    UncertaintySampler sampler =
+        new UncertaintySampler(share, Long.parseLong(UncertaintySampler.BUDGET.defaultValue()));
     long apartMs = arguments.get("apart_ms").asLong();
     return (served, example, place) ->
-        picker.picks(served.predict(new Request(example.input())).confidence(), place * apartMs);
+        sampler.picks(served.predict(new Request(example.input())).confidence(), place * apartMs);
   }
 
   private static double f1(Model model, List<Example> test) {

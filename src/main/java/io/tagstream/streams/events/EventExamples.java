@@ -22,38 +22,41 @@ import java.util.LongSummaryStatistics;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Cuts sessions into stretches, sends those with labels as examples, and remembers them all for
- * labels that come later.
+ * Cuts sessions into stretches of consecutive events, and sends each stretch with labels as an
+ * example. It keeps all stretches for {@code event-retention}, as labels may arrive later.
  */
 final class EventExamples {
   private static final Codec<EventStretch> STRETCHES = new Codec<>(EventStretch::new);
 
   /** Large events make shorter stretches, so that an example stays within a record's limit. */
-  private static final int STRETCH_BYTES = 256 << 10;
+  private static final int MAX_STRETCH_BYTES = 256 << 10;
 
-  /** A range is learned in one transaction. */
+  /** Bounds the transaction, since a range is applied in a single one. */
   private static final int MAX_STRETCHES_IN_RANGE = 10_000;
 
   private final EventStore store;
   private final EventOutbox outbox;
-  private final EventIndex remembered;
-  private final EventTimers expiries;
-  private final long length;
+  private final IntervalIndex closed;
+  private final TimerQueue expiries;
+  private final long maxEvents;
   private final long retention;
 
-  EventExamples(TopologyContext wiring, EventStore store, EventOutbox outbox) {
+  EventExamples(TopologyContext topology, EventStore store, EventOutbox outbox) {
     this.store = store;
     this.outbox = outbox;
-    this.remembered = new EventIndex(store, EventStore.Kind.STRETCH);
-    this.expiries = new EventTimers(store, EventStore.Kind.STRETCH_TIMER, 0);
-    this.length = wiring.whole(EventTopology.EXAMPLE_LENGTH);
-    this.retention = wiring.duration(EventTopology.RETENTION).toMillis();
+    this.closed = new IntervalIndex(store, EventStore.Kind.STRETCH);
+    this.expiries = new TimerQueue(store, EventStore.Kind.STRETCH_TIMER, 0);
+    this.maxEvents = topology.whole(EventTopology.EXAMPLE_LENGTH);
+    this.retention = topology.duration(EventTopology.RETENTION).toMillis();
   }
 
-  /** Takes an event, and the range that came ahead of it, if any. */
+  /**
+   * Appends an event to its sequence's open stretch, labelled by the pending range that covers it,
+   * if any.
+   */
   void add(
-      EventSequence sequence,
-      EventHop hop,
+      SequenceKey sequence,
+      EventHop routed,
       EventRecord event,
       @Nullable EventRange range,
       long now) {
@@ -61,52 +64,52 @@ final class EventExamples {
     EventStretch stretch = store.get(key, STRETCHES);
     if (stretch == null) {
       String id =
-          "events-" + hop.getPartition() + "-" + hop.getOffset() + "-" + event.getTimestamp();
+          "events-" + routed.getPartition() + "-" + routed.getOffset() + "-" + event.getTimestamp();
       stretch = new EventStretch(id, new ArrayList<>(), null, false, now);
     }
     stretch
         .getEvents()
-        .add(new StretchedEvent(event.getTimestamp(), hop.getValue(), event.getLabel(), 1.0));
+        .add(new StretchedEvent(event.getTimestamp(), routed.getValue(), event.getLabel(), 1.0));
     stretch.setArrived(now);
     stretch.setUntaught(stretch.getUntaught() || event.getLabel() != null);
     if (range != null) {
-      mark(stretch, stretch.getEvents().get(stretch.getEvents().size() - 1), range);
+      applyLabel(stretch, stretch.getEvents().get(stretch.getEvents().size() - 1), range);
     }
     byte[] value = STRETCHES.encode(stretch);
-    if (stretch.getEvents().size() >= length || value.length >= STRETCH_BYTES) {
-      cut(sequence, stretch);
+    if (stretch.getEvents().size() >= maxEvents || value.length >= MAX_STRETCH_BYTES) {
+      closeStretch(sequence, stretch);
     } else {
       store.put(key, value);
     }
   }
 
-  /** Ends a sequence's open stretch, if it has one. */
-  void cut(EventSequence sequence) {
+  /** Closes a sequence's open stretch, if it has one. */
+  void closeStretch(SequenceKey sequence) {
     EventStretch stretch = store.get(EventStore.Kind.OPEN_STRETCH.key(sequence), STRETCHES);
     if (stretch != null) {
-      cut(sequence, stretch);
+      closeStretch(sequence, stretch);
     }
   }
 
-  private void cut(EventSequence sequence, EventStretch stretch) {
+  private void closeStretch(SequenceKey sequence, EventStretch stretch) {
     store.delete(EventStore.Kind.OPEN_STRETCH.key(sequence));
     if (stretch.getUntaught()) {
-      teach(sequence, stretch);
+      sendExample(sequence, stretch);
     }
     if (retention > 0) {
       LongSummaryStatistics times =
           stretch.getEvents().stream().mapToLong(StretchedEvent::getTimestamp).summaryStatistics();
       expiries.set(
           stretch.getArrived(),
-          remembered.add(sequence, times.getMin(), times.getMax(), STRETCHES.encode(stretch)));
+          closed.add(sequence, times.getMin(), times.getMax(), STRETCHES.encode(stretch)));
     }
   }
 
-  /** Labels the remembered events in a range, and returns whether there were any. */
-  boolean label(EventSequence sequence, EventRange range, long now) {
+  /** Labels the stored events in a range, and returns whether there were any. */
+  boolean label(SequenceKey sequence, EventRange range, long now) {
     List<byte[]> keys =
         new ArrayList<>(
-            remembered.near(
+            closed.candidates(
                 sequence, range.getFrom(), range.getTo() - 1, MAX_STRETCHES_IN_RANGE + 1));
     if (keys.size() > MAX_STRETCHES_IN_RANGE) {
       throw new Refusal(
@@ -121,13 +124,13 @@ final class EventExamples {
       }
       boolean covered = false;
       for (StretchedEvent event : stretch.getEvents()) {
-        if (EventRanges.covers(range, event.getTimestamp())) {
+        if (PendingRanges.covers(range, event.getTimestamp())) {
           covered = true;
-          mark(stretch, event, range);
+          applyLabel(stretch, event, range);
         }
       }
       if (covered && stretch.getUntaught()) {
-        teach(sequence, stretch);
+        sendExample(sequence, stretch);
         store.put(key, STRETCHES.encode(stretch));
       }
       matched |= covered;
@@ -135,12 +138,12 @@ final class EventExamples {
     return matched;
   }
 
-  /** Forgets up to a number of the stretches whose retention is over. */
-  void tick(long now, int limit) {
-    expiries.fire(now - retention, limit, remembered::remove);
+  /** Deletes up to {@code limit} stretches that are past their retention. */
+  void expire(long now, int limit) {
+    expiries.fire(now - retention, limit, closed::remove);
   }
 
-  private static void mark(EventStretch stretch, StretchedEvent event, EventRange range) {
+  private static void applyLabel(EventStretch stretch, StretchedEvent event, EventRange range) {
     if (!range.getLabel().equals(event.getLabel()) || range.getWeight() != event.getWeight()) {
       event.setLabel(range.getLabel());
       event.setWeight(range.getWeight());
@@ -149,7 +152,7 @@ final class EventExamples {
     }
   }
 
-  private void teach(EventSequence sequence, EventStretch stretch) {
+  private void sendExample(SequenceKey sequence, EventStretch stretch) {
     List<StretchedEvent> events = stretch.getEvents();
     ExampleRecord example =
         Records.record(
@@ -167,8 +170,8 @@ final class EventExamples {
                     .orElseThrow(),
                 stretch.getId(),
                 stretch.getSource(),
-                // Readings repeat, so one wrong stretch that is believed at once would mislabel
-                // many.
+                // Not a correction: readings repeat, so one wrong stretch served at once would
+                // mislabel many.
                 false));
     example.setModel(sequence.model());
     outbox.send(Topic.EXAMPLES, sequence.model().getBytes(UTF_8), Records.EXAMPLES, example);

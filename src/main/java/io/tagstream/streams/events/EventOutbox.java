@@ -12,19 +12,22 @@ import org.apache.kafka.common.header.internals.RecordHeaders;
 /** Sends the records that are made from events, in the configured format. */
 final class EventOutbox {
   private final Outbox outbox;
-  private final TopologyContext wiring;
+  private final TopologyContext topology;
 
-  EventOutbox(Outbox outbox, TopologyContext wiring) {
+  EventOutbox(Outbox outbox, TopologyContext topology) {
     this.outbox = outbox;
-    this.wiring = wiring;
+    this.topology = topology;
   }
 
-  /** One that its topic does not take is a dead letter, without a partition or an offset. */
+  /**
+   * A record that is too large for its topic becomes a dead letter, without a partition or an
+   * offset.
+   */
   <T extends SpecificRecordBase> void send(Topic topic, byte[] key, Codec<T> codec, T record) {
-    byte[] value = codec.encode(record, wiring.format());
+    byte[] value = codec.encode(record, topology.format());
     if (!outbox.offer(topic, key, value, new RecordHeaders())) {
       outbox.deadLetter(
-          new SourceRecord(wiring.name(topic), -1, -1, key, value, new RecordHeaders()),
+          new SourceRecord(topology.name(topic), -1, -1, key, value, new RecordHeaders()),
           new Refusal(
               "this record, made from events, is too large for the " + topic.title() + " topic"));
     }

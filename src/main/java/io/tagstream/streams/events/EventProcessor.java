@@ -17,70 +17,77 @@ import org.apache.kafka.streams.processor.api.Processor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
 
-/** Owns some sequences. All their state is in the store, and none on the heap. */
+/**
+ * Handles the events and time ranges of one partition's sequences. All their state is in the store,
+ * and none on the heap.
+ */
 final class EventProcessor implements Processor<byte[], byte[], byte[], Output> {
-  static final Duration TICK = Duration.ofMillis(100);
+  static final Duration PUNCTUATION_INTERVAL = Duration.ofMillis(100);
 
   /** Keeps transactions short when many timers are due at once. */
-  static final int TIMERS_PER_TICK = 1_000;
+  static final int TIMERS_PER_PUNCTUATION = 1_000;
 
-  private final TopologyContext wiring;
+  private final TopologyContext topology;
   private final ServedModels models;
   private Outbox outbox;
   private EventSessions sessions;
   private EventExamples examples;
-  private EventRanges ranges;
-  private int sinceTick;
+  private PendingRanges ranges;
+  private int recordsSincePunctuation;
 
-  EventProcessor(TopologyContext wiring, ServedModels models) {
-    this.wiring = wiring;
+  EventProcessor(TopologyContext topology, ServedModels models) {
+    this.topology = topology;
     this.models = models;
   }
 
   @Override
   public void init(ProcessorContext<byte[], Output> context) {
     EventStore store = new EventStore(context.getStateStore(EventStore.NAME));
-    outbox = new Outbox(context, wiring);
-    EventOutbox made = new EventOutbox(outbox, wiring);
-    examples = new EventExamples(wiring, store, made);
-    ranges = new EventRanges(wiring, store, outbox);
+    outbox = new Outbox(context, topology);
+    EventOutbox eventOutbox = new EventOutbox(outbox, topology);
+    examples = new EventExamples(topology, store, eventOutbox);
+    ranges = new PendingRanges(topology, store, outbox);
     sessions =
         new EventSessions(
-            wiring, store, new EventWindows(store, made, models), examples::cut, outbox.now());
-    context.schedule(TICK, PunctuationType.WALL_CLOCK_TIME, this::tick);
+            topology,
+            store,
+            new FixedLagTagger(store, eventOutbox, models),
+            examples::closeStretch,
+            outbox.now());
+    context.schedule(PUNCTUATION_INTERVAL, PunctuationType.WALL_CLOCK_TIME, this::punctuate);
   }
 
   @Override
   public void process(Record<byte[], byte[]> record) {
-    sinceTick++;
-    EventSequence sequence = new EventSequence(record.key());
-    EventHop hop = EventRouter.HOPS.decodeAvro(record.value());
-    byte[] value = Protocol.bytes(hop.getValue());
-    if (hop.getFeedback()) {
+    recordsSincePunctuation++;
+    SequenceKey sequence = new SequenceKey(record.key());
+    EventHop routed = EventRouter.ROUTED_RECORDS.decodeAvro(record.value());
+    byte[] value = Protocol.bytes(routed.getValue());
+    if (routed.getFeedback()) {
       label(sequence, SourceRecord.of(Protocol.ROUTED.decode(value)));
       return;
     }
     EventRecord event = Events.CODEC.decodeAvro(value);
-    sessions.add(sequence, hop, event.getTimestamp(), outbox.now());
-    EventRange range = ranges.match(sequence, event.getTimestamp(), hop.getWritten());
-    examples.add(sequence, hop, event, range, outbox.now());
+    sessions.add(sequence, routed, event.getTimestamp(), outbox.now());
+    EventRange range = ranges.match(sequence, event.getTimestamp(), routed.getWritten());
+    examples.add(sequence, routed, event, range, outbox.now());
   }
 
-  private void label(EventSequence sequence, SourceRecord origin) {
-    EventRange range = EventRanges.read(origin);
+  private void label(SequenceKey sequence, SourceRecord source) {
+    EventRange range = PendingRanges.read(source);
     try {
-      ranges.hold(sequence, range, examples.label(sequence, range, outbox.now()) ? null : origin);
+      ranges.add(sequence, range, examples.label(sequence, range, outbox.now()) ? null : source);
     } catch (Refusal refusal) {
-      outbox.deadLetter(origin, refusal);
+      outbox.deadLetter(source, refusal);
     }
   }
 
-  private void tick(long now) {
-    // A record adds at most one timer to a queue, so they cannot pile up.
-    int limit = TIMERS_PER_TICK + sinceTick;
-    sinceTick = 0;
-    sessions.tick(now, limit);
-    examples.tick(now, limit);
-    ranges.tick(now, limit);
+  private void punctuate(long now) {
+    // A record adds at most one timer to each queue, so with this limit due timers cannot pile up.
+    int limit = TIMERS_PER_PUNCTUATION + recordsSincePunctuation;
+    recordsSincePunctuation = 0;
+    sessions.fireTimers(now, limit);
+    examples.expire(now, limit);
+    ranges.expire(now, limit);
   }
 }

@@ -31,58 +31,58 @@ import org.apache.kafka.streams.processor.api.Record;
 
 /** Checks each event and time range, and sends it to the task that owns its sequence. */
 public final class EventRouter implements Processor<byte[], byte[], byte[], Output> {
-  static final Codec<EventHop> HOPS = new Codec<>(EventHop::new);
+  static final Codec<EventHop> ROUTED_RECORDS = new Codec<>(EventHop::new);
 
   /** The end of the year 9999. */
   static final long MAX_TIME = 253_402_300_800_000L;
 
   private static final int MAX_RECORD_BYTES = 64 << 10;
 
-  private final TopologyContext wiring;
+  private final TopologyContext topology;
   private ProcessorContext<byte[], Output> context;
   private Outbox outbox;
 
-  EventRouter(TopologyContext wiring) {
-    this.wiring = wiring;
+  EventRouter(TopologyContext topology) {
+    this.topology = topology;
   }
 
   @Override
   public void init(ProcessorContext<byte[], Output> given) {
     context = given;
-    outbox = new Outbox(given, wiring);
+    outbox = new Outbox(given, topology);
   }
 
   @Override
   public void process(Record<byte[], byte[]> record) {
     boolean event =
-        context.recordMetadata().orElseThrow().topic().equals(wiring.name(Topic.EVENTS));
+        context.recordMetadata().orElseThrow().topic().equals(topology.name(Topic.EVENTS));
     if (record.value() == null) {
       if (event) {
-        wiring.observer().skipped(wiring.name(Topic.EVENTS));
+        topology.observer().skipped(topology.name(Topic.EVENTS));
       }
       return;
     }
-    SourceRecord origin = SourceRecord.of(record, context);
+    SourceRecord source = SourceRecord.of(record, context);
     try {
       if (event) {
-        routeEvent(origin.unframed(wiring), record.timestamp());
+        routeEvent(source.unframed(topology), record.timestamp());
       } else {
-        routeFeedback(origin, record.timestamp());
+        routeFeedback(source, record.timestamp());
       }
     } catch (Refusal refusal) {
-      outbox.deadLetter(origin, refusal);
+      outbox.deadLetter(source, refusal);
     }
   }
 
-  private void routeEvent(SourceRecord origin, long written) {
-    checkSize(origin);
-    EventRecord event = Events.CODEC.decode(origin.plain());
-    byte[] key = origin.key();
+  private void routeEvent(SourceRecord source, long recordTimestamp) {
+    checkSize(source);
+    EventRecord event = Events.CODEC.decode(source.plain());
+    byte[] key = source.key();
     if (key == null) {
       throw new Refusal("an event needs a key, which names its sequence");
     }
-    EventSequence sequence = EventSequence.of(event.getModel(), key);
-    // What would spoil a whole example later is refused now.
+    SequenceKey sequence = SequenceKey.of(event.getModel(), key);
+    // Validates the event now, so that it cannot invalidate a whole example later.
     new Example(
         Events.input(List.of(event)),
         Collections.singletonList(event.getLabel()),
@@ -90,33 +90,36 @@ public final class EventRouter implements Processor<byte[], byte[], byte[], Outp
         1,
         event.getId(),
         null);
-    long time = requireNonNullElse(event.getTimestamp(), written);
+    long time = requireNonNullElse(event.getTimestamp(), recordTimestamp);
     if (time < 0 || time >= MAX_TIME) {
       throw new Refusal("timestamp must be epoch milliseconds from 1970 to 9999, not " + time);
     }
     event.setTimestamp(time);
-    forward(sequence, origin, written, false, Events.CODEC.encode(event));
+    forward(sequence, source, recordTimestamp, false, Events.CODEC.encode(event));
   }
 
-  /** All other feedback, readable or not, is for the application that remembers requests. */
-  private void routeFeedback(SourceRecord given, long written) {
-    SourceRecord origin;
+  /**
+   * Only feedback with a key labels events. The feedback application handles the rest, and
+   * unreadable records.
+   */
+  private void routeFeedback(SourceRecord given, long recordTimestamp) {
+    SourceRecord source;
     FeedbackRecord feedback;
     try {
-      origin = given.unframed(wiring);
-      feedback = Records.FEEDBACK.decode(origin.plain());
+      source = given.unframed(topology);
+      feedback = Records.FEEDBACK.decode(source.plain());
     } catch (Refusal unreadable) {
       return;
     }
     if (feedback.getKey() != null) {
-      checkSize(origin);
+      checkSize(source);
       checkRange(feedback);
-      if (wiring.duration(EventTopology.RETENTION).isZero()) {
+      if (topology.duration(EventTopology.RETENTION).isZero()) {
         throw new Refusal("no event is remembered, as event-retention is 0");
       }
-      EventSequence sequence =
-          EventSequence.of(feedback.getModel(), feedback.getKey().getBytes(UTF_8));
-      forward(sequence, origin, written, true, Protocol.ROUTED.encode(origin.routed(false)));
+      SequenceKey sequence = SequenceKey.of(feedback.getModel(), feedback.getKey().getBytes(UTF_8));
+      forward(
+          sequence, source, recordTimestamp, true, Protocol.ROUTED.encode(source.routed(false)));
     }
   }
 
@@ -145,19 +148,23 @@ public final class EventRouter implements Processor<byte[], byte[], byte[], Outp
         feedback.getSource());
   }
 
-  private static void checkSize(SourceRecord origin) {
-    Limits.check(origin.size(), MAX_RECORD_BYTES, "bytes in the record");
+  private static void checkSize(SourceRecord source) {
+    Limits.check(source.size(), MAX_RECORD_BYTES, "bytes in the record");
   }
 
   private void forward(
-      EventSequence sequence, SourceRecord origin, long written, boolean feedback, byte[] value) {
-    EventHop hop =
+      SequenceKey sequence,
+      SourceRecord source,
+      long recordTimestamp,
+      boolean feedback,
+      byte[] value) {
+    EventHop routed =
         new EventHop(
-            feedback, origin.partition(), origin.offset(), written, ByteBuffer.wrap(value));
+            feedback, source.partition(), source.offset(), recordTimestamp, ByteBuffer.wrap(value));
     context.forward(
         new Record<>(
             sequence.bytes(),
-            new Output(null, HOPS.encode(hop)),
+            new Output(null, ROUTED_RECORDS.encode(routed)),
             outbox.now(),
             new RecordHeaders()));
   }

@@ -10,88 +10,92 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Begins, flushes and ends sessions. Events do not move a session's timers: one that fires too
- * early is set again.
+ * Opens, flushes and closes session windows. An event does not reschedule its session's timers; a
+ * timer that fires too early is set again.
  */
 final class EventSessions {
   private static final Codec<EventSession> SESSIONS = new Codec<>(EventSession::new);
 
   private final EventStore store;
-  private final EventWindows windows;
-  private final Consumer<EventSequence> onEnd;
-  private final Map<Integer, EventTime> times;
-  private final EventTimers flushes;
+  private final FixedLagTagger tagger;
+  private final Consumer<SequenceKey> onEnd;
+  private final Map<Integer, EventTimeWatermark> watermarks;
+  private final TimerQueue flushes;
   private final long lag;
   private final long flush;
   private final long gap;
 
-  /** After a restart, keys only seem quiet until their waiting events have been read. */
+  /**
+   * After a restart, keys look idle until their unread events are consumed, so flushing starts
+   * late.
+   */
   private final long firstFlush;
 
   EventSessions(
-      TopologyContext wiring,
+      TopologyContext topology,
       EventStore store,
-      EventWindows windows,
-      Consumer<EventSequence> onEnd,
+      FixedLagTagger tagger,
+      Consumer<SequenceKey> onEnd,
       long now) {
     this.store = store;
-    this.windows = windows;
+    this.tagger = tagger;
     this.onEnd = onEnd;
-    this.times = EventTime.restore(store);
-    this.flushes = new EventTimers(store, EventStore.Kind.FLUSH_TIMER, 0);
-    this.lag = wiring.whole(EventTopology.LAG);
-    this.flush = wiring.duration(EventTopology.FLUSH).toMillis();
-    this.gap = wiring.duration(EventTopology.GAP).toMillis();
+    this.watermarks = EventTimeWatermark.restore(store);
+    this.flushes = new TimerQueue(store, EventStore.Kind.FLUSH_TIMER, 0);
+    this.lag = topology.whole(EventTopology.LAG);
+    this.flush = topology.duration(EventTopology.FLUSH).toMillis();
+    this.gap = topology.duration(EventTopology.GAP).toMillis();
     this.firstFlush = now + flush;
   }
 
-  void add(EventSequence sequence, EventHop hop, long timestamp, long now) {
+  void add(SequenceKey sequence, EventHop routed, long timestamp, long now) {
     EventSession session = load(sequence);
-    // Whether a timer has got to an overdue session yet must make no difference.
+    // Ends an overdue session here too, so that the output does not depend on when its timer fires.
     if (session != null && (isOver(session) || Math.abs(timestamp - session.getLatest()) > gap)) {
       end(sequence, session);
       session = null;
     }
-    boolean waiting = session != null && session.getPartition() == hop.getPartition();
+    boolean hasEndTimer = session != null && session.getPartition() == routed.getPartition();
     if (session == null) {
       session = new EventSession();
     }
-    // Nothing happens after it is written, whatever a device's clock says.
-    long credible = Math.min(timestamp, hop.getWritten());
-    EventTime time = time(hop.getPartition());
-    time.observe(credible);
-    session.setPartition(hop.getPartition());
+    // An event cannot be later than its record, whatever a device's clock says.
+    long capped = Math.min(timestamp, routed.getWritten());
+    EventTimeWatermark watermark = watermark(routed.getPartition());
+    watermark.observe(capped);
+    session.setPartition(routed.getPartition());
     session.setEnds(
-        Math.max(waiting ? session.getEnds() : 0, Math.max(time.now(), credible) + gap));
+        Math.max(hasEndTimer ? session.getEnds() : 0, Math.max(watermark.now(), capped) + gap));
     session.setLatest(Math.max(session.getLatest(), timestamp));
     session.setArrived(now);
-    if (!waiting) {
-      time.timers().set(session.getEnds(), sequence.bytes());
+    if (!hasEndTimer) {
+      watermark.sessionEndTimers().set(session.getEnds(), sequence.bytes());
     }
     if (flush > 0 && lag > 0 && !session.getTimed()) {
       session.setTimed(true);
       flushes.set(now + flush, sequence.bytes());
     }
-    windows.append(sequence, session, Protocol.bytes(hop.getValue()));
-    windows.tag(sequence, session, lag);
+    tagger.append(sequence, session, Protocol.bytes(routed.getValue()));
+    tagger.tag(sequence, session, lag);
     save(sequence, session);
   }
 
-  /** Fires up to a number of each queue's timers. */
-  void tick(long now, int limit) {
-    times.forEach(
-        (partition, time) ->
-            time.timers()
+  /** Fires up to {@code limit} due timers of each queue. */
+  void fireTimers(long now, int limit) {
+    watermarks.forEach(
+        (partition, watermark) ->
+            watermark
+                .sessionEndTimers()
                 .fire(
-                    time.now() - 1,
+                    watermark.now() - 1,
                     limit,
-                    subject -> endIfOver(new EventSequence(subject), partition)));
+                    sequenceKey -> endIfOver(new SequenceKey(sequenceKey), partition)));
     if (now >= firstFlush) {
-      flushes.fire(now, limit, subject -> flushIfQuiet(new EventSequence(subject), now));
+      flushes.fire(now, limit, sequenceKey -> flushIfIdle(new SequenceKey(sequenceKey), now));
     }
   }
 
-  private void endIfOver(EventSequence sequence, int partition) {
+  private void endIfOver(SequenceKey sequence, int partition) {
     EventSession session = load(sequence);
     if (session == null || session.getPartition() != partition) {
       return;
@@ -99,11 +103,11 @@ final class EventSessions {
     if (isOver(session)) {
       end(sequence, session);
     } else {
-      time(partition).timers().set(session.getEnds(), sequence.bytes());
+      watermark(partition).sessionEndTimers().set(session.getEnds(), sequence.bytes());
     }
   }
 
-  private void flushIfQuiet(EventSequence sequence, long now) {
+  private void flushIfIdle(SequenceKey sequence, long now) {
     EventSession session = load(sequence);
     if (session == null) {
       return;
@@ -114,31 +118,32 @@ final class EventSessions {
     }
     // A timer may be left from a run in which flushing was on.
     if (flush > 0) {
-      windows.tag(sequence, session, 0);
+      tagger.tag(sequence, session, 0);
     }
     session.setTimed(false);
     save(sequence, session);
   }
 
   private boolean isOver(EventSession session) {
-    return time(session.getPartition()).now() > session.getEnds();
+    return watermark(session.getPartition()).now() > session.getEnds();
   }
 
-  private void end(EventSequence sequence, EventSession session) {
-    windows.close(sequence, session);
+  private void end(SequenceKey sequence, EventSession session) {
+    tagger.close(sequence, session);
     store.delete(EventStore.Kind.SESSION.key(sequence));
     onEnd.accept(sequence);
   }
 
-  private EventTime time(int partition) {
-    return times.computeIfAbsent(partition, unseen -> new EventTime(store, partition));
+  private EventTimeWatermark watermark(int partition) {
+    return watermarks.computeIfAbsent(
+        partition, unseen -> new EventTimeWatermark(store, partition));
   }
 
-  private @Nullable EventSession load(EventSequence sequence) {
+  private @Nullable EventSession load(SequenceKey sequence) {
     return store.get(EventStore.Kind.SESSION.key(sequence), SESSIONS);
   }
 
-  private void save(EventSequence sequence, EventSession session) {
+  private void save(SequenceKey sequence, EventSession session) {
     store.put(EventStore.Kind.SESSION.key(sequence), SESSIONS.encode(session));
   }
 }

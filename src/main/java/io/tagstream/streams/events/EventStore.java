@@ -10,7 +10,10 @@ import org.apache.kafka.streams.state.KeyValueIterator;
 import org.apache.kafka.streams.state.KeyValueStore;
 import org.jspecify.annotations.Nullable;
 
-/** The state of one task's sequences. Keys sort by kind, then by owner, then by their numbers. */
+/**
+ * The state of one task's sequences. A key is a kind, an owner (a sequence, or empty) and some
+ * numbers, and keys sort in that order.
+ */
 final class EventStore {
   static final String NAME = "sequences";
 
@@ -48,7 +51,7 @@ final class EventStore {
       return key.array();
     }
 
-    byte[] key(EventSequence sequence, long... numbers) {
+    byte[] key(SequenceKey sequence, long... numbers) {
       return key(sequence.bytes(), numbers);
     }
 
@@ -62,9 +65,9 @@ final class EventStore {
     this.store = store;
   }
 
-  static EventSequence owner(byte[] key) {
+  static SequenceKey owner(byte[] key) {
     int length = ByteBuffer.wrap(key).getShort(OWNER_AT - Short.BYTES);
-    return new EventSequence(Arrays.copyOfRange(key, OWNER_AT, OWNER_AT + length));
+    return new SequenceKey(Arrays.copyOfRange(key, OWNER_AT, OWNER_AT + length));
   }
 
   <T extends SpecificRecordBase> @Nullable T get(byte[] key, Codec<T> codec) {

@@ -14,7 +14,10 @@ import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.kstream.Named;
 import org.apache.kafka.streams.state.Stores;
 
-/** Tags endless sequences, an item a record, and cuts the labelled ones into examples. */
+/**
+ * Tags unbounded sequences that arrive one item per record, and cuts the labelled ones into
+ * examples.
+ */
 public final class EventTopology {
   static final Setting LAG = Setting.integer("event-lag", 8, 0, 10_000);
   static final Setting FLUSH = Setting.duration("event-flush", "5s");
@@ -42,7 +45,7 @@ public final class EventTopology {
         });
   }
 
-  public static Topology of(TopologyContext wiring, ServedModels models) {
+  public static Topology of(TopologyContext topology, ServedModels models) {
     StreamsBuilder builder = new StreamsBuilder();
     builder.addStateStore(
         Stores.keyValueStoreBuilder(
@@ -52,20 +55,20 @@ public final class EventTopology {
             .withLoggingEnabled(TopologyContext.CHANGELOG_CONFIG));
     KStream<byte[], Output> routed =
         builder.stream(
-                List.of(wiring.name(Topic.EVENTS), wiring.name(Topic.FEEDBACK)),
+                List.of(topology.name(Topic.EVENTS), topology.name(Topic.FEEDBACK)),
                 Consumed.with(Serdes.ByteArray(), Serdes.ByteArray())
                     // Streams would drop a record that has no timestamp.
                     .withTimestampExtractor((record, latest) -> Math.max(0, record.timestamp()))
                     .withName(Topic.EVENTS.title()))
-            .process(() -> new EventRouter(wiring), Named.as("router"));
-    Output.write(routed, "router", wiring, Topic.DEAD_LETTERS);
+            .process(() -> new EventRouter(topology), Named.as("router"));
+    Output.write(routed, "router", topology, Topic.DEAD_LETTERS);
     KStream<byte[], Output> tagged =
         Output.select(routed, null, "routed")
-            .repartition(wiring.hop("events", "by-sequence"))
+            .repartition(topology.hop("events", "by-sequence"))
             .process(
-                () -> new EventProcessor(wiring, models), Named.as("sequences"), EventStore.NAME);
+                () -> new EventProcessor(topology, models), Named.as("sequences"), EventStore.NAME);
     Output.write(
-        tagged, "sequences", wiring, Topic.TAGGED_EVENTS, Topic.EXAMPLES, Topic.DEAD_LETTERS);
+        tagged, "sequences", topology, Topic.TAGGED_EVENTS, Topic.EXAMPLES, Topic.DEAD_LETTERS);
     return builder.build();
   }
 }

@@ -13,7 +13,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Feedback on a request, in exactly one of its forms. */
+/** Valid feedback on a request: exactly one of labels, spans, tags, accept and forget. */
 record Feedback(FeedbackRecord record) {
   Feedback {
 
@@ -35,69 +35,71 @@ record Feedback(FeedbackRecord record) {
     }
   }
 
-  static Feedback of(SourceRecord origin) {
-    return new Feedback(Records.FEEDBACK.decode(origin.plain()));
+  static Feedback of(SourceRecord source) {
+    return new Feedback(Records.FEEDBACK.decode(source.plain()));
   }
 
-  RequestName name() {
-    return RequestName.of(record.getModel(), record.getId());
+  RequestKey key() {
+    return RequestKey.of(record.getModel(), record.getId());
   }
 
-  boolean forgets() {
+  boolean isForget() {
     return Boolean.TRUE.equals(record.getForget());
   }
 
   /**
-   * The example that this makes of an exchange; null while that needs a prediction that it lacks.
+   * The training example for this feedback, or null if that needs a prediction that has not
+   * arrived.
    */
-  @Nullable ExampleRecord example(Exchange exchange) {
+  @Nullable ExampleRecord toExample(StoredRequest stored) {
     boolean accepts = Boolean.TRUE.equals(record.getAccept());
-    PredictionRecord prediction = exchange.prediction();
+    PredictionRecord prediction = stored.prediction();
     List<String> labels = record.getLabels();
-    // One label for several words is right only if the model proves to be a classifier.
-    boolean mayClassify = labels != null && labels.size() == 1 && exchange.mayBeOneItem();
+    // One label for several words is valid only for a classifier, which the prediction will show.
+    boolean mayClassify = labels != null && labels.size() == 1 && stored.mayBeOneItem();
     if (prediction == null && (accepts || mayClassify)) {
       return null;
     }
-    RequestRecord input = Records.record(exchange.input());
-    ExampleRecord given = new ExampleRecord();
-    given.setId(record.getId());
-    given.setText(input.getText());
-    given.setTokens(input.getTokens());
-    given.setColumns(input.getColumns());
-    given.setFeatures(input.getFeatures());
-    given.setContext(input.getContext());
-    given.setEdges(input.getEdges());
+    RequestRecord input = Records.record(stored.taggedInput());
+    ExampleRecord labelled = new ExampleRecord();
+    labelled.setId(record.getId());
+    labelled.setText(input.getText());
+    labelled.setTokens(input.getTokens());
+    labelled.setColumns(input.getColumns());
+    labelled.setFeatures(input.getFeatures());
+    labelled.setContext(input.getContext());
+    labelled.setEdges(input.getEdges());
     if (accepts) {
-      accept(requireNonNull(prediction), given);
+      accept(requireNonNull(prediction), labelled);
     } else {
-      given.setLabels(labels);
-      given.setTags(record.getTags());
+      labelled.setLabels(labels);
+      labelled.setTags(record.getTags());
     }
-    given.setSpans(record.getSpans());
-    given.setCovers(record.getCovers());
-    given.setWeight(record.getWeight());
-    given.setSource(record.getSource());
-    // Checked, and in one spelling, so that spans and labels that say the same are the same.
-    ExampleRecord example = Records.record(Records.example(given));
-    example.setModel(name().model());
+    labelled.setSpans(record.getSpans());
+    labelled.setCovers(record.getCovers());
+    labelled.setWeight(record.getWeight());
+    labelled.setSource(record.getSource());
+    // The round trip validates and normalises it, so equivalent spans and labels give equal
+    // examples.
+    ExampleRecord example = Records.record(Records.example(labelled));
+    example.setModel(key().model());
     return example;
   }
 
-  private void accept(PredictionRecord prediction, ExampleRecord given) {
+  private void accept(PredictionRecord prediction, ExampleRecord labelled) {
     if (prediction.getLabels() == null) {
-      throw new Refusal(name() + " has no prediction to accept: " + prediction.getError());
+      throw new Refusal(key() + " has no prediction to accept: " + prediction.getError());
     }
     if (record.getVersion() != null && !record.getVersion().equals(prediction.getVersion())) {
       throw new Refusal(
           "version "
               + record.getVersion()
               + " cannot be accepted: the remembered prediction for "
-              + name()
+              + key()
               + " is of version "
               + prediction.getVersion());
     }
-    given.setTags(prediction.getTags());
-    given.setLabels(prediction.getTags() == null ? prediction.getLabels() : null);
+    labelled.setTags(prediction.getTags());
+    labelled.setLabels(prediction.getTags() == null ? prediction.getLabels() : null);
   }
 }

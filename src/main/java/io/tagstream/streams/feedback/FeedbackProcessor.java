@@ -14,7 +14,8 @@ import io.tagstream.streams.common.Protocol;
 import io.tagstream.streams.common.SourceRecord;
 import io.tagstream.streams.common.Topic;
 import io.tagstream.streams.common.TopologyContext;
-import io.tagstream.streams.feedback.RequestStore.Fact;
+import io.tagstream.streams.feedback.RequestStore.Kind;
+import io.tagstream.streams.review.UncertaintySampler;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
@@ -28,23 +29,26 @@ import org.apache.kafka.streams.processor.api.Record;
 import org.apache.kafka.streams.state.KeyValueStore;
 import org.jspecify.annotations.Nullable;
 
-/** Remembers the requests and predictions of some ids, and turns feedback on them into examples. */
+/**
+ * Stores the requests and predictions of one partition, and joins feedback to them to make
+ * examples.
+ */
 final class FeedbackProcessor implements Processor<byte[], byte[], byte[], Output> {
-  private static final long SWEEP_EVERY_MS = 1_000;
+  private static final long MIN_EXPIRY_INTERVAL_MS = 1_000;
 
-  private final TopologyContext wiring;
+  private final TopologyContext topology;
   private final int tasks;
   private ProcessorContext<byte[], Output> context;
   private Outbox outbox;
-  private RequestStore memory;
-  private PendingFeedback waiting;
-  private ReadWatermark backlog;
-  private Reviewer reviewer;
+  private RequestStore requests;
+  private PendingFeedback pending;
+  private ReadWatermark watermark;
+  private ReviewPublisher reviews;
   private @Nullable Cancellable timer;
   private long timerDue;
 
-  FeedbackProcessor(TopologyContext wiring, int tasks) {
-    this.wiring = wiring;
+  FeedbackProcessor(TopologyContext topology, int tasks) {
+    this.topology = topology;
     this.tasks = tasks;
   }
 
@@ -52,16 +56,17 @@ final class FeedbackProcessor implements Processor<byte[], byte[], byte[], Outpu
   public void init(ProcessorContext<byte[], Output> given) {
     close();
     context = given;
-    outbox = new Outbox(given, wiring);
-    KeyValueStore<String, byte[]> store = given.getStateStore(FeedbackTopology.STORE);
-    Duration wait = wiring.duration(FeedbackTopology.WAIT);
-    memory = new RequestStore(store, wiring.duration(FeedbackTopology.RETENTION), outbox::now);
-    waiting = new PendingFeedback(store, wait);
-    backlog = new ReadWatermark(wait, outbox.now());
-    // The tasks' parts add up to the budget, and ids spread evenly over them.
-    long budget = (wiring.whole(ReviewPicker.BUDGET) + given.taskId().partition()) / tasks;
-    reviewer = new Reviewer(wiring, budget, store, memory, outbox);
-    scheduleSweep();
+    outbox = new Outbox(given, topology);
+    KeyValueStore<String, byte[]> stateStore = given.getStateStore(FeedbackTopology.STORE);
+    Duration wait = topology.duration(FeedbackTopology.WAIT);
+    requests =
+        new RequestStore(stateStore, topology.duration(FeedbackTopology.RETENTION), outbox::now);
+    pending = new PendingFeedback(stateStore, wait);
+    watermark = new ReadWatermark(wait, outbox.now());
+    // The tasks' shares add up to the budget, and ids spread evenly over the tasks.
+    long budget = (topology.whole(UncertaintySampler.BUDGET) + given.taskId().partition()) / tasks;
+    reviews = new ReviewPublisher(topology, budget, stateStore, requests, outbox);
+    scheduleExpiry();
   }
 
   @Override
@@ -75,95 +80,98 @@ final class FeedbackProcessor implements Processor<byte[], byte[], byte[], Outpu
 
   @Override
   public void process(Record<byte[], byte[]> record) {
-    Mention mention = FeedbackRouter.MENTIONS.decodeAvro(record.value());
-    byte[] value = Protocol.bytes(mention.getValue());
-    if (mention.getKind() == MentionKind.PROGRESS) {
-      backlog.hear(new String(value, UTF_8), mention.getWritten(), outbox.now());
+    Mention routed = FeedbackRouter.ROUTED_RECORDS.decodeAvro(record.value());
+    byte[] value = Protocol.bytes(routed.getValue());
+    if (routed.getKind() == MentionKind.PROGRESS) {
+      watermark.report(new String(value, UTF_8), routed.getWritten(), outbox.now());
       return;
     }
-    RequestName name = RequestName.parse(new String(record.key(), UTF_8));
-    switch (mention.getKind()) {
-      case FEEDBACK -> receive(name, SourceRecord.of(Protocol.ROUTED.decode(value)));
-      case UNNAMED_PREDICTION -> reviewer.considerUnnamed(name, value);
-      case PREDICTION -> remember(Fact.PREDICTION, name, value, true);
-      case REVIEWED_PREDICTION -> remember(Fact.PREDICTION, name, value, false);
-      default -> remember(Fact.REQUEST, name, value, false);
+    RequestKey key = RequestKey.decode(new String(record.key(), UTF_8));
+    switch (routed.getKind()) {
+      case FEEDBACK -> onFeedback(key, SourceRecord.of(Protocol.ROUTED.decode(value)));
+      case UNNAMED_PREDICTION -> reviews.offerWithoutId(key, value);
+      case PREDICTION -> store(Kind.PREDICTION, key, value, true);
+      case REVIEWED_PREDICTION -> store(Kind.PREDICTION, key, value, false);
+      default -> store(Kind.REQUEST, key, value, false);
     }
-    scheduleSweep();
+    scheduleExpiry();
   }
 
-  private void remember(Fact fact, RequestName name, byte[] value, boolean reviewable) {
-    if (memory.has(Fact.FORGOTTEN, name)) {
+  private void store(Kind kind, RequestKey key, byte[] value, boolean reviewable) {
+    if (requests.has(Kind.FORGOTTEN, key)) {
       return;
     }
     // A crash of the tagger may repeat a reply.
-    boolean news = reviewable && !Arrays.equals(value, memory.get(fact, name));
-    memory.put(fact, name, value);
-    if (news) {
-      reviewer.consider(name, value);
+    boolean isNew = reviewable && !Arrays.equals(value, requests.get(kind, key));
+    requests.put(kind, key, value);
+    if (isNew) {
+      reviews.offer(key, value);
     } else {
-      reviewer.resume(name);
+      reviews.publishIfReady(key);
     }
-    release(name);
+    retryPending(key);
   }
 
-  private void receive(RequestName name, SourceRecord origin) {
+  private void onFeedback(RequestKey key, SourceRecord source) {
     try {
-      if (Feedback.of(origin).forgets()) {
-        forget(name);
-      } else if (waiting.has(name) || !settle(name, origin)) {
-        waiting.add(name, origin, outbox.now());
+      if (Feedback.of(source).isForget()) {
+        forget(key);
+      } else if (pending.has(key) || !tryJoin(key, source)) {
+        pending.add(key, source, outbox.now());
       }
     } catch (Refusal refusal) {
-      outbox.deadLetter(origin, refusal);
+      outbox.deadLetter(source, refusal);
     }
   }
 
-  private void forget(RequestName name) {
-    ExampleRecord order = new ExampleRecord();
-    order.setId(name.id());
-    order.setModel(name.model());
-    order.setForget(true);
-    sendExample(name, Records.EXAMPLES.encode(order, wiring.format()));
-    memory.forget(name);
-    release(name);
+  private void forget(RequestKey key) {
+    ExampleRecord forgetRecord = new ExampleRecord();
+    forgetRecord.setId(key.id());
+    forgetRecord.setModel(key.model());
+    forgetRecord.setForget(true);
+    sendExample(key, Records.EXAMPLES.encode(forgetRecord, topology.format()));
+    requests.forget(key);
+    retryPending(key);
   }
 
-  private void release(RequestName name) {
-    waiting.release(name, origin -> settle(name, origin));
+  private void retryPending(RequestKey key) {
+    pending.retry(key, source -> tryJoin(key, source));
   }
 
-  /** Makes an example or a dead letter of feedback. False if it must wait. */
-  private boolean settle(RequestName name, SourceRecord origin) {
+  /**
+   * Turns feedback into an example or a dead letter. False if its request or prediction is still
+   * missing.
+   */
+  private boolean tryJoin(RequestKey key, SourceRecord source) {
     try {
-      if (memory.has(Fact.FORGOTTEN, name)) {
-        throw new Refusal(name + " has been forgotten");
+      if (requests.has(Kind.FORGOTTEN, key)) {
+        throw new Refusal(key + " has been forgotten");
       }
-      Exchange exchange = memory.exchange(name);
-      ExampleRecord example = exchange == null ? null : Feedback.of(origin).example(exchange);
+      StoredRequest stored = requests.request(key);
+      ExampleRecord example = stored == null ? null : Feedback.of(source).toExample(stored);
       if (example == null) {
         return false;
       }
-      teach(name, example);
+      sendIfChanged(key, example);
     } catch (Refusal refusal) {
-      outbox.deadLetter(origin, refusal);
+      outbox.deadLetter(source, refusal);
     }
     return true;
   }
 
-  private void teach(RequestName name, ExampleRecord example) {
-    byte[] value = Records.EXAMPLES.encode(example, wiring.format());
+  private void sendIfChanged(RequestKey key, ExampleRecord example) {
+    byte[] value = Records.EXAMPLES.encode(example, topology.format());
     byte[] digest = sha256(value);
-    if (!Arrays.equals(digest, memory.get(Fact.TAUGHT, name))) {
-      sendExample(name, value);
-      memory.put(Fact.TAUGHT, name, digest);
+    if (!Arrays.equals(digest, requests.get(Kind.TAUGHT, key))) {
+      sendExample(key, value);
+      requests.put(Kind.TAUGHT, key, digest);
     }
   }
 
-  private void sendExample(RequestName name, byte[] value) {
-    byte[] key = name.model().getBytes(UTF_8);
-    Limits.check(key.length + value.length, Limits.RECORD_BYTES, "bytes in the example");
-    if (!outbox.offer(Topic.EXAMPLES, key, value, new RecordHeaders())) {
+  private void sendExample(RequestKey key, byte[] value) {
+    byte[] modelKey = key.model().getBytes(UTF_8);
+    Limits.check(modelKey.length + value.length, Limits.RECORD_BYTES, "bytes in the example");
+    if (!outbox.offer(Topic.EXAMPLES, modelKey, value, new RecordHeaders())) {
       throw new Refusal("the example is too large for the examples topic");
     }
   }
@@ -176,11 +184,11 @@ final class FeedbackProcessor implements Processor<byte[], byte[], byte[], Outpu
     }
   }
 
-  /** The timer is set only for when there is work, as each tick costs a transaction. */
-  private void scheduleSweep() {
-    long due = Math.min(memory.due(), waiting.due());
+  /** Schedules a punctuation only for when something expires, as each one costs a transaction. */
+  private void scheduleExpiry() {
+    long due = Math.min(requests.nextExpiry(), pending.nextExpiry());
     if (due < timerDue) {
-      setTimer(due, Math.max(due - outbox.now(), SWEEP_EVERY_MS));
+      setTimer(due, Math.max(due - outbox.now(), MIN_EXPIRY_INTERVAL_MS));
     }
   }
 
@@ -188,34 +196,35 @@ final class FeedbackProcessor implements Processor<byte[], byte[], byte[], Outpu
     close();
     timerDue = due;
     timer =
-        context.schedule(Duration.ofMillis(delay), PunctuationType.WALL_CLOCK_TIME, now -> sweep());
+        context.schedule(
+            Duration.ofMillis(delay), PunctuationType.WALL_CLOCK_TIME, now -> expire());
   }
 
-  private void sweep() {
+  private void expire() {
     close();
     long now = outbox.now();
-    long read = backlog.readUntil(now);
-    memory.sweep();
-    waiting.sweep(read, this::giveUp);
-    if (memory.due() <= now || waiting.due() <= read) {
+    long readUntil = watermark.readUntil(now);
+    requests.expire();
+    pending.expire(readUntil, this::deadLetterExpired);
+    if (requests.nextExpiry() <= now || pending.nextExpiry() <= readUntil) {
       // More than a batch was due.
       setTimer(0, 1);
     } else {
-      scheduleSweep();
+      scheduleExpiry();
     }
   }
 
-  private void giveUp(RequestName name, SourceRecord origin) {
-    String waited = " within " + wiring.text(FeedbackTopology.WAIT) + " (feedback-wait)";
+  private void deadLetterExpired(RequestKey key, SourceRecord source) {
+    String waited = " within " + topology.text(FeedbackTopology.WAIT) + " (feedback-wait)";
     String cause =
-        memory.has(Fact.REQUEST, name)
-            ? "no prediction for " + name + " came" + waited
-            : name
+        requests.has(Kind.REQUEST, key)
+            ? "no prediction for " + key + " came" + waited
+            : key
                 + " is not remembered: it is older than "
-                + wiring.text(FeedbackTopology.RETENTION)
+                + topology.text(FeedbackTopology.RETENTION)
                 + " (feedback-retention), or did not come"
                 + waited;
-    outbox.deadLetter(origin, new Refusal(cause));
-    release(name);
+    outbox.deadLetter(source, new Refusal(cause));
+    retryPending(key);
   }
 }

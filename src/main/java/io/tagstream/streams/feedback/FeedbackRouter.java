@@ -20,6 +20,7 @@ import io.tagstream.streams.common.Protocol;
 import io.tagstream.streams.common.SourceRecord;
 import io.tagstream.streams.common.Topic;
 import io.tagstream.streams.common.TopologyContext;
+import io.tagstream.streams.review.UncertaintySampler;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;
@@ -33,142 +34,148 @@ import org.apache.kafka.streams.processor.api.Record;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Sends requests, predictions and feedback to the task that remembers their model and id. */
+/**
+ * Keys requests, predictions and feedback by model and id, so that those of one request reach the
+ * same task.
+ */
 final class FeedbackRouter implements Processor<byte[], byte[], byte[], Output> {
-  static final Codec<Mention> MENTIONS = new Codec<>(Mention::new);
+  static final Codec<Mention> ROUTED_RECORDS = new Codec<>(Mention::new);
 
   private static final Logger LOG = LoggerFactory.getLogger(FeedbackRouter.class);
 
-  private static final Set<String> EXTRAS =
+  private static final Set<String> UNSTORED_FIELDS =
       Set.of("alternatives", "samples", "marginals", "explanations");
 
-  private final TopologyContext wiring;
-  private final boolean remembers;
-  private final boolean reviews;
-  private final Map<String, Long> progressTold = new HashMap<>();
+  private final TopologyContext topology;
+  private final boolean storesRequests;
+  private final boolean reviewEnabled;
+  private final Map<String, Long> progressSentAt = new HashMap<>();
   private ProcessorContext<byte[], Output> context;
   private Outbox outbox;
 
-  FeedbackRouter(TopologyContext wiring) {
-    this.wiring = wiring;
-    this.remembers = !wiring.duration(FeedbackTopology.RETENTION).isZero();
-    this.reviews = wiring.whole(ReviewPicker.BUDGET) > 0;
+  FeedbackRouter(TopologyContext topology) {
+    this.topology = topology;
+    this.storesRequests = !topology.duration(FeedbackTopology.RETENTION).isZero();
+    this.reviewEnabled = topology.whole(UncertaintySampler.BUDGET) > 0;
   }
 
   @Override
   public void init(ProcessorContext<byte[], Output> given) {
     context = given;
-    outbox = new Outbox(given, wiring);
+    outbox = new Outbox(given, topology);
   }
 
   @Override
   public void process(Record<byte[], byte[]> record) {
     boolean feedback =
-        context.recordMetadata().orElseThrow().topic().equals(wiring.name(Topic.FEEDBACK));
+        context.recordMetadata().orElseThrow().topic().equals(topology.name(Topic.FEEDBACK));
     if (record.value() == null) {
       // The tagger counts null requests.
       if (feedback) {
-        wiring.observer().skipped(wiring.name(Topic.FEEDBACK));
+        topology.observer().skipped(topology.name(Topic.FEEDBACK));
       }
     } else if (feedback) {
       routeFeedback(SourceRecord.of(record, context));
-    } else if (remembers) {
-      SourceRecord origin = SourceRecord.of(record, context);
-      if (!origin.topic().equals(wiring.name(Topic.REVIEW))
-          || origin.headers().lastHeader(Protocol.PIPELINE_HEADER) != null) {
-        tellProgress(origin, record.timestamp());
-        routeExchange(origin);
+    } else if (storesRequests) {
+      SourceRecord source = SourceRecord.of(record, context);
+      if (!source.topic().equals(topology.name(Topic.REVIEW))
+          || source.headers().lastHeader(Protocol.PIPELINE_HEADER) != null) {
+        sendProgress(source, record.timestamp());
+        routeForStorage(source);
       }
     }
   }
 
   private void routeFeedback(SourceRecord given) {
     try {
-      SourceRecord origin = given.unframed(wiring);
-      FeedbackRecord record = Records.FEEDBACK.decode(origin.plain());
+      SourceRecord source = given.unframed(topology);
+      FeedbackRecord record = Records.FEEDBACK.decode(source.plain());
       if (record.getKey() != null) {
-        // The events application takes these.
+        // Feedback with a key labels events, and the events application handles it.
         return;
       }
-      origin.checkSize();
+      source.checkSize();
       Feedback feedback = new Feedback(record);
-      if (!remembers && !feedback.forgets()) {
+      if (!storesRequests && !feedback.isForget()) {
         throw new Refusal("requests are not remembered, as the setting feedback-retention is 0");
       }
       send(
-          feedback.name().key(),
+          feedback.key().encode(),
           MentionKind.FEEDBACK,
-          Protocol.ROUTED.encode(origin.routed(false)));
+          Protocol.ROUTED.encode(source.routed(false)));
     } catch (Refusal refusal) {
       outbox.deadLetter(given, refusal);
     }
   }
 
-  private void routeExchange(SourceRecord origin) {
+  private void routeForStorage(SourceRecord source) {
     try {
-      if (origin.topic().equals(wiring.name(Topic.REQUESTS))) {
-        routeRequest(origin.unframed(wiring));
-      } else if (origin.topic().equals(wiring.name(Topic.REVIEW))) {
-        routeReview(origin.unframed(wiring));
+      if (source.topic().equals(topology.name(Topic.REQUESTS))) {
+        routeRequest(source.unframed(topology));
+      } else if (source.topic().equals(topology.name(Topic.REVIEW))) {
+        routeReview(source.unframed(topology));
       } else {
-        routePrediction(origin.unframed(wiring));
+        routePrediction(source.unframed(topology));
       }
     } catch (Refusal refusal) {
       LOG.debug("Not remembered; the tagger answers for bad requests: {}", refusal.reason());
     }
   }
 
-  private void tellProgress(SourceRecord origin, long written) {
-    Long told = progressTold.get(origin.topic());
-    if (told == null || outbox.now() - told >= ReadWatermark.TOLD_EVERY_MS) {
-      progressTold.put(origin.topic(), outbox.now());
+  private void sendProgress(SourceRecord source, long timestamp) {
+    Long sentAt = progressSentAt.get(source.topic());
+    if (sentAt == null || outbox.now() - sentAt >= ReadWatermark.REPORT_INTERVAL_MS) {
+      progressSentAt.put(source.topic(), outbox.now());
       ByteBuffer partition =
-          ByteBuffer.wrap((origin.topic() + "/" + origin.partition()).getBytes(UTF_8));
-      send("", new Mention(MentionKind.PROGRESS, written, partition));
+          ByteBuffer.wrap((source.topic() + "/" + source.partition()).getBytes(UTF_8));
+      send("", new Mention(MentionKind.PROGRESS, timestamp, partition));
     }
   }
 
-  private void routeRequest(SourceRecord origin) {
-    origin.checkSize();
-    String id = Records.REQUESTS.readStringField(origin.plain(), "id");
+  private void routeRequest(SourceRecord source) {
+    source.checkSize();
+    String id = Records.REQUESTS.readStringField(source.plain(), "id");
     if (id != null) {
       send(
-          RequestName.of(Records.REQUESTS.readStringField(origin.plain(), "model"), id).key(),
+          RequestKey.of(Records.REQUESTS.readStringField(source.plain(), "model"), id).encode(),
           MentionKind.REQUEST,
-          origin.plain());
+          source.plain());
     }
   }
 
-  private void routePrediction(SourceRecord origin) {
+  private void routePrediction(SourceRecord source) {
     PredictionRecord prediction =
-        Predictions.CODEC.decode(origin.plain(), field -> !EXTRAS.contains(field));
+        Predictions.CODEC.decode(source.plain(), field -> !UNSTORED_FIELDS.contains(field));
     String id = prediction.getId();
     MentionKind kind = MentionKind.PREDICTION;
     if (id == null) {
-      // Its request cannot be found, so its own tokens must stand for the input.
-      if (!reviews || prediction.getTokens() == null || prediction.getTokens().isEmpty()) {
+      // Without an id its request cannot be found, so the prediction's tokens serve as the input.
+      if (!reviewEnabled || prediction.getTokens() == null || prediction.getTokens().isEmpty()) {
         return;
       }
-      id = "review-" + origin.partition() + "-" + origin.offset();
+      id = "review-" + source.partition() + "-" + source.offset();
       kind = MentionKind.UNNAMED_PREDICTION;
     }
-    send(RequestName.of(prediction.getModel(), id).key(), kind, abridged(prediction));
+    send(RequestKey.of(prediction.getModel(), id).encode(), kind, encodeForStorage(prediction));
   }
 
-  /** A pipeline's records pass no requests topic, so its picks are remembered from their review. */
-  private void routeReview(SourceRecord origin) {
-    origin.checkSize();
-    ReviewRecord review = Protocol.REVIEWS.decode(origin.plain());
-    String key = RequestName.of(review.getModel(), review.getId()).key();
-    RequestRecord request = sharedFields(review, new RequestRecord());
+  /**
+   * A pipeline uses neither the requests nor the predictions topic, so both are rebuilt from its
+   * review record.
+   */
+  private void routeReview(SourceRecord source) {
+    source.checkSize();
+    ReviewRecord review = Protocol.REVIEWS.decode(source.plain());
+    String key = RequestKey.of(review.getModel(), review.getId()).encode();
+    RequestRecord request = copySharedFields(review, new RequestRecord());
     request.setTokens(review.getTokens().isEmpty() ? null : review.getTokens());
-    PredictionRecord prediction = sharedFields(review, new PredictionRecord());
+    PredictionRecord prediction = copySharedFields(review, new PredictionRecord());
     prediction.setStatus(Predictions.OK);
     send(key, MentionKind.REQUEST, Records.REQUESTS.encode(request));
-    send(key, MentionKind.REVIEWED_PREDICTION, abridged(prediction));
+    send(key, MentionKind.REVIEWED_PREDICTION, encodeForStorage(prediction));
   }
 
-  private static <T extends SpecificRecordBase> T sharedFields(ReviewRecord from, T to) {
+  private static <T extends SpecificRecordBase> T copySharedFields(ReviewRecord from, T to) {
     to.getSchema().getFields().stream()
         .map(Schema.Field::name)
         .filter(from::hasField)
@@ -176,8 +183,8 @@ final class FeedbackRouter implements Processor<byte[], byte[], byte[], Output> 
     return to;
   }
 
-  private static byte[] abridged(PredictionRecord prediction) {
-    EXTRAS.forEach(field -> prediction.put(field, null));
+  private static byte[] encodeForStorage(PredictionRecord prediction) {
+    UNSTORED_FIELDS.forEach(field -> prediction.put(field, null));
     try {
       return Predictions.CODEC.encode(prediction, Format.AVRO, Limits.RECORD_BYTES);
     } catch (Refusal tooLarge) {
@@ -190,11 +197,11 @@ final class FeedbackRouter implements Processor<byte[], byte[], byte[], Output> 
     send(key, new Mention(kind, 0L, ByteBuffer.wrap(value)));
   }
 
-  private void send(String key, Mention mention) {
+  private void send(String key, Mention routed) {
     context.forward(
         new Record<>(
             key.getBytes(UTF_8),
-            new Output(null, MENTIONS.encode(mention)),
+            new Output(null, ROUTED_RECORDS.encode(routed)),
             outbox.now(),
             new RecordHeaders()));
   }

@@ -7,6 +7,7 @@ import io.tagstream.streams.common.RawInput;
 import io.tagstream.streams.common.Topic;
 import io.tagstream.streams.common.TopologyContext;
 import io.tagstream.streams.events.EventRouter;
+import io.tagstream.streams.review.UncertaintySampler;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
@@ -21,22 +22,22 @@ import org.apache.kafka.streams.processor.StreamPartitioner;
 import org.apache.kafka.streams.state.Stores;
 
 /**
- * Joins feedback to remembered requests, and picks predictions for review. It reads the tagger's
- * topics for itself, so that no reply waits for it.
+ * Joins feedback to stored requests, and picks predictions for review. It is a separate application
+ * from the tagger, so no reply waits for it.
  */
 public final class FeedbackTopology {
   static final Setting RETENTION = Setting.duration("feedback-retention", "24h");
   static final Setting WAIT = Setting.duration("feedback-wait", "2m");
   public static final List<Setting> SETTINGS =
-      List.of(RETENTION, WAIT, ReviewPicker.SHARE, ReviewPicker.BUDGET);
+      List.of(RETENTION, WAIT, UncertaintySampler.SHARE, UncertaintySampler.BUDGET);
 
   static final String STORE = "remembered";
   private static final String APPLICATION = "feedback";
-  private static final String HOP = "by-id";
+  private static final String REPARTITION = "by-id";
 
   private FeedbackTopology() {}
 
-  public static Topology of(TopologyContext wiring) {
+  public static Topology of(TopologyContext topology) {
     StreamsBuilder builder = new StreamsBuilder();
     builder.addStateStore(
         Stores.keyValueStoreBuilder(
@@ -45,30 +46,33 @@ public final class FeedbackTopology {
     KStream<byte[], Output> routed =
         builder.stream(
                 Stream.of(Topic.REQUESTS, Topic.PREDICTIONS, Topic.FEEDBACK, Topic.REVIEW)
-                    .map(wiring::name)
+                    .map(topology::name)
                     .toList(),
                 RawInput.keepingTime("mentions"))
-            .process(() -> new FeedbackRouter(wiring), Named.as("router"));
-    Output.write(routed, "router", wiring, Topic.DEAD_LETTERS);
-    int tasks = wiring.tasks(APPLICATION, HOP);
+            .process(() -> new FeedbackRouter(topology), Named.as("router"));
+    Output.write(routed, "router", topology, Topic.DEAD_LETTERS);
+    int tasks = topology.tasks(APPLICATION, REPARTITION);
     KStream<byte[], Output> joined =
         Output.select(routed, null, "routed")
-            .repartition(wiring.hop(APPLICATION, HOP).withStreamPartitioner(toAllIfKeyIsEmpty()))
-            .process(() -> new FeedbackProcessor(wiring, tasks), Named.as("joiner"), STORE);
-    Output.write(joined, "joiner", wiring, Topic.EXAMPLES, Topic.REVIEW, Topic.DEAD_LETTERS);
+            .repartition(
+                topology
+                    .hop(APPLICATION, REPARTITION)
+                    .withStreamPartitioner(broadcastIfKeyIsEmpty()))
+            .process(() -> new FeedbackProcessor(topology, tasks), Named.as("joiner"), STORE);
+    Output.write(joined, "joiner", topology, Topic.EXAMPLES, Topic.REVIEW, Topic.DEAD_LETTERS);
     return builder.build();
   }
 
-  /** Refuses feedback that is in none of its forms. */
+  /** Refuses invalid feedback, whether on a request or on a range of events. */
   public static void check(FeedbackRecord feedback) {
     if (feedback.getKey() == null) {
-      new Feedback(feedback).name();
+      new Feedback(feedback).key();
     } else {
       EventRouter.checkRange(feedback);
     }
   }
 
-  private static StreamPartitioner<byte[], byte[]> toAllIfKeyIsEmpty() {
+  private static StreamPartitioner<byte[], byte[]> broadcastIfKeyIsEmpty() {
     return (topic, key, value, count) ->
         key.length == 0
             ? Optional.of(IntStream.range(0, count).boxed().collect(Collectors.toSet()))

@@ -16,81 +16,87 @@ import java.util.function.Predicate;
 import org.apache.kafka.streams.state.KeyValueStore;
 import org.jspecify.annotations.Nullable;
 
-/** Feedback that came before its request or prediction, in order of arrival for each id. */
+/** Feedback that arrived before its request or prediction, in a queue for each request. */
 final class PendingFeedback {
   private static final int MAX_RECORDS = 100;
 
-  /** Room for one record at the limit, within what a changelog takes. */
+  /** Enough for one record of the maximum size, and within a changelog's size limit. */
   private static final int MAX_BYTES = Limits.RECORD_BYTES * 3 / 2;
 
-  private static final Codec<Waiting> WAITING = new Codec<>(Waiting::new);
+  private static final Codec<Waiting> QUEUES = new Codec<>(Waiting::new);
 
-  private final AgingEntries shelf;
-  private final long wait;
+  private final ExpiringStore queues;
+  private final long waitMs;
 
-  PendingFeedback(KeyValueStore<String, byte[]> store, Duration wait) {
-    this.shelf = new AgingEntries(store, "waiting");
-    this.wait = wait.toMillis();
+  PendingFeedback(KeyValueStore<String, byte[]> store, Duration waitMs) {
+    this.queues = new ExpiringStore(store, "waiting");
+    this.waitMs = waitMs.toMillis();
   }
 
-  boolean has(RequestName name) {
-    return shelf.get(name.key()) != null;
+  boolean has(RequestKey key) {
+    return queues.get(key.encode()) != null;
   }
 
-  void add(RequestName name, SourceRecord origin, long now) {
-    List<Waiter> line = line(shelf.get(name.key()));
-    Limits.check(line.size() + 1, MAX_RECORDS, "feedback records waiting for one id");
-    line.add(new Waiter(now, ByteBuffer.wrap(Protocol.ROUTED.encode(origin.routed(false)))));
-    keep(name, line);
+  void add(RequestKey key, SourceRecord source, long now) {
+    List<Waiter> queue = decodeQueue(queues.get(key.encode()));
+    Limits.check(queue.size() + 1, MAX_RECORDS, "feedback records waiting for one id");
+    queue.add(new Waiter(now, ByteBuffer.wrap(Protocol.ROUTED.encode(source.routed(false)))));
+    save(key, queue);
   }
 
-  /** Offers an id's feedback in order, until one must wait on. */
-  void release(RequestName name, Predicate<SourceRecord> settles) {
-    List<Waiter> line = line(shelf.get(name.key()));
-    int settled = 0;
-    while (settled < line.size() && settles.test(origin(line.get(settled)))) {
-      settled++;
+  /**
+   * Tries to join a request's feedback in order, and stops at the first record that must still
+   * wait.
+   */
+  void retry(RequestKey key, Predicate<SourceRecord> tryJoin) {
+    List<Waiter> queue = decodeQueue(queues.get(key.encode()));
+    int done = 0;
+    while (done < queue.size() && tryJoin.test(source(queue.get(done)))) {
+      done++;
     }
-    if (settled > 0) {
-      keep(name, line.subList(settled, line.size()));
+    if (done > 0) {
+      save(key, queue.subList(done, queue.size()));
     }
   }
 
-  /** For some of the ids whose first record has waited its time, hands that one over. */
-  void sweep(long now, BiConsumer<RequestName, SourceRecord> timedOut) {
-    shelf.sweep(
-        now - wait,
-        (key, kept) -> {
-          RequestName name = RequestName.parse(key);
-          List<Waiter> line = line(kept);
-          keep(name, line.subList(1, line.size()));
-          timedOut.accept(name, origin(line.get(0)));
+  /**
+   * Takes the first record from a batch of the queues in which it has timed out, and passes it to
+   * the callback.
+   */
+  void expire(long now, BiConsumer<RequestKey, SourceRecord> timedOut) {
+    queues.expire(
+        now - waitMs,
+        (encodedKey, entry) -> {
+          RequestKey key = RequestKey.decode(encodedKey);
+          List<Waiter> queue = decodeQueue(entry);
+          save(key, queue.subList(1, queue.size()));
+          timedOut.accept(key, source(queue.get(0)));
         });
   }
 
-  /** When a sweep may next have work; {@code Long.MAX_VALUE} for never. */
-  long due() {
-    return shelf.oldest() == Long.MAX_VALUE ? Long.MAX_VALUE : shelf.oldest() + wait;
+  /** The earliest time at which a record can time out; {@code Long.MAX_VALUE} for never. */
+  long nextExpiry() {
+    return queues.oldest() == Long.MAX_VALUE ? Long.MAX_VALUE : queues.oldest() + waitMs;
   }
 
-  private void keep(RequestName name, List<Waiter> line) {
-    if (line.isEmpty()) {
-      shelf.remove(name.key());
+  private void save(RequestKey key, List<Waiter> queue) {
+    if (queue.isEmpty()) {
+      queues.remove(key.encode());
     } else {
-      byte[] value = WAITING.encode(new Waiting(line));
+      byte[] value = QUEUES.encode(new Waiting(queue));
       Limits.check(value.length, MAX_BYTES, "bytes of feedback waiting for one id");
-      shelf.put(name.key(), value, line.get(0).getSince());
+      queues.put(key.encode(), value, queue.get(0).getSince());
     }
   }
 
-  private static List<Waiter> line(@Nullable Kept kept) {
+  private static List<Waiter> decodeQueue(@Nullable Kept entry) {
     return new ArrayList<>(
-        kept == null
+        entry == null
             ? List.of()
-            : WAITING.decodeAvro(Protocol.bytes(kept.getValue())).getRecords());
+            : QUEUES.decodeAvro(Protocol.bytes(entry.getValue())).getRecords());
   }
 
-  private static SourceRecord origin(Waiter waiter) {
-    return SourceRecord.of(Protocol.ROUTED.decode(Protocol.bytes(waiter.getRouted())));
+  private static SourceRecord source(Waiter pending) {
+    return SourceRecord.of(Protocol.ROUTED.decode(Protocol.bytes(pending.getRouted())));
   }
 }

@@ -7,10 +7,13 @@ import java.util.function.LongSupplier;
 import org.apache.kafka.streams.state.KeyValueStore;
 import org.jspecify.annotations.Nullable;
 
-/** What is known about each request, for as long as the retention lasts. */
+/** Requests, their predictions and their status, kept for {@code feedback-retention}. */
 final class RequestStore {
-  /** Each is an entry of its own, so that none is read to add another, or outgrows a record. */
-  enum Fact {
+  /**
+   * Each kind is a separate entry, so that writing one reads no other, and none outgrows a
+   * changelog record. The names are part of the stored keys.
+   */
+  enum Kind {
     REQUEST,
     PREDICTION,
     /** The prediction was picked for review before its request came. */
@@ -19,65 +22,69 @@ final class RequestStore {
     TAUGHT,
     FORGOTTEN;
 
-    private String of(RequestName name) {
-      return name() + "/" + name.key();
+    private String storeKey(RequestKey key) {
+      return name() + "/" + key.encode();
     }
   }
 
-  private final AgingEntries shelf;
-  private final long retention;
+  private static final String KEY_PREFIX = "memory";
+
+  private final ExpiringStore entries;
+  private final long retentionMs;
   private final LongSupplier clock;
 
-  RequestStore(KeyValueStore<String, byte[]> store, Duration retention, LongSupplier clock) {
-    this.shelf = new AgingEntries(store, "memory");
-    this.retention = retention.toMillis();
+  RequestStore(KeyValueStore<String, byte[]> store, Duration retentionMs, LongSupplier clock) {
+    this.entries = new ExpiringStore(store, KEY_PREFIX);
+    this.retentionMs = retentionMs.toMillis();
     this.clock = clock;
   }
 
-  byte @Nullable [] get(Fact fact, RequestName name) {
-    Kept kept = shelf.get(fact.of(name));
-    return kept == null || kept.getSince() + retention <= clock.getAsLong()
+  byte @Nullable [] get(Kind kind, RequestKey key) {
+    Kept entry = entries.get(kind.storeKey(key));
+    return entry == null || entry.getSince() + retentionMs <= clock.getAsLong()
         ? null
-        : Protocol.bytes(kept.getValue());
+        : Protocol.bytes(entry.getValue());
   }
 
-  boolean has(Fact fact, RequestName name) {
-    return get(fact, name) != null;
+  boolean has(Kind kind, RequestKey key) {
+    return get(kind, key) != null;
   }
 
-  /** Null without the request. */
-  @Nullable Exchange exchange(RequestName name) {
-    byte[] request = get(Fact.REQUEST, name);
-    return request == null ? null : Exchange.of(request, get(Fact.PREDICTION, name));
+  /** Null if the request is not stored. */
+  @Nullable StoredRequest request(RequestKey key) {
+    byte[] request = get(Kind.REQUEST, key);
+    return request == null ? null : StoredRequest.decode(request, get(Kind.PREDICTION, key));
   }
 
-  void put(Fact fact, RequestName name, byte[] value) {
-    shelf.put(fact.of(name), value, clock.getAsLong());
+  void put(Kind kind, RequestKey key, byte[] value) {
+    entries.put(kind.storeKey(key), value, clock.getAsLong());
   }
 
-  void mark(Fact fact, RequestName name) {
-    put(fact, name, new byte[0]);
+  void mark(Kind kind, RequestKey key) {
+    put(kind, key, new byte[0]);
   }
 
-  void remove(Fact fact, RequestName name) {
-    shelf.remove(fact.of(name));
+  void remove(Kind kind, RequestKey key) {
+    entries.remove(kind.storeKey(key));
   }
 
-  /** Leaves a mark, since the request or its prediction may be yet to come. */
-  void forget(RequestName name) {
-    for (Fact fact : Fact.values()) {
-      remove(fact, name);
+  /**
+   * Deletes the entries and leaves a marker, since the request or its prediction may still arrive.
+   */
+  void forget(RequestKey key) {
+    for (Kind kind : Kind.values()) {
+      remove(kind, key);
     }
-    mark(Fact.FORGOTTEN, name);
+    mark(Kind.FORGOTTEN, key);
   }
 
-  /** Frees some of what is past the retention. */
-  void sweep() {
-    shelf.sweep(clock.getAsLong() - retention, (key, kept) -> {});
+  /** Deletes a batch of the entries that are past the retention. */
+  void expire() {
+    entries.expire(clock.getAsLong() - retentionMs, (storeKey, entry) -> {});
   }
 
-  /** When a sweep may next have work; {@code Long.MAX_VALUE} for never. */
-  long due() {
-    return shelf.oldest() == Long.MAX_VALUE ? Long.MAX_VALUE : shelf.oldest() + retention;
+  /** The earliest time at which an entry can expire; {@code Long.MAX_VALUE} for never. */
+  long nextExpiry() {
+    return entries.oldest() == Long.MAX_VALUE ? Long.MAX_VALUE : entries.oldest() + retentionMs;
   }
 }

@@ -22,10 +22,10 @@ import io.tagstream.streams.common.Protocol;
 import io.tagstream.streams.common.SourceRecord;
 import io.tagstream.streams.common.Topic;
 import io.tagstream.streams.common.TopologyContext;
-import io.tagstream.streams.feedback.Exchange;
-import io.tagstream.streams.feedback.RequestName;
-import io.tagstream.streams.feedback.ReviewPicker;
-import io.tagstream.streams.feedback.Reviewer;
+import io.tagstream.streams.feedback.RequestKey;
+import io.tagstream.streams.feedback.ReviewPublisher;
+import io.tagstream.streams.feedback.StoredRequest;
+import io.tagstream.streams.review.UncertaintySampler;
 import io.tagstream.streams.tagger.ServedModels;
 import java.time.Duration;
 import java.time.Instant;
@@ -43,28 +43,30 @@ final class PipelineProcessor implements Processor<byte[], byte[], byte[], Outpu
 
   private final PipelineSpec spec;
   private final int sinkBytes;
-  private final TopologyContext wiring;
+  private final TopologyContext topology;
   private final ServedModels models;
   private final DocumentCodec documents;
-  private final ReviewPicker picker;
+  private final UncertaintySampler sampler;
   private ProcessorContext<byte[], Output> context;
   private Outbox outbox;
 
-  PipelineProcessor(PipelineSpec spec, int sinkBytes, TopologyContext wiring, ServedModels models) {
+  PipelineProcessor(
+      PipelineSpec spec, int sinkBytes, TopologyContext topology, ServedModels models) {
     this.spec = spec;
     this.sinkBytes = sinkBytes;
-    this.wiring = wiring;
+    this.topology = topology;
     this.models = models;
-    this.documents = new DocumentCodec(wiring.registry(), spec.schema(), spec.sink());
-    int tasks = wiring.partitions().getOrDefault(spec.source(), 1);
-    long budget = spec.reviews() ? (wiring.whole(ReviewPicker.BUDGET) + tasks - 1) / tasks : 0;
-    this.picker = new ReviewPicker(wiring.number(ReviewPicker.SHARE), budget);
+    this.documents = new DocumentCodec(topology.registry(), spec.schema(), spec.sink());
+    int tasks = topology.partitions().getOrDefault(spec.source(), 1);
+    long budget =
+        spec.reviews() ? (topology.whole(UncertaintySampler.BUDGET) + tasks - 1) / tasks : 0;
+    this.sampler = new UncertaintySampler(topology.number(UncertaintySampler.SHARE), budget);
   }
 
   @Override
   public void init(ProcessorContext<byte[], Output> given) {
     context = given;
-    outbox = new Outbox(given, wiring);
+    outbox = new Outbox(given, topology);
   }
 
   @Override
@@ -72,26 +74,26 @@ final class PipelineProcessor implements Processor<byte[], byte[], byte[], Outpu
     // A copy of a compacted topic must lose a key when the topic does.
     boolean tombstone = record.value() == null;
     if (tombstone && !spec.copies()) {
-      wiring.observer().skipped(spec.source());
+      topology.observer().skipped(spec.source());
       return;
     }
-    SourceRecord origin =
+    SourceRecord source =
         SourceRecord.of(tombstone ? record.withValue(new byte[0]) : record, context);
     try {
-      origin.checkSize();
+      source.checkSize();
       if (tombstone) {
         send(record, null);
       } else if (spec.isFeed()) {
-        feed(record);
+        sendExample(record);
       } else {
-        tag(record, origin);
+        tag(record, source);
       }
     } catch (Refusal refusal) {
-      outbox.deadLetter(origin, refusal.at("pipeline " + spec.name()), spec.model());
+      outbox.deadLetter(source, refusal.at("pipeline " + spec.name()), spec.model());
     }
   }
 
-  private void feed(Record<byte[], byte[]> record) {
+  private void sendExample(Record<byte[], byte[]> record) {
     ExampleRecord example = spec.fields().example(documents.record(record.value()));
     if (Records.forgottenId(example) == null) {
       // Refused here, the dead letter is the user's own record.
@@ -103,7 +105,7 @@ final class PipelineProcessor implements Processor<byte[], byte[], byte[], Outpu
         Records.EXAMPLES.encode(example, Format.JSON));
   }
 
-  private void tag(Record<byte[], byte[]> record, SourceRecord origin) {
+  private void tag(Record<byte[], byte[]> record, SourceRecord source) {
     long start = outbox.now();
     Document document =
         spec.fields().namesInput()
@@ -117,11 +119,11 @@ final class PipelineProcessor implements Processor<byte[], byte[], byte[], Outpu
       throw new Refusal(reply.getError());
     }
     send(record, result(document, request, answer));
-    wiring.observer().answered(spec.source(), reply, System.currentTimeMillis() - start);
+    topology.observer().answered(spec.source(), reply, System.currentTimeMillis() - start);
     if (spec.reviews()
-        && Reviewer.isWorthALook(reply)
-        && picker.picks(reply.getConfidence(), start)) {
-      review(origin, request, reply);
+        && ReviewPublisher.isWorthALook(reply)
+        && sampler.picks(reply.getConfidence(), start)) {
+      sendForReview(source, request, reply);
     }
   }
 
@@ -144,10 +146,10 @@ final class PipelineProcessor implements Processor<byte[], byte[], byte[], Outpu
       case MASKED ->
           document.replacing(spec.fields().textPath(), masked(request.getText(), answer));
       default ->
-          wiring.framed(
+          topology.framed(
               spec.sink(),
               reply.getSchema(),
-              Predictions.CODEC.encode(reply, wiring.format(), sinkBytes));
+              Predictions.CODEC.encode(reply, topology.format(), sinkBytes));
     };
   }
 
@@ -180,24 +182,24 @@ final class PipelineProcessor implements Processor<byte[], byte[], byte[], Outpu
                 label -> label.equals(SpanLabel.OUTSIDE_LABEL) || !SpanLabel.of(label).isOutside());
   }
 
-  private void send(Record<byte[], byte[]> like, byte @Nullable [] value) {
-    if (!Outbox.fits(like.key(), value, like.headers(), sinkBytes)) {
+  private void send(Record<byte[], byte[]> template, byte @Nullable [] value) {
+    if (!Outbox.fits(template.key(), value, template.headers(), sinkBytes)) {
       throw new Refusal("the result is too large for topic " + spec.sink());
     }
-    context.forward(like.withValue(new Output(null, value)));
+    context.forward(template.withValue(new Output(null, value)));
   }
 
-  private void review(SourceRecord origin, RequestRecord request, PredictionRecord reply) {
+  private void sendForReview(SourceRecord source, RequestRecord request, PredictionRecord reply) {
     String id = request.getId();
     if (id == null || id.length() > Limits.ID_CHARS) {
-      id = spec.name() + "-" + origin.partition() + "-" + origin.offset();
+      id = spec.name() + "-" + source.partition() + "-" + source.offset();
     }
-    Input input = new Exchange(Records.request(request), reply).input();
-    ReviewRecord review = Reviewer.review(new RequestName(spec.model(), id), input, reply);
+    Input input = new StoredRequest(Records.request(request), reply).taggedInput();
+    ReviewRecord review = ReviewPublisher.review(new RequestKey(spec.model(), id), input, reply);
     outbox.offer(
         Topic.REVIEW,
         spec.model().getBytes(UTF_8),
-        Protocol.REVIEWS.encode(review, wiring.format()),
+        Protocol.REVIEWS.encode(review, topology.format()),
         new RecordHeaders().add(Protocol.PIPELINE_HEADER, spec.name().getBytes(UTF_8)));
   }
 }

@@ -18,17 +18,18 @@ public final class PipelineTopology {
 
   /** The sink takes records of up to so many bytes. */
   public static Topology of(
-      PipelineSpec spec, int sinkBytes, TopologyContext wiring, ServedModels models) {
+      PipelineSpec spec, int sinkBytes, TopologyContext topology, ServedModels models) {
     StreamsBuilder builder = new StreamsBuilder();
-    KStream<byte[], Output> done =
+    KStream<byte[], Output> outputs =
         builder.stream(spec.source(), RawInput.keepingTime("source"))
             .process(
-                () -> new PipelineProcessor(spec, sinkBytes, wiring, models), Named.as("pipeline"));
-    Output.select(done, null, "results")
+                () -> new PipelineProcessor(spec, sinkBytes, topology, models),
+                Named.as("pipeline"));
+    Output.select(outputs, null, "results")
         .to(spec.sink(), Produced.with(Serdes.ByteArray(), Serdes.ByteArray()).withName("sink"));
-    Output.write(done, "pipeline", wiring, Topic.DEAD_LETTERS);
+    Output.write(outputs, "pipeline", topology, Topic.DEAD_LETTERS);
     if (spec.reviews()) {
-      Output.write(done, "pipeline", wiring, Topic.REVIEW);
+      Output.write(outputs, "pipeline", topology, Topic.REVIEW);
     }
     return builder.build();
   }

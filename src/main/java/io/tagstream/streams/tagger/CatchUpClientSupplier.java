@@ -22,13 +22,15 @@ import org.apache.kafka.streams.KafkaClientSupplier;
  * Kafka clients that keep an application from reading its input until it has caught up with the
  * weights topic. Kafka Streams restores a global store only to where the topic ended when loading
  * began. That may be long ago, and compaction may since have removed what lay before it.
+ *
+ * <p>Catching up goes in rounds. Each round fetches the end offsets and reads up to them.
  */
 public final class CatchUpClientSupplier implements KafkaClientSupplier {
 
   /** What was published during a round this short is ordinary lag. */
   private static final Duration SHORT_ROUND = Duration.ofSeconds(1);
 
-  /** A tagger that cannot gain on the learners still has to answer. */
+  /** A tagger that reads more slowly than the learners publish still has to start answering. */
   private static final int MAX_ROUNDS = 5;
 
   private static final long WAIT_MILLIS = 20;
@@ -63,7 +65,7 @@ public final class CatchUpClientSupplier implements KafkaClientSupplier {
     return Admin.create(config);
   }
 
-  /** Waits a moment, and tells whether all that was published before the first call is served. */
+  /** Waits briefly, and returns whether every version published before the first call is served. */
   public boolean awaitCatchUp() {
     restored = true;
     try {
@@ -86,7 +88,7 @@ public final class CatchUpClientSupplier implements KafkaClientSupplier {
   }
 
   private final class WeightsConsumer extends KafkaConsumer<byte[], byte[]> {
-    private Map<TopicPartition, Long> ends = Map.of();
+    private Map<TopicPartition, Long> targetOffsets = Map.of();
     private Instant roundStart = Instant.MIN;
     private int rounds;
 
@@ -101,21 +103,22 @@ public final class CatchUpClientSupplier implements KafkaClientSupplier {
         while (restored && caughtUp.getCount() > 0 && isAtEnd()) {
           endRound();
         }
-      } catch (RetriableException brokerAway) {
+      } catch (RetriableException brokerUnavailable) {
         // The next poll asks again.
       }
       return super.poll(timeout);
     }
 
     private boolean isAtEnd() {
-      return ends.entrySet().stream().allMatch(end -> position(end.getKey()) >= end.getValue());
+      return targetOffsets.entrySet().stream()
+          .allMatch(end -> position(end.getKey()) >= end.getValue());
     }
 
     private void endRound() {
       if (rounds == MAX_ROUNDS || Instant.now().isBefore(roundStart.plus(SHORT_ROUND))) {
         caughtUp.countDown();
       } else {
-        ends = endOffsets(assignment());
+        targetOffsets = endOffsets(assignment());
         roundStart = Instant.now();
         rounds++;
       }

@@ -1,7 +1,7 @@
 package io.tagstream.streams.tagger;
 
 /**
- * Ends a pipeline's stream thread, so that the record in hand is read again once it can be tagged.
+ * Ends a pipeline's stream thread, so that its current record is read again once it can be tagged.
  */
 public final class ModelUnavailableException extends RuntimeException {
   private static final long serialVersionUID = 1;

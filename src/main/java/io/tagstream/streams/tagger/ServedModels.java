@@ -27,14 +27,17 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The models that one tagger process serves, by name. */
+/**
+ * The models that one process serves, by name. The global store's thread updates them, and any
+ * thread may read them.
+ */
 public final class ServedModels {
   private static final Logger LOG = LoggerFactory.getLogger(ServedModels.class);
 
   private final Map<String, Replica> replicas = new ConcurrentHashMap<>();
 
-  /** For every model that exists, the last version that the gate held back, or 0. */
-  private final Map<String, Long> held = new ConcurrentHashMap<>();
+  /** For every model that exists, the last version that the validation gate held back, or 0. */
+  private final Map<String, Long> heldBackVersions = new ConcurrentHashMap<>();
 
   private final Map<String, Long> arrivals = new ConcurrentHashMap<>();
 
@@ -58,7 +61,7 @@ public final class ServedModels {
   }
 
   /** Stops serving a model that cannot be brought up to date. */
-  void lose(String name) {
+  void unload(String name) {
     replicas.remove(name);
     arrivals.remove(name);
   }
@@ -69,13 +72,13 @@ public final class ServedModels {
   }
 
   synchronized void remove(String name) {
-    lose(name);
-    held.remove(name);
+    unload(name);
+    heldBackVersions.remove(name);
     missing.remove(name);
     notifyAll();
   }
 
-  void noteMissing(String name, long version) {
+  void markMissing(String name, long version) {
     missing.merge(name, version, Math::max);
   }
 
@@ -84,9 +87,9 @@ public final class ServedModels {
     return Collections.unmodifiableMap(missing);
   }
 
-  /** Whether the model exists, but this process has no whole version of it. */
+  /** Whether the model exists, but this process has no complete version of it. */
   public synchronized boolean isUnavailable(String name) {
-    return isExpected(name) && !replicas.containsKey(name);
+    return exists(name) && !replicas.containsKey(name);
   }
 
   /** Waits for as long as a model is unavailable, but not past the deadline or a shutdown. */
@@ -116,32 +119,32 @@ public final class ServedModels {
 
   /** The reply for a model that is not served. */
   public PredictionRecord notServed(String name) {
-    return isExpected(name)
+    return exists(name)
         ? Predictions.failed(
             Predictions.ERROR, "this tagger has no whole version of the model yet; ask again")
         : Predictions.failed(Predictions.NO_MODEL, Protocol.noModel(name));
   }
 
-  /** Notes a version that was learned but is not served. */
-  void hold(String name, long version) {
-    held.put(name, version);
+  /** Records a version that the validation gate held back. */
+  void markHeldBack(String name, long version) {
+    heldBackVersions.put(name, version);
   }
 
-  /** Notes that a model exists, whether or not its weights can be had. */
-  public void expect(String name) {
-    held.putIfAbsent(name, 0L);
+  /** Records that a model exists, whether or not its weights can be loaded. */
+  public void markExists(String name) {
+    heldBackVersions.putIfAbsent(name, 0L);
   }
 
-  public boolean isExpected(String name) {
-    return held.containsKey(name);
+  public boolean exists(String name) {
+    return heldBackVersions.containsKey(name);
   }
 
-  /** The reply to a request. A bad one is refused. */
+  /** The reply of the model that the request names. An invalid request is refused. */
   public PredictionRecord answer(RequestRecord record) {
     return answer(ModelName.of(record.getModel()), record);
   }
 
-  /** The same from a model that the request need not name. */
+  /** The reply of the given model, whichever one the request names. */
   public PredictionRecord answer(String name, RequestRecord record) {
     return answerWithLabels(name, record).prediction();
   }
@@ -164,7 +167,7 @@ public final class ServedModels {
     return new Answer(reply, labels);
   }
 
-  /** Predicting changes nothing, so even a fault in it is only this request's. */
+  /** Predicting changes no state, so an unexpected exception fails only this request. */
   private static Replica.Versioned<Prediction> predict(Replica replica, Request request) {
     try {
       return replica.predict(request);
@@ -181,7 +184,7 @@ public final class ServedModels {
     return describe(Protocol.command("", CommandKind.LIST, ""));
   }
 
-  /** Answers a command that asks what is served. */
+  /** The served models that a list or describe command asks for. */
   List<ModelDescription> describe(Command command) {
     boolean all = command.getKind() == CommandKind.LIST;
     List<ModelDescription> models = new ArrayList<>();
@@ -190,7 +193,8 @@ public final class ServedModels {
       if (replica != null) {
         Replica.Versioned<ModelSummary> summary = replica.summary(command.getNumber() == 1);
         ModelDescription model = Protocol.describe(name, summary.version(), summary.value());
-        model.setLearnedVersion(Math.max(summary.version(), held.getOrDefault(name, 0L)));
+        model.setLearnedVersion(
+            Math.max(summary.version(), heldBackVersions.getOrDefault(name, 0L)));
         models.add(model);
       }
     }

@@ -27,91 +27,94 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Answers every request, a bad one too, and the commands that ask what is served. */
+/**
+ * Answers each request, with an error if it is invalid, and the commands that list or describe the
+ * served models.
+ */
 final class TaggerProcessor implements Processor<byte[], byte[], byte[], Output> {
   private static final Logger LOG = LoggerFactory.getLogger(TaggerProcessor.class);
 
-  private final TopologyContext wiring;
+  private final TopologyContext topology;
   private final ServedModels models;
   private ProcessorContext<byte[], Output> context;
   private Outbox outbox;
 
-  TaggerProcessor(TopologyContext wiring, ServedModels models) {
-    this.wiring = wiring;
+  TaggerProcessor(TopologyContext topology, ServedModels models) {
+    this.topology = topology;
     this.models = models;
   }
 
   @Override
   public void init(ProcessorContext<byte[], Output> given) {
     context = given;
-    outbox = new Outbox(given, wiring);
+    outbox = new Outbox(given, topology);
   }
 
   @Override
   public void process(Record<byte[], byte[]> record) {
     if (record.value() == null) {
-      wiring.observer().skipped(wiring.name(Topic.REQUESTS));
+      topology.observer().skipped(topology.name(Topic.REQUESTS));
       return;
     }
-    SourceRecord origin = SourceRecord.of(record, context);
-    if (RawInput.isCommand(origin, wiring)) {
-      describe(origin);
+    SourceRecord source = SourceRecord.of(record, context);
+    if (RawInput.isCommand(source, topology)) {
+      answerCommand(source);
       return;
     }
-    if (origin.headers().lastHeader(Protocol.ANSWERED_HEADER) != null) {
+    if (source.headers().lastHeader(Protocol.ANSWERED_HEADER) != null) {
       return;
     }
     PredictionRecord reply;
     try {
-      origin.checkSize();
-      origin = origin.unframed(wiring);
-      reply = models.answer(Records.REQUESTS.decode(origin.plain()));
-      if (!offer(origin.key(), reply, origin.headers())) {
+      source.checkSize();
+      source = source.unframed(topology);
+      reply = models.answer(Records.REQUESTS.decode(source.plain()));
+      if (!offer(source.key(), reply, source.headers())) {
         throw new Refusal(Protocol.REPLY_TOO_LARGE);
       }
     } catch (Refusal refusal) {
-      reply = refuse(origin, refusal);
+      reply = refuse(source, refusal);
     }
-    wiring
+    topology
         .observer()
-        .answered(origin.topic(), reply, System.currentTimeMillis() - record.timestamp());
+        .answered(source.topic(), reply, System.currentTimeMillis() - record.timestamp());
   }
 
-  private PredictionRecord refuse(SourceRecord origin, Refusal refusal) {
+  private PredictionRecord refuse(SourceRecord source, Refusal refusal) {
 
-    PredictionRecord bare = Predictions.failed(Predictions.ERROR, refusal.reason());
+    PredictionRecord minimal = Predictions.failed(Predictions.ERROR, refusal.reason());
     PredictionRecord reply = Predictions.failed(Predictions.ERROR, refusal.reason());
-    reply.setId(Records.tryReadField(origin.plain(), "id", RequestRecord::getId));
+    reply.setId(Records.tryReadField(source.plain(), "id", RequestRecord::getId));
     reply.setModel(
         requireNonNullElse(
-            Records.tryReadField(origin.plain(), "model", RequestRecord::getModel),
+            Records.tryReadField(source.plain(), "model", RequestRecord::getModel),
             ModelName.DEFAULT));
-    outbox.deadLetter(origin, refusal, models.isExpected(reply.getModel()) ? reply.getModel() : "");
-    if (!offer(origin.key(), reply, origin.headers())
-        && !offer(origin.key(), bare, origin.headers())) {
-      offer(null, bare, new RecordHeaders());
+    outbox.deadLetter(source, refusal, models.exists(reply.getModel()) ? reply.getModel() : "");
+    if (!offer(source.key(), reply, source.headers())
+        && !offer(source.key(), minimal, source.headers())) {
+      offer(null, minimal, new RecordHeaders());
     }
     return reply;
   }
 
-  /** Sends a reply if the topic takes one so large. */
+  /** Sends a reply, or returns false if it is too large for the topic. */
   private boolean offer(byte @Nullable [] key, PredictionRecord reply, Headers headers) {
     byte[] value;
     try {
       value =
           Predictions.CODEC.encode(
-              reply, wiring.format(), requireNonNull(wiring.maxBytes().get(Topic.PREDICTIONS)));
+              reply, topology.format(), requireNonNull(topology.maxBytes().get(Topic.PREDICTIONS)));
     } catch (Refusal tooLarge) {
       return false;
     }
     return outbox.offer(Topic.PREDICTIONS, key, value, headers);
   }
 
-  private void describe(SourceRecord origin) {
+  private void answerCommand(SourceRecord source) {
     try {
-      Command command = Protocol.readCommand(origin.value());
+      Command command = Protocol.readCommand(source.value());
       if (Protocol.isForTaggers(command)) {
-        // One model a reply keeps a long list within the broker's limit.
+        // One reply for each model keeps a long list within the broker's size limit.
         models
             .describe(command)
             .forEach(

@@ -14,24 +14,25 @@ import org.apache.kafka.streams.processor.WallclockTimestampExtractor;
 import org.apache.kafka.streams.state.Stores;
 
 /**
- * Answers requests. It is an application apart from the learner, so replies never wait for
+ * Answers requests. It is a separate application from the learner, so replies never wait for
  * learning.
  */
 public final class TaggerTopology {
   private TaggerTopology() {}
 
-  public static Topology build(TopologyContext wiring, ServedModels models) {
+  public static Topology build(TopologyContext topology, ServedModels models) {
     StreamsBuilder builder = new StreamsBuilder();
-    follow(builder, wiring.name(Topic.WEIGHTS), models);
+    addWeightsStore(builder, topology.name(Topic.WEIGHTS), models);
     KStream<byte[], Output> answered =
-        RawInput.read(builder, wiring, Topic.REQUESTS)
-            .process(() -> new TaggerProcessor(wiring, models), Named.as("tagger"));
-    Output.write(answered, "tagger", wiring, Topic.PREDICTIONS, Topic.REPLIES, Topic.DEAD_LETTERS);
+        RawInput.read(builder, topology, Topic.REQUESTS)
+            .process(() -> new TaggerProcessor(topology, models), Named.as("tagger"));
+    Output.write(
+        answered, "tagger", topology, Topic.PREDICTIONS, Topic.REPLIES, Topic.DEAD_LETTERS);
     return builder.build();
   }
 
-  /** Has an application keep models up to date from the weights topic. */
-  public static void follow(StreamsBuilder builder, String weights, ServedModels models) {
+  /** Adds the global store that keeps the models up to date from the weights topic. */
+  public static void addWeightsStore(StreamsBuilder builder, String weights, ServedModels models) {
     builder.addGlobalStore(
         Stores.keyValueStoreBuilder(
             Stores.persistentKeyValueStore(WeightsProcessor.STORE),

@@ -24,7 +24,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Stages the weights topic in the global store, and serves each version once its last part is in.
+ * Copies the weights topic into the global store, and serves each version once its last part has
+ * arrived.
  */
 public final class WeightsProcessor implements Processor<String, byte[], Void, Void> {
   public static final String STORE = "tagstream-published";
@@ -34,8 +35,11 @@ public final class WeightsProcessor implements Processor<String, byte[], Void, V
 
   private final ServedModels models;
 
-  /** The served versions that this store holds. The models may outlive a store, and be ahead. */
-  private final Map<String, Long> whole = new HashMap<>();
+  /**
+   * Each model's last served version that is complete in this store. {@code models} may outlive the
+   * store, and so be ahead of it.
+   */
+  private final Map<String, Long> storedVersions = new HashMap<>();
 
   private KeyValueStore<String, byte[]> store;
 
@@ -44,13 +48,14 @@ public final class WeightsProcessor implements Processor<String, byte[], Void, V
   }
 
   /**
-   * A store that outlived a restart is not replayed, so the models are rebuilt from what it holds.
+   * Kafka Streams does not replay a store that survived a restart, so the models are rebuilt from
+   * its contents.
    */
   @Override
   public void init(ProcessorContext<Void, Void> context) {
     store = context.getStateStore(STORE);
-    try (KeyValueIterator<String, byte[]> staged = store.all()) {
-      staged.forEachRemaining(part -> take(part.key, part.value, false));
+    try (KeyValueIterator<String, byte[]> stored = store.all()) {
+      stored.forEachRemaining(part -> accept(part.key, part.value, false));
     }
   }
 
@@ -61,30 +66,32 @@ public final class WeightsProcessor implements Processor<String, byte[], Void, V
     } else if (record.value() == null) {
       store.put(record.key(), null);
     } else {
-      take(record.key(), record.value(), true);
+      accept(record.key(), record.value(), true);
     }
   }
 
-  /** Junk is not staged, so that it cannot take the place of a part. */
-  private void take(String key, byte[] value, boolean stage) {
+  /** An invalid record is not stored, so that it cannot overwrite a valid part. */
+  private void accept(String key, byte[] value, boolean isNew) {
     try {
-      Matcher place = KEY.matcher(key);
-      if (!place.matches()) {
+      Matcher keyParts = KEY.matcher(key);
+      if (!keyParts.matches()) {
         throw new Refusal("the key names no model");
       }
-      String name = place.group(1);
+      String name = keyParts.group(1);
       WeightsPart part = Protocol.WEIGHTS.decode(value);
-      // Streams notes its place only every 10,000 records, so after a crash many come again.
-      if (part.getVersion() <= whole.getOrDefault(name, 0L)) {
+      // A global store is checkpointed only every 10,000 records, so many are read again after a
+      // crash.
+      if (part.getVersion() <= storedVersions.getOrDefault(name, 0L)) {
         return;
       }
-      if (stage) {
+      if (isNew) {
         store.put(key, value);
       }
       if (part.getLast()) {
-        serve(name, HexFormat.fromHexDigitsToLong(place.group(2)) - part.getIndex(), part);
-        if (served(name) == part.getVersion()) {
-          whole.put(name, part.getVersion());
+        applyVersion(
+            name, HexFormat.fromHexDigitsToLong(keyParts.group(2)) - part.getIndex(), part);
+        if (servedVersion(name) == part.getVersion()) {
+          storedVersions.put(name, part.getVersion());
         }
       }
     } catch (Refusal | IOException e) {
@@ -93,60 +100,61 @@ public final class WeightsProcessor implements Processor<String, byte[], Void, V
     }
   }
 
-  private long served(String name) {
+  private long servedVersion(String name) {
     Replica replica = models.get(name);
     return replica == null ? 0 : replica.version();
   }
 
-  private void serve(String name, long firstPart, WeightsPart last) throws IOException {
+  private void applyVersion(String name, long firstPart, WeightsPart last) throws IOException {
     long version = last.getVersion();
-    boolean notice = last.getKind() == VersionKind.HELD || last.getKind() == VersionKind.DELETED;
-    // In the store a notice follows the parts, even those of later versions.
-    if (version <= served(name)
-        || (notice && version < models.missingVersions().getOrDefault(name, 0L))) {
+    boolean withoutWeights =
+        last.getKind() == VersionKind.HELD || last.getKind() == VersionKind.DELETED;
+    // In the store, a HELD or DELETED record sorts after all weights, even those of later versions.
+    if (version <= servedVersion(name)
+        || (withoutWeights && version < models.missingVersions().getOrDefault(name, 0L))) {
       return;
     }
     IntFunction<byte @Nullable []> parts =
-        index -> data(Protocol.weightsKey(name, firstPart + index));
-    models.expect(name);
+        index -> partData(Protocol.weightsKey(name, firstPart + index));
+    models.markExists(name);
     try {
       switch (last.getKind()) {
-        case BASE -> replace(name, last, parts);
-        case CHANGES -> advance(name, last, parts);
-        case HELD -> models.hold(name, version);
+        case BASE -> loadBase(name, last, parts);
+        case CHANGES -> applyChanges(name, last, parts);
+        case HELD -> models.markHeldBack(name, version);
         case DELETED -> models.remove(name);
       }
     } catch (Refusal | IOException damaged) {
-      models.noteMissing(name, version);
+      models.markMissing(name, version);
       throw damaged;
-    } catch (OutOfMemoryError full) {
-      models.lose(name);
+    } catch (OutOfMemoryError outOfMemory) {
+      models.unload(name);
       LOG.error(
           "Model {} does not fit in this tagger's heap, and is not served; {}, or delete the model",
           name,
           Heap.ADVICE);
     }
     if (models.isUnavailable(name)) {
-      models.noteMissing(name, version);
+      models.markMissing(name, version);
     }
   }
 
-  /** The old version is served while the new one loads, if the heap has room for both. */
-  private void replace(String name, WeightsPart last, IntFunction<byte @Nullable []> parts)
+  /** The old version is served while the new one loads, if both fit in the heap. */
+  private void loadBase(String name, WeightsPart last, IntFunction<byte @Nullable []> parts)
       throws IOException {
     try {
       models.put(name, new Replica(Parts.read(last.getIndex() + 1, parts), last.getVersion()));
-    } catch (OutOfMemoryError full) {
+    } catch (OutOfMemoryError outOfMemory) {
       if (models.isUnavailable(name)) {
-        throw full;
+        throw outOfMemory;
       }
-      models.lose(name);
-      replace(name, last, parts);
+      models.unload(name);
+      loadBase(name, last, parts);
     }
   }
 
   /** Where a version is missing, the model is not served until the next base. */
-  private void advance(String name, WeightsPart last, IntFunction<byte @Nullable []> parts)
+  private void applyChanges(String name, WeightsPart last, IntFunction<byte @Nullable []> parts)
       throws IOException {
     Replica replica = models.get(name);
     if (replica != null && last.getVersion() == replica.version() + 1) {
@@ -157,11 +165,11 @@ public final class WeightsProcessor implements Processor<String, byte[], Void, V
           "Model {} lacks version {}, and is not served until it is published whole",
           name,
           replica.version() + 1);
-      models.lose(name);
+      models.unload(name);
     }
   }
 
-  private byte @Nullable [] data(String key) {
+  private byte @Nullable [] partData(String key) {
     byte[] value = store.get(key);
     return value == null ? null : Protocol.bytes(Protocol.WEIGHTS.decode(value).getData());
   }

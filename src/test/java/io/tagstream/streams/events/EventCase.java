@@ -45,7 +45,7 @@ abstract class EventCase {
   @TempDir Path dir;
   final ServedModels models = new ServedModels();
   Application events;
-  TopologyContext wiring;
+  TopologyContext topology;
 
   /** Starts afresh, with settings such as {@code event-lag=2}. */
   void open(String settings) throws IOException {
@@ -54,19 +54,20 @@ abstract class EventCase {
 
   void open(Format format, String settings) throws IOException {
     close();
-    wiring = LearnerAndTagger.wiring(format, Map.of(), Models.settings(settings));
+    topology = LearnerAndTagger.wiring(format, Map.of(), Models.settings(settings));
     events =
-        new Application(EventTopology.of(wiring, models), Files.createTempDirectory(dir, "state"));
+        new Application(
+            EventTopology.of(topology, models), Files.createTempDirectory(dir, "state"));
   }
 
   /** Starts on a store, at the clock's time. */
   void restart(String settings, List<KeyValue<byte[], byte[]>> stored, Clock clock)
       throws IOException {
     close();
-    wiring = LearnerAndTagger.wiring(Format.JSON, Map.of(), Models.settings(settings));
+    topology = LearnerAndTagger.wiring(Format.JSON, Map.of(), Models.settings(settings));
     Path state = Files.createTempDirectory(dir, "state");
     Application.withStore(state, Application.TASK, EventStore.NAME, stored);
-    events = new Application(EventTopology.of(wiring, models), state, clock);
+    events = new Application(EventTopology.of(topology, models), state, clock);
   }
 
   @AfterEach

@@ -135,7 +135,7 @@ class EventTaggingTest extends EventCase {
   }
 
   @Test
-  void aQuietKeyIsFlushedAndItsSessionGoesOn() throws IOException {
+  void anIdleKeyIsFlushedAndItsSessionGoesOn() throws IOException {
     open("event-lag=8");
     send("k", START, 2);
     pass(4);
@@ -187,7 +187,7 @@ class EventTaggingTest extends EventCase {
   @Test
   void keysThatNeverComeBackAreTaggedAndFreed() throws IOException {
     open("event-flush=0 event-retention=1h");
-    int keys = EventProcessor.TIMERS_PER_TICK + 100;
+    int keys = EventProcessor.TIMERS_PER_PUNCTUATION + 100;
     for (int key = 0; key < keys; key++) {
       send("gone" + key, START, 1);
     }
@@ -203,7 +203,7 @@ class EventTaggingTest extends EventCase {
   }
 
   @Test
-  void wildClocksEndNoOtherSession() throws IOException {
+  void outlierTimestampsEndNoOtherSession() throws IOException {
     open("event-lag=0");
     send("k", START, 3);
     send("wild", START + 1_000_000 * MINUTE, 1);
@@ -285,14 +285,14 @@ class EventTaggingTest extends EventCase {
     events.pipe(Topic.EVENTS, new TestRecord<>(new byte[1], null));
 
     assertThat(causes()).hasSize(bad.size() + 2).anyMatch(cause -> cause.contains("needs a key"));
-    assertThat(LearnerAndTagger.skipped(wiring)).containsExactly("events");
+    assertThat(LearnerAndTagger.skipped(topology)).containsExactly("events");
     assertThat(events.entries(EventStore.NAME)).isEmpty();
   }
 
   @Test
   void aModelThatLacksAWholeVersionIsNotSaidToBeMissing() throws IOException {
     open("event-lag=0");
-    models.expect("default");
+    models.markExists("default");
 
     send("k", START, 1);
 

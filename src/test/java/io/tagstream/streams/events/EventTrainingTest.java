@@ -135,7 +135,7 @@ class EventTrainingTest extends EventCase {
   }
 
   @Test
-  void aRangeWaitsLongerWhileEventsAreBehind() throws IOException {
+  void aRangeWaitsLongerWhileTheEventsConsumerLags() throws IOException {
     open("event-example-length=2");
     label(0, 2, "a", "");
     for (int i = 0; i < 5; i++) {
@@ -150,7 +150,7 @@ class EventTrainingTest extends EventCase {
   }
 
   @Test
-  void eventsAreForgottenAfterTheirRetention() throws IOException {
+  void eventsAreDeletedAfterTheirRetention() throws IOException {
     open("event-example-length=4 event-retention=1h");
     send("room", START, 6);
     pass(3_601);
@@ -173,7 +173,7 @@ class EventTrainingTest extends EventCase {
   }
 
   @Test
-  void onlyFeedbackWithAKeyIsJudgedHere() throws IOException {
+  void onlyFeedbackWithAKeyIsHandledHere() throws IOException {
     open("event-retention=0");
     pipe(Topic.FEEDBACK, "room", "{'id':'a','accept':true}");
     pipe(Topic.FEEDBACK, "room", "{'key':'room','from':'noon'}");

@@ -85,7 +85,7 @@ class ReleasedEventsTest extends EventCase {
   }
 
   @Test
-  void aRememberedStretchCanBeLabelled() {
+  void aStoredStretchCanBeLabelled() {
     labelSecondAndThirdEvents();
 
     assertThat(taught())
@@ -94,7 +94,7 @@ class ReleasedEventsTest extends EventCase {
   }
 
   @Test
-  void aRememberedStretchExpires() {
+  void aStoredStretchExpires() {
     long before = stored("pump");
 
     events.advance(Duration.ofDays(1));
@@ -114,7 +114,7 @@ class ReleasedEventsTest extends EventCase {
   }
 
   @Test
-  void aHeldRangeLabelsTheEventsThatItOvertook() {
+  void aPendingRangeLabelsEventsThatArriveAfterIt() {
     send("valve", START, 4);
     pass(31);
 
@@ -128,7 +128,7 @@ class ReleasedEventsTest extends EventCase {
   }
 
   @Test
-  void aHeldRangeTimesOut() {
+  void aPendingRangeTimesOut() {
     pass(20);
     assertThat(causes()).isEmpty();
 
@@ -144,7 +144,7 @@ class ReleasedEventsTest extends EventCase {
   }
 
   @Test
-  void recordsInFlightAreTaken() throws IOException {
+  void recordsInFlightAreProcessed() throws IOException {
     events.pipeRepartitioned("by-sequence", Released.records("by-sequence-topic.jsonl"));
 
     assertThat(decisions("pump")).containsExactly("4 p4 low 0.6773734092712402");

@@ -28,14 +28,14 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Gives each test the feedback application, and plays the tagger's part. */
+/** Gives each test the feedback application, and writes predictions in place of the tagger. */
 abstract class FeedbackCase {
   static final String FLIGHT = "{'id': 'a', 'text': 'fly to Oslo'}";
   static final String CORRECTION = "{'id': 'a', 'labels': ['O', 'O', 'B-city']}";
 
   @TempDir Path dir;
   Application application;
-  TopologyContext wiring;
+  TopologyContext topology;
   Instant now;
 
   @BeforeEach
@@ -57,17 +57,17 @@ abstract class FeedbackCase {
   void restart(Map<String, String> settings, List<KeyValue<byte[], byte[]>> stored, Clock clock)
       throws IOException {
     close();
-    wiring = LearnerAndTagger.wiring(Format.JSON, Map.of(), settings);
+    topology = LearnerAndTagger.wiring(Format.JSON, Map.of(), settings);
     Path state = Files.createTempDirectory(dir, "state");
     Application.withStore(state, Application.TASK, FeedbackTopology.STORE, stored);
-    application = new Application(FeedbackTopology.of(wiring), state, clock);
+    application = new Application(FeedbackTopology.of(topology), state, clock);
     now = clock.instant();
   }
 
   private void open(Format format, Map<String, String> settings) throws IOException {
-    wiring = LearnerAndTagger.wiring(format, Map.of(), settings);
+    topology = LearnerAndTagger.wiring(format, Map.of(), settings);
     application =
-        new Application(FeedbackTopology.of(wiring), Files.createTempDirectory(dir, "state"));
+        new Application(FeedbackTopology.of(topology), Files.createTempDirectory(dir, "state"));
     now = Instant.now();
   }
 
@@ -95,7 +95,7 @@ abstract class FeedbackCase {
         Topic.PREDICTIONS, new TestRecord<>(null, Predictions.CODEC.encode(reply), now));
   }
 
-  /** In steps, since a timer that another sets does not fire in the same one. */
+  /** Advances the clock in steps, since a timer set by another timer fires only in a later step. */
   void pass(Duration time) {
     for (int step = 0; step < 10; step++) {
       application.advance(time.dividedBy(10));

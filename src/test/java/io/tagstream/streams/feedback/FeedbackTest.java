@@ -104,7 +104,7 @@ class FeedbackTest extends FeedbackCase {
   }
 
   @Test
-  void leavesAloneWhatOthersAnswerFor() {
+  void ignoresRecordsThatOtherApplicationsHandle() {
     send(Topic.FEEDBACK, "{'key': 'k', 'id': 'a', 'tags': []}");
     send(Topic.REQUESTS, "nonsense", "{'text': 'no id'}");
     send(Topic.PREDICTIONS, "nonsense");
@@ -112,7 +112,7 @@ class FeedbackTest extends FeedbackCase {
 
     assertThat(causes()).isEmpty();
     assertThat(store()).isEmpty();
-    assertThat(LearnerAndTagger.skipped(wiring)).containsExactly("feedback");
+    assertThat(LearnerAndTagger.skipped(topology)).containsExactly("feedback");
   }
 
   @Test
@@ -138,7 +138,7 @@ class FeedbackTest extends FeedbackCase {
 
   @ParameterizedTest
   @CsvSource({"60, 0", "0, 1"})
-  void onlyABacklogOfRequestsProlongsTheWait(int minutesBehind, int deadLetters) {
+  void onlyConsumerLagOnRequestsProlongsTheWait(int minutesBehind, int deadLetters) {
     pass(Duration.ofHours(1));
     send(Topic.FEEDBACK, CORRECTION);
     for (int minute = 0; minute < 10; minute++) {
@@ -153,7 +153,7 @@ class FeedbackTest extends FeedbackCase {
   }
 
   @Test
-  void onlySoMuchWaitsForOneId() {
+  void pendingFeedbackForOneIdIsBounded() {
     Collections.nCopies(101, CORRECTION).forEach(feedback -> send(Topic.FEEDBACK, feedback));
     send(Topic.REQUESTS, FLIGHT);
 

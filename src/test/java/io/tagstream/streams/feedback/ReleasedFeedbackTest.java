@@ -30,7 +30,7 @@ class ReleasedFeedbackTest extends FeedbackCase {
   }
 
   @Test
-  void aRememberedPredictionCanBeAccepted() {
+  void aStoredPredictionCanBeAccepted() {
     send(Topic.FEEDBACK, "{'id': 'answered', 'accept': true, 'version': 7}");
 
     assertThat(examples())
@@ -39,7 +39,7 @@ class ReleasedFeedbackTest extends FeedbackCase {
   }
 
   @Test
-  void feedbackThatWasTaughtIsNotTaughtAgain() {
+  void repeatedFeedbackSendsNoSecondExample() {
     send(
         Topic.FEEDBACK,
         "{'id': 'taught', 'labels': ['O', 'O', 'B-city']}",
@@ -49,14 +49,14 @@ class ReleasedFeedbackTest extends FeedbackCase {
   }
 
   @Test
-  void waitingFeedbackIsJoinedInOrderWhenItsRequestComes() {
+  void pendingFeedbackIsJoinedInOrderWhenItsRequestComes() {
     send(Topic.REQUESTS, "{'id': 'early', 'text': 'fly to Bonn'}");
 
     assertThat(lastLabels()).containsExactly("B-town", "B-city");
   }
 
   @Test
-  void waitingFeedbackTimesOutWithItsKeyAndHeaders() {
+  void pendingFeedbackTimesOutWithItsKeyAndHeaders() {
     pass(Duration.ofMinutes(1));
     assertThat(causes()).isEmpty();
 
@@ -102,7 +102,7 @@ class ReleasedFeedbackTest extends FeedbackCase {
   }
 
   @Test
-  void whatIsRememberedExpires() {
+  void storedRequestsExpire() {
     pass(Duration.ofHours(23));
     assertThat(store()).containsKey("memory/REQUEST/default/answered");
 

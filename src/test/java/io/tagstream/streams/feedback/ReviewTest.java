@@ -6,6 +6,7 @@ import io.tagstream.avro.ExampleRecord;
 import io.tagstream.io.Format;
 import io.tagstream.streams.common.Protocol;
 import io.tagstream.streams.common.Topic;
+import io.tagstream.streams.review.UncertaintySampler;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Arrays;
@@ -41,7 +42,7 @@ class ReviewTest extends FeedbackCase {
   }
 
   @Test
-  void aRequestWithoutAnIdIsRememberedOnlyIfPicked() {
+  void aRequestWithoutAnIdIsStoredOnlyIfPicked() {
     predict(null, "default", 0.1);
     Set<String> kept = store().keySet();
     predict(null, "default", 0.9);
@@ -74,10 +75,10 @@ class ReviewTest extends FeedbackCase {
 
   /** The picks among confidences that are uniform, and so are their own quantiles. */
   private static double[] picks(long budget, int count, long apartMs) {
-    ReviewPicker picker = new ReviewPicker(0.3, budget);
+    UncertaintySampler sampler = new UncertaintySampler(0.3, budget);
     double[] confidences = new Random(1).doubles(count).toArray();
     return IntStream.range(0, count)
-        .filter(i -> picker.picks(confidences[i], i * apartMs))
+        .filter(i -> sampler.picks(confidences[i], i * apartMs))
         .mapToDouble(i -> confidences[i])
         .toArray();
   }

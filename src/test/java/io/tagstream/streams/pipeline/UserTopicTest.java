@@ -277,7 +277,7 @@ class UserTopicTest extends LearnerAndTaggerCase {
   }
 
   @Test
-  void aCopyLosesAKeyWhenItsSourceDoes() {
+  void aTombstoneIsPassedOnToACopyOfTheSource() {
     start(Writes.MASKED, DEFAULT);
     assertThat(pass((byte[]) null)).isNull();
   }
@@ -330,7 +330,7 @@ class UserTopicTest extends LearnerAndTaggerCase {
   }
 
   @Test
-  void feedbackAnswersAPipelinesPick() {
+  void feedbackJoinsARecordThatAPipelineSentToReview() {
     start(Writes.PREDICTION, DEFAULT);
     pass("logout by bob");
     TestRecord<byte[], byte[]> pick = last(application.written(Topic.REVIEW));
@@ -403,7 +403,7 @@ class UserTopicTest extends LearnerAndTaggerCase {
   @Timeout(60)
   void aRecordWhoseModelLacksAVersionIsLeftUnreadWhenTheServiceStops() {
     start(Writes.PREDICTION, "lacking");
-    pipeline.models().expect("lacking");
+    pipeline.models().markExists("lacking");
     CompletableFuture.runAsync(
         pipeline.models()::stopWaiting,
         CompletableFuture.delayedExecutor(100, TimeUnit.MILLISECONDS));

@@ -8,18 +8,18 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** Names an endless sequence by a model and a key, which a zero byte parts. */
-final class EventSequence {
+/** Identifies an unbounded sequence: a model's name, a zero byte, and the events' record key. */
+final class SequenceKey {
   private final byte[] bytes;
 
-  EventSequence(byte[] bytes) {
+  SequenceKey(byte[] bytes) {
     this.bytes = bytes;
   }
 
-  static EventSequence of(@Nullable String model, byte[] key) {
+  static SequenceKey of(@Nullable String model, byte[] key) {
     Limits.check(key.length, Limits.ID_CHARS, "bytes in the key");
     byte[] name = ModelName.of(model).getBytes(UTF_8);
-    return new EventSequence(
+    return new SequenceKey(
         ByteBuffer.allocate(name.length + 1 + key.length).put(name).put((byte) 0).put(key).array());
   }
 
@@ -28,14 +28,14 @@ final class EventSequence {
   }
 
   String model() {
-    return new String(bytes, 0, divide(), UTF_8);
+    return new String(bytes, 0, separatorIndex(), UTF_8);
   }
 
   byte[] key() {
-    return Arrays.copyOfRange(bytes, divide() + 1, bytes.length);
+    return Arrays.copyOfRange(bytes, separatorIndex() + 1, bytes.length);
   }
 
-  private int divide() {
+  private int separatorIndex() {
     int at = 0;
     while (bytes[at] != 0) {
       at++;

@@ -15,7 +15,8 @@ import io.tagstream.streams.common.Outbox;
 import io.tagstream.streams.common.Protocol;
 import io.tagstream.streams.common.Topic;
 import io.tagstream.streams.common.TopologyContext;
-import io.tagstream.streams.feedback.RequestStore.Fact;
+import io.tagstream.streams.feedback.RequestStore.Kind;
+import io.tagstream.streams.review.UncertaintySampler;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.kafka.common.header.internals.RecordHeaders;
@@ -23,73 +24,73 @@ import org.apache.kafka.streams.state.KeyValueStore;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Puts the picked predictions of one task on the review topic, each with its input. */
-public final class Reviewer {
+/** Picks predictions for review within one task, and publishes each together with its input. */
+public final class ReviewPublisher {
 
-  private static final Logger LOG = LoggerFactory.getLogger(Reviewer.class);
+  private static final Logger LOG = LoggerFactory.getLogger(ReviewPublisher.class);
   private static final Codec<ReviewSpending> SPENDING = new Codec<>(ReviewSpending::new);
   private static final String SPENDING_KEY = "review-spending/";
 
-  private final TopologyContext wiring;
+  private final TopologyContext topology;
   private final long budget;
   private final KeyValueStore<String, byte[]> store;
-  private final RequestStore memory;
+  private final RequestStore requests;
   private final Outbox outbox;
-  private final Map<String, ReviewPicker> pickers = new HashMap<>();
+  private final Map<String, UncertaintySampler> samplers = new HashMap<>();
 
-  Reviewer(
-      TopologyContext wiring,
+  ReviewPublisher(
+      TopologyContext topology,
       long budget,
       KeyValueStore<String, byte[]> store,
-      RequestStore memory,
+      RequestStore requests,
       Outbox outbox) {
-    this.wiring = wiring;
+    this.topology = topology;
     this.budget = budget;
     this.store = store;
-    this.memory = memory;
+    this.requests = requests;
     this.outbox = outbox;
   }
 
-  /** Takes a prediction that has just been remembered. */
-  void consider(RequestName name, byte[] prediction) {
-    if (picks(name.model(), Predictions.CODEC.decode(prediction))) {
-      memory.mark(Fact.PICKED, name);
+  /** Offers the sampler a prediction that has just been stored. */
+  void offer(RequestKey key, byte[] prediction) {
+    if (picks(key.model(), Predictions.CODEC.decode(prediction))) {
+      requests.mark(Kind.PICKED, key);
     }
-    resume(name);
+    publishIfReady(key);
   }
 
-  /** Takes the prediction of a request without an id, and remembers it only if it is picked. */
-  void considerUnnamed(RequestName name, byte[] value) {
+  /** The same for a request without an id, which is stored only if its prediction is picked. */
+  void offerWithoutId(RequestKey key, byte[] value) {
     PredictionRecord prediction = Predictions.CODEC.decode(value);
-    if (picks(name.model(), prediction)) {
+    if (picks(key.model(), prediction)) {
       RequestRecord request = new RequestRecord();
       request.setTokens(prediction.getTokens());
-      memory.put(Fact.REQUEST, name, Records.REQUESTS.encode(request));
-      memory.put(Fact.PREDICTION, name, value);
-      memory.mark(Fact.PICKED, name);
-      resume(name);
+      requests.put(Kind.REQUEST, key, Records.REQUESTS.encode(request));
+      requests.put(Kind.PREDICTION, key, value);
+      requests.mark(Kind.PICKED, key);
+      publishIfReady(key);
     }
   }
 
-  /** Publishes a picked prediction once its request is there too. */
-  void resume(RequestName name) {
+  /** Publishes a picked prediction if its request has arrived too. */
+  void publishIfReady(RequestKey key) {
     try {
-      Exchange exchange = memory.has(Fact.PICKED, name) ? memory.exchange(name) : null;
-      PredictionRecord prediction = exchange == null ? null : exchange.prediction();
-      if (exchange != null && prediction != null && isWhole(prediction)) {
-        memory.remove(Fact.PICKED, name);
-        publish(name, exchange.request().input(), prediction);
+      StoredRequest stored = requests.has(Kind.PICKED, key) ? requests.request(key) : null;
+      PredictionRecord prediction = stored == null ? null : stored.prediction();
+      if (stored != null && prediction != null && isWhole(prediction)) {
+        requests.remove(Kind.PICKED, key);
+        publish(key, stored.request().input(), prediction);
       }
     } catch (Refusal refusal) {
-      LOG.warn("Left {} out of review: {}", name, refusal.reason());
+      LOG.warn("Left {} out of review: {}", key, refusal.reason());
     }
   }
 
-  public static ReviewRecord review(RequestName name, Input input, PredictionRecord prediction) {
+  public static ReviewRecord review(RequestKey key, Input input, PredictionRecord prediction) {
     RequestRecord request = Records.record(input);
     return new ReviewRecord(
-        name.id(),
-        name.model(),
+        key.id(),
+        key.model(),
         prediction.getVersion(),
         prediction.getConfidence(),
         request.getText(),
@@ -103,9 +104,9 @@ public final class Reviewer {
         prediction.getTags());
   }
 
-  private void publish(RequestName name, Input input, PredictionRecord prediction) {
-    byte[] value = Protocol.REVIEWS.encode(review(name, input, prediction), wiring.format());
-    if (!outbox.offer(Topic.REVIEW, name.model().getBytes(UTF_8), value, new RecordHeaders())) {
+  private void publish(RequestKey key, Input input, PredictionRecord prediction) {
+    byte[] value = Protocol.REVIEWS.encode(review(key, input, prediction), topology.format());
+    if (!outbox.offer(Topic.REVIEW, key.model().getBytes(UTF_8), value, new RecordHeaders())) {
       throw new Refusal("it is too large for the review topic");
     }
   }
@@ -126,23 +127,24 @@ public final class Reviewer {
     if (!isWorthALook(prediction)) {
       return false;
     }
-    ReviewPicker picker = pickers.computeIfAbsent(model, this::picker);
-    boolean picked = picker.picks(prediction.getConfidence(), outbox.now());
+    UncertaintySampler sampler = samplers.computeIfAbsent(model, this::restoreSampler);
+    boolean picked = sampler.picks(prediction.getConfidence(), outbox.now());
     if (picked) {
-      // Or each restart would bring a fresh budget.
+      // Stored, so that a restart does not refill the budget.
       store.put(
-          SPENDING_KEY + model, SPENDING.encode(new ReviewSpending(picker.spent(), outbox.now())));
+          SPENDING_KEY + model, SPENDING.encode(new ReviewSpending(sampler.spent(), outbox.now())));
     }
     return picked;
   }
 
-  private ReviewPicker picker(String model) {
-    ReviewPicker picker = new ReviewPicker(wiring.number(ReviewPicker.SHARE), budget);
+  private UncertaintySampler restoreSampler(String model) {
+    UncertaintySampler sampler =
+        new UncertaintySampler(topology.number(UncertaintySampler.SHARE), budget);
     byte[] stored = store.get(SPENDING_KEY + model);
     if (stored != null) {
       ReviewSpending spending = SPENDING.decodeAvro(stored);
-      picker.restore(spending.getSpent(), spending.getTime());
+      sampler.restore(spending.getSpent(), spending.getTime());
     }
-    return picker;
+    return sampler;
   }
 }

@@ -5,30 +5,36 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** A stored queue of timers, which costs by those that are due. Equal timers are one. */
-final class EventTimers {
+/**
+ * A queue of timers in the store. Firing reads only those that are due. Timers with the same time
+ * and payload are merged.
+ */
+final class TimerQueue {
   private final EventStore store;
   private final EventStore.Kind kind;
   private final int queue;
 
-  /** No timer is earlier. Searching from here skips the store's marks of deleted ones. */
+  /** No timer is earlier. Scans start here, and so skip the tombstones of fired timers. */
   private long earliest;
 
-  EventTimers(EventStore store, EventStore.Kind kind, int queue) {
+  TimerQueue(EventStore store, EventStore.Kind kind, int queue) {
     this.store = store;
     this.kind = kind;
     this.queue = queue;
   }
 
-  void set(long time, byte[] subject) {
+  void set(long time, byte[] payload) {
     byte[] start = kind.key(queue, time);
     store.put(
-        ByteBuffer.allocate(start.length + subject.length).put(start).put(subject).array(),
+        ByteBuffer.allocate(start.length + payload.length).put(start).put(payload).array(),
         new byte[0]);
     earliest = Math.min(earliest, time);
   }
 
-  /** Removes the first timers up to a time, inclusive, and hands over their subjects. */
+  /**
+   * Removes up to {@code limit} timers due by a time, inclusive, and passes their payloads to the
+   * action.
+   */
   void fire(long until, int limit, Consumer<byte[]> action) {
     if (until < earliest) {
       return;

@@ -12,58 +12,60 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * Event time on one events partition, and the sessions that wait on it. Each partition has its own,
- * since the order in which partitions are read is a matter of chance.
+ * The event time of one partition of the events topic, with the timers that end its sessions. Each
+ * partition has its own, since partitions are read in no fixed order.
  */
-final class EventTime {
+final class EventTimeWatermark {
   private static final Codec<EventClock> CLOCKS = new Codec<>(EventClock::new);
 
-  /** The clock follows the median of this many timestamps, so that a wild one does not move it. */
-  private static final int WITNESSES = 5;
+  /**
+   * The watermark follows the median of this many timestamps, so that an outlier does not move it.
+   */
+  private static final int MEDIAN_WINDOW = 5;
 
   private final EventStore store;
   private final byte[] key;
   private final EventClock clock;
-  private final EventTimers timers;
+  private final TimerQueue sessionEndTimers;
 
-  EventTime(EventStore store, int partition) {
+  EventTimeWatermark(EventStore store, int partition) {
     this.store = store;
     this.key = EventStore.Kind.CLOCK.key(partition);
     this.clock =
         requireNonNullElseGet(
             store.get(key, CLOCKS),
-            () -> new EventClock(0L, new ArrayList<>(Collections.nCopies(WITNESSES, 0L))));
-    this.timers = new EventTimers(store, EventStore.Kind.END_TIMER, partition);
+            () -> new EventClock(0L, new ArrayList<>(Collections.nCopies(MEDIAN_WINDOW, 0L))));
+    this.sessionEndTimers = new TimerQueue(store, EventStore.Kind.END_TIMER, partition);
   }
 
-  /** Those of every partition that has had an event. */
-  static Map<Integer, EventTime> restore(EventStore store) {
-    Map<Integer, EventTime> times = new TreeMap<>();
+  /** The watermark of every partition that has had an event. */
+  static Map<Integer, EventTimeWatermark> restore(EventStore store) {
+    Map<Integer, EventTimeWatermark> watermarks = new TreeMap<>();
     for (byte[] key :
         store.keys(
             EventStore.Kind.CLOCK.key(0),
             EventStore.Kind.CLOCK.key(Integer.MAX_VALUE),
             Integer.MAX_VALUE)) {
       int partition = ByteBuffer.wrap(key).getInt(key.length - Integer.BYTES);
-      times.put(partition, new EventTime(store, partition));
+      watermarks.put(partition, new EventTimeWatermark(store, partition));
     }
-    return times;
+    return watermarks;
   }
 
   long now() {
     return clock.getTime();
   }
 
-  EventTimers timers() {
-    return timers;
+  TimerQueue sessionEndTimers() {
+    return sessionEndTimers;
   }
 
   void observe(long timestamp) {
-    List<Long> recent = new ArrayList<>(clock.getRecent().subList(1, WITNESSES));
+    List<Long> recent = new ArrayList<>(clock.getRecent().subList(1, MEDIAN_WINDOW));
     recent.add(timestamp);
     clock.setRecent(List.copyOf(recent));
     Collections.sort(recent);
-    clock.setTime(Math.max(clock.getTime(), recent.get(WITNESSES / 2)));
+    clock.setTime(Math.max(clock.getTime(), recent.get(MEDIAN_WINDOW / 2)));
     store.put(key, CLOCKS.encode(clock));
   }
 }

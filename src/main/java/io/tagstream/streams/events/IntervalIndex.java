@@ -8,20 +8,20 @@ import io.tagstream.io.Codec;
 import java.nio.ByteBuffer;
 import java.util.List;
 
-/** Stored values that each cover an interval of one sequence's time, and are found by it. */
-final class EventIndex {
+/** Stores values that each cover a time interval of one sequence, and finds them by overlap. */
+final class IntervalIndex {
   private static final Codec<EventIntervals> SUMMARIES = new Codec<>(EventIntervals::new);
 
   private final EventStore store;
   private final EventStore.Kind kind;
 
-  EventIndex(EventStore store, EventStore.Kind kind) {
+  IntervalIndex(EventStore store, EventStore.Kind kind) {
     this.store = store;
     this.kind = kind;
   }
 
-  /** Stores a value from one time to another, inclusive, and returns its key. */
-  byte[] add(EventSequence sequence, long first, long last, byte[] value) {
+  /** Stores a value for an interval, both ends inclusive, and returns its key. */
+  byte[] add(SequenceKey sequence, long first, long last, byte[] value) {
     EventIntervals summary =
         requireNonNullElseGet(store.get(kind.key(sequence), SUMMARIES), EventIntervals::new);
     byte[] key = kind.key(sequence, first, summary.getAdded());
@@ -48,8 +48,11 @@ final class EventIndex {
     }
   }
 
-  /** The keys of all that overlap an interval and of some that end before it, by their starts. */
-  List<byte[]> near(EventSequence sequence, long first, long last, int limit) {
+  /**
+   * The keys of all values that overlap an interval, in order of start. Some that end before it may
+   * be included.
+   */
+  List<byte[]> candidates(SequenceKey sequence, long first, long last, int limit) {
     EventIntervals summary = store.get(kind.key(sequence), SUMMARIES);
     return summary == null
         ? List.of()
@@ -60,7 +63,7 @@ final class EventIndex {
   }
 
   /** A number that is greater for the one of a sequence's keys that was added later. */
-  static long order(byte[] key) {
+  static long insertionOrder(byte[] key) {
     return ByteBuffer.wrap(key).getLong(key.length - Long.BYTES);
   }
 }

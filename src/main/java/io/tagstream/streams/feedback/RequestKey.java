@@ -5,20 +5,20 @@ import io.tagstream.data.ModelName;
 import io.tagstream.data.Refusal;
 import org.jspecify.annotations.Nullable;
 
-/** What feedback knows a request by. */
-public record RequestName(String model, String id) {
-  static RequestName of(@Nullable String model, String id) {
+/** Identifies a request, for feedback and review. */
+public record RequestKey(String model, String id) {
+  static RequestKey of(@Nullable String model, String id) {
     Limits.check(id.length(), Limits.ID_CHARS, "characters in an id");
-    return new RequestName(ModelName.of(model), id);
+    return new RequestKey(ModelName.of(model), id);
   }
 
-  static RequestName parse(String key) {
-    int slash = key.indexOf('/');
-    return new RequestName(key.substring(0, slash), key.substring(slash + 1));
+  static RequestKey decode(String encoded) {
+    int slash = encoded.indexOf('/');
+    return new RequestKey(encoded.substring(0, slash), encoded.substring(slash + 1));
   }
 
   /** Unambiguous, since no model's name has a slash. */
-  String key() {
+  String encode() {
     return model + "/" + id;
   }
 

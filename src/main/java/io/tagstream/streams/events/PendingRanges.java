@@ -18,33 +18,36 @@ import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Holds time ranges for a while, since feedback may overtake some or all of its events. */
-final class EventRanges {
+/**
+ * Keeps labelled time ranges for a while, since a range may arrive before some or all of its
+ * events.
+ */
+final class PendingRanges {
   private static final Codec<EventRange> RANGES = new Codec<>(EventRange::new);
 
   private final EventStore store;
   private final Outbox outbox;
-  private final EventIndex held;
-  private final EventTimers expiries;
+  private final IntervalIndex pending;
+  private final TimerQueue expiries;
   private final long wait;
   private final long retention;
 
-  /** When events were last known to be waiting on their topic, by the wall clock. */
-  private long behind;
+  /** The wall-clock time at which the events consumer was last seen to lag. */
+  private long lastLaggingAt;
 
-  EventRanges(TopologyContext wiring, EventStore store, Outbox outbox) {
+  PendingRanges(TopologyContext topology, EventStore store, Outbox outbox) {
     this.store = store;
     this.outbox = outbox;
-    this.held = new EventIndex(store, EventStore.Kind.RANGE);
-    this.expiries = new EventTimers(store, EventStore.Kind.RANGE_TIMER, 0);
-    this.wait = wiring.duration(EventTopology.FEEDBACK_WAIT).toMillis();
-    this.retention = wiring.duration(EventTopology.RETENTION).toMillis();
-    this.behind = outbox.now();
+    this.pending = new IntervalIndex(store, EventStore.Kind.RANGE);
+    this.expiries = new TimerQueue(store, EventStore.Kind.RANGE_TIMER, 0);
+    this.wait = topology.duration(EventTopology.FEEDBACK_WAIT).toMillis();
+    this.retention = topology.duration(EventTopology.RETENTION).toMillis();
+    this.lastLaggingAt = outbox.now();
   }
 
   /** The range in a record that the router has checked. */
-  static EventRange read(SourceRecord origin) {
-    FeedbackRecord feedback = Records.FEEDBACK.decode(origin.plain());
+  static EventRange read(SourceRecord source) {
+    FeedbackRecord feedback = Records.FEEDBACK.decode(source.plain());
     return new EventRange(
         Math.max(0, feedback.getFrom()),
         Math.min(EventRouter.MAX_TIME, feedback.getTo()),
@@ -58,23 +61,28 @@ final class EventRanges {
     return range.getFrom() <= timestamp && timestamp < range.getTo();
   }
 
-  /** Holds a range, and its record if it has yet to match an event. */
-  void hold(EventSequence sequence, EventRange range, @Nullable SourceRecord unmatched) {
+  /** Keeps a range. If it has matched no event yet, its record is kept too, for a dead letter. */
+  void add(SequenceKey sequence, EventRange range, @Nullable SourceRecord unmatched) {
     if (unmatched != null) {
       range.setUnmatched(ByteBuffer.wrap(Protocol.ROUTED.encode(unmatched.routed(false))));
     }
     expiries.set(
-        outbox.now(), held.add(sequence, range.getFrom(), range.getTo() - 1, RANGES.encode(range)));
+        outbox.now(),
+        pending.add(sequence, range.getFrom(), range.getTo() - 1, RANGES.encode(range)));
   }
 
-  /** The last held range that covers an event, which was written to its topic at some time. */
-  @Nullable EventRange match(EventSequence sequence, long timestamp, long written) {
+  /**
+   * The newest pending range that covers an event.
+   *
+   * @param written the Kafka timestamp of the event's record, which shows consumer lag
+   */
+  @Nullable EventRange match(SequenceKey sequence, long timestamp, long written) {
     if (written + wait < outbox.now()) {
-      behind = outbox.now();
+      lastLaggingAt = outbox.now();
     }
     List<byte[]> keys =
-        new ArrayList<>(held.near(sequence, timestamp, timestamp, Integer.MAX_VALUE));
-    keys.sort(Comparator.comparingLong(EventIndex::order));
+        new ArrayList<>(pending.candidates(sequence, timestamp, timestamp, Integer.MAX_VALUE));
+    keys.sort(Comparator.comparingLong(IntervalIndex::insertionOrder));
     EventRange last = null;
     for (byte[] key : keys) {
       EventRange range = requireNonNull(store.get(key, RANGES));
@@ -91,16 +99,17 @@ final class EventRanges {
   }
 
   /**
-   * Drops up to a number of ranges. While events are behind, ranges wait for the whole retention.
+   * Drops up to {@code limit} expired ranges. While the events consumer lags, ranges are kept for
+   * the whole retention.
    */
-  void tick(long now, int limit) {
+  void expire(long now, int limit) {
     expiries.fire(
-        now - (behind + wait > now ? Math.max(wait, retention) : wait), limit, this::drop);
+        now - (lastLaggingAt + wait > now ? Math.max(wait, retention) : wait), limit, this::drop);
   }
 
   private void drop(byte[] key) {
     EventRange range = requireNonNull(store.get(key, RANGES));
-    held.remove(key);
+    pending.remove(key);
     if (range.getUnmatched() != null) {
       outbox.deadLetter(
           SourceRecord.of(Protocol.ROUTED.decode(Protocol.bytes(range.getUnmatched()))),

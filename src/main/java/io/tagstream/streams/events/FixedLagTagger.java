@@ -19,31 +19,32 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps each session's last events, and tags them. An event is an entry, so a long lag is cheap.
+ * Keeps a sliding window of each session's last events, and tags an event once {@code lag} more
+ * have followed it. Each event is its own store entry, so appending does not rewrite the window.
  */
-final class EventWindows {
+final class FixedLagTagger {
   private final EventStore store;
   private final EventOutbox outbox;
   private final ServedModels models;
 
-  EventWindows(EventStore store, EventOutbox outbox, ServedModels models) {
+  FixedLagTagger(EventStore store, EventOutbox outbox, ServedModels models) {
     this.store = store;
     this.outbox = outbox;
     this.models = models;
   }
 
-  void append(EventSequence sequence, EventSession session, byte[] event) {
+  void append(SequenceKey sequence, EventSession session, byte[] event) {
     store.put(EventStore.Kind.WINDOW.key(sequence, session.getReceived()), event);
     session.setReceived(session.getReceived() + 1);
   }
 
   /** Tags all but the last {@code lag} events. */
-  void tag(EventSequence sequence, EventSession session, long lag) {
+  void tag(SequenceKey sequence, EventSession session, long lag) {
     int count = (int) (session.getReceived() - lag - session.getTagged());
     if (count <= 0) {
       return;
     }
-    long start = start(session);
+    long start = windowStart(session);
     int decided = (int) (session.getTagged() - start);
     List<EventRecord> window = new ArrayList<>();
     for (long index = start; index < session.getReceived(); index++) {
@@ -68,13 +69,13 @@ final class EventWindows {
     tagged.forEach(event -> outbox.send(Topic.TAGGED_EVENTS, sequence.key(), Events.TAGGED, event));
     session.setTagged(session.getTagged() + count);
     session.setLabel(tagged.get(count - 1).getLabel());
-    delete(sequence, start, start(session));
+    delete(sequence, start, windowStart(session));
   }
 
   /** Tags what is left of a session, and frees its events. */
-  void close(EventSequence sequence, EventSession session) {
+  void close(SequenceKey sequence, EventSession session) {
     tag(sequence, session, 0);
-    delete(sequence, start(session), session.getReceived());
+    delete(sequence, windowStart(session), session.getReceived());
   }
 
   private void label(
@@ -100,7 +101,7 @@ final class EventWindows {
     } catch (Refusal refusal) {
       fail(tagged, Predictions.ERROR, refusal.reason());
     } catch (RuntimeException fault) {
-      // Predicting changes nothing, so even a fault in it is only these events'.
+      // Predicting changes no state, so an unexpected exception fails only these events.
       fail(tagged, Predictions.ERROR, "the tagger failed on this event: " + fault);
     }
   }
@@ -112,11 +113,11 @@ final class EventWindows {
     }
   }
 
-  private static long start(EventSession session) {
+  private static long windowStart(EventSession session) {
     return Math.max(0, session.getTagged() - FixedLagDecoder.CONTEXT);
   }
 
-  private void delete(EventSequence sequence, long from, long to) {
+  private void delete(SequenceKey sequence, long from, long to) {
     for (long index = from; index < to; index++) {
       store.delete(EventStore.Kind.WINDOW.key(sequence, index));
     }

@@ -8,25 +8,25 @@ import io.tagstream.io.Predictions;
 import io.tagstream.io.Records;
 import org.jspecify.annotations.Nullable;
 
-/** A remembered request, with its prediction if that has come. */
-public record Exchange(Request request, @Nullable PredictionRecord prediction) {
+/** A request read from the {@link RequestStore}, with its prediction if that has arrived. */
+public record StoredRequest(Request request, @Nullable PredictionRecord prediction) {
   /**
    * Leaves out a prediction of other tokens, which answered an earlier request with the same id.
    */
-  static Exchange of(byte[] request, byte @Nullable [] prediction) {
-    Request asked;
+  static StoredRequest decode(byte[] request, byte @Nullable [] prediction) {
+    Request decoded;
     try {
-      asked = Records.request(Records.REQUESTS.decode(request));
+      decoded = Records.request(Records.REQUESTS.decode(request));
     } catch (Refusal refusal) {
       throw refusal.at("its request was refused");
     }
     PredictionRecord reply = prediction == null ? null : Predictions.CODEC.decode(prediction);
-    boolean answers =
+    boolean matches =
         reply != null
             && (reply.getTokens() == null
-                || isOf(reply, asked)
-                || isOf(reply, asked.ofWholeText()));
-    return new Exchange(asked, answers ? reply : null);
+                || isOf(reply, decoded)
+                || isOf(reply, decoded.ofWholeText()));
+    return new StoredRequest(decoded, matches ? reply : null);
   }
 
   private static boolean isOf(PredictionRecord prediction, Request request) {
@@ -34,7 +34,7 @@ public record Exchange(Request request, @Nullable PredictionRecord prediction) {
   }
 
   /** The items that the model saw: a classifier takes a text whole. */
-  public Input input() {
+  public Input taggedInput() {
     Request whole = request.ofWholeText();
     return (prediction != null && isOf(prediction, whole) ? whole : request).input();
   }

@@ -7,6 +7,7 @@ import io.tagstream.avro.PredictionRecord;
 import io.tagstream.avro.ScoredLabels;
 import io.tagstream.data.Input;
 import io.tagstream.data.Prediction;
+import io.tagstream.data.Request;
 import io.tagstream.data.Text;
 import java.util.ArrayList;
 import java.util.List;
@@ -45,6 +46,12 @@ public final class Predictions {
     record.setMarginals(prediction.marginals());
     record.setExplanations(map(prediction.explanations(), Predictions::explanation));
     return record;
+  }
+
+  /** The input that a prediction labels. A classifier reads a request's whole text as one item. */
+  public static Input taggedInput(Request request, PredictionRecord prediction) {
+    Input wholeText = request.ofWholeText().input();
+    return wholeText.tokens().equals(prediction.getTokens()) ? wholeText : request.input();
   }
 
   private static PredictedSpan span(Input input, Prediction.Span span) {

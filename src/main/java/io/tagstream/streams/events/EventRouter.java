@@ -7,7 +7,6 @@ import io.tagstream.avro.EventRecord;
 import io.tagstream.avro.FeedbackRecord;
 import io.tagstream.avro.internal.EventHop;
 import io.tagstream.data.Example;
-import io.tagstream.data.Input;
 import io.tagstream.data.Limits;
 import io.tagstream.data.Refusal;
 import io.tagstream.io.Codec;
@@ -22,19 +21,14 @@ import io.tagstream.streams.common.TopologyContext;
 import java.nio.ByteBuffer;
 import java.util.Collections;
 import java.util.List;
-import java.util.Objects;
-import java.util.stream.Stream;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.streams.processor.api.Processor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
 
 /** Checks each event and time range, and sends it to the task that owns its sequence. */
-public final class EventRouter implements Processor<byte[], byte[], byte[], Output> {
+final class EventRouter implements Processor<byte[], byte[], byte[], Output> {
   static final Codec<EventHop> ROUTED_RECORDS = new Codec<>(EventHop::new);
-
-  /** The end of the year 9999. */
-  static final long MAX_TIME = 253_402_300_800_000L;
 
   private static final int MAX_RECORD_BYTES = 64 << 10;
 
@@ -91,7 +85,7 @@ public final class EventRouter implements Processor<byte[], byte[], byte[], Outp
         event.getId(),
         null);
     long time = requireNonNullElse(event.getTimestamp(), recordTimestamp);
-    if (time < 0 || time >= MAX_TIME) {
+    if (time < 0 || time >= Events.MAX_TIME) {
       throw new Refusal("timestamp must be epoch milliseconds from 1970 to 9999, not " + time);
     }
     event.setTimestamp(time);
@@ -113,7 +107,7 @@ public final class EventRouter implements Processor<byte[], byte[], byte[], Outp
     }
     if (feedback.getKey() != null) {
       checkSize(source);
-      checkRange(feedback);
+      Events.checkRange(feedback);
       if (topology.duration(EventTopology.RETENTION).isZero()) {
         throw new Refusal("no event is remembered, as event-retention is 0");
       }
@@ -121,31 +115,6 @@ public final class EventRouter implements Processor<byte[], byte[], byte[], Outp
       forward(
           sequence, source, recordTimestamp, true, Protocol.ROUTED.encode(source.routed(false)));
     }
-  }
-
-  public static void checkRange(FeedbackRecord feedback) {
-    if (feedback.getFrom() == null || feedback.getTo() == null || feedback.getLabel() == null) {
-      throw new Refusal("feedback with a key needs from, to and label");
-    }
-    if (Stream.of(
-                feedback.getLabels(), feedback.getSpans(), feedback.getTags(), feedback.getCovers())
-            .anyMatch(Objects::nonNull)
-        || Boolean.TRUE.equals(feedback.getAccept())
-        || Boolean.TRUE.equals(feedback.getForget())) {
-      throw new Refusal(
-          "feedback with a key takes none of labels, spans, tags, covers, accept and forget");
-    }
-    if (Math.max(0, feedback.getFrom()) >= Math.min(MAX_TIME, feedback.getTo())) {
-      throw new Refusal(
-          "the range is empty: from and to are epoch milliseconds, and to is exclusive");
-    }
-    new Example(
-        Input.ofTokens(List.of("")),
-        List.of(feedback.getLabel()),
-        null,
-        requireNonNullElse(feedback.getWeight(), 1.0),
-        null,
-        feedback.getSource());
   }
 
   private static void checkSize(SourceRecord source) {

@@ -7,6 +7,7 @@ import io.tagstream.avro.FeedbackRecord;
 import io.tagstream.avro.internal.EventRange;
 import io.tagstream.data.Refusal;
 import io.tagstream.io.Codec;
+import io.tagstream.io.Events;
 import io.tagstream.io.Records;
 import io.tagstream.streams.common.Outbox;
 import io.tagstream.streams.common.Protocol;
@@ -50,7 +51,7 @@ final class PendingRanges {
     FeedbackRecord feedback = Records.FEEDBACK.decode(source.plain());
     return new EventRange(
         Math.max(0, feedback.getFrom()),
-        Math.min(EventRouter.MAX_TIME, feedback.getTo()),
+        Math.min(Events.MAX_TIME, feedback.getTo()),
         feedback.getLabel(),
         requireNonNullElse(feedback.getWeight(), 1.0),
         feedback.getSource(),

@@ -1,12 +1,12 @@
 package io.tagstream.streams.feedback;
 
 import io.tagstream.avro.FeedbackRecord;
+import io.tagstream.io.Events;
 import io.tagstream.model.settings.Setting;
 import io.tagstream.streams.common.Output;
 import io.tagstream.streams.common.RawInput;
 import io.tagstream.streams.common.Topic;
 import io.tagstream.streams.common.TopologyContext;
-import io.tagstream.streams.events.EventRouter;
 import io.tagstream.streams.review.UncertaintySampler;
 import java.util.List;
 import java.util.Optional;
@@ -68,7 +68,7 @@ public final class FeedbackTopology {
     if (feedback.getKey() == null) {
       new Feedback(feedback).key();
     } else {
-      EventRouter.checkRange(feedback);
+      Events.checkRange(feedback);
     }
   }
 

@@ -5,8 +5,8 @@ import io.tagstream.data.ModelName;
 import io.tagstream.data.Refusal;
 import org.jspecify.annotations.Nullable;
 
-/** Identifies a request, for feedback and review. */
-public record RequestKey(String model, String id) {
+/** Identifies the request that feedback is about. */
+record RequestKey(String model, String id) {
   static RequestKey of(@Nullable String model, String id) {
     Limits.check(id.length(), Limits.ID_CHARS, "characters in an id");
     return new RequestKey(ModelName.of(model), id);

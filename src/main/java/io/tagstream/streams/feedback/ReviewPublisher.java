@@ -16,6 +16,7 @@ import io.tagstream.streams.common.Protocol;
 import io.tagstream.streams.common.Topic;
 import io.tagstream.streams.common.TopologyContext;
 import io.tagstream.streams.feedback.RequestStore.Kind;
+import io.tagstream.streams.review.ReviewRecords;
 import io.tagstream.streams.review.UncertaintySampler;
 import java.util.HashMap;
 import java.util.Map;
@@ -25,7 +26,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Picks predictions for review within one task, and publishes each together with its input. */
-public final class ReviewPublisher {
+final class ReviewPublisher {
 
   private static final Logger LOG = LoggerFactory.getLogger(ReviewPublisher.class);
   private static final Codec<ReviewSpending> SPENDING = new Codec<>(ReviewSpending::new);
@@ -77,7 +78,7 @@ public final class ReviewPublisher {
     try {
       StoredRequest stored = requests.has(Kind.PICKED, key) ? requests.request(key) : null;
       PredictionRecord prediction = stored == null ? null : stored.prediction();
-      if (stored != null && prediction != null && isWhole(prediction)) {
+      if (stored != null && prediction != null && ReviewRecords.isComplete(prediction)) {
         requests.remove(Kind.PICKED, key);
         publish(key, stored.request().input(), prediction);
       }
@@ -86,45 +87,16 @@ public final class ReviewPublisher {
     }
   }
 
-  public static ReviewRecord review(RequestKey key, Input input, PredictionRecord prediction) {
-    RequestRecord request = Records.record(input);
-    return new ReviewRecord(
-        key.id(),
-        key.model(),
-        prediction.getVersion(),
-        prediction.getConfidence(),
-        request.getText(),
-        prediction.getTokens(),
-        request.getColumns(),
-        request.getFeatures(),
-        request.getContext(),
-        prediction.getLabels(),
-        prediction.getSpans(),
-        request.getEdges(),
-        prediction.getTags());
-  }
-
   private void publish(RequestKey key, Input input, PredictionRecord prediction) {
-    byte[] value = Protocol.REVIEWS.encode(review(key, input, prediction), topology.format());
+    ReviewRecord review = ReviewRecords.of(key.model(), key.id(), input, prediction);
+    byte[] value = Protocol.REVIEWS.encode(review, topology.format());
     if (!outbox.offer(Topic.REVIEW, key.model().getBytes(UTF_8), value, new RecordHeaders())) {
       throw new Refusal("it is too large for the review topic");
     }
   }
 
-  private static boolean isWhole(PredictionRecord prediction) {
-    return prediction.getVersion() != null
-        && prediction.getConfidence() != null
-        && prediction.getTokens() != null
-        && prediction.getLabels() != null;
-  }
-
-  public static boolean isWorthALook(PredictionRecord prediction) {
-    return isWhole(prediction)
-        && (!prediction.getLabels().isEmpty() || prediction.getTags() != null);
-  }
-
   private boolean picks(String model, PredictionRecord prediction) {
-    if (!isWorthALook(prediction)) {
+    if (!ReviewRecords.isReviewable(prediction)) {
       return false;
     }
     UncertaintySampler sampler = samplers.computeIfAbsent(model, this::restoreSampler);

@@ -9,7 +9,7 @@ import io.tagstream.io.Records;
 import org.jspecify.annotations.Nullable;
 
 /** A request read from the {@link RequestStore}, with its prediction if that has arrived. */
-public record StoredRequest(Request request, @Nullable PredictionRecord prediction) {
+record StoredRequest(Request request, @Nullable PredictionRecord prediction) {
   /**
    * Leaves out a prediction of other tokens, which answered an earlier request with the same id.
    */
@@ -24,21 +24,15 @@ public record StoredRequest(Request request, @Nullable PredictionRecord predicti
     boolean matches =
         reply != null
             && (reply.getTokens() == null
-                || isOf(reply, decoded)
-                || isOf(reply, decoded.ofWholeText()));
+                || Predictions.taggedInput(decoded, reply).tokens().equals(reply.getTokens()));
     return new StoredRequest(decoded, matches ? reply : null);
   }
 
-  private static boolean isOf(PredictionRecord prediction, Request request) {
-    return request.input().tokens().equals(prediction.getTokens());
+  Input taggedInput() {
+    return prediction == null ? request.input() : Predictions.taggedInput(request, prediction);
   }
 
-  /** The items that the model saw: a classifier takes a text whole. */
-  public Input taggedInput() {
-    Request whole = request.ofWholeText();
-    return (prediction != null && isOf(prediction, whole) ? whole : request).input();
-  }
-
+  /** Whether a classifier would read the request's several tokens as one item. */
   boolean mayBeOneItem() {
     return request.ofWholeText().input().size() < request.input().size();
   }

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What to do with a user's own topic.
  *
- * @param schema that of values in Avro single-object encoding
+ * @param schema the schema of source values in Avro single-object encoding
  * @param into the field that an enriched record gains
  * @param keep the span types that are not masked
  * @param reviews whether the least certain predictions go to the review topic
@@ -25,7 +25,7 @@ public record PipelineSpec(
     Set<String> keep,
     boolean reviews) {
 
-  /** What it makes of each record. */
+  /** What the pipeline writes for each record: the setting {@code writes}. */
   public enum Writes {
     PREDICTION,
     ENRICHED,
@@ -33,11 +33,12 @@ public record PipelineSpec(
     EXAMPLES
   }
 
+  /** Whether the pipeline feeds examples to the learner, and so tags nothing. */
   public boolean isFeed() {
     return writes == Writes.EXAMPLES;
   }
 
-  /** Whether the sink holds the source's records, changed. */
+  /** Whether the sink is a modified copy of the source, and so gets its tombstones too. */
   public boolean copies() {
     return writes == Writes.ENRICHED || writes == Writes.MASKED;
   }

@@ -16,7 +16,7 @@ import org.apache.kafka.streams.kstream.Produced;
 public final class PipelineTopology {
   private PipelineTopology() {}
 
-  /** The sink takes records of up to so many bytes. */
+  /** Builds the topology for a sink whose records may have up to {@code sinkBytes}. */
   public static Topology of(
       PipelineSpec spec, int sinkBytes, TopologyContext topology, ServedModels models) {
     StreamsBuilder builder = new StreamsBuilder();

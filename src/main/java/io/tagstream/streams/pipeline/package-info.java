@@ -1,4 +1,12 @@
-/** The applications that tag a user's own topic, or make examples of it. */
+/**
+ * Tags a user's own topic, or turns it into training examples. Each pipeline is a Kafka Streams
+ * application of its own.
+ *
+ * <p>A new pipeline output is a constant of {@link
+ * io.tagstream.streams.pipeline.PipelineSpec.Writes} and a case in {@code PipelineOutput}, which
+ * does not compile without it. Add its name to the choices of {@code writes} in {@code
+ * PipelineSettings}, and an example to {@code topology/pipelines.yaml}.
+ */
 @NullMarked
 package io.tagstream.streams.pipeline;
 

@@ -53,7 +53,7 @@ public final class ServedModels {
     return replicas.get(name);
   }
 
-  public synchronized void put(String name, Replica replica) {
+  synchronized void put(String name, Replica replica) {
     replicas.put(name, replica);
     arrivals.put(name, System.currentTimeMillis());
     missing.remove(name);
@@ -131,11 +131,11 @@ public final class ServedModels {
   }
 
   /** Records that a model exists, whether or not its weights can be loaded. */
-  public void markExists(String name) {
+  void markExists(String name) {
     heldBackVersions.putIfAbsent(name, 0L);
   }
 
-  public boolean exists(String name) {
+  boolean exists(String name) {
     return heldBackVersions.containsKey(name);
   }
 

@@ -19,6 +19,7 @@ import io.tagstream.streams.common.Topic;
 import io.tagstream.streams.common.TopologyContext;
 import io.tagstream.streams.learner.LearnerAndTagger;
 import io.tagstream.streams.tagger.ServedModels;
+import io.tagstream.streams.tagger.ServedModelsFixture;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -84,7 +85,8 @@ abstract class EventCase {
   Model serve(long version, Model model) throws IOException {
     ByteArrayOutputStream base = new ByteArrayOutputStream();
     model.publish(base, true);
-    models.put("default", new Replica(new ByteArrayInputStream(base.toByteArray()), version));
+    ServedModelsFixture.serve(
+        models, "default", new Replica(new ByteArrayInputStream(base.toByteArray()), version));
     return model;
   }
 

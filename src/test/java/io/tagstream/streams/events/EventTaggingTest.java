@@ -16,6 +16,7 @@ import io.tagstream.model.Models;
 import io.tagstream.model.serving.Predictor;
 import io.tagstream.streams.common.Topic;
 import io.tagstream.streams.learner.LearnerAndTagger;
+import io.tagstream.streams.tagger.ServedModelsFixture;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -292,7 +293,7 @@ class EventTaggingTest extends EventCase {
   @Test
   void aModelThatLacksAWholeVersionIsNotSaidToBeMissing() throws IOException {
     open("event-lag=0");
-    models.markExists("default");
+    ServedModelsFixture.addUnavailable(models, "default");
 
     send("k", START, 1);
 

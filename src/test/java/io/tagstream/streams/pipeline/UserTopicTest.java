@@ -27,6 +27,7 @@ import io.tagstream.streams.learner.LearnerAndTaggerCase;
 import io.tagstream.streams.pipeline.PipelineSpec.Writes;
 import io.tagstream.streams.tagger.ModelUnavailableException;
 import io.tagstream.streams.tagger.ServedModels;
+import io.tagstream.streams.tagger.ServedModelsFixture;
 import java.io.IOException;
 import java.util.Collections;
 import java.util.List;
@@ -381,7 +382,7 @@ class UserTopicTest extends LearnerAndTaggerCase {
         CompletableFuture.runAsync(
             () -> {
               while (!done.get()) {
-                inTurn.forEach(replica -> models.put(DEFAULT, replica));
+                inTurn.forEach(replica -> ServedModelsFixture.serve(models, DEFAULT, replica));
               }
             },
             work -> new Thread(work).start());
@@ -391,7 +392,7 @@ class UserTopicTest extends LearnerAndTaggerCase {
     }
     done.set(true);
     switching.join();
-    models.put(DEFAULT, inTurn.get(0));
+    ServedModelsFixture.serve(models, DEFAULT, inTurn.get(0));
     application.pipe(Topic.REQUESTS, LearnerAndTagger.record(LINE));
 
     assertThat(application.written(Topic.PREDICTIONS))
@@ -403,7 +404,7 @@ class UserTopicTest extends LearnerAndTaggerCase {
   @Timeout(60)
   void aRecordWhoseModelLacksAVersionIsLeftUnreadWhenTheServiceStops() {
     start(Writes.PREDICTION, "lacking");
-    pipeline.models().markExists("lacking");
+    ServedModelsFixture.addUnavailable(pipeline.models(), "lacking");
     CompletableFuture.runAsync(
         pipeline.models()::stopWaiting,
         CompletableFuture.delayedExecutor(100, TimeUnit.MILLISECONDS));

@@ -1,0 +1,45 @@
+package io.tagstream.streams.review;
+
+import io.tagstream.avro.PredictionRecord;
+import io.tagstream.avro.RequestRecord;
+import io.tagstream.avro.ReviewRecord;
+import io.tagstream.data.Input;
+import io.tagstream.io.Records;
+
+/** Builds the records of the review topic. */
+public final class ReviewRecords {
+  private ReviewRecords() {}
+
+  /** Whether a prediction has every field that a review record needs. An error does not. */
+  public static boolean isComplete(PredictionRecord prediction) {
+    return prediction.getVersion() != null
+        && prediction.getConfidence() != null
+        && prediction.getTokens() != null
+        && prediction.getLabels() != null;
+  }
+
+  /** Whether a prediction is complete, and has labels or a set of tags to review. */
+  public static boolean isReviewable(PredictionRecord prediction) {
+    return isComplete(prediction)
+        && (!prediction.getLabels().isEmpty() || prediction.getTags() != null);
+  }
+
+  /** The review record for a complete prediction. */
+  public static ReviewRecord of(String model, String id, Input input, PredictionRecord prediction) {
+    RequestRecord request = Records.record(input);
+    return new ReviewRecord(
+        id,
+        model,
+        prediction.getVersion(),
+        prediction.getConfidence(),
+        request.getText(),
+        prediction.getTokens(),
+        request.getColumns(),
+        request.getFeatures(),
+        request.getContext(),
+        prediction.getLabels(),
+        prediction.getSpans(),
+        request.getEdges(),
+        prediction.getTags());
+  }
+}

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** One item of a sequence that arrives piece by piece. */
+/** One item of a sequence that arrives one item at a time. */
 public record Item(@Nullable String token, @Nullable Map<String, Double> features) {
   public Item {
     if (token == null && features == null) {

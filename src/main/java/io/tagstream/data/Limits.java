@@ -14,7 +14,7 @@ public final class Limits {
   public static final int ID_CHARS = 1_000;
   public static final int HEADERS = 1_000;
   public static final int NESTING = 64;
-  public static final int SEARCHED_CHARS = 100_000_000;
+  static final int SEARCHED_CHARS = 100_000_000;
 
   /** A template, a word list or a configuration file. */
   public static final int SETTING_BYTES = 64 << 20;

@@ -2,7 +2,7 @@ package io.tagstream.data;
 
 /** Finds a part in a text in linear time, which {@code String.indexOf} does not promise. */
 final class SubstringSearch {
-  /** Up to this length, the worst case of the plain search is no matter. */
+  /** Up to this length, the plain search's worst case is fast enough. */
   private static final int SHORT = 16;
 
   private SubstringSearch() {}

@@ -51,7 +51,7 @@ public final class Text {
   }
 
   /** Whether the tokens are the tokeniser's, and not the user's own. */
-  public boolean isTokenised() {
+  boolean isTokenised() {
     return tokenised;
   }
 

@@ -6,7 +6,7 @@ import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A labelled stretch of raw text as a user gives it: by offsets, by its own text, or both. */
+/** A labelled span of raw text as a user gives it: by offsets, by its own text, or both. */
 public record TextSpan(
     @Nullable Integer start, @Nullable Integer end, String label, @Nullable String text) {
 

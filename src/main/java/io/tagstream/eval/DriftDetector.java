@@ -21,7 +21,7 @@ public final class DriftDetector {
   private static final int WINDOW = 500;
   private static final int RECENT = 10;
 
-  /** Keeps a few mistakes in a stream that had none from being a drift. */
+  /** A floor on the deviation, so that a few mistakes in an error-free stream raise no alarm. */
   private static final double LEAST_DEVIATION = 0.05;
 
   // In standard deviations: the CUSUM's slack, the most that one example counts, and the alarm's

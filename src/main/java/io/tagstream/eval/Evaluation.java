@@ -145,19 +145,19 @@ public final class Evaluation {
     return Counts.ratio(correctItems, items);
   }
 
-  public boolean countsTags() {
+  boolean countsTags() {
     return tagged;
   }
 
   /** The share of wrong choices for or against a tag, among all tags given or predicted. */
-  public double hammingLoss() {
+  double hammingLoss() {
     Counts total = total();
     return Counts.ratio(
         total.gold() + total.found() - 2 * total.correct(),
         wholeSets * byLabel.size() + coveredTags);
   }
 
-  public boolean countsSpans() {
+  boolean countsSpans() {
     return !tagged && SpanLabel.markSpans(byLabel.keySet());
   }
 

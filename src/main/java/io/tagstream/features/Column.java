@@ -64,8 +64,8 @@ interface Column {
     }
   }
 
-  /** Where an item stands. */
-  enum Place implements Column {
+  /** Columns about an item's position. */
+  enum Position implements Column {
     /** Whether raw text had a space before it. */
     SPACING,
     /** How many items come before it, up to a few. */

@@ -24,9 +24,9 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** The features used without a CRF++ template: a basic window of words, or the rich set. */
 final class DefaultFeatures implements FeatureSet {
-  private static final Column SPACING = Column.Place.SPACING;
+  private static final Column SPACING = Column.Position.SPACING;
 
-  /** In a longer sequence each word would count for next to nothing, and still cost a full row. */
+  /** In a longer sequence each word's value would be negligible, and still cost a full row. */
   private static final int MAX_NEARBY = 500;
 
   private static final long NEARBY = Hashing.of("nearby");
@@ -71,10 +71,10 @@ final class DefaultFeatures implements FeatureSet {
   /**
    * Position in the sequence, for items without tokens. A window of words already shows the ends.
    */
-  private static final List<FeatureTemplate> PLACE =
+  private static final List<FeatureTemplate> POSITION =
       List.of(
-          FeatureTemplate.of(Column.Place.FROM_START, 0),
-          FeatureTemplate.of(Column.Place.TO_END, 0));
+          FeatureTemplate.of(Column.Position.FROM_START, 0),
+          FeatureTemplate.of(Column.Position.TO_END, 0));
 
   private final boolean rich;
   private final Map<Column, List<FeatureTemplate>> columnTemplates = new ConcurrentHashMap<>();
@@ -119,7 +119,7 @@ final class DefaultFeatures implements FeatureSet {
   private void addSequence(Features features, TokenColumns columns) {
     Input input = columns.input();
     if (input.tokens().isEmpty()) {
-      features.add(rich ? PLACE : List.of(), columns);
+      features.add(rich ? POSITION : List.of(), columns);
       return;
     }
     for (int column = 1; column <= input.columns().size(); column++) {

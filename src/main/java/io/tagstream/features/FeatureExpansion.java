@@ -1,6 +1,6 @@
 package io.tagstream.features;
 
-/** Makes further features out of those that an input has. */
+/** Derives further features from those that an input already has. */
 public interface FeatureExpansion {
   /** What it adds for given features must never change once models store it. */
   void addTo(Features features);

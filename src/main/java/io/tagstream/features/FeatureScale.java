@@ -38,7 +38,7 @@ final class FeatureScale {
   /** Whether the sample is large enough to be robust to one outlier. */
   private boolean robust;
 
-  /** Takes note of a value, and tells whether that changed the scale. */
+  /** Adds a value to the sample, and returns whether that changed the scale. */
   boolean observe(long key, double value) {
     long slot = seen < SAMPLE ? seen : Hashing.draw(key, seen, seen + 1);
     double jump = Math.abs(value - previous);
@@ -76,9 +76,9 @@ final class FeatureScale {
     centre = low / 2 + high / 2;
     spread = high / 2 - low / 2;
     robust = sorted.length > 2;
-    // A slowly drifting value correlates with the labels by chance for long stretches, so its
-    // centred feature gets a small amplitude. That does not go for a range so narrow that the
-    // uncentred feature shows nothing.
+    // A slowly drifting value correlates with the labels by chance for long periods, so its centred
+    // feature gets a small amplitude. The exception is a range so narrow that the uncentred feature
+    // carries no signal.
     double width = spread / Math.abs(centre);
     double volatility = usualJump / spread;
     double strength = Math.max(volatility * volatility, VERY_NARROW / width);

@@ -45,12 +45,12 @@ record FeatureTemplate(String name, long seed, List<Cell> cells, boolean isTrans
     }
     for (int i = 0; i < cells.size(); i++) {
       Cell cell = cells.get(i);
-      int reach = Math.max(TokenColumns.MARGIN, Math.abs(cell.offset));
-      long[] column = columns.hashes(cell.column, reach);
+      int padding = Math.max(TokenColumns.PADDING, Math.abs(cell.offset));
+      long[] column = columns.hashes(cell.column, padding);
       if (i == 0) {
-        start(keys, at, column, reach + cell.offset, count);
+        start(keys, at, column, padding + cell.offset, count);
       } else {
-        combine(keys, at, column, reach + cell.offset, count);
+        combine(keys, at, column, padding + cell.offset, count);
       }
     }
   }

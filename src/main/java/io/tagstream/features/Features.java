@@ -82,7 +82,7 @@ public final class Features {
     return grid;
   }
 
-  /** Room for the row of each of the grid's keys, for whoever looks them up. */
+  /** A reusable buffer for looking up the row of each of the grid's keys. */
   public RowGather gather() {
     return gather;
   }
@@ -164,7 +164,7 @@ public final class Features {
     return names != null;
   }
 
-  /** The factor that gives some features, together with a bias, a length of 1. */
+  /** The factor that gives some features, together with a bias, an L2 norm of 1. */
   float normaliser(int[] chosen) {
     double squares = 1;
     for (int feature : chosen) {

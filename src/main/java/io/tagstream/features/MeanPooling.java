@@ -5,8 +5,8 @@ import java.util.Map;
 
 /** Pools the features of all items into one, for predictions about the whole input. */
 final class MeanPooling {
-  /** The length of its vector, which sets how far one step moves a score. */
-  private static final float LENGTH = 3;
+  /** The L2 norm of the pooled vector, which sets how far one step moves a score. */
+  private static final float NORM = 3;
 
   private MeanPooling() {}
 
@@ -58,6 +58,6 @@ final class MeanPooling {
     for (int feature = 0; feature < features.count(); feature++) {
       squares += features.value(feature) * features.value(feature);
     }
-    features.scale((float) Math.min(1, LENGTH / Math.sqrt(squares)));
+    features.scale((float) Math.min(1, NORM / Math.sqrt(squares)));
   }
 }

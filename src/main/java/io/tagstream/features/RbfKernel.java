@@ -10,8 +10,8 @@ import java.util.Random;
  * random projections of an item. The kernel is {@code exp(-gamma * |x - y|^2 / v)}, where {@code v}
  * is the summed variance of the item's features.
  *
- * <p>No projection is stored. A feature's coefficients are a stretch of one table of normal
- * numbers, from a place that its key and the seed choose.
+ * <p>No projection is stored. A feature's coefficients are a slice of one table of normal numbers,
+ * at an offset that its key and the seed choose.
  */
 public record RbfKernel(float gamma, int dimensions, long seed, FeatureScales scales)
     implements FeatureExpansion {
@@ -19,15 +19,15 @@ public record RbfKernel(float gamma, int dimensions, long seed, FeatureScales sc
   public static final int MAX_DIMENSIONS = 1 << 18;
 
   private static final long SEED = Hashing.of("rbf");
-  private static final int PLACES = 1 << 18;
+  private static final int OFFSETS = 1 << 18;
   private static final int ANGLES = 1 << 12;
 
   /** The norm of an item's random features; its numeric features are scaled to a norm of 1. */
-  private static final float LENGTH = 2;
+  private static final float NORM = 2;
 
   /** Made when the first such kernel is used. */
   private static final class Tables {
-    static final float[] NORMAL = new float[PLACES + MAX_DIMENSIONS / 2];
+    static final float[] NORMAL = new float[OFFSETS + MAX_DIMENSIONS / 2];
     static final float[] COSINE = new float[ANGLES];
 
     static {
@@ -51,7 +51,7 @@ public record RbfKernel(float gamma, int dimensions, long seed, FeatureScales sc
         Limits.FEATURES,
         "features in one sequence, with the kernel's dimensions");
     int[][] coordinates = features.coordinatesByItem();
-    float value = LENGTH / (float) Math.sqrt(projections);
+    float value = NORM / (float) Math.sqrt(projections);
     for (int item = 0; item < coordinates.length; item++) {
       float[] angles = project(features, coordinates[item], projections);
       for (int i = 0; i < projections; i++) {
@@ -78,9 +78,9 @@ public record RbfKernel(float gamma, int dimensions, long seed, FeatureScales sc
     float[] angles = new float[VectorMath.pad(projections)];
     for (int feature : coordinates) {
       if (features.value(feature) != 0) {
-        int place = (int) Hashing.draw(seed, features.key(feature), PLACES);
+        int offset = (int) Hashing.draw(seed, features.key(feature), OFFSETS);
         VectorMath.add(
-            angles, 0, Tables.NORMAL, place, unit * features.value(feature), projections);
+            angles, 0, Tables.NORMAL, offset, unit * features.value(feature), projections);
       }
     }
     return angles;

@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /** An input seen as columns of hashes, each computed at most once. */
 final class TokenColumns {
-  /** How far beyond each end a column is kept ready. */
-  static final int MARGIN = 4;
+  /** How many cells of padding a cached column has at each end. */
+  static final int PADDING = 4;
 
   private static final long BEYOND = Hashing.of("beyond");
 
@@ -46,27 +46,30 @@ final class TokenColumns {
   }
 
   long hash(Column column, int item) {
-    return hashes(column, MARGIN)[MARGIN + item];
+    return hashes(column, PADDING)[PADDING + item];
   }
 
-  /** A column's hashes, between those of {@code reach} cells off each end; at least the margin. */
-  long[] hashes(Column column, int reach) {
+  /**
+   * A column's hashes, with {@code padding} cells at each end. That must be at least {@link
+   * #PADDING}.
+   */
+  long[] hashes(Column column, int padding) {
     int index = 0;
     while (index < known && columns[index] != column) {
       index++;
     }
     long[] found = index < known ? hashes[index] : compute(column);
-    if (reach == MARGIN) {
+    if (padding == PADDING) {
       return found;
     }
-    long[] wider = withMargins(reach);
-    System.arraycopy(found, MARGIN, wider, reach, size);
+    long[] wider = withPadding(padding);
+    System.arraycopy(found, PADDING, wider, padding, size);
     return wider;
   }
 
   private long[] compute(Column column) {
-    long[] computed = withMargins(MARGIN);
-    column.hash(this, computed, MARGIN);
+    long[] computed = withPadding(PADDING);
+    column.hash(this, computed, PADDING);
     if (known == columns.length) {
       columns = Arrays.copyOf(columns, 2 * known);
       hashes = Arrays.copyOf(hashes, 2 * known);
@@ -76,11 +79,11 @@ final class TokenColumns {
     return computed;
   }
 
-  private long[] withMargins(int reach) {
-    long[] column = new long[size + 2 * reach];
-    for (int distance = 1; distance <= reach; distance++) {
-      column[reach - distance] = Hashing.mix(BEYOND, -distance);
-      column[reach + size - 1 + distance] = Hashing.mix(BEYOND, distance);
+  private long[] withPadding(int padding) {
+    long[] column = new long[size + 2 * padding];
+    for (int distance = 1; distance <= padding; distance++) {
+      column[padding - distance] = Hashing.mix(BEYOND, -distance);
+      column[padding + size - 1 + distance] = Hashing.mix(BEYOND, distance);
     }
     return column;
   }

@@ -18,7 +18,7 @@ public final class Links {
   private final int[] ranks;
 
   /** The arc by which the search reached each item; -1 at a root. */
-  private final int[] arrivals;
+  private final int[] parentArcs;
 
   private boolean forest = true;
 
@@ -39,7 +39,7 @@ public final class Links {
     }
     order = new int[items];
     ranks = new int[items];
-    arrivals = new int[items];
+    parentArcs = new int[items];
     search();
   }
 
@@ -73,7 +73,7 @@ public final class Links {
   private void reach(int item, int arc, int rank) {
     order[rank] = item;
     ranks[item] = rank;
-    arrivals[item] = arc;
+    parentArcs[item] = arc;
   }
 
   public int count() {
@@ -112,7 +112,7 @@ public final class Links {
 
   /** Whether the arc's link is in the forest that the search found. */
   public boolean spans(int arc) {
-    return arrivals[target(arc)] == arc || arrivals[source(arc)] == (arc ^ 1);
+    return parentArcs[target(arc)] == arc || parentArcs[source(arc)] == (arc ^ 1);
   }
 
   public boolean isForest() {

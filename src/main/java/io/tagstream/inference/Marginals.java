@@ -4,7 +4,7 @@ import io.tagstream.math.SparseAccumulator;
 import io.tagstream.math.VectorMath;
 import java.util.function.IntFunction;
 
-/** What follows from the probabilities of single labels and linked pairs. */
+/** A posterior that is given by the marginals of single labels and of linked pairs. */
 public abstract class Marginals implements Posterior {
   private final PairwiseLabellings lattice;
 
@@ -62,7 +62,7 @@ public abstract class Marginals implements Posterior {
     for (int at = 0; at < lattice.size * lattice.stride; at += lattice.stride) {
       for (int label = 0; label < lattice.labels; label++) {
         if (utilities[at + label] > Float.NEGATIVE_INFINITY) {
-          // A hidden state is as right as its label.
+          // A hidden state's utility is the marginal of its label.
           utilities[at + label] =
               VectorMath.sum(marginals, at + label - label % lattice.hidden, lattice.hidden);
         }

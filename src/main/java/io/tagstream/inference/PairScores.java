@@ -65,7 +65,7 @@ public final class PairScores {
       return;
     }
     VectorMath.maxPlus(prefixes, at, prefixes, at - stride, scores, labels);
-    // Threads may lose a count, which only delays the pruning.
+    // Unsynchronised: a lost increment only delays the pruning.
     if (labels > PRUNING_MIN_LABELS && ++steps >= PRUNING_AFTER_STEPS) {
       pruned = new PrunedViterbiStep(scores, labels);
     }

@@ -10,59 +10,64 @@ import java.util.stream.IntStream;
  * skipped if its best step falls short of some other label's worst.
  */
 final class PrunedViterbiStep {
-  private static final int FEW = 4;
+  private static final int MAX_SPARSE_PREDECESSORS = 4;
 
   private final float[] scores;
   private final int labels;
   private final int stride;
-  private final float[] worst;
-  private final float[] best;
+  private final float[] minOutgoing;
+  private final float[] maxOutgoing;
 
-  /** The possible steps into labels that have few, each as its previous label and its label. */
-  private final int[] rareSteps;
+  /**
+   * The allowed transitions into labels with few predecessors, as pairs of previous label and
+   * label.
+   */
+  private final int[] sparseTransitions;
 
   PrunedViterbiStep(float[] scores, int labels) {
     this.scores = scores;
     this.labels = labels;
     this.stride = VectorMath.pad(labels);
-    worst = new float[stride];
-    best = new float[stride];
-    Arrays.fill(worst, Float.MAX_VALUE);
-    Arrays.fill(best, Float.NEGATIVE_INFINITY);
-    IntStream.Builder rare = IntStream.builder();
+    minOutgoing = new float[stride];
+    maxOutgoing = new float[stride];
+    Arrays.fill(minOutgoing, Float.MAX_VALUE);
+    Arrays.fill(maxOutgoing, Float.NEGATIVE_INFINITY);
+    IntStream.Builder sparse = IntStream.builder();
     for (int label = 0; label < labels; label++) {
       int into = label;
       int[] possible =
           IntStream.range(0, labels)
               .filter(previous -> scores[previous * stride + into] > Float.NEGATIVE_INFINITY)
               .toArray();
-      for (int i = 0; possible.length <= FEW && i < possible.length; i++) {
-        rare.add(possible[i]).add(label);
+      for (int i = 0; possible.length <= MAX_SPARSE_PREDECESSORS && i < possible.length; i++) {
+        sparse.add(possible[i]).add(label);
       }
-      for (int previous = 0; possible.length > FEW && previous < labels; previous++) {
-        worst[previous] = Math.min(worst[previous], scores[previous * stride + label]);
-        best[previous] = Math.max(best[previous], scores[previous * stride + label]);
+      for (int previous = 0;
+          possible.length > MAX_SPARSE_PREDECESSORS && previous < labels;
+          previous++) {
+        minOutgoing[previous] = Math.min(minOutgoing[previous], scores[previous * stride + label]);
+        maxOutgoing[previous] = Math.max(maxOutgoing[previous], scores[previous * stride + label]);
       }
     }
-    rareSteps = rare.build().toArray();
+    sparseTransitions = sparse.build().toArray();
   }
 
   /** Fills the row {@code at} with the best score of reaching each label from the row before. */
   void step(float[] prefixes, int at) {
     int before = at - stride;
-    System.arraycopy(worst, 0, prefixes, at, stride);
+    System.arraycopy(minOutgoing, 0, prefixes, at, stride);
     VectorMath.add(prefixes, at, prefixes, before, 1, labels);
-    float assured = VectorMath.max(prefixes, at, labels);
+    float lowerBound = VectorMath.max(prefixes, at, labels);
     Arrays.fill(prefixes, at, at + stride, Float.NEGATIVE_INFINITY);
     for (int previous = 0; previous < labels; previous++) {
-      if (prefixes[before + previous] + best[previous] >= assured) {
+      if (prefixes[before + previous] + maxOutgoing[previous] >= lowerBound) {
         VectorMath.maxInto(
             prefixes, at, scores, previous * stride, prefixes[before + previous], labels);
       }
     }
-    for (int i = 0; i < rareSteps.length; i += 2) {
-      int previous = rareSteps[i];
-      int label = rareSteps[i + 1];
+    for (int i = 0; i < sparseTransitions.length; i += 2) {
+      int previous = sparseTransitions[i];
+      int label = sparseTransitions[i + 1];
       prefixes[at + label] =
           Math.max(
               prefixes[at + label],

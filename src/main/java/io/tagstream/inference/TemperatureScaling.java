@@ -10,7 +10,7 @@ import org.apache.avro.io.Encoder;
  * online, to the log loss on examples that the model has not learned yet.
  */
 public final class TemperatureScaling {
-  private static final float PROBE = 1.1f;
+  private static final float FINITE_DIFFERENCE = 1.1f;
   private static final double MIN_RATE = 0.015;
   private static final double WINDOW = 200;
   private static final double MAX_LOG_FACTOR = 12;
@@ -27,8 +27,8 @@ public final class TemperatureScaling {
   public void update(Labellings scores, ToDoubleFunction<Labellings> logLoss) {
     float factor = inverseTemperature();
     double slope =
-        logLoss.applyAsDouble(scores.times(factor * PROBE))
-            - logLoss.applyAsDouble(scores.times(factor / PROBE));
+        logLoss.applyAsDouble(scores.times(factor * FINITE_DIFFERENCE))
+            - logLoss.applyAsDouble(scores.times(factor / FINITE_DIFFERENCE));
     if (Double.isFinite(slope) && (Math.abs(slope) > 1e-4 || meanSquare > 0)) {
       updates++;
       meanSquare += (slope * slope - meanSquare) / Math.min(updates, WINDOW);

@@ -21,7 +21,7 @@ import org.apache.avro.io.Encoder;
 import org.apache.avro.util.Utf8;
 import org.jspecify.annotations.Nullable;
 
-/** An Avro value of somebody else's schema. */
+/** An Avro value of a user's own schema. */
 final class AvroDatum {
   /** The fast reader would build the Java classes that a schema names. */
   private static final GenericData DATA = new GenericData().setFastReaderEnabled(false);

@@ -145,7 +145,10 @@ public final class DocumentCodec {
     }
   }
 
-  /** For schemas that others have already accepted. */
+  /**
+   * A parser without validation, for schemas that a registry or the configuration has already
+   * accepted.
+   */
   public static Schema.Parser lenientParser() {
     return new Schema.Parser(NameValidator.NO_VALIDATION).setValidateDefaults(false);
   }

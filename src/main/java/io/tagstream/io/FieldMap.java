@@ -102,10 +102,10 @@ public record FieldMap(SortedMap<String, String> paths) {
     return node.isValueNode() ? TextNode.valueOf(node.asText()) : node;
   }
 
-  private ArrayNode spans(JsonNode theirs) {
-    ArrayNode ours = DocumentCodec.object().arrayNode();
-    for (JsonNode span : theirs) {
-      ObjectNode mapped = ours.addObject();
+  private ArrayNode spans(JsonNode sourceSpans) {
+    ArrayNode mappedSpans = DocumentCodec.object().arrayNode();
+    for (JsonNode span : sourceSpans) {
+      ObjectNode mapped = mappedSpans.addObject();
       for (String field : OF_SPANS) {
         JsonNode found = Document.at(span, paths.getOrDefault(SPANS + field, field));
         if (!found.isMissingNode()) {
@@ -113,6 +113,6 @@ public record FieldMap(SortedMap<String, String> paths) {
         }
       }
     }
-    return ours;
+    return mappedSpans;
   }
 }

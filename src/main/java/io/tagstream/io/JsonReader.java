@@ -111,7 +111,7 @@ final class JsonReader {
     expect(parser.isExpectedStartArrayToken(), "a list");
     List<@Nullable Object> list = new ArrayList<>();
     while (parser.nextToken() != JsonToken.END_ARRAY) {
-      // No list of a valid record is longer; counting on is cheaper than holding it.
+      // No list of a valid record is longer, so the rest is only counted, for the error message.
       if (list.size() == Limits.ITEMS) {
         Limits.check(list.size() + skipRestOfList(), Limits.ITEMS, "items in " + path());
       }

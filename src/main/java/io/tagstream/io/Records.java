@@ -20,7 +20,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Between the records on the wire and the checked values that models work on. */
+/** Converts between the records on the wire and the validated values that models work on. */
 public final class Records {
   public static final Codec<ExampleRecord> EXAMPLES = new Codec<>(ExampleRecord::new);
   public static final Codec<RequestRecord> REQUESTS = new Codec<>(RequestRecord::new);

@@ -17,7 +17,7 @@ public interface Gradient {
     void accept(long key, float factor, SparseVector deltas);
   }
 
-  /** Hands over the direction times a factor. */
+  /** Passes each row of the direction, times a factor, to the sink. */
   void forEach(float factor, Sink sink);
 
   default double squaredLength() {

@@ -74,7 +74,10 @@ public final class Target {
         new BitSet(0));
   }
 
-  /** One tag for a chain that keeps its label: the first item has it, so a mistake is paid once. */
+  /**
+   * One tag for a chain that keeps its label. Only the first item has it, so a mistake is counted
+   * once.
+   */
   public static Target ofSequence(Example example, Labels known, int hidden, float[][] costs) {
     int[] labels = new int[example.input().size()];
     Arrays.fill(labels, -1);

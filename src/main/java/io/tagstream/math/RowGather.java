@@ -44,7 +44,7 @@ public final class RowGather {
     return Float.floatToRawIntBits(row(position)[0]) == denseHeader;
   }
 
-  /** Lets go of the table. */
+  /** Drops the reference to the table, so that it can be garbage collected. */
   public void release() {
     table = NO_TABLE;
   }

@@ -4,26 +4,26 @@ import java.util.Arrays;
 
 /** Work arrays for one learn or predict call at a time, reused so that they stay in cache. */
 public final class Scratch {
-  private static final int MAX_KEPT_FLOATS = 1 << 18;
+  private static final int MAX_POOLED_FLOATS = 1 << 18;
 
-  private final float[][] kept = new float[32][0];
+  private final float[][] pool = new float[32][0];
   private int used;
 
-  /** Takes back every array handed out. */
+  /** Makes every array available for reuse. */
   public Scratch reset() {
     used = 0;
     return this;
   }
 
-  /** An array of at least this length, holding anything. */
+  /** An array of at least this length, with undefined contents. */
   public float[] floats(int length) {
-    if (length > MAX_KEPT_FLOATS || used == kept.length) {
+    if (length > MAX_POOLED_FLOATS || used == pool.length) {
       return new float[length];
     }
-    if (kept[used].length < length) {
-      kept[used] = new float[length + length / 2];
+    if (pool[used].length < length) {
+      pool[used] = new float[length + length / 2];
     }
-    return kept[used++];
+    return pool[used++];
   }
 
   /** An array that starts with this many zeros. */
@@ -33,7 +33,7 @@ public final class Scratch {
     return floats;
   }
 
-  /** An array that starts like the given one. */
+  /** An array that starts with a copy of the given values. */
   public float[] copy(float[] values, int length) {
     float[] floats = floats(length);
     System.arraycopy(values, 0, floats, 0, length);

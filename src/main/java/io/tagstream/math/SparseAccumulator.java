@@ -5,20 +5,20 @@ import java.util.Arrays;
 /** Sums amounts by label, in time proportional to the labels that are used. */
 public final class SparseAccumulator {
   private final float[] sums;
-  private final boolean[] listed;
-  private final int[] named;
+  private final boolean[] isActive;
+  private final int[] activeLabels;
   private int count;
 
   public SparseAccumulator(int labels) {
     sums = new float[labels];
-    listed = new boolean[labels];
-    named = new int[labels];
+    isActive = new boolean[labels];
+    activeLabels = new int[labels];
   }
 
   public void add(int label, float amount) {
-    if (!listed[label]) {
-      listed[label] = true;
-      named[count++] = label;
+    if (!isActive[label]) {
+      isActive[label] = true;
+      activeLabels[count++] = label;
     }
     sums[label] += amount;
   }
@@ -36,23 +36,25 @@ public final class SparseAccumulator {
   /** Empties the accumulator, and returns its non-zero sums unless none exceeds the tolerance. */
   public SparseVector drain(float tolerance) {
     int kept = 0;
-    boolean matters = false;
+    boolean exceedsTolerance = false;
     for (int i = 0; i < count; i++) {
-      int label = named[i];
-      listed[label] = false;
-      matters |= Math.abs(sums[label]) > tolerance;
+      int label = activeLabels[i];
+      isActive[label] = false;
+      exceedsTolerance |= Math.abs(sums[label]) > tolerance;
       if (sums[label] != 0) {
-        named[kept++] = label;
+        activeLabels[kept++] = label;
       }
     }
     count = 0;
     SparseVector deltas =
-        matters ? new SparseVector(Arrays.copyOf(named, kept), new float[kept]) : SparseVector.NONE;
+        exceedsTolerance
+            ? new SparseVector(Arrays.copyOf(activeLabels, kept), new float[kept])
+            : SparseVector.NONE;
     for (int i = 0; i < kept; i++) {
-      if (matters) {
-        deltas.amounts()[i] = sums[named[i]];
+      if (exceedsTolerance) {
+        deltas.amounts()[i] = sums[activeLabels[i]];
       }
-      sums[named[i]] = 0;
+      sums[activeLabels[i]] = 0;
     }
     return deltas;
   }

@@ -96,7 +96,8 @@ final class VectorArithmetic implements Arithmetic {
     for (; i < gather.end && gather.isDense(i); i += gather.step) {
       float[] row = gather.row(i);
       FloatVector decay = FloatVector.broadcast(SPECIES, gather.decays[i]);
-      // A row without decay may end early; its own start then stands in, times zero.
+      // A row without decay may have no second plane, so its first is read instead and multiplied
+      // by zero.
       int other = start + (gather.plane & -Float.floatToRawIntBits(gather.decays[i]) >> 31);
       first =
           first.add(fromArray(SPECIES, row, start).sub(fromArray(SPECIES, row, other).mul(decay)));

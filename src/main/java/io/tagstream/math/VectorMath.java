@@ -9,7 +9,7 @@ public final class VectorMath {
   public static final int BLOCK = 16;
 
   /** {@link #exp} gives zero below this, which keeps slow subnormal numbers rare. */
-  public static final float EXP_FLOOR = -60f;
+  static final float EXP_FLOOR = -60f;
 
   private static final double NEGLIGIBLE_EXPONENT = -40;
   private static final int SQRT_HALF_BITS = 0x3F3504F3;

@@ -39,8 +39,8 @@ public record ModelState<W>(
   public static final Envelope PUBLISHED =
       new Envelope("published version", "tagstream weights\n", 1);
 
-  // What a model's features mean. A release that tokenises or hashes differently needs a new
-  // version, and must keep the old behaviour for old models.
+  // A release that tokenises or hashes differently needs a new version here. Only this version is
+  // read today, so that release must keep its behaviour for the models that store it.
   private static final int TOKENISER_VERSION = 1;
   private static final int FEATURES_VERSION = 1;
 

@@ -49,7 +49,7 @@ public record Structure(
     return new Structure(taskType, labels, hidden, constraints.unconstrained(), pairs, inference);
   }
 
-  /** What a labelling says: its tags, or a label for each item. */
+  /** A labelling's tags, or its label for each item. */
   public List<String> names(int[] path) {
     return switch (taskType) {
       case TAG_SETS ->

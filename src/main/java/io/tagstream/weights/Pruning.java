@@ -17,14 +17,14 @@ final class Pruning {
         row -> ranked.add((long) rank(row) << Integer.SIZE | Row.bytesAtMost(row, rows.stride())));
     long[] sorted = ranked.build().sorted().toArray();
     int last = sorted.length - 1;
-    for (long room = bytes; last >= 0 && room >= (int) sorted[last]; last--) {
-      room -= (int) sorted[last];
+    for (long bytesLeft = bytes; last >= 0 && bytesLeft >= (int) sorted[last]; last--) {
+      bytesLeft -= (int) sorted[last];
     }
-    long cut = last < 0 ? -1 : sorted[last] >> Integer.SIZE;
+    long threshold = last < 0 ? -1 : sorted[last] >> Integer.SIZE;
     RowMap kept = new RowMap(sorted.length - 1 - last, rows.stride());
     rows.forEach(
         row -> {
-          if (rank(row) > cut) {
+          if (rank(row) > threshold) {
             kept.put(row);
           }
         });

@@ -131,7 +131,7 @@ final class RowMap {
   }
 
   void putAll(RowMap others) {
-    // Keys come in slot order, and would pile up in a table that is too small for them.
+    // Keys come in slot order, and would cluster in a table that is too small for them.
     reserve(others.size);
     others.forEach(this::put);
   }

@@ -4,7 +4,7 @@ import io.tagstream.features.Features;
 import io.tagstream.math.RowGather;
 import io.tagstream.math.VectorMath;
 
-/** A table's rows read as weights: averaged as of a step, or with no averaging as they stand. */
+/** A table's rows read as weights: averaged as of a step, or unaveraged. */
 record RowWeights(RowMap rows, Averaging averaging, long steps) implements StoredWeights {
   @Override
   public void addRow(long key, float value, float[] scores, int at) {

@@ -44,7 +44,7 @@ class DriftDetectorTest {
   }
 
   @Test
-  void aFallIsToldSoonAndOnceWithBothScores() throws IOException {
+  void aFallRaisesOneEarlyAlarmWithBothScores() throws IOException {
     feed(1000, 0.95);
     List<DriftDetector.Alarm> alarms = feed(20, 0.6);
 
@@ -55,7 +55,7 @@ class DriftDetectorTest {
   }
 
   @Test
-  void anOverrulingIsAlwaysTold() throws IOException {
+  void aLabelShiftAlwaysRaisesAnAlarm() throws IOException {
     feed(200, 1);
 
     assertThat(drift.observe(TEN, List.of(), "why"))

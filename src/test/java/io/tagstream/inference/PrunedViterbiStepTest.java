@@ -12,7 +12,7 @@ class PrunedViterbiStepTest {
 
   @ParameterizedTest
   @CsvSource({"40, 0", "40, 0.3", "73, 0.9", "35, 0.99"})
-  void aStepWithShortcutsEqualsTheFullOne(int labels, double forbiddenShare) {
+  void aPrunedStepEqualsTheFullOne(int labels, double forbiddenShare) {
     Random random = new Random(labels);
     int stride = VectorMath.pad(labels);
     for (int round = 0; round < 200; round++) {

@@ -219,9 +219,9 @@ class EveryLearnerTest {
 
   @ParameterizedTest
   @MethodSource("learners")
-  void theWildestValuesThatAreAllowedLeaveItFinite(String learner) {
+  void theMostExtremeValuesThatAreAllowedLeaveItFinite(String learner) {
     Model model = trained(learner + " scaling=none", EXAMPLES.subList(0, 20));
-    Input wild =
+    Input extreme =
         Input.of(
             "to Oslo",
             null,
@@ -229,9 +229,9 @@ class EveryLearnerTest {
             List.of(Map.of("pitch", Double.MAX_VALUE), Map.of("pitch", Double.MIN_VALUE)),
             null);
     for (String labels : List.of("O B-city", "B-city O", "B-city I-city")) {
-      model.learn(new Example(wild, words(labels), null, Limits.WEIGHT));
+      model.learn(new Example(extreme, words(labels), null, Limits.WEIGHT));
     }
-    for (Input input : List.of(wild, PROBE)) {
+    for (Input input : List.of(extreme, PROBE)) {
       Prediction prediction = model.predictor().predict(detailed(input));
       assertThat(prediction.score()).isFinite();
       assertThat(prediction.marginals())

@@ -68,15 +68,15 @@ class ScalingTest {
 
   @ParameterizedTest
   @CsvSource({"0, 1e300", "0, -1e300", "0, 1e-300", "1, 1e12", "300, -1e12", "600, 1e300"})
-  void oneWildValueRuinsNothing(int place, double wild) {
+  void oneOutlierRuinsNothing(int place, double outlier) {
     List<Example> examples = new ArrayList<>(rooms(1, 600, light -> light));
-    examples.add(place, room(Map.of("light", wild), false));
+    examples.add(place, room(Map.of("light", outlier), false));
     assertAccurate(trained("", examples), light -> light);
   }
 
   @ParameterizedTest
   @ValueSource(doubles = {1e12, -1e12, 1e-12})
-  void oneWildValueDoesNotRescaleAFlag(double wild) {
+  void oneOutlierDoesNotRescaleAFlag(double outlier) {
     Model model =
         trained(
             "",
@@ -85,7 +85,7 @@ class ScalingTest {
                 .toList());
     Input moving = numeric(Map.of("motion", 1.0));
     double before = odds(model, moving);
-    model.learn(room(Map.of("motion", wild), wild > 0));
+    model.learn(room(Map.of("motion", outlier), outlier > 0));
     assertThat(odds(model, moving)).isCloseTo(before, withinPercentage(20));
     model.learn(room(Map.of("motion", 1.0), true));
     assertThat(odds(model, moving)).isCloseTo(before, withinPercentage(20));

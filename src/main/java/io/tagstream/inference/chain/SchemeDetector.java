@@ -22,7 +22,7 @@ public final class SchemeDetector {
   private final long[] cases = new long[RULES.length];
   private final long[] violations = new long[RULES.length];
 
-  /** Takes note of a sequence's label numbers, of which a negative one is unknown. */
+  /** Counts the transitions in a sequence's label numbers, of which a negative one is unknown. */
   public void observe(int[] path, Labels labels) {
     for (int item = 0; item <= path.length; item++) {
       SpanLabel previous = spanLabelAt(path, item - 1, labels);

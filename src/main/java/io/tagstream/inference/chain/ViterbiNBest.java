@@ -40,9 +40,7 @@ final class ViterbiNBest {
     return paths;
   }
 
-  /**
-   * Considers leaving the path before an item, and keeps only as many detours as are still wanted.
-   */
+  /** Adds the deviations from a path before an item, and keeps only as many as are still needed. */
   private void addDeviations(int[] path, int before, double lossSoFar, int wanted) {
     for (int item = 0; item < before && wanted > 0; item++) {
       double taken = viterbi.scoreThrough(path, item, path[item]);

@@ -6,7 +6,7 @@ import java.util.stream.IntStream;
 
 /** A graph's distribution of which only estimated marginals are known. */
 abstract class ApproximatePosterior extends Marginals {
-  /** A less probable label adds nothing that shows. */
+  /** A less probable label is left out, as its terms are negligible. */
   private static final double NEGLIGIBLE = 1e-7;
 
   final Graph graph;

@@ -77,7 +77,8 @@ final class BeliefPropagation extends GraphInference {
     private final Messages messages;
     private final float[] gathered;
 
-    // Of the link last asked about: each end's scores without it, and the log of its pairs' sum.
+    // Cached for the last link queried: each end's scores without it, and the log of its pairs'
+    // sum.
     private int link = -1;
     private final float[] start;
     private final float[] end;
@@ -110,7 +111,7 @@ final class BeliefPropagation extends GraphInference {
       }
       double score =
           (double) start[previous] + graph.table(link).score(previous, label) + end[label];
-      // Huge scores round by more than they differ.
+      // With huge scores, rounding errors can exceed the differences between them.
       return StrictMath.exp(Math.min(0, score - total));
     }
 

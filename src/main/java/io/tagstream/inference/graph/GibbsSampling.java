@@ -11,7 +11,7 @@ import java.util.Random;
 
 /** Draws each label in turn given all the others (Geman and Geman, 1984). */
 final class GibbsSampling extends GraphInference {
-  /** The search for the best labelling cools to 1 from this. */
+  /** Simulated annealing for the best labelling starts at this temperature and ends at 1. */
   private static final float FIRST_TEMPERATURE = 4;
 
   private final long seed;
@@ -42,7 +42,7 @@ final class GibbsSampling extends GraphInference {
     return graph.iteratedConditionalModes(best, iterations);
   }
 
-  /** The first quarter of the sweeps cool down, and are not counted. */
+  /** The first quarter of the sweeps are annealed burn-in, and are not counted. */
   @Override
   Posterior posterior(Graph graph) {
     Sampler sampler = new Sampler(graph, seed);
@@ -87,7 +87,7 @@ final class GibbsSampling extends GraphInference {
 
     private final int count;
 
-    // How often the link last asked about has each pair.
+    // Cached for the last link queried: the count of each pair of labels.
     private int link = -1;
     private final Map<Integer, Integer> pairs = new HashMap<>();
 

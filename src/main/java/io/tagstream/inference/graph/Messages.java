@@ -100,11 +100,11 @@ final class Messages {
       row[label] =
           row[label] > LEAST_SUM
               ? VectorMath.log(row[label]) + table.shift() + top
-              : passSlowly(arc, scores, label);
+              : passInLogSpace(arc, scores, label);
     }
   }
 
-  private float passSlowly(int arc, float[] scores, int label) {
+  private float passInLogSpace(int arc, float[] scores, int label) {
     System.arraycopy(scores, 0, weights, 0, stride);
     VectorMath.add(weights, 0, graph.scores(arc ^ 1), label * stride, 1, labels);
     return logSumExp(weights);

@@ -10,8 +10,8 @@ import org.apache.avro.io.Decoder;
 import org.apache.avro.io.Encoder;
 
 /**
- * The tree over tags that keeps most of what they say about each other (Chow and Liu, 1968): the
- * spanning tree of greatest mutual information, from counts of how they occur together.
+ * The Chow-Liu tree over tags (Chow and Liu, 1968): the spanning tree of greatest mutual
+ * information, from co-occurrence counts.
  */
 public final class ChowLiuTree {
   /** The tree is fitted again whenever the examples have doubled, and at least this often. */
@@ -71,7 +71,7 @@ public final class ChowLiuTree {
     return nearest;
   }
 
-  /** Times the count of examples. */
+  /** The mutual information of two tags, times the count of examples. */
   private double mutualInformation(int lesser, int greater) {
     long first = counts.get(lesser)[lesser];
     long second = counts.get(greater)[greater];

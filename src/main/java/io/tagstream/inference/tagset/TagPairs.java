@@ -11,7 +11,7 @@ import java.util.stream.IntStream;
  * first, and pairs are in its order. The arrays are not to be changed.
  */
 public record TagPairs(int tags, int[] lesser, int[] greater) {
-  /** So few tags are solved exactly, however they are paired. */
+  /** Up to this many tags are solved exactly, however they are paired. */
   public static final int FEW = 10;
 
   private static final long SEED = Hashing.of("with tag");

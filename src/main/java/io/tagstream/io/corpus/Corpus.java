@@ -36,7 +36,7 @@ public final class Corpus implements Closeable {
 
   /**
    * Opens a file, or standard input for {@code -}. One that is missing, or whose columns cannot be
-   * told, is refused by name.
+   * detected, is refused by name.
    *
    * @param labelled whether entries will be asked for their examples, and not only for requests
    */
@@ -107,7 +107,7 @@ public final class Corpus implements Closeable {
     return cursor.offset();
   }
 
-  /** Whether more is at hand, which a pipe may not have for a long while. */
+  /** Whether more input can be read without blocking. */
   public boolean isReady() throws IOException {
     return cursor.isReady();
   }

@@ -15,7 +15,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 
-/** Tells a file's format from its start, and from its name where the start leaves it open. */
+/** Detects a file's format from its first bytes, and from its name where those are ambiguous. */
 final class FormatDetector {
   private static final int CONLLU_COLUMNS = 10;
 
@@ -31,7 +31,7 @@ final class FormatDetector {
     if (format != null && !format.isEmpty()) {
       return named(format);
     }
-    // JSON is told without waiting for more lines, which a pipe may be slow to bring.
+    // JSON is detected without waiting for more lines, which a pipe may be slow to deliver.
     if (JsonSplitter.startsObject(cursor) || JsonSplitter.startsArray(cursor)) {
       return FileFormat.JSON;
     }

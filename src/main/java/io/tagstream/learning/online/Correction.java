@@ -14,11 +14,11 @@ public final class Correction {
   /** How far the given labels are to lead, for each unit of a rival's cost. */
   private static final float MARGIN = 1;
 
-  /** Each round beats one rival. */
+  /** Each round moves the gold labelling above one rival. */
   private static final int MAX_ROUNDS = 8;
 
   /** A small first move, which shows how fast the gap closes. */
-  private static final float PROBE = 0.01f;
+  private static final float TRIAL_STEP = 0.01f;
 
   /** Bounds what an example that its features cannot explain does to the weights. */
   private static final float MAX_STEP = 5;
@@ -43,10 +43,10 @@ public final class Correction {
       }
       double gap = gap(step, gold, rival);
       Gradient direction = step.difference(gold, rival);
-      step.update(direction, PROBE);
+      step.update(direction, TRIAL_STEP);
       double closed = gap - gap(served.get(), gold, rival);
       if (closed > 0) {
-        step.update(direction, (float) Math.min(PROBE * (gap / closed - 1), MAX_STEP));
+        step.update(direction, (float) Math.min(TRIAL_STEP * (gap / closed - 1), MAX_STEP));
       }
       step = served.get();
     }

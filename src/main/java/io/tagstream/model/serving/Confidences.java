@@ -78,7 +78,7 @@ final class Confidences {
   private double inChain(int[] path, Chunk chunk) {
     int first = chunk.start();
     int last = chunk.end() - 1;
-    // By the hidden state of the item reached.
+    // The probability so far, for each hidden state of the current item.
     double[] reached = new double[hidden];
     for (int state = 0; state < hidden; state++) {
       reached[state] = startsSpan(first, path[first] * hidden + state);

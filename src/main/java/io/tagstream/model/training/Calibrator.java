@@ -19,7 +19,10 @@ record Calibrator(Parameters parameters) {
     }
   }
 
-  /** An update takes two passes of inference, so they become rarer as the model matures. */
+  /**
+   * An update takes two passes of inference, so updates become rarer as the model sees more
+   * examples.
+   */
   private static boolean isSampled(long number) {
     return number < 64 || number % (number < 1024 ? 16 : 128) == 0;
   }

@@ -42,7 +42,7 @@ public final class ValidationGate {
     this.fingerprint = hash;
   }
 
-  /** Tells one set of examples from another, whose scores cannot be compared. */
+  /** Identifies the validation set, since scores on different sets cannot be compared. */
   public long fingerprint() {
     return fingerprint;
   }

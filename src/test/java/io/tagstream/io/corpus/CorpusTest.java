@@ -41,7 +41,7 @@ class CorpusTest {
   }
 
   @Test
-  void gzipIsToldByContent() throws IOException {
+  void gzipIsDetectedByContent() throws IOException {
     assertThat(read("a.txt", gzip(CONLL))).containsExactly("Ann/B-PER ran/O", "Stop/O");
     assertThat(read("a.gz", CONLL)).containsExactly("Ann/B-PER ran/O", "Stop/O");
   }

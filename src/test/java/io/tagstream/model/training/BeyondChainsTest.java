@@ -74,7 +74,7 @@ class BeyondChainsTest {
 
   @ParameterizedTest
   @EnumSource(names = {"QUADRANTS", "RINGS"})
-  void kernelsBendTheBoundary(SyntheticTask task) {
+  void kernelsLearnANonlinearBoundary(SyntheticTask task) {
     List<Example> examples = task.examples(300, 1);
 
     assertThat(task.accuracy(trained("", examples))).isLessThan(0.85);

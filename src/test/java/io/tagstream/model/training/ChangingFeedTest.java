@@ -45,7 +45,10 @@ class ChangingFeedTest {
     return trips;
   }
 
-  /** Single words that only memory can label, so that relearning each would take long. */
+  /**
+   * Single words that can be labelled only by memorising them, so that relearning each would take
+   * long.
+   */
   private List<Example> vocabulary(int count, String even, String odd) {
     return random
         .ints(count, 0, 200)
@@ -92,7 +95,7 @@ class ChangingFeedTest {
   }
 
   @Test
-  void overrulingCanBeTurnedOff() {
+  void labelShiftDetectionCanBeTurnedOff() {
     Model model = trained(BY_WORD + " overruling=none", vocabulary(3000, "a", "b"));
     for (Example word : vocabulary(40, "b", "a")) {
       model.learn(word);
@@ -110,7 +113,7 @@ class ChangingFeedTest {
   }
 
   @Test
-  void aFeedOfOnlyMistakesOverrulesNothing() {
+  void aFeedOfOnlyMistakesIsNoLabelShift() {
     Model model = trained("", trips(1000, "a", "b"));
     for (int i = 0; i < 200; i++) {
       model.learn(
@@ -150,7 +153,7 @@ class ChangingFeedTest {
   }
 
   @Test
-  void aYoungModelServesACorrectionAtOnceToo() {
+  void aBarelyTrainedModelServesACorrectionAtOnceToo() {
     Model model = new Model(ModelSettings.of(Map.of()));
     Input input = Input.ofText("to Oslo");
     Collections.nCopies(3, new Example(input, List.of("O", "B-CITY"))).forEach(model::learn);

@@ -42,7 +42,7 @@ public final class ColumnNames {
   }
 
   /** Whether a column numbers rows or sentences, and so says nothing of an item. */
-  static boolean isBookkeeping(String name) {
+  static boolean isIndexOrSentenceId(String name) {
     return INDEX.contains(plain(name)) || SENTENCE.contains(plain(name));
   }
 

@@ -122,7 +122,8 @@ final class ColumnResolver {
     return IntStream.range(from, to)
         .filter(
             i ->
-                !taken.contains(i) && (names.isEmpty() || !ColumnNames.isBookkeeping(names.get(i))))
+                !taken.contains(i)
+                    && (names.isEmpty() || !ColumnNames.isIndexOrSentenceId(names.get(i))))
         .boxed()
         .toList();
   }

@@ -31,11 +31,14 @@ final class QuotedCells {
     }
   }
 
-  /** Whether a cell runs on past the end of this line, given whether one ran into it. */
-  static boolean runsOn(String line, String mark, boolean ranIn) {
-    boolean open = ranIn;
-    boolean quotedCell = ranIn;
-    boolean cellStart = !ranIn;
+  /**
+   * Whether a quoted cell is still open at the end of this line, given whether one was at its
+   * start.
+   */
+  static boolean continuesOnNextLine(String line, String mark, boolean startsInQuotes) {
+    boolean open = startsInQuotes;
+    boolean quotedCell = startsInQuotes;
+    boolean cellStart = !startsInQuotes;
     for (int i = 0; i < line.length(); i++) {
       if (line.charAt(i) == '"' && (cellStart || quotedCell)) {
         open = !open;

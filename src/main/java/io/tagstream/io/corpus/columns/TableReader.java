@@ -36,7 +36,7 @@ public final class TableReader implements EntryReader {
     return new TableReader(cursor, Table.of(sample, format, options, labelled));
   }
 
-  /** A file that starts with no row is empty, or else has columns that could not be told. */
+  /** A file that starts with no row is empty, or else has columns that could not be detected. */
   private static EntryReader withoutRows(Cursor cursor, Separator separator) throws IOException {
     for (Line line = cursor.readLine(); line != null; line = cursor.readLine()) {
       if (RowSample.mayBeRow(line) && !separator.isEmpty(line.text())) {
@@ -58,7 +58,7 @@ public final class TableReader implements EntryReader {
           break;
         }
       } else if (table.columns().wholeTexts()) {
-        rows.add(withRunOnLines(line));
+        rows.add(withContinuationLines(line));
         break;
       } else if (!table.isSkipped(line.text(), rows.isEmpty())) {
         Entry before = hasIds && startsSentence(line) ? cut() : null;
@@ -88,9 +88,10 @@ public final class TableReader implements EntryReader {
   }
 
   /** A text in quotes may have line ends. A token may not, so a stray quote spoils no others. */
-  private Line withRunOnLines(Line first) throws IOException {
+  private Line withContinuationLines(Line first) throws IOException {
     String mark = table.separator().mark();
-    if (!table.separator().quotes() || !QuotedCells.runsOn(first.text(), mark, false)) {
+    if (!table.separator().quotes()
+        || !QuotedCells.continuesOnNextLine(first.text(), mark, false)) {
       return first;
     }
     TruncatingBuffer buffer = new TruncatingBuffer();
@@ -98,7 +99,7 @@ public final class TableReader implements EntryReader {
     for (Line line = cursor.readLine(); line != null; line = cursor.readLine()) {
       buffer.add('\n');
       buffer.add(line.bytes(), 0, line.bytes().length);
-      if (!QuotedCells.runsOn(line.text(), mark, true)) {
+      if (!QuotedCells.continuesOnNextLine(line.text(), mark, true)) {
         break;
       }
     }

@@ -2,7 +2,7 @@ package io.tagstream.io.corpus.common;
 
 /** The kinds of corpus file. */
 public enum FileFormat {
-  /** Any JSON; the first record tells which tool wrote it. */
+  /** Any JSON; the first record shows which tool wrote it. */
   JSON,
   JSONL,
   TEXT,

@@ -59,7 +59,7 @@ public final class JsonEntryReader implements EntryReader {
     return skipped;
   }
 
-  /** Null for a task to skip. Telling that takes parsing it here. */
+  /** Null for a task to skip, which can be decided only by parsing it here. */
   private @Nullable Entry entry(Line value) throws IOException {
     if (value.isTooLong()) {
       return RefusedEntry.tooLong(value);
@@ -86,7 +86,8 @@ public final class JsonEntryReader implements EntryReader {
   }
 
   private static JsonNode parse(Line value) throws IOException {
-    // Reading no field checks for one well-formed object, and words a fault as for any record.
+    // Reading no field still checks for one well-formed object, with the same errors as for any
+    // record.
     Records.REQUESTS.decode(value.bytes(), field -> false);
     try {
       return MAPPER.readTree(value.bytes());

@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param textField the field that the user says holds the text
  */
 public record LabelStudioRecord(JsonNode json, @Nullable String textField) implements ToolRecord {
-  private static final Set<String> BOOKKEEPING =
+  private static final Set<String> METADATA_FIELDS =
       Set.of("id", "annotator", "annotation_id", "created_at", "updated_at", "lead_time");
 
   public static boolean matches(JsonNode json) {
@@ -46,7 +46,8 @@ public record LabelStudioRecord(JsonNode json, @Nullable String textField) imple
     }
     List<String> fields =
         data.properties().stream()
-            .filter(field -> field.getValue().isTextual() && !BOOKKEEPING.contains(field.getKey()))
+            .filter(
+                field -> field.getValue().isTextual() && !METADATA_FIELDS.contains(field.getKey()))
             .map(field -> field.getKey())
             .toList();
     if (fields.size() > 1) {

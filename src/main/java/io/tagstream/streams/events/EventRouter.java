@@ -96,11 +96,11 @@ final class EventRouter implements Processor<byte[], byte[], byte[], Output> {
    * Only feedback with a key labels events. The feedback application handles the rest, and
    * unreadable records.
    */
-  private void routeFeedback(SourceRecord given, long recordTimestamp) {
+  private void routeFeedback(SourceRecord original, long recordTimestamp) {
     SourceRecord source;
     FeedbackRecord feedback;
     try {
-      source = given.unframed(topology);
+      source = original.unframed(topology);
       feedback = Records.FEEDBACK.decode(source.plain());
     } catch (Refusal unreadable) {
       return;

@@ -54,7 +54,7 @@ final class FeedbackProcessor implements Processor<byte[], byte[], byte[], Outpu
 
   @Override
   public void init(ProcessorContext<byte[], Output> given) {
-    close();
+    cancelTimer();
     context = given;
     outbox = new Outbox(given, topology);
     KeyValueStore<String, byte[]> stateStore = given.getStateStore(FeedbackTopology.STORE);
@@ -71,6 +71,10 @@ final class FeedbackProcessor implements Processor<byte[], byte[], byte[], Outpu
 
   @Override
   public void close() {
+    cancelTimer();
+  }
+
+  private void cancelTimer() {
     if (timer != null) {
       timer.cancel();
     }
@@ -193,7 +197,7 @@ final class FeedbackProcessor implements Processor<byte[], byte[], byte[], Outpu
   }
 
   private void setTimer(long due, long delay) {
-    close();
+    cancelTimer();
     timerDue = due;
     timer =
         context.schedule(
@@ -201,7 +205,7 @@ final class FeedbackProcessor implements Processor<byte[], byte[], byte[], Outpu
   }
 
   private void expire() {
-    close();
+    cancelTimer();
     long now = outbox.now();
     long readUntil = watermark.readUntil(now);
     requests.expire();

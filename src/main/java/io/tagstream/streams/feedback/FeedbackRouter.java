@@ -86,9 +86,9 @@ final class FeedbackRouter implements Processor<byte[], byte[], byte[], Output> 
     }
   }
 
-  private void routeFeedback(SourceRecord given) {
+  private void routeFeedback(SourceRecord original) {
     try {
-      SourceRecord source = given.unframed(topology);
+      SourceRecord source = original.unframed(topology);
       FeedbackRecord record = Records.FEEDBACK.decode(source.plain());
       if (record.getKey() != null) {
         // Feedback with a key labels events, and the events application handles it.
@@ -104,7 +104,7 @@ final class FeedbackRouter implements Processor<byte[], byte[], byte[], Output> 
           MentionKind.FEEDBACK,
           Protocol.ROUTED.encode(source.routed(false)));
     } catch (Refusal refusal) {
-      outbox.deadLetter(given, refusal);
+      outbox.deadLetter(original, refusal);
     }
   }
 

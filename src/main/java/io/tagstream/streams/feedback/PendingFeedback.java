@@ -28,9 +28,9 @@ final class PendingFeedback {
   private final ExpiringStore queues;
   private final long waitMs;
 
-  PendingFeedback(KeyValueStore<String, byte[]> store, Duration waitMs) {
+  PendingFeedback(KeyValueStore<String, byte[]> store, Duration wait) {
     this.queues = new ExpiringStore(store, "waiting");
-    this.waitMs = waitMs.toMillis();
+    this.waitMs = wait.toMillis();
   }
 
   boolean has(RequestKey key) {
@@ -60,8 +60,8 @@ final class PendingFeedback {
   }
 
   /**
-   * Takes the first record from a batch of the queues in which it has timed out, and passes it to
-   * the callback.
+   * Removes the first record of each queue in which it has timed out, and passes it to the
+   * callback. One call handles a limited batch.
    */
   void expire(long now, BiConsumer<RequestKey, SourceRecord> timedOut) {
     queues.expire(

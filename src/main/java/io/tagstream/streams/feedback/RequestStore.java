@@ -27,15 +27,16 @@ final class RequestStore {
     }
   }
 
+  /** Released state has this prefix, so it cannot change. */
   private static final String KEY_PREFIX = "memory";
 
   private final ExpiringStore entries;
   private final long retentionMs;
   private final LongSupplier clock;
 
-  RequestStore(KeyValueStore<String, byte[]> store, Duration retentionMs, LongSupplier clock) {
+  RequestStore(KeyValueStore<String, byte[]> store, Duration retention, LongSupplier clock) {
     this.entries = new ExpiringStore(store, KEY_PREFIX);
-    this.retentionMs = retentionMs.toMillis();
+    this.retentionMs = retention.toMillis();
     this.clock = clock;
   }
 

@@ -7,7 +7,6 @@ import io.tagstream.avro.EventRecord;
 import io.tagstream.avro.FeedbackRecord;
 import io.tagstream.avro.internal.EventHop;
 import io.tagstream.data.Example;
-import io.tagstream.data.Input;
 import io.tagstream.data.Limits;
 import io.tagstream.data.Refusal;
 import io.tagstream.io.Codec;
@@ -22,67 +21,62 @@ import io.tagstream.streams.common.TopologyContext;
 import java.nio.ByteBuffer;
 import java.util.Collections;
 import java.util.List;
-import java.util.Objects;
-import java.util.stream.Stream;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.streams.processor.api.Processor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
 
 /** Checks each event and time range, and sends it to the task that owns its sequence. */
-public final class EventRouter implements Processor<byte[], byte[], byte[], Output> {
-  static final Codec<EventHop> HOPS = new Codec<>(EventHop::new);
-
-  /** The end of the year 9999. */
-  static final long MAX_TIME = 253_402_300_800_000L;
+final class EventRouter implements Processor<byte[], byte[], byte[], Output> {
+  static final Codec<EventHop> ROUTED_RECORDS = new Codec<>(EventHop::new);
 
   private static final int MAX_RECORD_BYTES = 64 << 10;
 
-  private final TopologyContext wiring;
+  private final TopologyContext topology;
   private ProcessorContext<byte[], Output> context;
   private Outbox outbox;
 
-  EventRouter(TopologyContext wiring) {
-    this.wiring = wiring;
+  EventRouter(TopologyContext topology) {
+    this.topology = topology;
   }
 
   @Override
   public void init(ProcessorContext<byte[], Output> given) {
     context = given;
-    outbox = new Outbox(given, wiring);
+    outbox = new Outbox(given, topology);
   }
 
   @Override
   public void process(Record<byte[], byte[]> record) {
     boolean event =
-        context.recordMetadata().orElseThrow().topic().equals(wiring.name(Topic.EVENTS));
+        context.recordMetadata().orElseThrow().topic().equals(topology.name(Topic.EVENTS));
     if (record.value() == null) {
       if (event) {
-        wiring.observer().skipped(wiring.name(Topic.EVENTS));
+        topology.observer().skipped(topology.name(Topic.EVENTS));
       }
       return;
     }
-    SourceRecord origin = SourceRecord.of(record, context);
+    SourceRecord source = SourceRecord.of(record, context);
     try {
       if (event) {
-        routeEvent(origin.unframed(wiring), record.timestamp());
+        routeEvent(source.unframed(topology), record.timestamp());
       } else {
-        routeFeedback(origin, record.timestamp());
+        routeFeedback(source, record.timestamp());
       }
     } catch (Refusal refusal) {
-      outbox.deadLetter(origin, refusal);
+      outbox.deadLetter(source, refusal);
     }
   }
 
-  private void routeEvent(SourceRecord origin, long written) {
-    checkSize(origin);
-    EventRecord event = Events.CODEC.decode(origin.plain());
-    byte[] key = origin.key();
+  private void routeEvent(SourceRecord source, long recordTimestamp) {
+    checkSize(source);
+    EventRecord event = Events.CODEC.decode(source.plain());
+    byte[] key = source.key();
     if (key == null) {
       throw new Refusal("an event needs a key, which names its sequence");
     }
-    EventSequence sequence = EventSequence.of(event.getModel(), key);
-    // What would spoil a whole example later is refused now.
+    SequenceKey sequence = SequenceKey.of(event.getModel(), key);
+    // Validates the event now, so that it cannot invalidate a whole example later.
     new Example(
         Events.input(List.of(event)),
         Collections.singletonList(event.getLabel()),
@@ -90,74 +84,56 @@ public final class EventRouter implements Processor<byte[], byte[], byte[], Outp
         1,
         event.getId(),
         null);
-    long time = requireNonNullElse(event.getTimestamp(), written);
-    if (time < 0 || time >= MAX_TIME) {
+    long time = requireNonNullElse(event.getTimestamp(), recordTimestamp);
+    if (time < 0 || time >= Events.MAX_TIME) {
       throw new Refusal("timestamp must be epoch milliseconds from 1970 to 9999, not " + time);
     }
     event.setTimestamp(time);
-    forward(sequence, origin, written, false, Events.CODEC.encode(event));
+    forward(sequence, source, recordTimestamp, false, Events.CODEC.encode(event));
   }
 
-  /** All other feedback, readable or not, is for the application that remembers requests. */
-  private void routeFeedback(SourceRecord given, long written) {
-    SourceRecord origin;
+  /**
+   * Only feedback with a key labels events. The feedback application handles the rest, and
+   * unreadable records.
+   */
+  private void routeFeedback(SourceRecord original, long recordTimestamp) {
+    SourceRecord source;
     FeedbackRecord feedback;
     try {
-      origin = given.unframed(wiring);
-      feedback = Records.FEEDBACK.decode(origin.plain());
+      source = original.unframed(topology);
+      feedback = Records.FEEDBACK.decode(source.plain());
     } catch (Refusal unreadable) {
       return;
     }
     if (feedback.getKey() != null) {
-      checkSize(origin);
-      checkRange(feedback);
-      if (wiring.duration(EventTopology.RETENTION).isZero()) {
+      checkSize(source);
+      Events.checkRange(feedback);
+      if (topology.duration(EventTopology.RETENTION).isZero()) {
         throw new Refusal("no event is remembered, as event-retention is 0");
       }
-      EventSequence sequence =
-          EventSequence.of(feedback.getModel(), feedback.getKey().getBytes(UTF_8));
-      forward(sequence, origin, written, true, Protocol.ROUTED.encode(origin.routed(false)));
+      SequenceKey sequence = SequenceKey.of(feedback.getModel(), feedback.getKey().getBytes(UTF_8));
+      forward(
+          sequence, source, recordTimestamp, true, Protocol.ROUTED.encode(source.routed(false)));
     }
   }
 
-  public static void checkRange(FeedbackRecord feedback) {
-    if (feedback.getFrom() == null || feedback.getTo() == null || feedback.getLabel() == null) {
-      throw new Refusal("feedback with a key needs from, to and label");
-    }
-    if (Stream.of(
-                feedback.getLabels(), feedback.getSpans(), feedback.getTags(), feedback.getCovers())
-            .anyMatch(Objects::nonNull)
-        || Boolean.TRUE.equals(feedback.getAccept())
-        || Boolean.TRUE.equals(feedback.getForget())) {
-      throw new Refusal(
-          "feedback with a key takes none of labels, spans, tags, covers, accept and forget");
-    }
-    if (Math.max(0, feedback.getFrom()) >= Math.min(MAX_TIME, feedback.getTo())) {
-      throw new Refusal(
-          "the range is empty: from and to are epoch milliseconds, and to is exclusive");
-    }
-    new Example(
-        Input.ofTokens(List.of("")),
-        List.of(feedback.getLabel()),
-        null,
-        requireNonNullElse(feedback.getWeight(), 1.0),
-        null,
-        feedback.getSource());
-  }
-
-  private static void checkSize(SourceRecord origin) {
-    Limits.check(origin.size(), MAX_RECORD_BYTES, "bytes in the record");
+  private static void checkSize(SourceRecord source) {
+    Limits.check(source.size(), MAX_RECORD_BYTES, "bytes in the record");
   }
 
   private void forward(
-      EventSequence sequence, SourceRecord origin, long written, boolean feedback, byte[] value) {
-    EventHop hop =
+      SequenceKey sequence,
+      SourceRecord source,
+      long recordTimestamp,
+      boolean feedback,
+      byte[] value) {
+    EventHop routed =
         new EventHop(
-            feedback, origin.partition(), origin.offset(), written, ByteBuffer.wrap(value));
+            feedback, source.partition(), source.offset(), recordTimestamp, ByteBuffer.wrap(value));
     context.forward(
         new Record<>(
             sequence.bytes(),
-            new Output(null, HOPS.encode(hop)),
+            new Output(null, ROUTED_RECORDS.encode(routed)),
             outbox.now(),
             new RecordHeaders()));
   }

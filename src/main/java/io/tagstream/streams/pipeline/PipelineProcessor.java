@@ -3,14 +3,12 @@ package io.tagstream.streams.pipeline;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tagstream.avro.ExampleRecord;
-import io.tagstream.avro.PredictedSpan;
 import io.tagstream.avro.PredictionRecord;
 import io.tagstream.avro.RequestRecord;
 import io.tagstream.avro.ReviewRecord;
 import io.tagstream.data.Input;
 import io.tagstream.data.Limits;
 import io.tagstream.data.Refusal;
-import io.tagstream.data.SpanLabel;
 import io.tagstream.io.Document;
 import io.tagstream.io.DocumentCodec;
 import io.tagstream.io.Format;
@@ -22,79 +20,80 @@ import io.tagstream.streams.common.Protocol;
 import io.tagstream.streams.common.SourceRecord;
 import io.tagstream.streams.common.Topic;
 import io.tagstream.streams.common.TopologyContext;
-import io.tagstream.streams.feedback.Exchange;
-import io.tagstream.streams.feedback.RequestName;
-import io.tagstream.streams.feedback.ReviewPicker;
-import io.tagstream.streams.feedback.Reviewer;
+import io.tagstream.streams.review.ReviewRecords;
+import io.tagstream.streams.review.UncertaintySampler;
 import io.tagstream.streams.tagger.ServedModels;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.List;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.streams.processor.api.Processor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
 import org.jspecify.annotations.Nullable;
 
-/** Makes each record of a user's topic into one for the sink, or a dead letter. */
+/** Turns each record of a user's topic into one for the sink, or into a dead letter. */
 final class PipelineProcessor implements Processor<byte[], byte[], byte[], Output> {
-  /** How long a record waits for a new base; well within a transaction's timeout. */
+  /** How long a record waits for an unavailable model; well within a transaction's timeout. */
   private static final Duration MAX_WAIT = Duration.ofSeconds(10);
 
   private final PipelineSpec spec;
   private final int sinkBytes;
-  private final TopologyContext wiring;
+  private final TopologyContext topology;
   private final ServedModels models;
   private final DocumentCodec documents;
-  private final ReviewPicker picker;
+  private final PipelineOutput output;
+  private final UncertaintySampler sampler;
   private ProcessorContext<byte[], Output> context;
   private Outbox outbox;
 
-  PipelineProcessor(PipelineSpec spec, int sinkBytes, TopologyContext wiring, ServedModels models) {
+  PipelineProcessor(
+      PipelineSpec spec, int sinkBytes, TopologyContext topology, ServedModels models) {
     this.spec = spec;
     this.sinkBytes = sinkBytes;
-    this.wiring = wiring;
+    this.topology = topology;
     this.models = models;
-    this.documents = new DocumentCodec(wiring.registry(), spec.schema(), spec.sink());
-    int tasks = wiring.partitions().getOrDefault(spec.source(), 1);
-    long budget = spec.reviews() ? (wiring.whole(ReviewPicker.BUDGET) + tasks - 1) / tasks : 0;
-    this.picker = new ReviewPicker(wiring.number(ReviewPicker.SHARE), budget);
+    this.documents = new DocumentCodec(topology.registry(), spec.schema(), spec.sink());
+    this.output = new PipelineOutput(spec, sinkBytes, topology);
+    int tasks = topology.partitions().getOrDefault(spec.source(), 1);
+    long budget =
+        spec.reviews() ? (topology.whole(UncertaintySampler.BUDGET) + tasks - 1) / tasks : 0;
+    this.sampler = new UncertaintySampler(topology.number(UncertaintySampler.SHARE), budget);
   }
 
   @Override
   public void init(ProcessorContext<byte[], Output> given) {
     context = given;
-    outbox = new Outbox(given, wiring);
+    outbox = new Outbox(given, topology);
   }
 
   @Override
   public void process(Record<byte[], byte[]> record) {
-    // A copy of a compacted topic must lose a key when the topic does.
+    // A copy of a compacted topic needs its tombstones too.
     boolean tombstone = record.value() == null;
     if (tombstone && !spec.copies()) {
-      wiring.observer().skipped(spec.source());
+      topology.observer().skipped(spec.source());
       return;
     }
-    SourceRecord origin =
+    SourceRecord source =
         SourceRecord.of(tombstone ? record.withValue(new byte[0]) : record, context);
     try {
-      origin.checkSize();
+      source.checkSize();
       if (tombstone) {
         send(record, null);
       } else if (spec.isFeed()) {
-        feed(record);
+        sendExample(record);
       } else {
-        tag(record, origin);
+        tag(record, source);
       }
     } catch (Refusal refusal) {
-      outbox.deadLetter(origin, refusal.at("pipeline " + spec.name()), spec.model());
+      outbox.deadLetter(source, refusal.at("pipeline " + spec.name()), spec.model());
     }
   }
 
-  private void feed(Record<byte[], byte[]> record) {
+  private void sendExample(Record<byte[], byte[]> record) {
     ExampleRecord example = spec.fields().example(documents.record(record.value()));
     if (Records.forgottenId(example) == null) {
-      // Refused here, the dead letter is the user's own record.
+      // Validated here and not by the learner, so that a dead letter holds the user's own record.
       Records.example(example);
     }
     example.setModel(spec.model());
@@ -103,7 +102,7 @@ final class PipelineProcessor implements Processor<byte[], byte[], byte[], Outpu
         Records.EXAMPLES.encode(example, Format.JSON));
   }
 
-  private void tag(Record<byte[], byte[]> record, SourceRecord origin) {
+  private void tag(Record<byte[], byte[]> record, SourceRecord source) {
     long start = outbox.now();
     Document document =
         spec.fields().namesInput()
@@ -116,12 +115,12 @@ final class PipelineProcessor implements Processor<byte[], byte[], byte[], Outpu
     if (!reply.getStatus().equals(Predictions.OK)) {
       throw new Refusal(reply.getError());
     }
-    send(record, result(document, request, answer));
-    wiring.observer().answered(spec.source(), reply, System.currentTimeMillis() - start);
+    send(record, output.encode(document, request, answer));
+    topology.observer().answered(spec.source(), reply, System.currentTimeMillis() - start);
     if (spec.reviews()
-        && Reviewer.isWorthALook(reply)
-        && picker.picks(reply.getConfidence(), start)) {
-      review(origin, request, reply);
+        && ReviewRecords.isReviewable(reply)
+        && sampler.picks(reply.getConfidence(), start)) {
+      sendForReview(source, request, reply);
     }
   }
 
@@ -129,7 +128,8 @@ final class PipelineProcessor implements Processor<byte[], byte[], byte[], Outpu
     Instant deadline = Instant.now().plus(MAX_WAIT);
     while (true) {
       ServedModels.Answer answer = models.answerWithLabels(spec.model(), request);
-      // The only error that is no refusal: the model exists, and a whole version has yet to come.
+      // An invalid request throws, so an error here means that the model exists but is not loaded
+      // yet.
       if (!answer.prediction().getStatus().equals(Predictions.ERROR)) {
         return answer;
       }
@@ -137,67 +137,24 @@ final class PipelineProcessor implements Processor<byte[], byte[], byte[], Outpu
     }
   }
 
-  private byte[] result(Document document, RequestRecord request, ServedModels.Answer answer) {
-    PredictionRecord reply = answer.prediction();
-    return switch (spec.writes()) {
-      case ENRICHED -> document.adding(spec.into(), reply);
-      case MASKED ->
-          document.replacing(spec.fields().textPath(), masked(request.getText(), answer));
-      default ->
-          wiring.framed(
-              spec.sink(),
-              reply.getSchema(),
-              Predictions.CODEC.encode(reply, wiring.format(), sinkBytes));
-    };
-  }
-
-  private String masked(String text, ServedModels.Answer answer) {
-    PredictionRecord reply = answer.prediction();
-    if (reply.getTags() != null || !marksSpans(answer.modelLabels())) {
-      throw new Refusal(
-          "model "
-              + spec.model()
-              + " cannot mask: it needs span labels, such as B-NAME, and no others but O");
-    }
-    StringBuilder masked = new StringBuilder();
-    int[] codePoints = text.codePoints().toArray();
-    int at = 0;
-    for (PredictedSpan span : reply.getSpans()) {
-      if (!spec.keep().contains(span.getLabel())) {
-        masked.append(new String(codePoints, at, span.getStart() - at));
-        masked.append('[').append(span.getLabel()).append(']');
-        at = span.getEnd();
-      }
-    }
-    return masked.append(new String(codePoints, at, codePoints.length - at)).toString();
-  }
-
-  /** What any other label found would be left in the clear. */
-  private static boolean marksSpans(List<String> labels) {
-    return SpanLabel.markSpans(labels)
-        && labels.stream()
-            .allMatch(
-                label -> label.equals(SpanLabel.OUTSIDE_LABEL) || !SpanLabel.of(label).isOutside());
-  }
-
-  private void send(Record<byte[], byte[]> like, byte @Nullable [] value) {
-    if (!Outbox.fits(like.key(), value, like.headers(), sinkBytes)) {
+  private void send(Record<byte[], byte[]> template, byte @Nullable [] value) {
+    if (!Outbox.fits(template.key(), value, template.headers(), sinkBytes)) {
       throw new Refusal("the result is too large for topic " + spec.sink());
     }
-    context.forward(like.withValue(new Output(null, value)));
+    context.forward(template.withValue(new Output(null, value)));
   }
 
-  private void review(SourceRecord origin, RequestRecord request, PredictionRecord reply) {
+  private void sendForReview(SourceRecord source, RequestRecord request, PredictionRecord reply) {
     String id = request.getId();
     if (id == null || id.length() > Limits.ID_CHARS) {
-      id = spec.name() + "-" + origin.partition() + "-" + origin.offset();
+      id = spec.name() + "-" + source.partition() + "-" + source.offset();
     }
-    Input input = new Exchange(Records.request(request), reply).input();
-    ReviewRecord review = Reviewer.review(new RequestName(spec.model(), id), input, reply);
+    Input input = Predictions.taggedInput(Records.request(request), reply);
+    ReviewRecord review = ReviewRecords.of(spec.model(), id, input, reply);
     outbox.offer(
         Topic.REVIEW,
         spec.model().getBytes(UTF_8),
-        Protocol.REVIEWS.encode(review, wiring.format()),
+        Protocol.REVIEWS.encode(review, topology.format()),
         new RecordHeaders().add(Protocol.PIPELINE_HEADER, spec.name().getBytes(UTF_8)));
   }
 }

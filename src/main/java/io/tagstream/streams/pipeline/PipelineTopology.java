@@ -16,19 +16,20 @@ import org.apache.kafka.streams.kstream.Produced;
 public final class PipelineTopology {
   private PipelineTopology() {}
 
-  /** The sink takes records of up to so many bytes. */
+  /** Builds the topology for a sink whose records may have up to {@code sinkBytes}. */
   public static Topology of(
-      PipelineSpec spec, int sinkBytes, TopologyContext wiring, ServedModels models) {
+      PipelineSpec spec, int sinkBytes, TopologyContext topology, ServedModels models) {
     StreamsBuilder builder = new StreamsBuilder();
-    KStream<byte[], Output> done =
+    KStream<byte[], Output> outputs =
         builder.stream(spec.source(), RawInput.keepingTime("source"))
             .process(
-                () -> new PipelineProcessor(spec, sinkBytes, wiring, models), Named.as("pipeline"));
-    Output.select(done, null, "results")
+                () -> new PipelineProcessor(spec, sinkBytes, topology, models),
+                Named.as("pipeline"));
+    Output.select(outputs, null, "results")
         .to(spec.sink(), Produced.with(Serdes.ByteArray(), Serdes.ByteArray()).withName("sink"));
-    Output.write(done, "pipeline", wiring, Topic.DEAD_LETTERS);
+    Output.write(outputs, "pipeline", topology, Topic.DEAD_LETTERS);
     if (spec.reviews()) {
-      Output.write(done, "pipeline", wiring, Topic.REVIEW);
+      Output.write(outputs, "pipeline", topology, Topic.REVIEW);
     }
     return builder.build();
   }

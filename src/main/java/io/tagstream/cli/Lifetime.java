@@ -34,11 +34,11 @@ final class Lifetime {
    * process when any thread dies.
    */
   static <T extends Closeable> T closeAtExit(T server) {
-    Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(server), "shutdown"));
+    Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(server), "tagstream-shutdown-hook"));
     // Linking a call for the first time takes memory too.
     UNBUFFERED.write(NO_ROOM, 0, 0);
     Thread.setDefaultUncaughtExceptionHandler(Lifetime::die);
-    Thread watch = new Thread(Lifetime::watchKafkaThreads, "thread-watch");
+    Thread watch = new Thread(Lifetime::watchKafkaThreads, "tagstream-kafka-thread-monitor");
     watch.setDaemon(true);
     watch.start();
     return server;
@@ -81,7 +81,8 @@ final class Lifetime {
     boolean signalled = !exiting;
     stopping = true;
     try {
-      CompletableFuture.runAsync(() -> close(server), task -> new Thread(task).start())
+      CompletableFuture.runAsync(
+              () -> close(server), task -> new Thread(task, "tagstream-shutdown").start())
           .get(GRACE_MILLIS, TimeUnit.MILLISECONDS);
     } catch (InterruptedException | ExecutionException | TimeoutException e) {
       System.err.println("tagstream: did not stop cleanly, which loses nothing: " + e);

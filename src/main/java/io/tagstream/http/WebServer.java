@@ -70,7 +70,7 @@ public final class WebServer implements Closeable {
                           route(javalin, guard);
                         })
                     .start(),
-            work -> new Thread(work, "start-http").start());
+            work -> new Thread(work, "tagstream-start-http").start());
     String name =
         host.isAnyLocalAddress()
             ? InetAddress.getLocalHost().getHostName()
@@ -119,7 +119,9 @@ public final class WebServer implements Closeable {
     javalin.startup.showOldJavalinVersionWarning = false;
     javalin.startup.startupWatcherEnabled = false;
     javalin.http.prefer405over404 = true;
-    javalin.jetty.threadPool = new QueuedThreadPool(THREADS, 2);
+    QueuedThreadPool threads = new QueuedThreadPool(THREADS, 2);
+    threads.setName("tagstream-http");
+    javalin.jetty.threadPool = threads;
     javalin.jetty.addConnector(
         (jetty, http) -> {
           ServerConnector connector =

@@ -93,7 +93,7 @@ public final class Batches {
   }
 
   private static Thread daemon(Runnable task) {
-    Thread thread = new Thread(task, "corpus");
+    Thread thread = new Thread(task, "tagstream-corpus");
     thread.setDaemon(true);
     return thread;
   }

@@ -23,6 +23,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ThreadFactory;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -53,6 +56,12 @@ final class Applications implements Closeable {
   private final CompletableFuture<Void> allowed = new CompletableFuture<>();
   private final List<CompletableFuture<Void>> awaited = new ArrayList<>();
 
+  /** At least four threads, so that one slow model does not hold up the rest on a small machine. */
+  private final ExecutorService workers =
+      Executors.newFixedThreadPool(
+          Math.max(4, Runtime.getRuntime().availableProcessors()),
+          new DaemonThreadFactory("model-worker"));
+
   Applications(
       Config config,
       Cluster cluster,
@@ -67,7 +76,7 @@ final class Applications implements Closeable {
   }
 
   void addLearner(Function<String, @Nullable ValidationGate> gates) throws IOException {
-    awaited.add(add(Role.LEARNER, LearnerTopology.build(wiring, gates, chores.workers()), allowed));
+    awaited.add(add(Role.LEARNER, LearnerTopology.build(wiring, gates, workers), allowed));
     awaited.add(add(Role.FEEDBACK, FeedbackTopology.of(wiring), allowed));
   }
 
@@ -96,7 +105,8 @@ final class Applications implements Closeable {
     KafkaStreams application = new KafkaStreams(topology, properties);
     add(name, application, "none", spec.isFeed() ? allowed : served(spec));
     if (!spec.isFeed()) {
-      chores.repeat(() -> pauseWithoutModel(spec, application), MODEL_EVERY);
+      chores.repeat(
+          "pause-or-resume-" + name, MODEL_EVERY, () -> pauseWithoutModel(spec, application));
     }
   }
 
@@ -124,7 +134,7 @@ final class Applications implements Closeable {
             served.complete(null);
           }
         };
-    chores.repeat(look, MODEL_EVERY);
+    chores.repeat("await-model-" + spec.model(), MODEL_EVERY, look);
     loaded.thenRun(
         () -> {
           look.run();
@@ -156,9 +166,9 @@ final class Applications implements Closeable {
     LocalState state =
         new LocalState(StreamsSettings.stateDirectory(config, cluster).resolve(id + ".source"));
     state.claim(source, application::cleanUp);
-    chores.repeat(state::touch, LocalState.TOUCH_EVERY);
+    chores.repeat("touch-state-" + name, LocalState.TOUCH_EVERY, state::touch);
     OpenTransactionAborter orphans = new OpenTransactionAborter(cluster, id);
-    chores.repeat(orphans::abort, ORPHANS_EVERY);
+    chores.repeat("abort-transactions-" + name, ORPHANS_EVERY, orphans::abort);
     CompletableFuture<Void> running = new CompletableFuture<>();
     application.setUncaughtExceptionHandler(
         cause -> {
@@ -179,7 +189,7 @@ final class Applications implements Closeable {
           }
         });
     // Starting blocks while the tagger loads its models.
-    chores.after(after, application::start);
+    after.thenRun(() -> chores.runOnce("start-" + name, application::start));
     return running;
   }
 
@@ -217,13 +227,14 @@ final class Applications implements Closeable {
     CloseOptions options =
         CloseOptions.timeout(CLOSE_TIMEOUT)
             .withGroupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP);
+    ThreadFactory threads = new DaemonThreadFactory("close");
     all.values().stream()
         .map(
             application ->
                 CompletableFuture.runAsync(
-                    () -> application.close(options),
-                    work -> BackgroundTasks.daemons("close").newThread(work).start()))
+                    () -> application.close(options), task -> threads.newThread(task).start()))
         .toList()
         .forEach(CompletableFuture::join);
+    workers.shutdownNow();
   }
 }

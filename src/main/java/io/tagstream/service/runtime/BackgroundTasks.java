@@ -2,76 +2,72 @@ package io.tagstream.service.runtime;
 
 import java.io.Closeable;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
-/** The service's own threads. A failure on any of them is the service's. */
+/**
+ * Runs the service's periodic and start-up tasks on one scheduled executor. A task that throws
+ * fails the service. While a task runs, its name follows the name of its thread.
+ */
 final class BackgroundTasks implements Closeable {
   private final CompletableFuture<Throwable> failure;
-  private final List<ExecutorService> pools = new ArrayList<>();
+  private final ScheduledThreadPoolExecutor executor =
+      new ScheduledThreadPoolExecutor(0, new DaemonThreadFactory("background"));
 
+  /** Completes {@code failure} with the first exception or error that a task throws. */
   BackgroundTasks(CompletableFuture<Throwable> failure) {
     this.failure = failure;
   }
 
-  static ThreadFactory daemons(String name) {
-    return work -> {
-      Thread thread = new Thread(work, name);
-      thread.setDaemon(true);
-      return thread;
-    };
+  /** Runs a task until closing, with a delay before each run. */
+  void repeat(String name, Duration delay, Runnable task) {
+    resizePool(1);
+    executor.scheduleWithFixedDelay(
+        () -> runNamed(name, task), delay.toMillis(), delay.toMillis(), TimeUnit.MILLISECONDS);
   }
 
-  /** Runs a chore on a thread of its own until closing. */
-  void repeat(Runnable chore, Duration pause) {
-    ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(daemons("chore"));
-    pools.add(timer);
-    timer.scheduleWithFixedDelay(
-        guarded(chore), pause.toMillis(), pause.toMillis(), TimeUnit.MILLISECONDS);
-  }
-
-  /** Runs something that may block, once something else is done. */
-  CompletableFuture<Void> after(CompletableFuture<?> first, Runnable next) {
-    CompletableFuture<Void> done = new CompletableFuture<>();
-    Runnable both =
+  /** Runs a task once. The result completes only if the task succeeds. */
+  CompletableFuture<Void> runOnce(String name, Runnable task) {
+    CompletableFuture<Void> succeeded = new CompletableFuture<>();
+    Runnable runAndComplete =
         () -> {
-          next.run();
-          done.complete(null);
+          task.run();
+          succeeded.complete(null);
         };
-    first.thenRun(() -> daemons("start").newThread(guarded(both)).start());
-    return done;
-  }
-
-  private Runnable guarded(Runnable chore) {
-    return () -> {
-      try {
-        chore.run();
-      } catch (RuntimeException | Error cause) {
-        failure.complete(cause);
-      }
-    };
+    resizePool(1);
+    executor.execute(
+        () -> {
+          runNamed(name, runAndComplete);
+          resizePool(-1);
+        });
+    return succeeded;
   }
 
   /**
-   * More threads than a small machine has cores, so that a slow model leaves some to the others.
+   * The pool has as many threads as unfinished tasks. An unreachable broker blocks most tasks at
+   * once, and in a smaller pool those would starve the rest.
    */
-  Executor workers() {
-    ExecutorService workers =
-        Executors.newFixedThreadPool(
-            Math.max(4, Runtime.getRuntime().availableProcessors()), daemons("learning"));
-    pools.add(workers);
-    return workers;
+  private synchronized void resizePool(int change) {
+    executor.setCorePoolSize(executor.getCorePoolSize() + change);
   }
 
+  private void runNamed(String name, Runnable task) {
+    Thread thread = Thread.currentThread();
+    String idleName = thread.getName();
+    try {
+      thread.setName(idleName + ":" + name);
+      task.run();
+    } catch (RuntimeException | Error cause) {
+      failure.complete(cause);
+    } finally {
+      thread.setName(idleName);
+    }
+  }
+
+  /** Interrupts the tasks that are running, and starts no more. */
   @Override
   public void close() {
-    pools.forEach(ExecutorService::shutdownNow);
+    executor.shutdownNow();
   }
 }

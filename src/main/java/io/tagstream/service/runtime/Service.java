@@ -91,14 +91,15 @@ public final class Service implements Closeable {
     Applications applications = new Applications(config, cluster, wiring, chores, failure);
     resources.push(applications);
     WeightsTopic weights = new WeightsTopic(cluster, config.topic(Topic.WEIGHTS));
-    chores.repeat(weights::check, WEIGHTS_EVERY);
+    chores.repeat("check-weights-topic", WEIGHTS_EVERY, weights::check);
     if (config.runs(Role.LEARNER)) {
       applications.addLearner(gates);
     }
     if (config.runs(Role.TAGGER)) {
       applications.addTagger(weights.id());
       BaseRequests bases = new BaseRequests(connection);
-      chores.repeat(() -> bases.send(applications.models()), BaseRequests.CHECK_EVERY);
+      chores.repeat(
+          "request-bases", BaseRequests.CHECK_EVERY, () -> bases.send(applications.models()));
     }
     for (PipelineSpec pipeline : pipelines) {
       if (config.runs(pipeline.isFeed() ? Role.LEARNER : Role.TAGGER)) {
@@ -106,10 +107,10 @@ public final class Service implements Closeable {
       }
     }
     ConsumerLags lags = new ConsumerLags(cluster, applications.groups());
-    chores.repeat(lags::refresh, ConsumerLags.EVERY);
+    chores.repeat("refresh-consumer-lags", ConsumerLags.EVERY, lags::refresh);
     running = new Running(applications, connection, lags);
     return chores
-        .after(CompletableFuture.completedFuture(null), () -> register(connection, pipelines))
+        .runOnce("register-schemas", () -> register(connection, pipelines))
         .thenCompose(registered -> applications.start());
   }
 

@@ -9,35 +9,40 @@ import io.tagstream.io.corpus.common.Entry;
 import io.tagstream.model.settings.Setting;
 import io.tagstream.model.training.ValidationGate;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the quality gates that a configuration names. */
+/** The settings of the models' validation gates. */
 final class GateSettings {
-  static final String FILE = "gate";
+  private static final String FILE = "gate";
   static final Setting MARGIN = Setting.number("gate-margin", "0.02", "0", "1");
+  static final Set<String> NAMES = Set.of(FILE, MARGIN.name());
 
-  private GateSettings() {}
+  private final ModelOverrides values = new ModelOverrides();
 
-  static boolean isSetting(String name) {
-    return name.equals(FILE) || name.equals(MARGIN.name());
+  /** A null model stands for all models. */
+  void set(@Nullable String model, String name, String value, Function<String, Path> paths) {
+    if (name.equals(FILE)) {
+      values.put(model, name, value.isEmpty() ? "" : paths.apply(value).toString());
+    } else {
+      values.put(model, name, MARGIN.check(value));
+    }
   }
 
-  /** Each model's gate, if it has one. */
-  static Function<String, @Nullable ValidationGate> read(
-      Map<String, String> common, Map<String, Map<String, String>> byModel) throws IOException {
-    ValidationGate usual = read(common);
-    Map<String, @Nullable ValidationGate> named = new HashMap<>();
-    for (Map.Entry<String, Map<String, String>> model : byModel.entrySet()) {
-      Map<String, String> settings = new HashMap<>(common);
-      settings.putAll(model.getValue());
-      named.put(model.getKey(), read(settings));
+  /** Reads every gate's examples. The function gives null for a model without a gate. */
+  Function<String, @Nullable ValidationGate> read() throws IOException {
+    ValidationGate common = read(values.common());
+    Map<String, @Nullable ValidationGate> byModel = new HashMap<>();
+    for (String model : values.models()) {
+      byModel.put(model, read(values.of(model)));
     }
-    return model -> named.getOrDefault(model, usual);
+    return model -> byModel.getOrDefault(model, common);
   }
 
   private static @Nullable ValidationGate read(Map<String, String> settings) throws IOException {

@@ -33,8 +33,8 @@ public final class PipelineSettings {
   private static final Pattern NAME = Pattern.compile("([A-Za-z0-9_-]{1,64})\\.(.+)");
   private static final Map<String, Setting> SETTINGS =
       Stream.of(
-              Config.topicName("source", ""),
-              Config.topicName("sink", ""),
+              ProcessSettings.topicName("source", ""),
+              ProcessSettings.topicName("sink", ""),
               new Setting("model", ModelName.DEFAULT, "a model's name", ModelName::of),
               Setting.choice("writes", List.of("prediction", "enriched", "masked", "examples")),
               Setting.choice("start", List.of("earliest", "latest")),

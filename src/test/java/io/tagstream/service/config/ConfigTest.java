@@ -123,9 +123,9 @@ class ConfigTest {
 
     assertThat(config.modelSettings().apply("any").values())
         .isEqualTo(ModelSettings.of(Map.of()).values());
-    assertThat(Config.names())
+    assertThat(ProcessSettings.names())
         .allSatisfy(name -> assertThat(config.text(name)).isEqualTo(new Config().text(name)));
-    assertThat(List.of(Config.names(), ModelSettings.names()))
+    assertThat(List.of(ProcessSettings.names(), ModelSettings.names()))
         .flatMap(names -> names)
         .allSatisfy(name -> assertThat(text).contains(" " + name.split("\\.")[0] + ":"));
   }

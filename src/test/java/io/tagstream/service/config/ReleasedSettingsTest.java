@@ -36,7 +36,8 @@ class ReleasedSettingsTest {
 
   static Stream<String> defaults() throws IOException {
     List<String> lines = new ArrayList<>();
-    Config.names().forEach(name -> lines.add("process: " + name + "=" + new Config().text(name)));
+    ProcessSettings.names()
+        .forEach(name -> lines.add("process: " + name + "=" + new Config().text(name)));
     lines.add("gate: " + GateSettings.MARGIN.name() + "=" + GateSettings.MARGIN.defaultValue());
     ModelSettings.of(Map.of()).values().entrySet().forEach(value -> lines.add("model: " + value));
     Algorithm.titles().forEach(learner -> lines.addAll(modelDefaults("learner", learner)));

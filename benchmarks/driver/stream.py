@@ -36,7 +36,7 @@ def cluster(bench, task, settings):
         options = set_options(common(OURS) | task.settings | settings | {"format": "avro"})
         stack.enter_context(bench.server(launcher("run", *options), HEAP))
         if bench.peers:
-            command = java("service.PassThrough", *assignments(common(PLAIN)), options=[f"-Xmx{HEAP}"])
+            command = java("service.runtime.PassThrough", *assignments(common(PLAIN)), options=[f"-Xmx{HEAP}"])
             stack.enter_context(bench.server(command))
         load = java("bench.Load", address, bench.write(task.train), bench.write(task.test), OURS)
         yield address, stack.enter_context(bench.worker(load)), [OURS, PLAIN] if bench.peers else [OURS]

@@ -12,8 +12,8 @@ final class BrokerCommand implements Action {
 
   @Override
   public void run(Terminal terminal) throws IOException {
-    EmbeddedBroker broker = Lifetime.closeAtExit(new EmbeddedBroker(settings.config(options)));
+    EmbeddedBroker broker = ProcessExit.closeAtExit(new EmbeddedBroker(settings.config(options)));
     terminal.print("ready: an embedded Kafka broker at %s", broker.address());
-    broker.awaitEnd();
+    broker.awaitShutdown();
   }
 }

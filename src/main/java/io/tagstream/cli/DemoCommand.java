@@ -8,8 +8,8 @@ import io.tagstream.eval.Counts;
 import io.tagstream.io.Records;
 import io.tagstream.service.client.Connection;
 import io.tagstream.service.client.DemoFeed;
-import io.tagstream.service.client.Tagger;
-import io.tagstream.service.client.TopicTagger;
+import io.tagstream.service.client.KafkaPredictionClient;
+import io.tagstream.service.client.PredictionClient;
 import io.tagstream.service.config.Config;
 import io.tagstream.service.runtime.Service;
 import java.io.IOException;
@@ -49,7 +49,7 @@ final class DemoCommand implements Action {
     }
     Server server = new Server(config);
     Service service = server.service();
-    Lifetime.closeAtExit(
+    ProcessExit.closeAtExit(
         () -> {
           server.close();
           if (temporary != null) {
@@ -61,12 +61,12 @@ final class DemoCommand implements Action {
       feed(connection, terminal);
       tag(connection, terminal);
     }
-    advise(config, service.servers(), terminal);
+    printNextSteps(config, service.servers(), terminal);
     if (!exit) {
       if (server.dashboard() != null) {
         terminal.print("%nOr open the dashboard: %s", server.dashboard());
       }
-      throw service.failed();
+      throw service.awaitFailure();
     }
   }
 
@@ -76,9 +76,9 @@ final class DemoCommand implements Action {
     terminal.print("  examples  span F1");
     try (DemoFeed feed = new DemoFeed(connection)) {
       for (int size = 25; ; size *= 2) {
-        Counts counts = feed.next(size);
+        Counts counts = feed.sendExamples(size);
         if (counts.gold() == 0) {
-          feed.ask();
+          feed.sendRequests();
           return;
         }
         terminal.print(
@@ -90,9 +90,9 @@ final class DemoCommand implements Action {
 
   private static void tag(Connection connection, Terminal terminal) throws IOException {
     terminal.print("%nTagged through the topics:");
-    try (Tagger tagger = new TopicTagger(connection)) {
+    try (PredictionClient client = new KafkaPredictionClient(connection)) {
       List<PredictionRecord> replies =
-          tagger.tag(SENTENCES.stream().map(Records::textRequest).toList());
+          client.tag(SENTENCES.stream().map(Records::textRequest).toList());
       for (int i = 0; i < replies.size(); i++) {
         terminal.print("%n  %s", SENTENCES.get(i));
         for (PredictedSpan span :
@@ -105,7 +105,7 @@ final class DemoCommand implements Action {
     }
   }
 
-  private void advise(Config config, String servers, Terminal terminal) throws IOException {
+  private void printNextSteps(Config config, String servers, Terminal terminal) throws IOException {
     String command = System.getProperty("tagstream.command", "tagstream");
     if (exit) {
       terminal.print(

@@ -10,10 +10,8 @@ import io.tagstream.io.corpus.Corpus;
 import io.tagstream.io.corpus.common.Entry;
 import io.tagstream.model.serving.Predictor;
 import io.tagstream.model.training.ModelFile;
-import io.tagstream.service.client.Attempt;
-import io.tagstream.service.client.Batches;
-import io.tagstream.service.client.Judged;
-import io.tagstream.service.client.Tagger;
+import io.tagstream.service.client.PredictionClient;
+import io.tagstream.service.client.Result;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -30,7 +28,7 @@ final class EvalCommand implements Action {
       description = "A labelled corpus, gzipped or not; - is standard input.")
   private String file;
 
-  @Mixin private ModelChoice model;
+  @Mixin private ModelOptions model;
 
   @Option(
       names = "--conlleval",
@@ -40,7 +38,7 @@ final class EvalCommand implements Action {
   @Option(names = "--json", description = "Write the report as JSON.")
   private boolean json;
 
-  @Mixin private FileOptions reader;
+  @Mixin private CorpusFileOptions corpusOptions;
   @Mixin private ClusterOptions cluster;
   @Mixin private SettingOptions settings;
 
@@ -50,17 +48,17 @@ final class EvalCommand implements Action {
   public void run(Terminal terminal) throws IOException {
     Path modelFile = model.file();
     String name = model.name();
-    FileOptions.requireAll(List.of(file));
+    CorpusFileOptions.requireExisting(List.of(file));
     if (conlleval && (modelFile != null || name != null)) {
-      throw new WrongUsage("--conlleval takes its predictions from the file, not from a model");
+      throw new UsageException("--conlleval takes its predictions from the file, not from a model");
     } else if (conlleval) {
-      score(Judged::fromColumns, terminal);
+      score(ExamplePrediction::fromColumns, terminal);
     } else if (modelFile != null) {
       Predictor predictor = ModelFile.load(modelFile).predictor();
-      score(entries -> Judged.by(predictor, entries), terminal);
+      score(entries -> ExamplePrediction.predict(predictor, entries), terminal);
     } else {
-      try (Tagger tagger = model.tagger(settings.config(cluster))) {
-        score(entries -> Judged.by(tagger, name, entries), terminal);
+      try (PredictionClient client = model.predictionClient(settings.config(cluster))) {
+        score(entries -> ExamplePrediction.predict(client, name, entries), terminal);
       }
     }
     if (scores.sequences() == 0) {
@@ -72,23 +70,29 @@ final class EvalCommand implements Action {
             : EvaluationReport.table(scores).getBytes(UTF_8));
   }
 
-  private void score(Function<List<Entry>, List<Attempt<Judged>>> judge, Terminal terminal)
+  private void score(
+      Function<List<Entry>, List<Result<ExamplePrediction>>> predict, Terminal terminal)
       throws IOException {
-    reader.read(
+    corpusOptions.read(
         file,
         true,
         terminal,
         corpus ->
-            Batches.run(
-                corpus, judge, (entries, judged) -> add(corpus, entries, judged, terminal)));
+            ParallelBatches.run(
+                corpus,
+                predict,
+                (entries, predicted) -> add(corpus, entries, predicted, terminal)));
   }
 
   private void add(
-      Corpus corpus, List<Entry> entries, List<Attempt<Judged>> results, Terminal terminal) {
+      Corpus corpus,
+      List<Entry> entries,
+      List<Result<ExamplePrediction>> results,
+      Terminal terminal) {
     for (int i = 0; i < entries.size(); i++) {
       try {
-        Judged judged = results.get(i).get();
-        scores.add(judged.gold(), judged.predicted());
+        ExamplePrediction predicted = results.get(i).get();
+        scores.add(predicted.gold(), predicted.predicted());
       } catch (Refusal refusal) {
         terminal.fail(refusal.at(corpus.place(entries.get(i))));
       }

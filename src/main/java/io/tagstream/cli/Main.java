@@ -50,7 +50,7 @@ public final class Main {
     PrintStream err = new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8);
     System.setErr(err);
     configureLogging();
-    Lifetime.exit(
+    ProcessExit.exit(
         run(
             new Terminal(
                 new FileOutputStream(FileDescriptor.out),
@@ -67,7 +67,7 @@ public final class Main {
         .setExpandAtFiles(false)
         .setOut(terminal.resultWriter())
         .setErr(terminal.messageWriter())
-        .setParameterExceptionHandler((mistake, unused) -> wrongUsage(mistake))
+        .setParameterExceptionHandler((error, unused) -> reportUsageError(error))
         .setExecutionStrategy(parsed -> execute(parsed, terminal))
         .execute(arguments);
   }
@@ -84,9 +84,9 @@ public final class Main {
   }
 
   private static int execute(CommandLine.ParseResult parsed, Terminal terminal) {
-    Integer helped = CommandLine.executeHelpRequest(parsed);
-    if (helped != null) {
-      return helped;
+    Integer helpStatus = CommandLine.executeHelpRequest(parsed);
+    if (helpStatus != null) {
+      return helpStatus;
     }
     List<CommandLine> chain = parsed.asCommandLineList();
     CommandLine last = chain.get(chain.size() - 1);
@@ -98,19 +98,19 @@ public final class Main {
       action.run(terminal);
       terminal.flush();
       return terminal.hasFailed() ? 1 : 0;
-    } catch (WrongUsage mistake) {
-      return wrongUsage(new ParameterException(last, mistake.getMessage()));
+    } catch (UsageException error) {
+      return reportUsageError(new ParameterException(last, error.getMessage()));
     } catch (IOException | RuntimeException | OutOfMemoryError failure) {
       terminal.fail(failure);
       return 1;
     }
   }
 
-  private static int wrongUsage(ParameterException mistake) {
-    PrintWriter err = mistake.getCommandLine().getErr();
-    err.println("tagstream: " + mistake.getMessage());
-    UnmatchedArgumentException.printSuggestions(mistake, err);
-    err.println("Try '" + mistake.getCommandLine().getCommandSpec().qualifiedName() + " --help'.");
+  private static int reportUsageError(ParameterException error) {
+    PrintWriter err = error.getCommandLine().getErr();
+    err.println("tagstream: " + error.getMessage());
+    UnmatchedArgumentException.printSuggestions(error, err);
+    err.println("Try '" + error.getCommandLine().getCommandSpec().qualifiedName() + " --help'.");
     return CommandLine.ExitCode.USAGE;
   }
 

@@ -36,34 +36,34 @@ import picocli.CommandLine.Parameters;
 final class ModelCommand {
 
   /** A command to the running service. */
-  abstract static class Online implements Action {
+  abstract static class ServiceCommand implements Action {
     @Mixin private ClusterOptions cluster;
     @Mixin private SettingOptions settings;
 
     /** Does something with the service. */
-    interface Use {
-      void of(ModelAdminClient control) throws IOException;
+    interface AdminAction {
+      void run(ModelAdminClient admin) throws IOException;
     }
 
     Config config() throws IOException {
       return settings.config(cluster);
     }
 
-    void connect(Use use) throws IOException {
+    void connect(AdminAction action) throws IOException {
       try (Connection connection = new Connection(config());
-          ModelAdminClient control = new ModelAdminClient(connection)) {
-        use.of(control);
+          ModelAdminClient admin = new ModelAdminClient(connection)) {
+        action.run(admin);
       }
     }
   }
 
   /** A command to one of its models. */
-  abstract static class Named extends Online {
+  abstract static class SingleModelCommand extends ServiceCommand {
     @Option(names = "--model", paramLabel = "NAME", description = "The model (default).")
     private @Nullable String model;
 
     String name() {
-      return ModelChoice.checked(model);
+      return ModelOptions.checkedName(model);
     }
 
     void report(ModelAdminClient.Served served, Terminal terminal) throws IOException {
@@ -76,13 +76,13 @@ final class ModelCommand {
   }
 
   @Command(name = "list", description = "Lists the served models.")
-  static final class ListModels extends Online {
+  static final class ListModels extends ServiceCommand {
     @Option(names = "--json", description = "Write a JSON array.")
     private boolean json;
 
     @Override
     public void run(Terminal terminal) throws IOException {
-      connect(control -> print(control.list(), terminal));
+      connect(admin -> print(admin.list(), terminal));
     }
 
     private void print(List<ModelDescription> models, Terminal terminal) throws IOException {
@@ -110,8 +110,8 @@ final class ModelCommand {
   }
 
   @Command(name = "show", description = "Describes a served model or a model file.")
-  static final class Show extends Online {
-    @Mixin private ModelChoice model;
+  static final class Show extends ServiceCommand {
+    @Mixin private ModelOptions model;
 
     @Option(names = "--json", description = "Write a JSON object.")
     private boolean json;
@@ -121,7 +121,7 @@ final class ModelCommand {
       Path file = model.file();
       String name = ModelName.of(model.name());
       if (file == null) {
-        connect(control -> print(Protocol.fields(control.show(name)), terminal));
+        connect(admin -> print(Protocol.fields(admin.show(name)), terminal));
       } else {
         print(
             Protocol.fields(
@@ -148,11 +148,11 @@ final class ModelCommand {
   }
 
   @Command(name = "export", description = "Saves a live model's whole learner as a model file.")
-  static final class Export extends Named {
+  static final class Export extends SingleModelCommand {
     @Option(
         names = "--without-reservoir",
         description = "Leave out the examples kept for replay, and with them all users' text.")
-    private boolean bare;
+    private boolean withoutReservoir;
 
     @Option(
         names = "--out",
@@ -164,7 +164,7 @@ final class ModelCommand {
     @Override
     public void run(Terminal terminal) throws IOException {
       String name = name();
-      connect(control -> control.export(name, out, !bare));
+      connect(admin -> admin.export(name, out, !withoutReservoir));
       terminal.print("exported %s to %s", name, out);
     }
   }
@@ -172,36 +172,36 @@ final class ModelCommand {
   @Command(
       name = "import",
       description = "Makes a model file a live model, in place of any of that name.")
-  static final class Import extends Named {
+  static final class Import extends SingleModelCommand {
     @Parameters(paramLabel = "FILE", description = "A model file.")
     private Path file;
 
     @Override
     public void run(Terminal terminal) throws IOException {
       String name = name();
-      connect(control -> report(control.importModel(file, name), terminal));
+      connect(admin -> report(admin.importModel(file, name), terminal));
     }
   }
 
   @Command(
       name = "configure",
       description = "Changes a live model's settings, given with --set, and keeps its weights.")
-  static final class Configure extends Named {
+  static final class Configure extends SingleModelCommand {
     @Override
     public void run(Terminal terminal) throws IOException {
       String name = name();
-      Map<String, String> changes = config().given(name);
+      Map<String, String> changes = config().givenModelSettings(name);
       if (changes.isEmpty()) {
-        throw new WrongUsage("give a model setting, such as --set step=0.1");
+        throw new UsageException("give a model setting, such as --set step=0.1");
       }
-      connect(control -> report(control.configure(name, changes), terminal));
+      connect(admin -> report(admin.configure(name, changes), terminal));
     }
   }
 
   @Command(
       name = "lexicon",
       description = "Replaces or adds a word list in a live model, and keeps its weights.")
-  static final class Lexicon extends Named {
+  static final class Lexicon extends SingleModelCommand {
     @Option(
         names = "--name",
         required = true,
@@ -218,14 +218,14 @@ final class ModelCommand {
     public void run(Terminal terminal) throws IOException {
       String name = name();
       Map<String, String> changes = Map.of("lexicons." + list, InputFile.readText(file));
-      connect(control -> report(control.configure(name, changes), terminal));
+      connect(admin -> report(admin.configure(name, changes), terminal));
     }
   }
 
   @Command(
       name = "rollback",
       description = "Returns learner and taggers to a kept version, published as a new one.")
-  static final class Rollback extends Named {
+  static final class Rollback extends SingleModelCommand {
     @Option(
         names = "--to",
         required = true,
@@ -236,16 +236,16 @@ final class ModelCommand {
     @Override
     public void run(Terminal terminal) throws IOException {
       String name = name();
-      connect(control -> report(control.rollBack(name, version), terminal));
+      connect(admin -> report(admin.rollBack(name, version), terminal));
     }
   }
 
   @Command(name = "delete", description = "Deletes a live model and all its versions.")
-  static final class Delete extends Named {
+  static final class Delete extends SingleModelCommand {
     @Override
     public void run(Terminal terminal) throws IOException {
       String name = name();
-      connect(control -> control.delete(name));
+      connect(admin -> admin.delete(name));
       terminal.print("deleted %s", name);
     }
   }

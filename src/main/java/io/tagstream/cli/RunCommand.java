@@ -36,8 +36,8 @@ final class RunCommand implements Action, SettingOptions.Shorthands {
   @Override
   public void run(Terminal terminal) throws IOException {
     Server server =
-        Lifetime.closeAtExit(new Server(settings.config(this, cluster, broker, http, learner)));
+        ProcessExit.closeAtExit(new Server(settings.config(this, cluster, broker, http, learner)));
     server.start(terminal);
-    throw server.service().failed();
+    throw server.service().awaitFailure();
   }
 }

@@ -4,7 +4,7 @@ import io.tagstream.data.Refusal;
 import io.tagstream.io.corpus.Corpus;
 import io.tagstream.io.corpus.common.Entry;
 import io.tagstream.service.client.Connection;
-import io.tagstream.service.client.Sender;
+import io.tagstream.service.client.ExampleProducer;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.Consumer;
@@ -33,7 +33,7 @@ final class SendCommand implements Action {
       description = "Return once all are learned and served, refused or held by the gate.")
   private boolean await;
 
-  @Mixin private FileOptions reader;
+  @Mixin private CorpusFileOptions corpusOptions;
   @Mixin private ClusterOptions cluster;
   @Mixin private SettingOptions settings;
 
@@ -43,26 +43,27 @@ final class SendCommand implements Action {
 
   @Override
   public void run(Terminal terminal) throws IOException {
-    ModelChoice.checked(model);
-    FileOptions.requireAll(files);
+    ModelOptions.checkedName(model);
+    CorpusFileOptions.requireExisting(files);
     Consumer<Refusal> report =
         refusal -> {
           refused++;
           terminal.note("refused: " + Refusal.printable(refusal.reason()));
         };
     try (Connection connection = new Connection(settings.config(cluster));
-        Sender sender = new Sender(connection)) {
+        ExampleProducer producer = new ExampleProducer(connection)) {
       try {
         for (String file : files) {
-          reader.read(file, true, terminal, corpus -> send(corpus, sender, report, terminal));
+          corpusOptions.read(
+              file, true, terminal, corpus -> send(corpus, producer, report, terminal));
         }
       } finally {
-        sender.flush();
+        producer.flush();
       }
       long held = 0;
       if (await) {
         terminal.progress("waiting for the learner to take", read, Double.NaN);
-        held = sender.await(report);
+        held = producer.awaitLearned(report);
       }
       terminal.print(
           "%d %s, %d refused%s",
@@ -73,12 +74,13 @@ final class SendCommand implements Action {
     }
   }
 
-  private void send(Corpus corpus, Sender sender, Consumer<Refusal> report, Terminal terminal)
+  private void send(
+      Corpus corpus, ExampleProducer producer, Consumer<Refusal> report, Terminal terminal)
       throws IOException {
     corpus.includeForgetting();
     for (Entry entry = corpus.next(); entry != null; entry = corpus.next()) {
       try {
-        sender.send(entry, model, corpus.place(entry));
+        producer.send(entry, model, corpus.place(entry));
         forgotten += entry.forgottenId() == null ? 0 : 1;
       } catch (Refusal refusal) {
         report.accept(refusal.at(corpus.place(entry)));

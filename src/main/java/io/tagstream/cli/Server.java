@@ -1,6 +1,6 @@
 package io.tagstream.cli;
 
-import io.tagstream.http.Meters;
+import io.tagstream.http.ServiceMetrics;
 import io.tagstream.http.WebServer;
 import io.tagstream.service.config.Config;
 import io.tagstream.service.runtime.Service;
@@ -16,16 +16,16 @@ final class Server implements Closeable {
   private final WebServer web;
 
   Server(Config config) {
-    Meters meters = new Meters();
+    ServiceMetrics metrics = new ServiceMetrics();
     this.config = config;
-    this.service = new Service(config, meters);
-    this.web = new WebServer(config, service, meters);
+    this.service = new Service(config, metrics);
+    this.web = new WebServer(config, service, metrics);
   }
 
   void start(Terminal terminal) throws IOException {
-    CompletableFuture<?> answering = web.start();
+    CompletableFuture<?> webStarted = web.start();
     service.start();
-    answering.join();
+    webStarted.join();
     String dashboard = web.address();
     terminal.print(
         "ready: role %s, topics %s.*, %s%s at %s",

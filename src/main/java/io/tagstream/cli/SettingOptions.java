@@ -63,7 +63,7 @@ final class SettingOptions {
     try {
       config.set(name, value);
     } catch (Refusal refusal) {
-      throw Config.isFile(name) ? refusal : new WrongUsage(refusal.reason());
+      throw Config.isFile(name) ? refusal : new UsageException(refusal.reason());
     }
   }
 

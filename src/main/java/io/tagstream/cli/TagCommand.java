@@ -9,8 +9,7 @@ import io.tagstream.io.Predictions;
 import io.tagstream.io.Records;
 import io.tagstream.io.corpus.Corpus;
 import io.tagstream.io.corpus.common.Entry;
-import io.tagstream.service.client.Batches;
-import io.tagstream.service.client.Tagger;
+import io.tagstream.service.client.PredictionClient;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -34,7 +33,7 @@ final class TagCommand implements Action {
   @Option(names = "--text", paramLabel = "TEXT", description = "Tag this text, in place of a file.")
   private @Nullable String text;
 
-  @Mixin private ModelChoice model;
+  @Mixin private ModelOptions model;
 
   @Option(names = "--nbest", paramLabel = "K", description = "List the K best labellings.")
   private @Nullable Integer nbest;
@@ -53,7 +52,7 @@ final class TagCommand implements Action {
   @Option(names = "--samples", paramLabel = "K", description = "Draw K labellings at random.")
   private @Nullable Integer samples;
 
-  @Mixin private FileOptions reader;
+  @Mixin private CorpusFileOptions corpusOptions;
   @Mixin private ClusterOptions cluster;
   @Mixin private SettingOptions settings;
 
@@ -70,32 +69,33 @@ final class TagCommand implements Action {
   @Override
   public void run(Terminal terminal) throws IOException {
     if ((file == null) == (text == null)) {
-      throw new WrongUsage("give either FILE or --text");
+      throw new UsageException("give either FILE or --text");
     }
     for (Integer count : Arrays.asList(nbest, samples)) {
       if (count != null && (count < 0 || count > Limits.ALTERNATIVES)) {
-        throw new WrongUsage("K must be from 0 to " + Limits.ALTERNATIVES + ", not " + count);
+        throw new UsageException("K must be from 0 to " + Limits.ALTERNATIVES + ", not " + count);
       }
     }
     String name = model.name();
-    FileOptions.requireAll(file == null ? List.of() : List.of(file));
-    try (Tagger tagger = model.tagger(settings.config(cluster))) {
+    CorpusFileOptions.requireExisting(file == null ? List.of() : List.of(file));
+    try (PredictionClient client = model.predictionClient(settings.config(cluster))) {
       if (file != null) {
-        reader.read(file, false, terminal, corpus -> tag(corpus, tagger, name, terminal));
+        corpusOptions.read(file, false, terminal, corpus -> tag(corpus, client, name, terminal));
       } else if (text != null) {
         Replies replies =
-            new Replies(tagger.tag(List.of(complete(Records.textRequest(text), name))));
+            new Replies(client.tag(List.of(withOptions(Records.textRequest(text), name))));
         terminal.write(replies.lines);
         report(replies.records.get(0), () -> "--text", terminal);
       }
     }
   }
 
-  private void tag(Corpus corpus, Tagger tagger, @Nullable String name, Terminal terminal)
+  private void tag(Corpus corpus, PredictionClient client, @Nullable String name, Terminal terminal)
       throws IOException {
-    Batches.run(
+    ParallelBatches.run(
         corpus,
-        entries -> new Replies(tagger.tagAll(entries, entry -> complete(entry.request(), name))),
+        entries ->
+            new Replies(client.tagEntries(entries, entry -> withOptions(entry.request(), name))),
         (entries, replies) -> {
           terminal.write(replies.lines);
           terminal.flush();
@@ -119,7 +119,7 @@ final class TagCommand implements Action {
   }
 
   /** The options override what a record asks for. */
-  private RequestRecord complete(RequestRecord request, @Nullable String name) {
+  private RequestRecord withOptions(RequestRecord request, @Nullable String name) {
     request.setModel(name == null ? request.getModel() : name);
     request.setNbest(nbest == null ? request.getNbest() : nbest);
     request.setSamples(samples == null ? request.getSamples() : samples);

@@ -12,8 +12,7 @@ import io.tagstream.model.training.FrankWolfeSolver;
 import io.tagstream.model.training.LbfgsSolver;
 import io.tagstream.model.training.Model;
 import io.tagstream.model.training.ModelFile;
-import io.tagstream.service.client.Attempt;
-import io.tagstream.service.client.Batches;
+import io.tagstream.service.client.Result;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -74,7 +73,7 @@ final class TrainCommand implements Action {
   private @Nullable String name;
 
   @Mixin private LearnerOptions learner;
-  @Mixin private FileOptions reader;
+  @Mixin private CorpusFileOptions corpusOptions;
   @Mixin private SettingOptions settings;
 
   /** For later passes: the last example of each id, and by its number each that has none. */
@@ -86,15 +85,15 @@ final class TrainCommand implements Action {
 
   @Override
   public void run(Terminal terminal) throws IOException {
-    String method = method();
+    String method = checkedSolver();
     int passes = requireNonNullElse(epochs, method.equals(ONLINE) ? 1 : 100);
     if (passes < 1) {
-      throw new WrongUsage("--epochs must be at least 1");
+      throw new UsageException("--epochs must be at least 1");
     }
-    Model model = start(method, terminal);
+    Model model = initialModel(method, terminal);
     boolean keep = !method.equals(ONLINE) || passes > 1;
     for (String file : files) {
-      reader.read(file, true, terminal, corpus -> learn(corpus, model, keep, terminal));
+      corpusOptions.read(file, true, terminal, corpus -> learn(corpus, model, keep, terminal));
     }
     if (learned == 0 && !(forgot && from != null)) {
       throw new Refusal("no example was learned, so " + out + " is not written");
@@ -107,21 +106,21 @@ final class TrainCommand implements Action {
               examples,
               passes,
               done -> terminal.progress("iteration", done, (double) done / passes));
-      case FRANK_WOLFE -> fitDual(model, examples, passes, terminal);
-      default -> revise(model, examples, passes, terminal);
+      case FRANK_WOLFE -> fitFrankWolfe(model, examples, passes, terminal);
+      default -> runLaterEpochs(model, examples, passes, terminal);
     }
     AtomicFile.write(out, stream -> ModelFile.write(model, stream));
     terminal.print(learned + " learned, " + refused + " refused; wrote %s", out);
   }
 
   /** The model to train, once all that can be checked beforehand is. */
-  private Model start(String method, Terminal terminal) throws IOException {
+  private Model initialModel(String method, Terminal terminal) throws IOException {
     Map<String, String> given =
-        new HashMap<>(settings.config(learner).given(ModelChoice.checked(name)));
+        new HashMap<>(settings.config(learner).givenModelSettings(ModelOptions.checkedName(name)));
     if (method.equals(FRANK_WOLFE) && from == null) {
       given.putIfAbsent("learner", "subgradient");
     }
-    FileOptions.requireAll(files);
+    CorpusFileOptions.requireExisting(files);
     AtomicFile.checkPlace(out);
     Model model =
         from == null
@@ -143,26 +142,28 @@ final class TrainCommand implements Action {
     return model;
   }
 
-  private String method() {
+  private String checkedSolver() {
     String method = solver.toLowerCase(Locale.ROOT);
     if (!List.of(ONLINE, LBFGS, FRANK_WOLFE).contains(method)) {
-      throw new WrongUsage(
+      throw new UsageException(
           "--solver must be online, lbfgs or frank-wolfe, not " + Refusal.quote(solver));
     }
     if (gap != null && !(method.equals(FRANK_WOLFE) && gap >= 0 && gap <= 1)) {
-      throw new WrongUsage("--gap takes a share from 0 to 1, and goes with --solver frank-wolfe");
+      throw new UsageException(
+          "--gap takes a share from 0 to 1, and goes with --solver frank-wolfe");
     }
     return method;
   }
 
-  private static void revise(Model model, List<Example> examples, int passes, Terminal terminal) {
+  private static void runLaterEpochs(
+      Model model, List<Example> examples, int passes, Terminal terminal) {
     for (int epoch = 2; epoch <= passes; epoch++) {
       terminal.progress("epoch", epoch, (epoch - 1.0) / passes);
       model.learnEpoch(examples);
     }
   }
 
-  private void fitDual(Model model, List<Example> examples, int passes, Terminal terminal)
+  private void fitFrankWolfe(Model model, List<Example> examples, int passes, Terminal terminal)
       throws IOException {
     double share = requireNonNullElse(gap, 0.01);
     FrankWolfeSolver.Progress reached =
@@ -187,9 +188,9 @@ final class TrainCommand implements Action {
   private void learn(Corpus corpus, Model model, boolean keep, Terminal terminal)
       throws IOException {
     corpus.includeForgetting();
-    Batches.run(
+    ParallelBatches.run(
         corpus,
-        entries -> Attempt.each(entries, Entry::example),
+        entries -> Result.ofEach(entries, Entry::example),
         (entries, examples) -> {
           for (int i = 0; i < entries.size(); i++) {
             String forgotten = entries.get(i).forgottenId();

@@ -18,7 +18,7 @@ import picocli.CommandLine.Option;
 @Command(
     name = "versions",
     description = "Lists the versions that a model can return to, oldest first.")
-final class VersionsCommand extends ModelCommand.Named {
+final class VersionsCommand extends ModelCommand.SingleModelCommand {
   private static final String ROW = "%7s  %-20s  %10s  %6s  %7s  %s";
 
   @Option(names = "--last", paramLabel = "N", description = "How many, at most (1000).")
@@ -33,10 +33,10 @@ final class VersionsCommand extends ModelCommand.Named {
   @Override
   public void run(Terminal terminal) throws IOException {
     if (last < 1) {
-      throw new WrongUsage("--last must be at least 1");
+      throw new UsageException("--last must be at least 1");
     }
     String name = name();
-    connect(control -> print(control.versions(name, before, last + 1L), terminal));
+    connect(admin -> print(admin.versions(name, before, last + 1L), terminal));
   }
 
   private void print(List<Version> newestFirst, Terminal terminal) throws IOException {

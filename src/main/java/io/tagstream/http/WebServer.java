@@ -33,24 +33,24 @@ public final class WebServer implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(WebServer.class);
 
   /** Each may hold a body, so this bounds memory too. */
-  private static final int CALLS = 32;
+  private static final int MAX_CONCURRENT_REQUESTS = 32;
 
-  private static final int THREADS = CALLS + 8;
-  private static final String WORKING = "working";
+  private static final int THREADS = MAX_CONCURRENT_REQUESTS + 8;
+  private static final String HOLDS_PERMIT = "working";
 
   private final Config config;
   private final Service service;
-  private final Meters meters;
-  private final Dashboard dashboard;
-  private final Semaphore working = new Semaphore(CALLS);
+  private final ServiceMetrics metrics;
+  private final DashboardRoutes dashboard;
+  private final Semaphore permits = new Semaphore(MAX_CONCURRENT_REQUESTS);
   private CompletableFuture<@Nullable Javalin> server = CompletableFuture.completedFuture(null);
   private @Nullable String address;
 
-  public WebServer(Config config, Service service, Meters meters) {
+  public WebServer(Config config, Service service, ServiceMetrics metrics) {
     this.config = config;
     this.service = service;
-    this.meters = meters;
-    this.dashboard = new Dashboard(config, service, meters);
+    this.metrics = metrics;
+    this.dashboard = new DashboardRoutes(config, service, metrics);
   }
 
   /** Takes its port, unless it is turned off. What it returns completes once it answers. */
@@ -59,7 +59,7 @@ public final class WebServer implements Closeable {
       return server;
     }
     InetAddress host = resolve(config.text("http-listen"));
-    Guard guard = new Guard(config, host);
+    AccessFilter access = new AccessFilter(config, host);
     ServerSocketChannel socket = bind(host);
     server =
         CompletableFuture.supplyAsync(
@@ -67,7 +67,7 @@ public final class WebServer implements Closeable {
                 Javalin.create(
                         javalin -> {
                           listen(javalin, socket);
-                          route(javalin, guard);
+                          route(javalin, access);
                         })
                     .start(),
             work -> new Thread(work, "tagstream-start-http").start());
@@ -135,57 +135,58 @@ public final class WebServer implements Closeable {
         });
   }
 
-  private void route(JavalinConfig javalin, Guard guard) {
-    javalin.routes.before(guard::check);
-    javalin.routes.before(this::enter);
-    javalin.routes.after(this::leave);
-    javalin.routes.get("/health/live", call -> health(call, service.isLive()));
+  private void route(JavalinConfig javalin, AccessFilter access) {
+    javalin.routes.before(access::check);
+    javalin.routes.before(this::acquirePermit);
+    javalin.routes.after(this::releasePermit);
+    javalin.routes.get("/health/live", ctx -> health(ctx, service.isLive()));
     javalin.routes.get(
-        "/health/ready", call -> health(call, service.isRunning() && !meters.isRestoring()));
+        "/health/ready", ctx -> health(ctx, service.isRunning() && !metrics.isRestoring()));
     javalin.routes.get(
-        "/metrics", call -> call.contentType(Meters.MEDIA_TYPE).result(meters.scrape(service)));
-    new Api(config, service, meters).route(javalin.routes);
-    dashboard.route(javalin.routes, guard);
+        "/metrics",
+        ctx -> ctx.contentType(ServiceMetrics.MEDIA_TYPE).result(metrics.scrape(service)));
+    new ApiRoutes(config, service, metrics).route(javalin.routes);
+    dashboard.route(javalin.routes, access);
     javalin.staticFiles.add(
         files -> {
-          files.hostedPath = Guard.ASSETS;
+          files.hostedPath = AccessFilter.ASSETS;
           files.directory = "/io/tagstream/http/assets";
           files.location = Location.CLASSPATH;
         });
     javalin.routes.exception(
         HttpResponseException.class,
-        (fault, call) -> Calls.fail(call, fault.getStatus(), fault.getMessage()));
+        (exception, ctx) -> Handlers.sendError(ctx, exception.getStatus(), exception.getMessage()));
     javalin.routes.exception(
-        Refusal.class, (refusal, call) -> Calls.fail(call, 400, refusal.reason()));
+        Refusal.class, (refusal, ctx) -> Handlers.sendError(ctx, 400, refusal.reason()));
     javalin.routes.exception(
         KafkaException.class,
-        (fault, call) -> Calls.fail(call, 503, "Kafka: " + fault.getMessage()));
+        (exception, ctx) -> Handlers.sendError(ctx, 503, "Kafka: " + exception.getMessage()));
     javalin.routes.exception(
         Exception.class,
-        (fault, call) -> {
-          LOG.error("An HTTP request failed", fault);
-          Calls.fail(call, 500, "internal error; see the log");
+        (exception, ctx) -> {
+          LOG.error("An HTTP request failed", exception);
+          Handlers.sendError(ctx, 500, "internal error; see the log");
         });
   }
 
   /** Calls may wait long for Kafka, and must leave threads for the probes. */
-  private void enter(Context call) {
-    if (!call.path().startsWith("/health/")) {
-      if (!working.tryAcquire()) {
+  private void acquirePermit(Context ctx) {
+    if (!ctx.path().startsWith("/health/")) {
+      if (!permits.tryAcquire()) {
         throw new ServiceUnavailableResponse("too many requests are under way; ask again");
       }
-      call.attribute(WORKING, true);
+      ctx.attribute(HOLDS_PERMIT, true);
     }
   }
 
-  private void leave(Context call) {
-    if (call.attribute(WORKING) != null) {
-      working.release();
+  private void releasePermit(Context ctx) {
+    if (ctx.attribute(HOLDS_PERMIT) != null) {
+      permits.release();
     }
   }
 
-  private static void health(Context call, boolean up) {
-    Calls.json(call.status(up ? 200 : 503), Map.of("status", up ? "up" : "down"));
+  private static void health(Context ctx, boolean up) {
+    Handlers.sendJson(ctx.status(up ? 200 : 503), Map.of("status", up ? "up" : "down"));
   }
 
   /** The dashboard's; null unless it has started. */

@@ -8,12 +8,12 @@ import java.util.concurrent.Callable;
 
 /** Waits on a condition, for long enough that a busy machine fails no test. */
 final class Await {
-  static final Duration PATIENCE = Duration.ofMinutes(3);
+  static final Duration TIMEOUT = Duration.ofMinutes(3);
 
   private Await() {}
 
   static void until(String what, Callable<Boolean> condition) throws Exception {
-    Instant deadline = Instant.now().plus(PATIENCE);
+    Instant deadline = Instant.now().plus(TIMEOUT);
     while (!condition.call()) {
       if (Instant.now().isAfter(deadline)) {
         fail("gave up waiting until " + what);

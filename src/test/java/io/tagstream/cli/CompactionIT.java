@@ -123,12 +123,12 @@ class CompactionIT extends CommandCase {
   /** Once the learner has taken all that was sent. */
   private long latestVersion(long examples) throws Exception {
     try (Connection connection = new Connection(new Config(), broker.address());
-        ModelAdminClient control = new ModelAdminClient(connection)) {
+        ModelAdminClient admin = new ModelAdminClient(connection)) {
       AtomicReference<Version> latest = new AtomicReference<>();
       Await.until(
           "all is learned",
           () -> {
-            latest.set(control.versions("default", Long.MAX_VALUE, 1).get(0));
+            latest.set(admin.versions("default", Long.MAX_VALUE, 1).get(0));
             return latest.get().getExamples() == examples;
           });
       return latest.get().getVersion();
@@ -164,14 +164,14 @@ class CompactionIT extends CommandCase {
     Path large = train(corpus(Samples.noise(8)), "--set", "replay=0");
     long written = 0;
     try (Connection connection = new Connection(new Config(), broker.address());
-        ModelAdminClient control = new ModelAdminClient(connection)) {
+        ModelAdminClient admin = new ModelAdminClient(connection)) {
       Service tagger = start("tagger", "warm");
       try (tagger) {
         for (int round = 0; round < ROUNDS; round++) {
-          control.importModel(large, "default");
+          admin.importModel(large, "default");
           written += Files.size(large);
         }
-        control.importModel(model, "default");
+        admin.importModel(model, "default");
       }
     }
     assertThat(written >> 20).as("megabytes of snapshots").isGreaterThan(25);

@@ -19,7 +19,7 @@ class FatalErrorIT extends CommandCase {
   /** A server that loses a thread of the kind that Kafka's clients do their networking on. */
   static final class LosesAThread {
     public static void main(String[] arguments) throws InterruptedException {
-      Lifetime.closeAtExit(() -> {});
+      ProcessExit.closeAtExit(() -> {});
       KafkaThread.daemon(
               "network",
               () -> {
@@ -41,7 +41,7 @@ class FatalErrorIT extends CommandCase {
     private static Object[] held;
 
     public static void main(String[] arguments) {
-      Lifetime.closeAtExit(() -> {});
+      ProcessExit.closeAtExit(() -> {});
       while (true) {
         held = new Object[] {held};
       }
@@ -50,16 +50,16 @@ class FatalErrorIT extends CommandCase {
 
   @Test
   void theDeathOfAKafkaThreadEndsTheProcess() throws Exception {
-    assertThat(lastWords(LosesAThread.class))
+    assertThat(outputAtExit(LosesAThread.class))
         .contains("thread network died of java.lang.OutOfMemoryError");
   }
 
   @Test
   void aHeapWithNoRoomForAMessageIsStillNamed() throws Exception {
-    assertThat(lastWords(FillsTheHeap.class)).contains("out of memory; raise the heap");
+    assertThat(outputAtExit(FillsTheHeap.class)).contains("out of memory; raise the heap");
   }
 
-  private String lastWords(Class<?> server) throws Exception {
+  private String outputAtExit(Class<?> server) throws Exception {
     Path output = dir.resolve("output");
     Process process =
         new ProcessBuilder(

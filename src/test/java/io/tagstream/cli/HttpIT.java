@@ -212,7 +212,7 @@ class HttpIT {
   }
 
   @Test
-  void strangersAreKeptOut() throws IOException {
+  void otherHostsOtherOriginsAndWrongTokensAreRefused() throws IOException {
     for (String line :
         List.of(
             "GET /",

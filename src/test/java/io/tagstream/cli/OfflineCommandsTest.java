@@ -31,7 +31,7 @@ class OfflineCommandsTest extends CommandCase {
   }
 
   @Test
-  void halvesJoinedByFromEqualOneRun() throws IOException {
+  void trainingResumedWithFromEqualsOneRun() throws IOException {
     Path first = corpus(snips(0, 50));
     Path second = corpus(snips(50, 100));
 

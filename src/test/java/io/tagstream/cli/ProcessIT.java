@@ -33,7 +33,7 @@ class ProcessIT extends CommandCase {
   private static final Object[] SLOW_LEARNER = {"--learner", "crf", "--set", "replay=4"};
 
   private static final Object[] NO_HTTP = {"--set", "http-port=off"};
-  private static final int BACKLOG = 2_000;
+  private static final int UNLEARNED_EXAMPLES = 2_000;
 
   private final List<Launched> processes = new ArrayList<>();
 
@@ -78,7 +78,7 @@ class ProcessIT extends CommandCase {
         "the learner is busy",
         () -> {
           long learned = scoredBy(Long.MAX_VALUE, metrics(servers));
-          if ((long) sent.size() * SNIPS.size() - learned >= BACKLOG) {
+          if ((long) sent.size() * SNIPS.size() - learned >= UNLEARNED_EXAMPLES) {
             return learned > before + 1;
           }
           tagstream("send", corpus, "--bootstrap-servers", servers).ok();
@@ -210,7 +210,7 @@ class ProcessIT extends CommandCase {
   }
 
   @Test
-  void aBrokerKeepsItsDataDirectoryToItselfUntilItIsStopped() throws Exception {
+  void aBrokerLocksItsDataDirectoryUntilItIsStopped() throws Exception {
     Launched broker = serve("broker");
     broker.awaitReady();
 

@@ -72,7 +72,7 @@ class SecuredIT extends CommandCase {
   }
 
   @Test
-  void itWorksWithTheRightsThatTheManualListsAndTellsNoSecret() throws Exception {
+  void itWorksWithTheAclsThatTheManualListsAndPrintsNoSecret() throws Exception {
     kafka.createTopics("app.logs", "app.labels");
     kafka.grant(Files.readString(Path.of("docs/security.md")));
     asUser("model", "list", "--set", "kafka.sasl.jaas.config=" + SecuredKafka.login("wrong"))
@@ -118,7 +118,7 @@ class SecuredIT extends CommandCase {
       assertThat(asUser("send", corpus(Samples.snips(0, 5)), "--model", "other", "--wait").ok())
           .contains("5 learned");
       assertThat(asUser("tag", "--text", LINE).ok()).contains("B-USER");
-      OtherParty.check(dir, kafka.openAddress(), registry.url(), LINE);
+      PythonClient.check(dir, kafka.openAddress(), registry.url(), LINE);
 
       Outcome outcome = service.terminate();
       assertThat(outcome.status()).isZero();

@@ -38,7 +38,7 @@ class StructureCommandsTest extends CommandCase {
   }
 
   @Test
-  void frankWolfeNeedsNoOtherOptionAndTellsItsGap() throws IOException {
+  void frankWolfeNeedsNoOtherOptionAndPrintsItsDualityGap() throws IOException {
     Path corpus = corpus(SyntheticTask.THREADS.lines(30, 1));
     Path model = dir.resolve("model");
 

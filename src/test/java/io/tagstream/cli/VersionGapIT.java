@@ -120,17 +120,17 @@ class VersionGapIT extends CommandCase {
   }
 
   @Test
-  void withoutALearnerThePipelineGivesUpItsRecordAndLosesNone() throws Exception {
+  void withoutALearnerThePipelineReplacesItsThreadAndLosesNoRecord() throws Exception {
     try (Service learner = new Service(config("learner"))) {
       teach(learner);
     }
     // A backlog, so that a record is in hand when the gap comes.
-    int backlog = 100_000;
+    int waitingLines = 100_000;
     TopicLog.produce(
         broker.address(),
         "lines",
-        IntStream.range(0, backlog).mapToObj(line -> "play ".repeat(5) + line));
-    lines += backlog;
+        IntStream.range(0, waitingLines).mapToObj(line -> "play ".repeat(5) + line));
+    lines += waitingLines;
     skipAVersion();
     Await.until("a record waits", () -> !waitingThreads().isEmpty());
     Thread waiting = waitingThreads().get(0);

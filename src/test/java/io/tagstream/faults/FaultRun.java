@@ -95,7 +95,7 @@ final class FaultRun {
             () -> {
               try (Connection connection = new Connection(new Config(), deployment.servers());
                   ModelAdminClient control = new ModelAdminClient(connection)) {
-                control.catchUp(List.of(last));
+                control.awaitServed(List.of(last));
               }
             });
     deployment.await("all examples are served", served::isDone);

@@ -23,41 +23,41 @@ import org.apache.kafka.server.common.MetadataVersion;
 
 /** A real one-node KRaft broker in this process. */
 public final class EmbeddedBroker implements Closeable {
-  private static final int NODE = 1;
+  private static final int NODE_ID = 1;
   private static final String CONTROLLER = "CONTROLLER";
 
   private final DirectoryLock lock;
   private final KraftNode node;
   private final String address;
-  private final Path logs;
+  private final Path logDir;
 
   public EmbeddedBroker(Config config) throws IOException {
     this(config, properties -> {});
   }
 
   /** Lets a test secure it. */
-  EmbeddedBroker(Config config, Consumer<Properties> amendment) throws IOException {
+  EmbeddedBroker(Config config, Consumer<Properties> customiser) throws IOException {
     Path dataDir = Path.of(config.text("data-dir"));
     lock = new DirectoryLock(dataDir, "broker");
     try {
-      logs = dataDir.resolve("broker").toAbsolutePath().normalize();
-      if (logs.toString().contains(",")) {
+      logDir = dataDir.resolve("broker").toAbsolutePath().normalize();
+      if (logDir.toString().contains(",")) {
         throw new Refusal(
             "Kafka cannot keep data under a path with a comma: "
-                + logs
+                + logDir
                 + "; choose another --data-dir");
       }
       InetAddress host = resolve(config.text("listen"));
       int port = freePort(host, config.number("kafka-port"));
       String listener = hostAndPort(host.getHostAddress(), port);
-      String everywhere =
+      String reachable =
           host.isAnyLocalAddress()
               ? hostAndPort(InetAddress.getLocalHost().getHostName(), port)
               : listener;
-      address = config.has("advertise") ? hostAndPort(config.text("advertise"), port) : everywhere;
-      format();
+      address = config.has("advertise") ? hostAndPort(config.text("advertise"), port) : reachable;
+      formatLogDir();
       Properties properties = properties(listener);
-      amendment.accept(properties);
+      customiser.accept(properties);
       node = new KraftNode(KafkaConfig.fromProps(properties, false));
       node.start();
     } catch (IOException | RuntimeException e) {
@@ -72,8 +72,8 @@ public final class EmbeddedBroker implements Closeable {
   }
 
   /** Blocks until it has been shut down. */
-  public void awaitEnd() {
-    node.awaitEnd();
+  public void awaitShutdown() {
+    node.awaitShutdown();
   }
 
   private static InetAddress resolve(String host) {
@@ -105,15 +105,15 @@ public final class EmbeddedBroker implements Closeable {
   }
 
   /** Formats beside the real directory, so that a crash cannot leave that half done. */
-  private void format() throws IOException {
-    if (Files.exists(logs)) {
+  private void formatLogDir() throws IOException {
+    if (Files.exists(logDir)) {
       return;
     }
-    Path fresh = Files.createTempDirectory(logs.getParent(), "formatting");
+    Path fresh = Files.createTempDirectory(logDir.getParent(), "formatting");
     try {
       new Formatter()
           .setPrintStream(new PrintStream(OutputStream.nullOutputStream()))
-          .setNodeId(NODE)
+          .setNodeId(NODE_ID)
           .setClusterId(Uuid.randomUuid().toString())
           .setReleaseVersion(MetadataVersion.latestProduction())
           .setControllerListenerName(CONTROLLER)
@@ -121,9 +121,9 @@ public final class EmbeddedBroker implements Closeable {
           .setMetadataLogDirectory(fresh.toString())
           .run();
     } catch (Exception e) {
-      throw new IOException("cannot format " + logs + ": " + e.getMessage(), e);
+      throw new IOException("cannot format " + logDir + ": " + e.getMessage(), e);
     }
-    Files.move(fresh, logs, StandardCopyOption.ATOMIC_MOVE);
+    Files.move(fresh, logDir, StandardCopyOption.ATOMIC_MOVE);
   }
 
   private Properties properties(String listener) throws IOException {
@@ -133,12 +133,12 @@ public final class EmbeddedBroker implements Closeable {
     try (InputStream fixed = EmbeddedBroker.class.getResourceAsStream("broker.properties")) {
       properties.load(fixed);
     }
-    properties.put("node.id", Integer.toString(NODE));
-    properties.put("log.dirs", logs.toString());
+    properties.put("node.id", Integer.toString(NODE_ID));
+    properties.put("log.dirs", logDir.toString());
     properties.put("listeners", "PLAINTEXT://" + listener + "," + CONTROLLER + "://" + controller);
     properties.put("advertised.listeners", "PLAINTEXT://" + address);
     properties.put("controller.listener.names", CONTROLLER);
-    properties.put("controller.quorum.voters", NODE + "@" + controller);
+    properties.put("controller.quorum.voters", NODE_ID + "@" + controller);
     return properties;
   }
 

@@ -30,7 +30,7 @@ import org.slf4j.LoggerFactory;
  * broker lead under its last registration, until that expires.
  */
 final class KraftNode {
-  private static final Duration PATIENCE = Duration.ofMinutes(1);
+  private static final Duration UNREGISTER_TIMEOUT = Duration.ofMinutes(1);
   private static final long RETRY_MILLIS = 10;
 
   private final int id;
@@ -60,7 +60,7 @@ final class KraftNode {
     controller.startup();
     boolean started = false;
     try {
-      dropLastRegistration();
+      unregisterBroker();
       broker.startup();
       started = true;
     } finally {
@@ -70,11 +70,11 @@ final class KraftNode {
     }
   }
 
-  private void dropLastRegistration() throws IOException {
+  private void unregisterBroker() throws IOException {
     ControllerRequestContext context =
         new ControllerRequestContext(
             new RequestHeaderData(), KafkaPrincipal.ANONYMOUS, OptionalLong.empty());
-    Timer timer = Time.SYSTEM.timer(PATIENCE);
+    Timer timer = Time.SYSTEM.timer(UNREGISTER_TIMEOUT);
     while (mayBeRegistered()) {
       // It is refused until the controller is active, and once it has been done.
       Throwable refusal =
@@ -97,7 +97,7 @@ final class KraftNode {
     return image.isEmpty() || image.cluster().broker(id) != null;
   }
 
-  void awaitEnd() {
+  void awaitShutdown() {
     broker.awaitShutdown();
     controller.awaitShutdown();
   }
@@ -105,6 +105,6 @@ final class KraftNode {
   void stop() {
     broker.shutdown();
     controller.shutdown();
-    awaitEnd();
+    awaitShutdown();
   }
 }

@@ -38,12 +38,12 @@ public final class Connection implements AutoCloseable {
   /** Marks a command's own records, so that it knows their replies and dead letters. */
   static final String SENDER_HEADER = "tagstream.sender";
 
-  private static final Duration STARTING_UP = Duration.ofSeconds(10);
+  private static final Duration STARTUP_TIMEOUT = Duration.ofSeconds(10);
 
   /** Room in a message for its key and headers. */
-  private static final int WRAPPING_BYTES = 8 << 10;
+  private static final int KEY_AND_HEADER_BYTES = 8 << 10;
 
-  private final Map<Topic, Integer> room;
+  private final Map<Topic, Integer> maxValueBytes;
   private final Config config;
   private final Cluster cluster;
   private final @Nullable RestRegistry registry;
@@ -51,21 +51,21 @@ public final class Connection implements AutoCloseable {
   private final AtomicReference<Exception> failure = new AtomicReference<>();
 
   public Connection(Config config) {
-    this(config, config.clientServers());
+    this(config, config.clientBootstrapServers());
   }
 
   public Connection(Config config, String servers) {
-    this(config, servers, Cluster.REACH);
+    this(config, servers, Cluster.DEFAULT_TIMEOUT);
   }
 
-  public Connection(Config config, String servers, Duration patience) {
-    this.room = new ConcurrentHashMap<>();
+  public Connection(Config config, String servers, Duration timeout) {
+    this.maxValueBytes = new ConcurrentHashMap<>();
     this.config = config;
     this.registry = RestRegistry.of(config.kafka().ofRegistry());
-    this.cluster = new Cluster(servers, config.kafka(), patience);
+    this.cluster = new Cluster(servers, config.kafka(), timeout);
     this.producer =
         new KafkaProducer<>(
-            cluster.client(
+            cluster.clientProperties(
                 "producer",
                 Map.of(
                     "compression.type",
@@ -81,7 +81,7 @@ public final class Connection implements AutoCloseable {
   }
 
   private Connection(Connection shared) {
-    this.room = shared.room;
+    this.maxValueBytes = shared.maxValueBytes;
     this.config = shared.config;
     this.registry = shared.registry;
     this.cluster = shared.cluster;
@@ -101,7 +101,7 @@ public final class Connection implements AutoCloseable {
     return registry == null ? SchemaRegistry.NONE : registry;
   }
 
-  public void register(String topic, Schema schema) {
+  public void registerSchema(String topic, Schema schema) {
     requireNonNull(registry).register(topic, schema);
   }
 
@@ -118,7 +118,7 @@ public final class Connection implements AutoCloseable {
 
   /** The count of a topic's partitions; refuses if the service has never created it. */
   int partitions(Topic topic) {
-    int partitions = cluster.partitions(config.topic(topic));
+    int partitions = cluster.partitionCount(config.topic(topic));
     if (partitions == 0) {
       throw new Refusal(
           "topic "
@@ -135,7 +135,7 @@ public final class Connection implements AutoCloseable {
    */
   void require(Role role) {
     partitions(Topic.COMMANDS);
-    Instant deadline = Instant.now().plus(STARTING_UP);
+    Instant deadline = Instant.now().plus(STARTUP_TIMEOUT);
     while (!cluster.hasMembers(config.applicationId(role))) {
       if (Instant.now().isAfter(deadline)) {
         throw new Refusal(
@@ -145,17 +145,17 @@ public final class Connection implements AutoCloseable {
                 + cluster.servers()
                 + "; start one with 'tagstream run'");
       }
-      Cluster.pause();
+      Cluster.backOff();
     }
   }
 
-  Inbox open(Topic topic) {
+  ReplyConsumer open(Topic topic) {
     partitions(topic);
-    return new Inbox(cluster, config.topic(topic));
+    return new ReplyConsumer(cluster, config.topic(topic));
   }
 
-  KafkaConsumer<byte[], byte[]> reader(Topic topic) {
-    return cluster.reader(config.topic(topic));
+  KafkaConsumer<byte[], byte[]> newConsumer(Topic topic) {
+    return cluster.newConsumer(config.topic(topic));
   }
 
   String applicationId(Role role) {
@@ -163,16 +163,16 @@ public final class Connection implements AutoCloseable {
   }
 
   /** The longest value that can go to a topic. A longer one would fail the whole connection. */
-  int room(Topic topic) {
-    return room.computeIfAbsent(
-        topic, unused -> cluster.maxMessageBytes(config.topic(topic)) - WRAPPING_BYTES);
+  int maxValueBytes(Topic topic) {
+    return maxValueBytes.computeIfAbsent(
+        topic, unused -> cluster.maxMessageBytes(config.topic(topic)) - KEY_AND_HEADER_BYTES);
   }
 
   /** The value, unless it is too long for the topic or for the service. */
-  byte[] checked(Topic topic, byte[] value) {
+  byte[] checkSize(Topic topic, byte[] value) {
     Limits.check(
         value.length,
-        Math.min(room(topic), Limits.RECORD_BYTES),
+        Math.min(maxValueBytes(topic), Limits.RECORD_BYTES),
         "bytes in a record for topic " + config.topic(topic));
     return value;
   }
@@ -193,7 +193,7 @@ public final class Connection implements AutoCloseable {
 
   /** Sends a value without waiting for the brokers. One that is too long is refused. */
   public void send(Topic topic, @Nullable String key, byte[] value) {
-    send(topic, null, key, checked(topic, value), Map.of());
+    send(topic, null, key, checkSize(topic, value), Map.of());
   }
 
   /**
@@ -201,15 +201,16 @@ public final class Connection implements AutoCloseable {
    * review. The tagger does not answer it again, as it might by then serve another version.
    */
   public void sendAnswered(RequestRecord request, PredictionRecord reply) {
-    byte[] asked = checked(Topic.REQUESTS, Records.REQUESTS.encode(request, Format.JSON));
+    byte[] encodedRequest =
+        checkSize(Topic.REQUESTS, Records.REQUESTS.encode(request, Format.JSON));
     send(Topic.PREDICTIONS, null, null, encode(reply), Map.of());
-    send(Topic.REQUESTS, null, null, asked, Map.of(Protocol.ANSWERED_HEADER, "http"));
+    send(Topic.REQUESTS, null, null, encodedRequest, Map.of(Protocol.ANSWERED_HEADER, "http"));
   }
 
   private byte[] encode(PredictionRecord reply) {
     byte[] value;
     try {
-      value = Predictions.CODEC.encode(reply, config.format(), room(Topic.PREDICTIONS));
+      value = Predictions.CODEC.encode(reply, config.format(), maxValueBytes(Topic.PREDICTIONS));
     } catch (Refusal tooLarge) {
       PredictionRecord failed = Predictions.failed(Predictions.ERROR, Protocol.REPLY_TOO_LARGE);
       failed.setId(reply.getId());

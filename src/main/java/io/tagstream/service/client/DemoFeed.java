@@ -30,8 +30,8 @@ public final class DemoFeed implements Closeable {
 
   private final Connection connection;
   private final Corpus corpus;
-  private final Sender sender;
-  private final Inbox metrics;
+  private final ExampleProducer producer;
+  private final ReplyConsumer metrics;
 
   public DemoFeed(Connection connection) throws IOException {
     this.connection = connection;
@@ -41,24 +41,24 @@ public final class DemoFeed implements Closeable {
             requireNonNull(DemoFeed.class.getResourceAsStream(RESOURCES + CORPUS)),
             CorpusOptions.AUTOMATIC,
             true);
-    sender = new Sender(connection);
+    producer = new ExampleProducer(connection);
     metrics = connection.open(Topic.METRICS);
   }
 
   /** Sends up to so many examples, waits until they are served, and returns the score on them. */
-  public Counts next(int size) throws IOException {
+  public Counts sendExamples(int size) throws IOException {
     for (int i = 0; i < size; i++) {
       Entry entry = corpus.next();
       if (entry != null) {
-        sender.send(entry, ModelName.DEFAULT, corpus.place(entry));
+        producer.send(entry, ModelName.DEFAULT, corpus.place(entry));
       }
     }
-    sender.await(
+    producer.awaitLearned(
         refusal -> {
           throw refusal;
         });
     List<Counts> windows = new ArrayList<>();
-    metrics.drain(
+    metrics.readToEnd(
         record -> {
           MetricRecord window = connection.decode(Protocol.METRICS, record.value());
           if (window.getModel().equals(ModelName.DEFAULT)) {
@@ -69,7 +69,7 @@ public final class DemoFeed implements Closeable {
   }
 
   /** Asks about sentences that the model has not seen, so that some come up for review. */
-  public void ask() throws IOException {
+  public void sendRequests() throws IOException {
     try (InputStream in =
         requireNonNull(DemoFeed.class.getResourceAsStream(RESOURCES + "questions.txt"))) {
       List<String> questions = new String(in.readAllBytes(), UTF_8).lines().toList();
@@ -83,13 +83,13 @@ public final class DemoFeed implements Closeable {
   }
 
   public long sent() {
-    return sender.flush();
+    return producer.flush();
   }
 
   @Override
   public void close() throws IOException {
     metrics.close();
-    sender.close();
+    producer.close();
     corpus.close();
   }
 }

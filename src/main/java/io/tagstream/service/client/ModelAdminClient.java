@@ -38,7 +38,7 @@ import org.jspecify.annotations.Nullable;
 /** The commands that a running service answers. */
 public final class ModelAdminClient implements AutoCloseable {
   /** How long a tagger may take over one version. */
-  private static final Duration LOADING = Duration.ofMinutes(2);
+  private static final Duration VERSION_LOAD_TIMEOUT = Duration.ofMinutes(2);
 
   /**
    * What every tagger serves.
@@ -48,7 +48,7 @@ public final class ModelAdminClient implements AutoCloseable {
   public record Served(long version, @Nullable Long held) {}
 
   private final Connection connection;
-  private final Inbox replies;
+  private final ReplyConsumer replies;
 
   public ModelAdminClient(Connection connection) {
     this.connection = connection;
@@ -155,7 +155,7 @@ public final class ModelAdminClient implements AutoCloseable {
   /**
    * Returns once all that was sent to these models on this connection is served, held or refused.
    */
-  public Map<String, Served> catchUp(Collection<String> models) {
+  public Map<String, Served> awaitServed(Collection<String> models) {
     connection.require(Role.LEARNER);
     Map<String, String> modelsById = new HashMap<>();
     for (String model : models) {
@@ -204,7 +204,7 @@ public final class ModelAdminClient implements AutoCloseable {
       if (reached.test(now)) {
         return;
       }
-      deadline = now > served ? Instant.now().plus(LOADING) : deadline;
+      deadline = now > served ? Instant.now().plus(VERSION_LOAD_TIMEOUT) : deadline;
       served = now;
       if (Instant.now().isAfter(deadline)) {
         throw new Refusal(
@@ -216,7 +216,7 @@ public final class ModelAdminClient implements AutoCloseable {
                 + version
                 + "; see its log");
       }
-      Cluster.pause();
+      Cluster.backOff();
     }
   }
 

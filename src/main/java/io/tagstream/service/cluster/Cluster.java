@@ -46,13 +46,13 @@ import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
 /** A Kafka cluster that has been reached, and what tagstream asks of its administration. */
 public final class Cluster implements AutoCloseable {
-  public static final Duration REACH = Duration.ofSeconds(8);
+  public static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(8);
   private static final int PROPAGATION_TRIES = 400;
 
   /** For questions that are soon asked again, and must not wait for a dead broker. */
-  public static final Duration BRIEF = Duration.ofSeconds(3);
+  public static final Duration SHORT_TIMEOUT = Duration.ofSeconds(3);
 
-  private static final int BRIEF_MILLIS = (int) BRIEF.toMillis();
+  private static final int SHORT_TIMEOUT_MILLIS = (int) SHORT_TIMEOUT.toMillis();
 
   private final String servers;
   private final KafkaProperties properties;
@@ -60,14 +60,14 @@ public final class Cluster implements AutoCloseable {
   private final String id;
 
   public Cluster(String servers) {
-    this(servers, new KafkaProperties(), REACH);
+    this(servers, new KafkaProperties(), DEFAULT_TIMEOUT);
   }
 
-  public Cluster(String servers, KafkaProperties properties, Duration patience) {
+  public Cluster(String servers, KafkaProperties properties, Duration timeout) {
     this.servers = servers;
     this.properties = properties;
     try {
-      admin = Admin.create(client("admin", Map.of("retry.backoff.ms", 20)));
+      admin = Admin.create(clientProperties("admin", Map.of("retry.backoff.ms", 20)));
     } catch (KafkaException e) {
       String causes = causes(e);
       throw causes.contains("bootstrap.servers")
@@ -78,8 +78,7 @@ public final class Cluster implements AutoCloseable {
       id =
           await(
               admin
-                  .describeCluster(
-                      new DescribeClusterOptions().timeoutMs((int) patience.toMillis()))
+                  .describeCluster(new DescribeClusterOptions().timeoutMs((int) timeout.toMillis()))
                   .clusterId());
     } catch (KafkaException e) {
       close();
@@ -107,15 +106,15 @@ public final class Cluster implements AutoCloseable {
   /**
    * The properties of an {@code admin}, {@code producer} or {@code consumer}, over some defaults.
    */
-  public Map<String, Object> client(String kind, Map<String, Object> defaults) {
+  public Map<String, Object> clientProperties(String kind, Map<String, Object> defaults) {
     return properties.of(kind, servers, defaults);
   }
 
   /** A consumer of what is committed to all of a topic's partitions. */
-  public KafkaConsumer<byte[], byte[]> reader(String topic) {
+  public KafkaConsumer<byte[], byte[]> newConsumer(String topic) {
     KafkaConsumer<byte[], byte[]> consumer =
         new KafkaConsumer<>(
-            client(
+            clientProperties(
                 "consumer",
                 Map.of(
                     "isolation.level",
@@ -144,11 +143,11 @@ public final class Cluster implements AutoCloseable {
   }
 
   /** The topic's count of partitions; 0 if it does not exist. */
-  public int partitions(String topic) {
-    return find(topic).map(found -> found.partitions().size()).orElse(0);
+  public int partitionCount(String topic) {
+    return findTopic(topic).map(found -> found.partitions().size()).orElse(0);
   }
 
-  public Optional<TopicDescription> find(String topic) {
+  public Optional<TopicDescription> findTopic(String topic) {
     try {
       return Optional.of(
           await(requireNonNull(admin.describeTopics(List.of(topic)).topicNameValues().get(topic))));
@@ -158,32 +157,32 @@ public final class Cluster implements AutoCloseable {
   }
 
   /** A topic that exists, though it may be so new that some brokers do not know it yet. */
-  public TopicDescription describe(String topic) {
+  public TopicDescription describeTopic(String topic) {
     for (int tries = 0; tries < PROPAGATION_TRIES; tries++) {
-      Optional<TopicDescription> found = find(topic);
+      Optional<TopicDescription> found = findTopic(topic);
       if (found.isPresent()) {
         return found.get();
       }
-      pause();
+      backOff();
     }
     throw new Refusal("topic " + topic + " does not exist at " + servers);
   }
 
-  int replicas(String topic) {
-    return describe(topic).partitions().get(0).replicas().size();
+  int replicationFactor(String topic) {
+    return describeTopic(topic).partitions().get(0).replicas().size();
   }
 
   /** The count of brokers that are running. */
-  int brokers() {
+  int brokerCount() {
     return await(admin.describeCluster().nodes()).size();
   }
 
-  public Set<String> topics() {
+  public Set<String> topicNames() {
     return await(admin.listTopics().names());
   }
 
   /** Creates topics; it is no matter if another instance was quicker. */
-  public void create(List<NewTopic> topics) {
+  public void createTopics(List<NewTopic> topics) {
     for (Map.Entry<String, KafkaFuture<Void>> creation :
         admin.createTopics(topics).values().entrySet()) {
       try {
@@ -203,7 +202,7 @@ public final class Cluster implements AutoCloseable {
   }
 
   /** The configuration of a topic, which may be so new that brokers do not know it yet. */
-  public Map<String, String> configuration(String topic) {
+  public Map<String, String> topicConfig(String topic) {
     ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
     for (int tries = 1; ; tries++) {
       try {
@@ -217,34 +216,36 @@ public final class Cluster implements AutoCloseable {
         if (tries == PROPAGATION_TRIES) {
           throw e;
         }
-        pause();
+        backOff();
       }
     }
   }
 
   /** The size of the largest record that tagstream may write to a topic. */
   public int maxMessageBytes(String topic) {
-    int limit = Integer.parseInt(requireNonNull(configuration(topic).get(TopicPlan.MAX_BYTES)));
+    int limit =
+        Integer.parseInt(
+            requireNonNull(topicConfig(topic).get(TopicPlan.MAX_MESSAGE_BYTES_CONFIG)));
     return Math.min(limit, TopicPlan.MAX_MESSAGE_BYTES);
   }
 
   /** Whether an application is running, as far as its group's coordinator can tell. */
   public boolean hasMembers(String group) {
     try {
-      return !clients(group).isEmpty();
+      return !clientIds(group).isEmpty();
     } catch (RetriableException | GroupIdNotFoundException e) {
       return false;
     }
   }
 
   /** The client ids of a group's members. */
-  public List<String> clients(String group) {
+  public List<String> clientIds(String group) {
     return members(group).stream().map(MemberDescription::clientId).toList();
   }
 
   private Collection<MemberDescription> members(String group) {
     DescribeConsumerGroupsOptions options =
-        new DescribeConsumerGroupsOptions().timeoutMs((int) REACH.toMillis());
+        new DescribeConsumerGroupsOptions().timeoutMs((int) DEFAULT_TIMEOUT.toMillis());
     return await(
             requireNonNull(
                 admin.describeConsumerGroups(List.of(group), options).describedGroups().get(group)))
@@ -266,13 +267,13 @@ public final class Cluster implements AutoCloseable {
   }
 
   private Set<TopicPartition> partitionsOf(String topic) {
-    return IntStream.range(0, partitions(topic))
+    return IntStream.range(0, partitionCount(topic))
         .mapToObj(partition -> new TopicPartition(topic, partition))
         .collect(Collectors.toSet());
   }
 
   /** The offsets that a group has yet to commit, on the partitions that it has been given. */
-  public long lag(String group) {
+  public long consumerLag(String group) {
     Set<TopicPartition> partitions =
         members(group).stream()
             .flatMap(member -> member.assignment().topicPartitions().stream())
@@ -297,17 +298,18 @@ public final class Cluster implements AutoCloseable {
     ListTransactionsOptions options =
         new ListTransactionsOptions()
             .filterStates(Set.of(TransactionState.ONGOING))
-            .timeoutMs(BRIEF_MILLIS);
+            .timeoutMs(SHORT_TIMEOUT_MILLIS);
     return await(admin.listTransactions(options).all()).stream()
         .map(TransactionListing::transactionalId)
         .toList();
   }
 
   /** Aborts these producers' transactions. One that is alive after all has to start over. */
-  public void fence(List<String> transactionalIds) {
+  public void fenceProducers(List<String> transactionalIds) {
     await(
         admin
-            .fenceProducers(transactionalIds, new FenceProducersOptions().timeoutMs(BRIEF_MILLIS))
+            .fenceProducers(
+                transactionalIds, new FenceProducersOptions().timeoutMs(SHORT_TIMEOUT_MILLIS))
             .all());
   }
 
@@ -326,7 +328,7 @@ public final class Cluster implements AutoCloseable {
   }
 
   /** Waits a moment before asking the cluster again. */
-  public static void pause() {
+  public static void backOff() {
     LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(25));
   }
 

@@ -22,27 +22,27 @@ final class TopicChecks {
   static void check(Cluster cluster, Config config, int replication) {
     for (Topic topic : Topic.values()) {
       String name = config.topic(topic);
-      check(topic, name, cluster.configuration(name));
-      if (cluster.replicas(name) < replication) {
+      check(topic, name, cluster.topicConfig(name));
+      if (cluster.replicationFactor(name) < replication) {
         LOG.warn(
             "Topic {} has {} of {} replicas, so it is lost with fewer brokers than the others",
             name,
-            cluster.replicas(name),
+            cluster.replicationFactor(name),
             replication);
       }
     }
-    String journal = config.applicationId(Role.LEARNER) + "-models-changelog";
-    if (cluster.topics().contains(journal)) {
-      requireCompaction(journal, cluster.configuration(journal));
+    String changelog = config.applicationId(Role.LEARNER) + "-models-changelog";
+    if (cluster.topicNames().contains(changelog)) {
+      requireCompaction(changelog, cluster.topicConfig(changelog));
     }
     String weights = config.topic(Topic.WEIGHTS);
-    if (cluster.describe(weights).partitions().size() > 1) {
+    if (cluster.describeTopic(weights).partitions().size() > 1) {
       throw new Refusal(
           "topic " + weights + " must have one partition, so that versions stay in order");
     }
     String commands = config.topic(Topic.COMMANDS);
-    int needed = cluster.describe(config.topic(Topic.REQUESTS)).partitions().size();
-    if (cluster.describe(commands).partitions().size() < needed) {
+    int needed = cluster.describeTopic(config.topic(Topic.REQUESTS)).partitions().size();
+    if (cluster.describeTopic(commands).partitions().size() < needed) {
       throw new Refusal(
           "topic "
               + commands
@@ -66,7 +66,7 @@ final class TopicChecks {
     boolean carriesParts =
         topic == Topic.WEIGHTS || topic == Topic.COMMANDS || topic == Topic.REPLIES;
     if (carriesParts
-        && Integer.parseInt(requireNonNull(settings.get(TopicPlan.MAX_BYTES)))
+        && Integer.parseInt(requireNonNull(settings.get(TopicPlan.MAX_MESSAGE_BYTES_CONFIG)))
             < PART_MESSAGE_BYTES) {
       throw new Refusal(
           "topic "

@@ -25,20 +25,20 @@ public final class TopicPlan {
   /** A record at the limit still fits, with what is wrapped around it. */
   public static final int MAX_MESSAGE_BYTES = 2 * Limits.RECORD_BYTES;
 
-  static final String MAX_BYTES = "max.message.bytes";
-  public static final String MIN_IN_SYNC = "min.insync.replicas";
-  private static final String LARGE = Integer.toString(MAX_MESSAGE_BYTES);
+  static final String MAX_MESSAGE_BYTES_CONFIG = "max.message.bytes";
+  public static final String MIN_IN_SYNC_CONFIG = "min.insync.replicas";
+  private static final String MAX_MESSAGE_BYTES_VALUE = Integer.toString(MAX_MESSAGE_BYTES);
   private static final int CLUSTER_PARTITIONS = 4;
   private static final int CLUSTER_REPLICATION = 3;
 
   /** An application's repartition topic and store, as Kafka Streams names them. */
-  private record Internal(Role role, String hop, String store) {}
+  private record InternalTopics(Role role, String repartition, String store) {}
 
-  private static final List<Internal> INTERNAL =
+  private static final List<InternalTopics> INTERNAL =
       List.of(
-          new Internal(Role.LEARNER, "by-model", "models"),
-          new Internal(Role.FEEDBACK, "by-id", "remembered"),
-          new Internal(Role.EVENTS, "by-sequence", "sequences"));
+          new InternalTopics(Role.LEARNER, "by-model", "models"),
+          new InternalTopics(Role.FEEDBACK, "by-id", "remembered"),
+          new InternalTopics(Role.EVENTS, "by-sequence", "sequences"));
 
   private final Cluster cluster;
   private final Config config;
@@ -54,7 +54,7 @@ public final class TopicPlan {
     this.cluster = cluster;
     this.config = config;
     this.replication = replication(cluster, config);
-    this.existing = cluster.topics();
+    this.existing = cluster.topicNames();
     int partitions = partitions(config);
     for (Topic topic : Topic.values()) {
       if (topics.containsKey(config.topic(topic))) {
@@ -67,7 +67,7 @@ public final class TopicPlan {
             case COMMANDS -> partitionsOr(config.topic(Topic.REQUESTS), partitions);
             default -> 1;
           };
-      add(config.topic(topic), count, configuration(topic));
+      add(config.topic(topic), count, topicConfig(topic));
     }
     INTERNAL.forEach(this::add);
     List<PipelineSpec> pipelines = config.pipelines().specs(config);
@@ -75,14 +75,18 @@ public final class TopicPlan {
       add(
           pipeline.sink(),
           partitionsOr(pipeline.source(), partitions),
-          Map.of(MAX_BYTES, LARGE, "cleanup.policy", policy(pipeline)));
+          Map.of(
+              MAX_MESSAGE_BYTES_CONFIG,
+              MAX_MESSAGE_BYTES_VALUE,
+              "cleanup.policy",
+              cleanupPolicy(pipeline)));
     }
     pipelines.forEach(this::addSource);
   }
 
   static int partitions(Config config) {
-    int usual = config.has("bootstrap-servers") ? CLUSTER_PARTITIONS : 1;
-    return config.has("partitions") ? config.number("partitions") : usual;
+    int byDefault = config.has("bootstrap-servers") ? CLUSTER_PARTITIONS : 1;
+    return config.has("partitions") ? config.number("partitions") : byDefault;
   }
 
   /** Copies of each new topic. The first start decides, as a broker may be down at a later one. */
@@ -91,9 +95,9 @@ public final class TopicPlan {
       return config.number("replication");
     }
     return cluster
-        .find(config.topic(Topic.WEIGHTS))
+        .findTopic(config.topic(Topic.WEIGHTS))
         .map(weights -> weights.partitions().get(0).replicas().size())
-        .orElseGet(() -> Math.min(CLUSTER_REPLICATION, cluster.brokers()));
+        .orElseGet(() -> Math.min(CLUSTER_REPLICATION, cluster.brokerCount()));
   }
 
   /** Copies that must have a write: two of three, so that one broker may be lost. */
@@ -102,35 +106,41 @@ public final class TopicPlan {
   }
 
   private int partitionsOr(String topic, int otherwise) {
-    return existing.contains(topic) ? cluster.describe(topic).partitions().size() : otherwise;
+    return existing.contains(topic) ? cluster.describeTopic(topic).partitions().size() : otherwise;
   }
 
-  private void add(Internal internal) {
-    String start = config.applicationId(internal.role) + "-";
-    String hop = start + internal.hop + "-repartition";
-    int tasks = partitionsOr(hop, partitions(config));
+  private void add(InternalTopics internal) {
+    String prefix = config.applicationId(internal.role) + "-";
+    String repartition = prefix + internal.repartition + "-repartition";
+    int tasks = partitionsOr(repartition, partitions(config));
     // Kafka Streams deletes a hop's records itself, once they are processed.
     add(
-        hop,
+        repartition,
         tasks,
         Map.of(
-            MAX_BYTES, LARGE, "retention.ms", "-1", "segment.bytes", Integer.toString(50 << 20)));
+            MAX_MESSAGE_BYTES_CONFIG,
+            MAX_MESSAGE_BYTES_VALUE,
+            "retention.ms",
+            "-1",
+            "segment.bytes",
+            Integer.toString(50 << 20)));
     Map<String, String> changelog = new HashMap<>(TopologyContext.CHANGELOG_CONFIG);
-    changelog.putAll(Map.of(MAX_BYTES, LARGE, "cleanup.policy", "compact"));
-    add(start + internal.store + "-changelog", tasks, changelog);
+    changelog.putAll(
+        Map.of(MAX_MESSAGE_BYTES_CONFIG, MAX_MESSAGE_BYTES_VALUE, "cleanup.policy", "compact"));
+    add(prefix + internal.store + "-changelog", tasks, changelog);
   }
 
   /** A copy is compacted if its source is known to be. */
-  private String policy(PipelineSpec pipeline) {
+  private String cleanupPolicy(PipelineSpec pipeline) {
     try {
-      boolean asks =
+      boolean inherits =
           pipeline.copies()
               && existing.contains(pipeline.source())
               && !existing.contains(pipeline.sink());
-      return asks
-          ? cluster.configuration(pipeline.source()).getOrDefault("cleanup.policy", "delete")
+      return inherits
+          ? cluster.topicConfig(pipeline.source()).getOrDefault("cleanup.policy", "delete")
           : "delete";
-    } catch (AuthorizationException hidden) {
+    } catch (AuthorizationException notAuthorised) {
       return "delete";
     }
   }
@@ -139,7 +149,7 @@ public final class TopicPlan {
   private void addSource(PipelineSpec pipeline) {
     String source = pipeline.source();
     if (!config.has("bootstrap-servers")) {
-      add(source, partitions(config), Map.of(MAX_BYTES, LARGE));
+      add(source, partitions(config), Map.of(MAX_MESSAGE_BYTES_CONFIG, MAX_MESSAGE_BYTES_VALUE));
     } else if (!existing.contains(source) && !topics.containsKey(source)) {
       throw new Refusal(
           "pipeline "
@@ -155,18 +165,20 @@ public final class TopicPlan {
 
   private void add(String name, int partitions, Map<String, String> settings) {
     Map<String, String> all = new TreeMap<>(settings);
-    all.put(MIN_IN_SYNC, Integer.toString(minInSync(replication)));
+    all.put(MIN_IN_SYNC_CONFIG, Integer.toString(minInSync(replication)));
     if (name.endsWith("-changelog") || name.endsWith("-repartition")) {
       all.putAll(config.kafka().ofInternalTopics());
     }
     topics.putIfAbsent(name, new NewTopic(name, partitions, (short) replication).configs(all));
   }
 
-  private static Map<String, String> configuration(Topic topic) {
+  private static Map<String, String> topicConfig(Topic topic) {
     String hour = Long.toString(Duration.ofHours(1).toMillis());
     return switch (topic) {
-      case EXAMPLES, REQUESTS, PREDICTIONS, FEEDBACK, REVIEW -> Map.of(MAX_BYTES, LARGE);
-      case DEAD_LETTERS -> Map.of(MAX_BYTES, LARGE, "retention.ms", "-1");
+      case EXAMPLES, REQUESTS, PREDICTIONS, FEEDBACK, REVIEW ->
+          Map.of(MAX_MESSAGE_BYTES_CONFIG, MAX_MESSAGE_BYTES_VALUE);
+      case DEAD_LETTERS ->
+          Map.of(MAX_MESSAGE_BYTES_CONFIG, MAX_MESSAGE_BYTES_VALUE, "retention.ms", "-1");
       case WEIGHTS ->
           Map.of(
               "cleanup.policy",
@@ -179,7 +191,14 @@ public final class TopicPlan {
               // replaced it.
               "min.compaction.lag.ms",
               Long.toString(Duration.ofMinutes(2).toMillis()));
-      case COMMANDS -> Map.of(MAX_BYTES, LARGE, "retention.ms", hour, "segment.ms", hour);
+      case COMMANDS ->
+          Map.of(
+              MAX_MESSAGE_BYTES_CONFIG,
+              MAX_MESSAGE_BYTES_VALUE,
+              "retention.ms",
+              hour,
+              "segment.ms",
+              hour);
       case REPLIES -> Map.of("retention.ms", hour, "segment.ms", hour);
       case METRICS, EVENTS, TAGGED_EVENTS -> Map.of();
     };
@@ -195,6 +214,6 @@ public final class TopicPlan {
   }
 
   public void createMissing() {
-    cluster.create(all().stream().filter(topic -> !exists(topic)).toList());
+    cluster.createTopics(all().stream().filter(topic -> !exists(topic)).toList());
   }
 }

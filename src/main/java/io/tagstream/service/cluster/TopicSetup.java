@@ -34,7 +34,7 @@ public final class TopicSetup {
     Stream.concat(
             plan.all().stream().map(NewTopic::name),
             config.pipelines().specs(config).stream().map(PipelineSpec::source))
-        .forEach(name -> counts.put(name, cluster.describe(name).partitions().size()));
+        .forEach(name -> counts.put(name, cluster.describeTopic(name).partitions().size()));
     return new TopologyContext(
         config.text("prefix"),
         names,
@@ -42,7 +42,7 @@ public final class TopicSetup {
         counts,
         TopicPlan.partitions(config),
         config.format(),
-        config.own(),
+        config.givenProcessSettings(),
         settings,
         SchemaRegistry.NONE,
         Observer.NONE);

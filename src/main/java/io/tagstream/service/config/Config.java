@@ -1,6 +1,5 @@
 package io.tagstream.service.config;
 
-
 import io.tagstream.io.Format;
 import io.tagstream.model.settings.ModelSettings;
 import io.tagstream.model.training.ValidationGate;
@@ -38,7 +37,7 @@ public final class Config {
   }
 
   /** The model settings that were given for a model, without defaults. */
-  public Map<String, String> given(String model) {
+  public Map<String, String> givenModelSettings(String model) {
     return newModels.given(model);
   }
 
@@ -53,7 +52,7 @@ public final class Config {
   }
 
   /** The process settings that were given, without defaults. */
-  public Map<String, String> own() {
+  public Map<String, String> givenProcessSettings() {
     return process.given();
   }
 
@@ -96,11 +95,11 @@ public final class Config {
   }
 
   public boolean runs(Role role) {
-    return text("role").equals("all") || text("role").equals(role.host().title());
+    return text("role").equals("all") || text("role").equals(role.processRole().title());
   }
 
   /** Where a command looks for the cluster. */
-  public String clientServers() {
+  public String clientBootstrapServers() {
     return has("bootstrap-servers") ? text("bootstrap-servers") : "localhost:" + text("kafka-port");
   }
 }

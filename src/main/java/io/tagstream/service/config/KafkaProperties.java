@@ -24,12 +24,12 @@ import org.slf4j.LoggerFactory;
 /** The user's own Kafka properties. They may be secret, so no message repeats a value. */
 public final class KafkaProperties {
   private static final Logger LOG = LoggerFactory.getLogger(KafkaProperties.class);
-  private static final Pattern CLIENT =
+  private static final Pattern CLIENT_PREFIX =
       Pattern.compile("^((main\\.|restore\\.|global\\.)?consumer|producer|admin|topic)\\.");
   private static final int TYPO_DISTANCE = 2;
 
   /** The guarantees rest on these, and a file that other programs share may well set them. */
-  private static final Set<String> OWNED =
+  private static final Set<String> RESERVED =
       Set.of(
           "acks",
           "application.id",
@@ -57,19 +57,19 @@ public final class KafkaProperties {
 
   /** A plug-in may take any name, so only one that is nearly Kafka's own is refused. */
   void put(String name, String value) {
-    String bare = bare(name);
+    String unprefixed = withoutPrefix(name);
     boolean ofTopics = name.startsWith("topic.");
     Set<String> known = ofTopics ? Set.copyOf(LogConfig.configNames()) : known();
-    String nearest = Setting.nearest(bare, known);
-    if (!known.contains(bare)
-        && (ofTopics || Setting.editDistance(bare, nearest) <= TYPO_DISTANCE)) {
+    String nearest = Setting.nearest(unprefixed, known);
+    if (!known.contains(unprefixed)
+        && (ofTopics || Setting.editDistance(unprefixed, nearest) <= TYPO_DISTANCE)) {
       throw new Refusal(
           "unknown Kafka property " + Refusal.quote(name) + "; the nearest is '" + nearest + "'");
     }
-    if (bare.equals("sasl.jaas.config")) {
-      checkLogin(value);
+    if (unprefixed.equals("sasl.jaas.config")) {
+      checkJaasConfig(value);
     }
-    if (OWNED.contains(bare)) {
+    if (RESERVED.contains(unprefixed)) {
       LOG.debug("Kafka property {} is left out, as tagstream sets it", name);
     } else {
       (name.matches("(schema\\.registry|basic\\.auth|bearer\\.auth|auto\\.register)\\..*")
@@ -79,8 +79,8 @@ public final class KafkaProperties {
     }
   }
 
-  private static String bare(String name) {
-    return CLIENT.matcher(name).replaceFirst("");
+  private static String withoutPrefix(String name) {
+    return CLIENT_PREFIX.matcher(name).replaceFirst("");
   }
 
   private static Set<String> known() {
@@ -96,7 +96,7 @@ public final class KafkaProperties {
   }
 
   /** Kafka's own message would quote the part that it stumbled on, which may be the password. */
-  private static void checkLogin(String value) {
+  private static void checkJaasConfig(String value) {
     try {
       // A config provider's placeholder is filled in by the clients.
       if (!value.contains("${")) {
@@ -119,10 +119,10 @@ public final class KafkaProperties {
     Map<String, Object> all = new HashMap<>(defaults);
     forClients.forEach(
         (name, value) -> {
-          if (name.equals(bare(name))) {
+          if (name.equals(withoutPrefix(name))) {
             all.put(name, forClients.getOrDefault(client + "." + name, value));
-          } else if (name.equals(client + "." + bare(name))) {
-            all.put(bare(name), value);
+          } else if (name.equals(client + "." + withoutPrefix(name))) {
+            all.put(withoutPrefix(name), value);
           }
         });
     all.put("bootstrap.servers", servers);
@@ -133,16 +133,16 @@ public final class KafkaProperties {
   public void applyTo(Properties streams) {
     Map<String, String> given = new HashMap<>(forClients);
     // Orphans knows an instance's clients by the ids that Kafka Streams gives them.
-    given.keySet().removeIf(name -> bare(name).equals("client.id"));
+    given.keySet().removeIf(name -> withoutPrefix(name).equals("client.id"));
     streams
         .keySet()
         .removeIf(
-            own ->
+            existing ->
                 given.keySet().stream()
                     .anyMatch(
                         name ->
-                            own.toString().endsWith("." + name)
-                                && bare(own.toString()).equals(bare(name))));
+                            existing.toString().endsWith("." + name)
+                                && withoutPrefix(existing.toString()).equals(withoutPrefix(name))));
     streams.putAll(given);
   }
 
@@ -155,7 +155,7 @@ public final class KafkaProperties {
     forClients.forEach(
         (name, value) -> {
           if (name.startsWith("topic.")) {
-            settings.put(bare(name), value);
+            settings.put(withoutPrefix(name), value);
           }
         });
     return settings;

@@ -58,17 +58,17 @@ public final class PipelineSettings {
           Refusal.quote(name)
               + " is not pipelines.NAME.SETTING, with a name of 1 to 64 ASCII letters, digits, '_' or '-'");
     }
-    String own = parts.group(2);
-    Setting setting = SETTINGS.get(own);
+    String key = parts.group(2);
+    Setting setting = SETTINGS.get(key);
     try {
-      if (setting == null && !isField(own, true) && !isField(own, false)) {
+      if (setting == null && !isField(key, true) && !isField(key, false)) {
         // A field's name without 'fields' is the likeliest slip.
-        throw Setting.unknown(own, FieldMap.isName(own, true) ? List.of(FIELDS + own) : known());
+        throw Setting.unknown(key, FieldMap.isName(key, true) ? List.of(FIELDS + key) : known());
       }
       String checked = setting == null ? value : setting.check(value);
       byName
           .computeIfAbsent(parts.group(1), unused -> new TreeMap<>())
-          .put(own, own.equals("schema") ? paths.apply(checked).toString() : checked);
+          .put(key, key.equals("schema") ? paths.apply(checked).toString() : checked);
     } catch (Refusal refusal) {
       throw refusal.at("pipeline " + parts.group(1));
     }
@@ -85,7 +85,7 @@ public final class PipelineSettings {
   }
 
   /** Where a pipeline that has never run starts to read. */
-  public String start(String pipeline) {
+  public String startPosition(String pipeline) {
     return text(requireNonNull(byName.get(pipeline)), "start");
   }
 
@@ -199,8 +199,8 @@ public final class PipelineSettings {
     if (spec.source().equals(spec.sink())) {
       throw new Refusal("it would read what it writes, on topic " + spec.source());
     }
-    for (Topic own : Topic.values()) {
-      String topic = config.topic(own);
+    for (Topic key : Topic.values()) {
+      String topic = config.topic(key);
       if (topic.equals(spec.source()) || (!spec.isFeed() && topic.equals(spec.sink()))) {
         throw new Refusal(
             "topic " + topic + " is tagstream's own; choose another source, sink or name");

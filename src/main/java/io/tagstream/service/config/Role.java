@@ -14,7 +14,7 @@ public enum Role {
   }
 
   /** The one that {@code --role} names for a process to run this. */
-  Role host() {
+  Role processRole() {
     return this == LEARNER || this == FEEDBACK ? LEARNER : TAGGER;
   }
 }

@@ -46,18 +46,18 @@ import org.slf4j.LoggerFactory;
  * A schema registry behind Confluent's REST API, set up by the properties of Confluent's clients.
  */
 public final class RestRegistry implements SchemaRegistry, Closeable {
-  private static final String OWN = "schema.registry.";
-  private static final String URL = OWN + "url";
+  private static final String PREFIX = "schema.registry.";
+  private static final String URL = PREFIX + "url";
   private static final String USER_INFO = "basic.auth.user.info";
   private static final String TOKEN = "bearer.auth.token";
-  private static final String REGISTER = "auto.register.schemas";
-  public static final List<String> PROPERTIES = List.of(URL, USER_INFO, TOKEN, REGISTER);
+  private static final String AUTO_REGISTER = "auto.register.schemas";
+  public static final List<String> PROPERTIES = List.of(URL, USER_INFO, TOKEN, AUTO_REGISTER);
 
   private static final Logger LOG = LoggerFactory.getLogger(RestRegistry.class);
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final String MEDIA_TYPE = "application/vnd.schemaregistry.v1+json";
   private static final Duration TIMEOUT = Duration.ofSeconds(5);
-  private static final Duration RETRY = Duration.ofSeconds(1);
+  private static final Duration RETRY_BACKOFF = Duration.ofSeconds(1);
   private static final int RETRIES_PER_WARNING = 30;
   private static final int MAX_REFERENCES = 1_000;
 
@@ -65,7 +65,7 @@ public final class RestRegistry implements SchemaRegistry, Closeable {
 
   private final List<String> addresses = new ArrayList<>();
   private final HttpClient client;
-  private final boolean registers;
+  private final boolean autoRegister;
   private final Map<Integer, Optional<Schema>> schemas = new ConcurrentHashMap<>();
   private final Map<Subject, Integer> ids = new ConcurrentHashMap<>();
   private @Nullable String authorization;
@@ -79,7 +79,7 @@ public final class RestRegistry implements SchemaRegistry, Closeable {
 
   private RestRegistry(String urls, Map<String, String> properties) {
     Map<String, String> given = new HashMap<>();
-    properties.forEach((name, value) -> given.put(name.replace(OWN, ""), value));
+    properties.forEach((name, value) -> given.put(name.replace(PREFIX, ""), value));
     for (String url : urls.split(",")) {
       URI address = parse(url.strip());
       given.computeIfAbsent(USER_INFO, unused -> address.getUserInfo());
@@ -98,10 +98,10 @@ public final class RestRegistry implements SchemaRegistry, Closeable {
     } else if (user != null) {
       authorization = "Basic " + Base64.getEncoder().encodeToString(user.getBytes(UTF_8));
     }
-    registers =
+    autoRegister =
         Boolean.parseBoolean(
-            Setting.choice(REGISTER, List.of("true", "false"))
-                .check(given.getOrDefault(REGISTER, "true")));
+            Setting.choice(AUTO_REGISTER, List.of("true", "false"))
+                .check(given.getOrDefault(AUTO_REGISTER, "true")));
     client =
         HttpClient.newBuilder()
             .version(HttpClient.Version.HTTP_1_1)
@@ -111,7 +111,7 @@ public final class RestRegistry implements SchemaRegistry, Closeable {
   }
 
   private static URI parse(String url) {
-    Refusal wrong =
+    Refusal invalid =
         new Refusal(
             "Kafka property "
                 + URL
@@ -119,11 +119,11 @@ public final class RestRegistry implements SchemaRegistry, Closeable {
     try {
       URI address = URI.create(url);
       if (address.getHost() == null || !String.valueOf(address.getScheme()).matches("https?")) {
-        throw wrong;
+        throw invalid;
       }
       return address;
     } catch (IllegalArgumentException e) {
-      throw wrong;
+      throw invalid;
     }
   }
 
@@ -156,7 +156,7 @@ public final class RestRegistry implements SchemaRegistry, Closeable {
   public @Nullable Schema schema(int id) {
     Optional<Schema> known = schemas.get(id);
     if (known == null) {
-      JsonNode found = call("/schemas/ids/" + id, null, "schema " + id, false);
+      JsonNode found = requestWithRetries("/schemas/ids/" + id, null, "schema " + id, false);
       String type = found.path("schemaType").asText("AVRO");
       if (!type.equals("AVRO") && !type.equals("JSON")) {
         throw new Refusal(
@@ -181,7 +181,7 @@ public final class RestRegistry implements SchemaRegistry, Closeable {
               + reference.path("version").asInt();
       if (seen.add(path)) {
         Limits.check(seen.size(), MAX_REFERENCES, "references in a schema");
-        parse(call(path, null, "a referenced schema", false), parser, seen);
+        parse(requestWithRetries(path, null, "a referenced schema", false), parser, seen);
       }
     }
     try {
@@ -204,7 +204,7 @@ public final class RestRegistry implements SchemaRegistry, Closeable {
     id(topic, schema, false);
   }
 
-  private int id(String topic, Schema schema, boolean insists) {
+  private int id(String topic, Schema schema, boolean retryRefusals) {
     Subject subject = new Subject(topic + "-value", schema);
     Integer id = ids.get(subject);
     if (id == null) {
@@ -216,11 +216,11 @@ public final class RestRegistry implements SchemaRegistry, Closeable {
               .replace("{\"type\":\"string\"}", "\"string\"");
       String body = JSON.createObjectNode().put("schema", text).toString();
       id =
-          call(
-                  subject(subject.name) + (registers ? "/versions" : ""),
+          requestWithRetries(
+                  subject(subject.name) + (autoRegister ? "/versions" : ""),
                   body,
                   schema.getName() + " under subject " + subject.name,
-                  insists)
+                  retryRefusals)
               .path("id")
               .asInt();
       ids.put(subject, id);
@@ -235,13 +235,14 @@ public final class RestRegistry implements SchemaRegistry, Closeable {
   /**
    * Waits for the registry's own word, and takes anything else, such as a proxy's, for an outage.
    */
-  private JsonNode call(String path, @Nullable String body, String what, boolean insists) {
+  private JsonNode requestWithRetries(
+      String path, @Nullable String body, String what, boolean retryRefusals) {
     for (int tries = 0; ; tries++) {
       String address = addresses.get(tries % addresses.size());
-      String trouble;
+      String problem;
       try {
         HttpResponse<byte[]> response = send(address, path, body);
-        trouble = "status " + response.statusCode();
+        problem = "status " + response.statusCode();
         JsonNode answer = read(response);
         if (response.statusCode() == 200 && answer.has(body == null ? "schema" : "id")) {
           if (tries > 0) {
@@ -249,28 +250,29 @@ public final class RestRegistry implements SchemaRegistry, Closeable {
           }
           return answer;
         }
-        trouble += " " + Refusal.printable(answer.path("message").asText());
-        if (!insists && isVerdict(response.statusCode(), answer.path("error_code").asInt())) {
-          throw new Refusal("the schema registry refuses " + what + ": " + trouble);
+        problem += " " + Refusal.printable(answer.path("message").asText());
+        if (!retryRefusals
+            && isPermanentError(response.statusCode(), answer.path("error_code").asInt())) {
+          throw new Refusal("the schema registry refuses " + what + ": " + problem);
         }
       } catch (IOException e) {
-        trouble = e.toString();
+        problem = e.toString();
       }
       if (tries % RETRIES_PER_WARNING == 0) {
         LOG.warn(
             "Work that needs {} is paused: the schema registry at {} gives {}",
             what,
             address,
-            trouble);
+            problem);
       }
       if ((tries + 1) % addresses.size() == 0) {
-        LockSupport.parkNanos(RETRY.toNanos());
+        LockSupport.parkNanos(RETRY_BACKOFF.toNanos());
       }
     }
   }
 
   /** No such subject, version or schema; an incompatible schema; an invalid one or version. */
-  private static boolean isVerdict(int status, int code) {
+  private static boolean isPermanentError(int status, int code) {
     return (code >= 40_401 && code <= 40_403)
         || (code > 0 && status == 409)
         || code == 42_201

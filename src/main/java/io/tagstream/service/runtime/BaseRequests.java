@@ -16,7 +16,7 @@ import org.slf4j.LoggerFactory;
 
 /** Asks the learner for a base of each model that this process has failed to keep up to date. */
 final class BaseRequests {
-  static final Duration CHECK_EVERY = Duration.ofSeconds(1);
+  static final Duration CHECK_INTERVAL = Duration.ofSeconds(1);
 
   private static final Logger LOG = LoggerFactory.getLogger(BaseRequests.class);
   private static final Duration FIRST_BACKOFF = Duration.ofSeconds(30);

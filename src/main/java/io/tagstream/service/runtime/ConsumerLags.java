@@ -9,12 +9,12 @@ import org.slf4j.LoggerFactory;
 
 /** How many records each application has yet to commit, as the brokers last told. */
 final class ConsumerLags {
-  static final Duration EVERY = Duration.ofSeconds(2);
+  static final Duration REFRESH_INTERVAL = Duration.ofSeconds(2);
   private static final Logger LOG = LoggerFactory.getLogger(ConsumerLags.class);
 
   private final Cluster cluster;
   private final Map<String, String> groups;
-  private volatile Map<String, Long> lags = Map.of();
+  private volatile Map<String, Long> byApplication = Map.of();
 
   /** Takes each application's group, by the name to report it under. */
   ConsumerLags(Cluster cluster, Map<String, String> groups) {
@@ -27,15 +27,15 @@ final class ConsumerLags {
     groups.forEach(
         (name, group) -> {
           try {
-            found.put(name, cluster.lag(group));
+            found.put(name, cluster.consumerLag(group));
           } catch (RuntimeException e) {
             LOG.debug("The lag of {} is unknown: {}", group, e.toString());
           }
         });
-    lags = found;
+    byApplication = found;
   }
 
-  Map<String, Long> last() {
-    return lags;
+  Map<String, Long> latest() {
+    return byApplication;
   }
 }

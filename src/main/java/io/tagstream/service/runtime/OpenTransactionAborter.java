@@ -19,51 +19,53 @@ final class OpenTransactionAborter {
   private static final Logger LOG = LoggerFactory.getLogger(OpenTransactionAborter.class);
 
   private final Cluster cluster;
-  private final String application;
-  private final AtomicBoolean suspected = new AtomicBoolean();
+  private final String applicationId;
+  private final AtomicBoolean checkDue = new AtomicBoolean();
   private volatile boolean rebalancing;
 
-  OpenTransactionAborter(Cluster cluster, String application) {
+  OpenTransactionAborter(Cluster cluster, String applicationId) {
     this.cluster = cluster;
-    this.application = application;
+    this.applicationId = applicationId;
   }
 
   /** Only a rebalance tells of a lost instance, so the brokers are left alone at other times. */
-  void notice(KafkaStreams.State state) {
+  void onStateChange(KafkaStreams.State state) {
     rebalancing = state == KafkaStreams.State.REBALANCING;
-    suspected.set(true);
+    checkDue.set(true);
   }
 
-  void abort() {
-    if (!suspected.getAndSet(false) && !rebalancing) {
+  void abortAbandoned() {
+    if (!checkDue.getAndSet(false) && !rebalancing) {
       return;
     }
     try {
       // In this order, so that an instance that joins in between is not taken for lost.
       List<String> open = cluster.openTransactions();
-      List<String> lost = among(open, application, cluster.clients(application));
-      if (!lost.isEmpty()) {
-        cluster.fence(lost);
-        LOG.info("Aborted the open transactions of a lost instance: {}", lost);
+      List<String> abandoned = abandoned(open, applicationId, cluster.clientIds(applicationId));
+      if (!abandoned.isEmpty()) {
+        cluster.fenceProducers(abandoned);
+        LOG.info("Aborted the open transactions of a lost instance: {}", abandoned);
       }
     } catch (AuthorizationException e) {
       LOG.debug("Open transactions are left to time out: {}", e.toString());
     } catch (RuntimeException e) {
       // Listing fails with an IllegalArgumentException too, when a broker leaves meanwhile.
-      suspected.set(true);
+      checkDue.set(true);
       LOG.debug("Open transactions will be looked at again: {}", e.toString());
     }
   }
 
   /** Kafka Streams starts both transactional and client ids with the application and process. */
-  static List<String> among(List<String> transactions, String application, List<String> clients) {
-    Pattern own = Pattern.compile("(" + Pattern.quote(application) + "-[0-9a-f-]{36}-)\\d+");
+  static List<String> abandoned(
+      List<String> transactions, String applicationId, List<String> clientIds) {
+    Pattern transactionalId =
+        Pattern.compile("(" + Pattern.quote(applicationId) + "-[0-9a-f-]{36}-)\\d+");
     return transactions.stream()
-        .map(own::matcher)
+        .map(transactionalId::matcher)
         .filter(
             id ->
                 id.matches()
-                    && clients.stream().noneMatch(client -> client.startsWith(id.group(1))))
+                    && clientIds.stream().noneMatch(client -> client.startsWith(id.group(1))))
         .map(Matcher::group)
         .toList();
   }

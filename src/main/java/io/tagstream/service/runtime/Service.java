@@ -38,20 +38,21 @@ public final class Service implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(Service.class);
 
   /** Longer than a command's: a client waits 10 s for a dead broker before it tries the next. */
-  private static final Duration REACH = Duration.ofSeconds(25);
+  private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(25);
 
-  private static final Duration WEIGHTS_EVERY = Duration.ofSeconds(5);
+  private static final Duration WEIGHTS_CHECK_INTERVAL = Duration.ofSeconds(5);
 
   private final Config config;
   private final Observer observer;
   private final Deque<Closeable> resources = new ArrayDeque<>();
   private final CompletableFuture<Throwable> failure = new CompletableFuture<>();
-  private volatile @Nullable Running running;
+  private volatile @Nullable Components components;
   private volatile boolean started;
   private String servers = "";
   private volatile boolean closed;
 
-  private record Running(Applications applications, Connection connection, ConsumerLags lags) {}
+  private record Components(
+      StreamsApplications applications, Connection connection, ConsumerLags consumerLags) {}
 
   public Service(Config config) {
     this(config, Observer.NONE);
@@ -66,7 +67,7 @@ public final class Service implements Closeable {
   public void start() throws IOException {
     CompletableFuture.anyOf(launch(), failure).join();
     if (failure.isDone()) {
-      throw failed();
+      throw awaitFailure();
     }
     started = true;
   }
@@ -81,36 +82,40 @@ public final class Service implements Closeable {
     List<PipelineSpec> pipelines = config.pipelines().specs(config);
     Connection connection = connect();
     Cluster cluster = connection.cluster();
-    TopologyContext wiring =
+    TopologyContext context =
         TopicSetup.prepare(cluster, config, settings).with(connection.registry(), observer);
-    RocksLibrary.load();
+    RocksDbLoader.load();
     LOG.info("Arithmetic: {}", VectorMath.describe());
 
-    BackgroundTasks chores = new BackgroundTasks(failure);
-    resources.push(chores);
-    Applications applications = new Applications(config, cluster, wiring, chores, failure);
+    BackgroundTasks tasks = new BackgroundTasks(failure);
+    resources.push(tasks);
+    StreamsApplications applications =
+        new StreamsApplications(config, cluster, context, tasks, failure);
     resources.push(applications);
-    WeightsTopic weights = new WeightsTopic(cluster, config.topic(Topic.WEIGHTS));
-    chores.repeat("check-weights-topic", WEIGHTS_EVERY, weights::check);
+    WeightsTopicMonitor weightsTopic =
+        new WeightsTopicMonitor(cluster, config.topic(Topic.WEIGHTS));
+    tasks.repeat("check-weights-topic", WEIGHTS_CHECK_INTERVAL, weightsTopic::check);
     if (config.runs(Role.LEARNER)) {
       applications.addLearner(gates);
     }
     if (config.runs(Role.TAGGER)) {
-      applications.addTagger(weights.id());
-      BaseRequests bases = new BaseRequests(connection);
-      chores.repeat(
-          "request-bases", BaseRequests.CHECK_EVERY, () -> bases.send(applications.models()));
+      applications.addTagger(weightsTopic.id());
+      BaseRequests baseRequests = new BaseRequests(connection);
+      tasks.repeat(
+          "request-bases",
+          BaseRequests.CHECK_INTERVAL,
+          () -> baseRequests.send(applications.models()));
     }
     for (PipelineSpec pipeline : pipelines) {
       if (config.runs(pipeline.isFeed() ? Role.LEARNER : Role.TAGGER)) {
         applications.addPipeline(pipeline);
       }
     }
-    ConsumerLags lags = new ConsumerLags(cluster, applications.groups());
-    chores.repeat("refresh-consumer-lags", ConsumerLags.EVERY, lags::refresh);
-    running = new Running(applications, connection, lags);
-    return chores
-        .runOnce("register-schemas", () -> register(connection, pipelines))
+    ConsumerLags consumerLags = new ConsumerLags(cluster, applications.consumerGroups());
+    tasks.repeat("refresh-consumer-lags", ConsumerLags.REFRESH_INTERVAL, consumerLags::refresh);
+    components = new Components(applications, connection, consumerLags);
+    return tasks
+        .runOnce("register-schemas", () -> registerSchemas(connection, pipelines))
         .thenCompose(registered -> applications.start());
   }
 
@@ -139,26 +144,26 @@ public final class Service implements Closeable {
           servers,
           config.text("data-dir"));
     }
-    Connection connection = new Connection(config, servers, REACH);
+    Connection connection = new Connection(config, servers, CONNECT_TIMEOUT);
     resources.push(connection::close);
     connection.checkRegistry();
     return connection;
   }
 
   /** A schema that the registry will not take stops the start, and not the first record. */
-  private void register(Connection connection, List<PipelineSpec> pipelines) {
+  private void registerSchemas(Connection connection, List<PipelineSpec> pipelines) {
     if (config.format() != Format.REGISTRY) {
       return;
     }
     for (Topic topic : Topic.values()) {
       Schema schema = topic.outputSchema();
       if (schema != null) {
-        connection.register(config.topic(topic), schema);
+        connection.registerSchema(config.topic(topic), schema);
       }
     }
     for (PipelineSpec pipeline : pipelines) {
       if (pipeline.writes() == PipelineSpec.Writes.PREDICTION) {
-        connection.register(pipeline.sink(), PredictionRecord.getClassSchema());
+        connection.registerSchema(pipeline.sink(), PredictionRecord.getClassSchema());
       }
     }
   }
@@ -175,30 +180,30 @@ public final class Service implements Closeable {
 
   /** Whether it has started, and neither rebalances nor restores a store. */
   public boolean isRunning() {
-    Running now = running;
-    return started && !closed && isLive() && now != null && now.applications.areRunning();
+    Components current = components;
+    return started && !closed && isLive() && current != null && current.applications.areRunning();
   }
 
   /** Null until they are loaded, and for good without a tagger. */
   public @Nullable ServedModels models() {
-    Running now = running;
-    return now == null ? null : now.applications.models();
+    Components current = components;
+    return current == null ? null : current.applications.models();
   }
 
   /** A link to the topics for one piece of work; null until the service has started. */
   public @Nullable Connection connection() {
-    Running now = running;
-    return now == null || !started ? null : now.connection.share();
+    Components current = components;
+    return current == null || !started ? null : current.connection.share();
   }
 
   /** The records that wait for each application, on all of its instances. */
-  public Map<String, Long> lags() {
-    Running now = running;
-    return now == null ? Map.of() : now.lags.last();
+  public Map<String, Long> consumerLags() {
+    Components current = components;
+    return current == null ? Map.of() : current.consumerLags.latest();
   }
 
   /** Blocks for as long as the service is well, and returns what stopped it. */
-  public Refusal failed() {
+  public Refusal awaitFailure() {
     Throwable cause = failure.join();
     while (cause.getCause() != null) {
       cause = cause.getCause();

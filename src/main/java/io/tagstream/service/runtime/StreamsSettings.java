@@ -18,7 +18,7 @@ import org.apache.kafka.streams.StreamsConfig;
 /** The Kafka Streams properties of each application. */
 public final class StreamsSettings {
   /** For the fault harness alone, which must be seen to fail without transactions. */
-  private static final boolean CARELESS_LEARNER =
+  private static final boolean LEARN_AT_LEAST_ONCE =
       Boolean.getBoolean("tagstream.learn-at-least-once");
 
   private StreamsSettings() {}
@@ -41,7 +41,7 @@ public final class StreamsSettings {
     properties.put(StreamsConfig.STATE_DIR_CONFIG, state.toString());
     properties.put(StreamsConfig.NUM_STREAM_THREADS_CONFIG, config.number("threads"));
     properties.put(StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, 0);
-    properties.put(StreamsConfig.ROCKSDB_CONFIG_SETTER_CLASS_CONFIG, SmallWriteBuffers.class);
+    properties.put(StreamsConfig.ROCKSDB_CONFIG_SETTER_CLASS_CONFIG, RocksDbConfig.class);
     // Nothing is joined by time, so no partition needs to wait for another.
     properties.put(StreamsConfig.MAX_TASK_IDLE_MS_CONFIG, -1);
     // A member with a stable id takes its place back at once after a crash.
@@ -87,7 +87,7 @@ public final class StreamsSettings {
   private static boolean isExactlyOnce(Role role, Config config) {
     return switch (role) {
       case TAGGER -> config.text("tagger-guarantee").equals("exactly-once");
-      case LEARNER -> !CARELESS_LEARNER;
+      case LEARNER -> !LEARN_AT_LEAST_ONCE;
       default -> true;
     };
   }
@@ -96,7 +96,7 @@ public final class StreamsSettings {
     int replication = TopicPlan.replication(cluster, config);
     properties.put(StreamsConfig.REPLICATION_FACTOR_CONFIG, replication);
     properties.put(
-        StreamsConfig.topicPrefix(TopicPlan.MIN_IN_SYNC), TopicPlan.minInSync(replication));
+        StreamsConfig.topicPrefix(TopicPlan.MIN_IN_SYNC_CONFIG), TopicPlan.minInSync(replication));
     properties.put(
         StreamsConfig.NUM_STANDBY_REPLICAS_CONFIG,
         config.has("bootstrap-servers") ? config.number("standbys") : 0);

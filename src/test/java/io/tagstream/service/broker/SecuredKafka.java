@@ -145,7 +145,7 @@ public final class SecuredKafka implements Closeable {
     }
     admin.createAcls(rights).all().get();
     while (admin.describeAcls(AclBindingFilter.ANY).values().get().size() < rights.size()) {
-      Cluster.pause();
+      Cluster.backOff();
     }
   }
 

@@ -27,7 +27,7 @@ class ConfigTest {
 
   @ParameterizedTest
   @ValueSource(strings = {"", "# nothing\n", "---\n", "prefix:\n", "\uFEFFrole: all\r\n"})
-  void aFileMaySayNothingNew(String yaml) throws IOException {
+  void aFileMayBeEmptyOrRepeatADefault(String yaml) throws IOException {
     assertThat(load(yaml).topic(Topic.DEAD_LETTERS)).isEqualTo("tagstream.dead-letters");
   }
 
@@ -44,8 +44,8 @@ class ConfigTest {
   void labelsMayBeAList() throws IOException {
     Config config = load("labels: [NOUN, ',', no]\nmodels:\n  a:\n    labels:\n      - CITY\n");
 
-    assertThat(config.given("any")).isEqualTo(Map.of("labels", "\\,,NOUN,no"));
-    assertThat(config.given("a")).isEqualTo(Map.of("labels", "CITY"));
+    assertThat(config.givenModelSettings("any")).isEqualTo(Map.of("labels", "\\,,NOUN,no"));
+    assertThat(config.givenModelSettings("a")).isEqualTo(Map.of("labels", "CITY"));
   }
 
   @Test
@@ -55,11 +55,11 @@ class ConfigTest {
     Config config = load("data-dir: data\ntemplate: words.template\n");
 
     assertThat(config.text("data-dir")).isEqualTo(dir.resolve("data").toString());
-    assertThat(config.given("any")).isEqualTo(Map.of("template", "U:%x[0,0]"));
+    assertThat(config.givenModelSettings("any")).isEqualTo(Map.of("template", "U:%x[0,0]"));
   }
 
   @Test
-  void aModelsOwnSettingsLieOverTheCommonOnes() throws IOException {
+  void aModelsOwnSettingsOverrideTheCommonOnes() throws IOException {
     Files.writeString(dir.resolve("cities.txt"), "Oslo\n");
 
     Config config =
@@ -74,9 +74,9 @@ class ConfigTest {
                   cities: cities.txt
             """);
 
-    assertThat(config.given("en.v2"))
+    assertThat(config.givenModelSettings("en.v2"))
         .isEqualTo(Map.of("step", "0.25", "seed", "7", "lexicons.cities", "Oslo"));
-    assertThat(config.given("en")).isEqualTo(Map.of("step", "0.5", "seed", "7"));
+    assertThat(config.givenModelSettings("en")).isEqualTo(Map.of("step", "0.5", "seed", "7"));
   }
 
   @ParameterizedTest

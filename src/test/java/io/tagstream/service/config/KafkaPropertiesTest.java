@@ -25,7 +25,7 @@ class KafkaPropertiesTest {
   }
 
   @Test
-  void eachClientGetsItsOwnOverTheCommonOverTheDefaults() throws IOException {
+  void prefixedPropertiesOverrideCommonOnesWhichOverrideDefaults() throws IOException {
     Config config =
         load(
             "\uFEFFbootstrap.servers=k:1\r\nlinger.ms=1 \r\nproducer.linger.ms=2\r\nmy.plugin.region=eu\r\ngroup.id=theirs\r\nbasic.auth.user.info=a:b");

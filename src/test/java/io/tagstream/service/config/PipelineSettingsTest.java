@@ -79,7 +79,7 @@ class PipelineSettingsTest {
   }
 
   @Test
-  void aSlipInTheSectionIsToo() {
+  void aTypoInTheSectionNameIsRefused() {
     assertThatThrownBy(() -> load("pipeline: {mine: {source: s}}"))
         .hasMessageContaining("the nearest is 'pipelines.mine.source'");
     assertThatThrownBy(() -> load("pipelines: [{source: s}]"))

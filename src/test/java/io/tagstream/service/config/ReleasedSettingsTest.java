@@ -61,7 +61,7 @@ class ReleasedSettingsTest {
             "sink=" + spec.sink(),
             "model=" + spec.model(),
             "writes=" + spec.writes().name().toLowerCase(Locale.ROOT),
-            "start=" + config.pipelines().start("NAME"),
+            "start=" + config.pipelines().startPosition("NAME"),
             "into=" + spec.into(),
             "keep=" + String.join(",", spec.keep()),
             "review=" + spec.reviews())

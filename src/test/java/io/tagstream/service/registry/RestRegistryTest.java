@@ -56,7 +56,7 @@ class RestRegistryTest {
   }
 
   @Test
-  void eachSchemaIsAskedForOnce() {
+  void eachSchemaIsFetchedOnce() {
     RestRegistry registry = client();
     for (int round = 0; round < 3; round++) {
       assertThat(registry.schema(registry.id("lines", TEXT))).isEqualTo(TEXT);
@@ -89,7 +89,7 @@ class RestRegistryTest {
   }
 
   @Test
-  void theRegistrysOwnNoIsARefusal() {
+  void aPermanentErrorIsARefusal() {
     RestRegistry registry = client();
     registry.id("lines", TEXT);
 
@@ -108,13 +108,13 @@ class RestRegistryTest {
   }
 
   @Test
-  void itCanBeKeptFromRegistering() {
+  void autoRegistrationCanBeTurnedOff() {
     RestRegistry registry = client("auto.register.schemas=false");
     assertThatThrownBy(() -> registry.register("lines", TEXT)).hasMessageContaining("lines-value");
     CompletableFuture<Integer> waiting =
         CompletableFuture.supplyAsync(() -> registry.id("lines", TEXT));
     while (server.calls() < 2) {
-      Cluster.pause();
+      Cluster.backOff();
     }
 
     int id = client().id("lines", TEXT);
@@ -124,12 +124,12 @@ class RestRegistryTest {
 
   @ParameterizedTest
   @ValueSource(ints = {200, 401, 404, 503})
-  void anythingElseIsWaitedOut(int status) {
+  void anyOtherErrorIsRetried(int status) {
     int id = client().id("lines", TEXT);
     server.fail(status);
     CompletableFuture<Schema> schema = CompletableFuture.supplyAsync(() -> client().schema(id));
     while (server.calls() < 3 && !schema.isDone()) {
-      Cluster.pause();
+      Cluster.backOff();
     }
     assertThat(schema).isNotDone();
 
@@ -139,7 +139,7 @@ class RestRegistryTest {
   }
 
   @Test
-  void theNextAddressStandsInForOneThatIsDown() throws IOException {
+  void itFailsOverToTheNextAddress() throws IOException {
     // Bound but not listening: the port is ours, and refuses every connection.
     try (Socket down = new Socket()) {
       down.bind(new InetSocketAddress("127.0.0.1", 0));

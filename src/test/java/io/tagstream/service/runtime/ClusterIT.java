@@ -79,9 +79,9 @@ class ClusterIT {
   })
   void aTopicThatDoesNotFitIsRefusedByName(
       String topic, int partitions, String setting, String value, String message) {
-    cluster.create(
+    cluster.createTopics(
         List.of(new NewTopic(topic, partitions, (short) 1).configs(Map.of(setting, value))));
-    cluster.describe(topic);
+    cluster.describeTopic(topic);
 
     assertThatThrownBy(() -> prepare(topic.substring(0, 1)))
         .isInstanceOf(Refusal.class)
@@ -115,67 +115,68 @@ class ClusterIT {
   }
 
   @Test
-  void aWeightsTopicThatIsMadeAnewStopsTheService() throws Exception {
+  void aRecreatedWeightsTopicStopsTheService() throws Exception {
     prepare("anew");
-    WeightsTopic weights = new WeightsTopic(cluster, "anew.weights");
+    WeightsTopicMonitor weights = new WeightsTopicMonitor(cluster, "anew.weights");
     weights.check();
     weights.check();
     try (Admin admin = Admin.create(Map.of("bootstrap.servers", broker.address()))) {
       admin.deleteTopics(List.of("anew.weights")).all().get();
     }
-    while (cluster.topics().contains("anew.weights")) {
-      Cluster.pause();
+    while (cluster.topicNames().contains("anew.weights")) {
+      Cluster.backOff();
     }
     prepare("anew");
     weights.check();
 
     assertThatThrownBy(weights::check).hasMessageContaining("anew.weights has been deleted");
-    assertThat(new WeightsTopic(cluster, "anew.weights").id()).isNotEqualTo(weights.id());
+    assertThat(new WeightsTopicMonitor(cluster, "anew.weights").id()).isNotEqualTo(weights.id());
   }
 
   @Test
   void localStateIsDroppedOnceItIsOldOrItsSourceIsAnother(@TempDir Path dir) throws IOException {
-    Path note = dir.resolve("note");
-    LocalState state = new LocalState(note);
+    Path file = dir.resolve("note");
+    LocalStateMarker state = new LocalStateMarker(file);
     List<String> dropped = new ArrayList<>();
 
-    state.claim("one", () -> dropped.add("unknown"));
-    state.claim("one", () -> dropped.add("same"));
-    state.claim("two", () -> dropped.add("other"));
-    Files.setLastModifiedTime(note, FileTime.from(Instant.now().minus(Duration.ofDays(1))));
-    state.claim("two", () -> dropped.add("old"));
+    state.cleanUpIfStale("one", () -> dropped.add("unknown"));
+    state.cleanUpIfStale("one", () -> dropped.add("same"));
+    state.cleanUpIfStale("two", () -> dropped.add("other"));
+    Files.setLastModifiedTime(file, FileTime.from(Instant.now().minus(Duration.ofDays(1))));
+    state.cleanUpIfStale("two", () -> dropped.add("old"));
 
     assertThat(dropped).containsExactly("unknown", "other", "old");
   }
 
   @Test
-  void onlyTheTransactionsOfAnApplicationsLostInstancesAreOrphans() {
+  void onlyTheTransactionsOfAnApplicationsDepartedInstancesAreAbandoned() {
     String live = "app-" + new UUID(1, 1);
     String lost = "app-" + new UUID(2, 2);
     List<String> open =
         List.of(live + "-1", live + "-2", lost + "-1", "other-" + lost + "-1", "app-of-a-user");
 
     assertThat(
-            OpenTransactionAborter.among(open, "app", List.of(live + "-StreamThread-1-consumer")))
+            OpenTransactionAborter.abandoned(
+                open, "app", List.of(live + "-StreamThread-1-consumer")))
         .containsExactly(lost + "-1");
   }
 
   @Test
-  void anOrphanIsAbortedThoughTheFirstTryFails() throws Exception {
+  void anAbandonedTransactionIsAbortedThoughTheFirstTryFails() throws Exception {
     prepare("fence");
     String id = "fence.app-" + new UUID(2, 2) + "-1";
-    OpenTransactionAborter orphans = new OpenTransactionAborter(cluster, "fence.app");
+    OpenTransactionAborter aborter = new OpenTransactionAborter(cluster, "fence.app");
     try (KafkaProducer<String, String> lost = producer(Map.of("transactional.id", id))) {
       lost.initTransactions();
       lost.beginTransaction();
       lost.send(new ProducerRecord<>("fence.examples", "never committed")).get();
-      orphans.notice(KafkaStreams.State.RUNNING);
+      aborter.onStateChange(KafkaStreams.State.RUNNING);
       // The group cannot be described before it exists.
-      orphans.abort();
+      aborter.abortAbandoned();
       assertThat(cluster.openTransactions()).contains(id);
       cluster.startAtEnd("fence.app", "fence.examples");
 
-      orphans.abort();
+      aborter.abortAbandoned();
 
       assertThat(cluster.openTransactions()).doesNotContain(id);
       assertThatThrownBy(lost::commitTransaction).isInstanceOf(KafkaException.class);
@@ -224,7 +225,7 @@ class ClusterIT {
   }
 
   @Test
-  void aGroupPassesOverOldRecordsOnlyOnce() throws Exception {
+  void aGroupSkipsOldRecordsOnlyOnce() throws Exception {
     prepare("late");
     try (KafkaProducer<String, String> producer = producer(Map.of());
         Admin admin = Admin.create(Map.of("bootstrap.servers", broker.address()))) {
@@ -246,9 +247,9 @@ class ClusterIT {
 
   @Test
   void theCopyOfACompactedTopicIsCompacted() throws IOException {
-    cluster.create(
+    cluster.createTopics(
         List.of(new NewTopic("people", 3, (short) 1).configs(Map.of("cleanup.policy", "compact"))));
-    cluster.describe("people");
+    cluster.describeTopic("people");
     Config config =
         new Config()
             .set("prefix", "copy")
@@ -257,7 +258,7 @@ class ClusterIT {
 
     TopicSetup.prepare(cluster, config, config.modelSettings());
 
-    assertThat(cluster.configuration("copy.p")).containsEntry("cleanup.policy", "compact");
-    assertThat(cluster.partitions("copy.p")).isEqualTo(3);
+    assertThat(cluster.topicConfig("copy.p")).containsEntry("cleanup.policy", "compact");
+    assertThat(cluster.partitionCount("copy.p")).isEqualTo(3);
   }
 }

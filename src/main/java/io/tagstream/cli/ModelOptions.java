@@ -4,8 +4,8 @@ import io.tagstream.data.ModelName;
 import io.tagstream.data.Refusal;
 import io.tagstream.model.training.ModelFile;
 import io.tagstream.service.client.Connection;
-import io.tagstream.service.client.Tagger;
-import io.tagstream.service.client.TopicTagger;
+import io.tagstream.service.client.KafkaPredictionClient;
+import io.tagstream.service.client.PredictionClient;
 import io.tagstream.service.config.Config;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** A model: live by its name, or in a file. */
-final class ModelChoice {
+final class ModelOptions {
   @Option(
       names = "--model",
       paramLabel = "NAME",
@@ -25,28 +25,28 @@ final class ModelChoice {
 
   /** Null unless one was given. */
   @Nullable String name() {
-    return name == null ? null : checked(name);
+    return name == null ? null : checkedName(name);
   }
 
   @Nullable Path file() {
     if (name != null && file != null) {
-      throw new WrongUsage("give --model or --model-file, not both");
+      throw new UsageException("give --model or --model-file, not both");
     }
     return file;
   }
 
-  Tagger tagger(Config config) throws IOException {
+  PredictionClient predictionClient(Config config) throws IOException {
     Path chosen = file();
     return chosen == null
-        ? new TopicTagger(new Connection(config))
-        : Tagger.offline(ModelFile.load(chosen).predictor());
+        ? new KafkaPredictionClient(new Connection(config))
+        : PredictionClient.offline(ModelFile.load(chosen).predictor());
   }
 
-  static String checked(@Nullable String name) {
+  static String checkedName(@Nullable String name) {
     try {
       return ModelName.of(name);
     } catch (Refusal refusal) {
-      throw new WrongUsage(refusal.reason());
+      throw new UsageException(refusal.reason());
     }
   }
 }

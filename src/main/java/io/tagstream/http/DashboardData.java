@@ -10,7 +10,7 @@ import io.tagstream.data.ModelName;
 import io.tagstream.data.Refusal;
 import io.tagstream.io.Records;
 import io.tagstream.service.client.Connection;
-import io.tagstream.service.client.Tail;
+import io.tagstream.service.client.RecentRecordsConsumer;
 import io.tagstream.streams.common.Protocol;
 import io.tagstream.streams.common.Topic;
 import java.time.Duration;
@@ -28,65 +28,67 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** What the dashboard knows from the topics. It reads them only when asked. */
-final class Board implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(Board.class);
-  private static final int METRICS = 20_000;
-  private static final int DEAD_LETTERS = 50;
-  private static final int REVIEWS = 2_000;
+final class DashboardData implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(DashboardData.class);
+  private static final int MAX_METRICS = 20_000;
+  private static final int MAX_DEAD_LETTERS = 50;
+  private static final int MAX_REVIEWS = 2_000;
   private static final int SHOWN_REVIEWS = 5;
   private static final int MAX_REVIEW_BYTES = 16 << 10;
 
-  private record Pick(ReviewRecord review, long time) {}
+  private record ReviewItem(ReviewRecord review, long time) {}
 
   private final Connection connection;
-  private final long remembered;
-  private final Map<Topic, Tail> tails = new EnumMap<>(Topic.class);
-  private final Map<String, Curve> curves = new HashMap<>();
+  private final long retentionMillis;
+  private final Map<Topic, RecentRecordsConsumer> consumers = new EnumMap<>(Topic.class);
+  private final Map<String, LearningCurve> curves = new HashMap<>();
   private final Deque<Map<String, Object>> deadLetters = new ArrayDeque<>();
-  private final Map<List<String>, Pick> picks = new LinkedHashMap<>();
-  private final Map<List<String>, Long> answers = new LinkedHashMap<>();
+  private final Map<List<String>, ReviewItem> reviews = new LinkedHashMap<>();
+  private final Map<List<String>, Long> feedbackTimes = new LinkedHashMap<>();
 
   /** Takes how long feedback can find a request. */
-  Board(Connection connection, Duration remembered) {
+  DashboardData(Connection connection, Duration retentionMillis) {
     this.connection = connection;
-    this.remembered = remembered.toMillis();
+    this.retentionMillis = retentionMillis.toMillis();
   }
 
   Map<String, Object> describe(String model) {
-    read(Topic.METRICS, METRICS, this::addMetric);
-    read(Topic.DEAD_LETTERS, DEAD_LETTERS, this::addDeadLetter);
-    read(Topic.REVIEW, REVIEWS, this::addReview);
-    read(Topic.FEEDBACK, REVIEWS, this::addFeedback);
-    long oldest = System.currentTimeMillis() - remembered;
+    read(Topic.METRICS, MAX_METRICS, this::addMetric);
+    read(Topic.DEAD_LETTERS, MAX_DEAD_LETTERS, this::addDeadLetter);
+    read(Topic.REVIEW, MAX_REVIEWS, this::addReview);
+    read(Topic.FEEDBACK, MAX_REVIEWS, this::addFeedback);
+    long oldest = System.currentTimeMillis() - retentionMillis;
     List<ReviewRecord> waiting =
-        picks.entrySet().stream()
-            .filter(pick -> pick.getKey().get(0).equals(model))
+        reviews.entrySet().stream()
+            .filter(item -> item.getKey().get(0).equals(model))
             .filter(
-                pick ->
-                    pick.getValue().time
-                        > Math.max(oldest, answers.getOrDefault(pick.getKey(), 0L)))
-            .map(pick -> pick.getValue().review)
+                item ->
+                    item.getValue().time
+                        > Math.max(oldest, feedbackTimes.getOrDefault(item.getKey(), 0L)))
+            .map(item -> item.getValue().review)
             .sorted(Comparator.comparingDouble(ReviewRecord::getConfidence))
             .toList();
     return Map.of(
-        "curve", curves.getOrDefault(model, new Curve()).describe(),
+        "curve", curves.getOrDefault(model, new LearningCurve()).describe(),
         "deadLetters", List.copyOf(deadLetters),
         "waiting", waiting.size(),
         "review", waiting.stream().limit(SHOWN_REVIEWS).toList());
   }
 
   private void read(Topic topic, int records, Consumer<ConsumerRecord<byte[], byte[]>> reader) {
-    tails
-        .computeIfAbsent(topic, unused -> new Tail(connection, topic, records))
+    consumers
+        .computeIfAbsent(topic, unused -> new RecentRecordsConsumer(connection, topic, records))
         .read(
             record -> {
               try {
                 if (record.value() != null) {
                   reader.accept(record);
                 }
-              } catch (Refusal junk) {
+              } catch (Refusal malformed) {
                 LOG.debug(
-                    "The dashboard leaves out a record of {}: {}", record.topic(), junk.reason());
+                    "The dashboard leaves out a record of {}: {}",
+                    record.topic(),
+                    malformed.reason());
               }
             });
   }
@@ -96,7 +98,8 @@ final class Board implements AutoCloseable {
     curves
         .compute(
             metric.getModel(),
-            (model, curve) -> curve == null || curve.isEndedBy(metric) ? new Curve() : curve)
+            (model, curve) ->
+                curve == null || curve.isFromNewModel(metric) ? new LearningCurve() : curve)
         .add(metric);
   }
 
@@ -109,7 +112,7 @@ final class Board implements AutoCloseable {
           requireNonNullElse(Protocol.header(record.headers(), "__streams.errors." + part), ""));
     }
     deadLetters.addFirst(letter);
-    if (deadLetters.size() > DEAD_LETTERS) {
+    if (deadLetters.size() > MAX_DEAD_LETTERS) {
       deadLetters.removeLast();
     }
   }
@@ -117,30 +120,33 @@ final class Board implements AutoCloseable {
   private void addReview(ConsumerRecord<byte[], byte[]> record) {
     if (record.value().length <= MAX_REVIEW_BYTES) {
       ReviewRecord review = connection.decode(Protocol.REVIEWS, record.value());
-      keep(picks, List.of(review.getModel(), review.getId()), new Pick(review, record.timestamp()));
+      putLatest(
+          reviews,
+          List.of(review.getModel(), review.getId()),
+          new ReviewItem(review, record.timestamp()));
     }
   }
 
   private void addFeedback(ConsumerRecord<byte[], byte[]> record) {
     FeedbackRecord feedback = connection.decode(Records.FEEDBACK, record.value());
     if (feedback.getId() != null && feedback.getId().length() <= Limits.ID_CHARS) {
-      keep(
-          answers,
+      putLatest(
+          feedbackTimes,
           List.of(ModelName.of(feedback.getModel()), feedback.getId()),
           record.timestamp());
     }
   }
 
-  private static <T> void keep(Map<List<String>, T> latest, List<String> key, T value) {
+  private static <T> void putLatest(Map<List<String>, T> latest, List<String> key, T value) {
     latest.remove(key);
     latest.put(key, value);
-    if (latest.size() > REVIEWS) {
+    if (latest.size() > MAX_REVIEWS) {
       latest.remove(latest.keySet().iterator().next());
     }
   }
 
   @Override
   public void close() {
-    tails.values().forEach(Tail::close);
+    consumers.values().forEach(RecentRecordsConsumer::close);
   }
 }

@@ -13,15 +13,15 @@ import java.util.List;
 import java.util.function.Function;
 
 /** Answers requests, from a model file or through the topics. Threads may share it. */
-public interface Tagger extends AutoCloseable {
+public interface PredictionClient extends AutoCloseable {
   /** One reply for each request, in order. A bad request gets an error reply. */
   List<PredictionRecord> tag(List<RequestRecord> requests);
 
   /** One reply for each entry, in order; an entry that gives no request gets an error reply. */
-  default List<PredictionRecord> tagAll(
+  default List<PredictionRecord> tagEntries(
       List<Entry> entries, Function<Entry, RequestRecord> request) {
-    List<Attempt<RequestRecord>> requests = Attempt.each(entries, request);
-    Iterator<PredictionRecord> answered = tag(Attempt.values(requests)).iterator();
+    List<Result<RequestRecord>> requests = Result.ofEach(entries, request);
+    Iterator<PredictionRecord> answered = tag(Result.successes(requests)).iterator();
     List<PredictionRecord> replies = new ArrayList<>(entries.size());
     for (int i = 0; i < entries.size(); i++) {
       Refusal refusal = requests.get(i).refusal();
@@ -39,7 +39,7 @@ public interface Tagger extends AutoCloseable {
   @Override
   default void close() {}
 
-  static Tagger offline(Predictor predictor) {
+  static PredictionClient offline(Predictor predictor) {
     return requests -> requests.stream().map(request -> answer(predictor, request)).toList();
   }
 

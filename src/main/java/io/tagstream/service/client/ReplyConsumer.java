@@ -16,18 +16,18 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what is committed to a topic from the moment of opening. */
-final class Inbox implements AutoCloseable {
-  private static final Duration POLL = Duration.ofMillis(250);
-  private static final Duration CHECK_AFTER = Duration.ofSeconds(2);
-  private static final Duration PATIENCE = Duration.ofSeconds(60);
+final class ReplyConsumer implements AutoCloseable {
+  private static final Duration POLL_TIMEOUT = Duration.ofMillis(250);
+  private static final Duration LIVENESS_CHECK_INTERVAL = Duration.ofSeconds(2);
+  private static final Duration TIMEOUT = Duration.ofSeconds(60);
 
   private final Cluster cluster;
   private final KafkaConsumer<byte[], byte[]> consumer;
   private final Deque<ConsumerRecord<byte[], byte[]>> received = new ArrayDeque<>();
 
-  Inbox(Cluster cluster, String topic) {
+  ReplyConsumer(Cluster cluster, String topic) {
     this.cluster = cluster;
-    this.consumer = cluster.reader(topic);
+    this.consumer = cluster.newConsumer(topic);
     consumer.endOffsets(consumer.assignment()).forEach(consumer::seek);
   }
 
@@ -45,16 +45,16 @@ final class Inbox implements AutoCloseable {
           return found;
         }
       }
-      consumer.poll(POLL).forEach(received::add);
-      if (Instant.now().isAfter(checked.plus(CHECK_AFTER))) {
+      consumer.poll(POLL_TIMEOUT).forEach(received::add);
+      if (Instant.now().isAfter(checked.plus(LIVENESS_CHECK_INTERVAL))) {
         checked = Instant.now();
         alive = cluster.hasMembers(application) ? checked : alive;
-        if (checked.isAfter(alive.plus(PATIENCE))) {
+        if (checked.isAfter(alive.plus(TIMEOUT))) {
           throw new Refusal(
               "no answer: "
                   + application
                   + " has not been running for "
-                  + PATIENCE.toSeconds()
+                  + TIMEOUT.toSeconds()
                   + " s");
         }
       }
@@ -62,14 +62,14 @@ final class Inbox implements AutoCloseable {
   }
 
   /** Reads all that has been written so far, waiting for transactions that are still open. */
-  void drain(Consumer<ConsumerRecord<byte[], byte[]>> reader) {
-    Instant deadline = Instant.now().plus(PATIENCE);
+  void readToEnd(Consumer<ConsumerRecord<byte[], byte[]>> reader) {
+    Instant deadline = Instant.now().plus(TIMEOUT);
     for (Map.Entry<TopicPartition, Long> end :
         cluster.endOffsets(consumer.assignment()).entrySet()) {
       for (long at = consumer.position(end.getKey()); at < end.getValue(); ) {
         consumer.poll(Duration.ofMillis(20)).forEach(reader);
         long reached = consumer.position(end.getKey());
-        deadline = reached > at ? Instant.now().plus(PATIENCE) : deadline;
+        deadline = reached > at ? Instant.now().plus(TIMEOUT) : deadline;
         at = reached;
         if (Instant.now().isAfter(deadline)) {
           throw new Refusal(

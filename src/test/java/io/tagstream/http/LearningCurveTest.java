@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-class CurveTest {
+class LearningCurveTest {
   private static MetricRecord window(String kind, long examples, int size, long correct) {
     MetricRecord metric = new MetricRecord();
     metric.setKind(kind);
@@ -21,23 +21,23 @@ class CurveTest {
 
   @Test
   void aRollbackIsMarkedAndTheCurveGoesOn() {
-    Curve curve = new Curve();
+    LearningCurve curve = new LearningCurve();
     curve.add(window("score", 100, 100, 50));
     curve.add(window("rollback", 20, 0, 0));
     MetricRecord next = window("score", 30, 10, 5);
 
-    assertThat(curve.isEndedBy(next)).isFalse();
+    assertThat(curve.isFromNewModel(next)).isFalse();
     curve.add(next);
 
     assertThat(curve.describe().get("points"))
         .isEqualTo(List.of(List.of(100.0, 0.5), List.of(110.0, 0.5)));
     assertThat(curve.describe().get("marks").toString()).contains("seen=100", "kind=rollback");
-    assertThat(curve.isEndedBy(window("score", 1, 1, 0))).isTrue();
+    assertThat(curve.isFromNewModel(window("score", 1, 1, 0))).isTrue();
   }
 
   @Test
   void aLongCurveKeepsItsEndsInFewPoints() {
-    Curve curve = new Curve();
+    LearningCurve curve = new LearningCurve();
     IntStream.rangeClosed(1, 10_000)
         .forEach(examples -> curve.add(window("score", examples, 1, 1)));
 

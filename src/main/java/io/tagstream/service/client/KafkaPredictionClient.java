@@ -16,12 +16,12 @@ import java.util.UUID;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /** Asks a running service through the requests and predictions topics. */
-public final class TopicTagger implements Tagger {
+public final class KafkaPredictionClient implements PredictionClient {
   private final Connection connection;
-  private final Inbox predictions;
+  private final ReplyConsumer predictions;
 
   /** Closing the tagger closes the connection. */
-  public TopicTagger(Connection connection) {
+  public KafkaPredictionClient(Connection connection) {
     this.connection = connection;
     connection.require(Role.TAGGER);
     this.predictions = connection.open(Topic.PREDICTIONS);
@@ -31,10 +31,10 @@ public final class TopicTagger implements Tagger {
   public synchronized List<PredictionRecord> tag(List<RequestRecord> requests) {
     String batch = UUID.randomUUID() + "/";
     PredictionRecord[] replies = new PredictionRecord[requests.size()];
-    List<Attempt<byte[]>> values =
-        Attempt.each(
+    List<Result<byte[]>> values =
+        Result.ofEach(
             requests,
-            request -> connection.checked(Topic.REQUESTS, Records.REQUESTS.encode(request)));
+            request -> connection.checkSize(Topic.REQUESTS, Records.REQUESTS.encode(request)));
     for (int i = 0; i < replies.length; i++) {
       Refusal refusal = values.get(i).refusal();
       if (refusal == null) {
@@ -51,7 +51,7 @@ public final class TopicTagger implements Tagger {
     }
     connection.flush();
     // Replies come in any order, and a crash may repeat one.
-    for (int missing = Attempt.values(values).size(); missing > 0; ) {
+    for (int missing = Result.successes(values).size(); missing > 0; ) {
       ConsumerRecord<byte[], byte[]> record =
           predictions.next(
               connection.applicationId(Role.TAGGER),

@@ -5,16 +5,16 @@ import io.tagstream.service.cluster.Cluster;
 import org.apache.kafka.common.Uuid;
 
 /** The weights topic as this process found it. One that is made anew shares only its name. */
-final class WeightsTopic {
+final class WeightsTopicMonitor {
   private final Cluster cluster;
   private final String name;
   private final Uuid id;
   private int misses;
 
-  WeightsTopic(Cluster cluster, String name) {
+  WeightsTopicMonitor(Cluster cluster, String name) {
     this.cluster = cluster;
     this.name = name;
-    this.id = cluster.describe(name).topicId();
+    this.id = cluster.describeTopic(name).topicId();
   }
 
   String id() {
@@ -25,7 +25,7 @@ final class WeightsTopic {
   void check() {
     try {
       misses =
-          cluster.find(name).filter(topic -> topic.topicId().equals(id)).isPresent()
+          cluster.findTopic(name).filter(topic -> topic.topicId().equals(id)).isPresent()
               ? 0
               : misses + 1;
     } catch (RuntimeException unreachable) {

@@ -1,4 +1,4 @@
-package io.tagstream.service.client;
+package io.tagstream.cli;
 
 import io.tagstream.io.corpus.Corpus;
 import io.tagstream.io.corpus.common.Entry;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Works through a corpus on every core, in constant memory, and hands over the results in order.
  */
-public final class Batches {
+public final class ParallelBatches {
   private static final int CORES = Runtime.getRuntime().availableProcessors();
   private static final int MAX_BATCH_BYTES = 64 << 10;
 
@@ -28,23 +28,23 @@ public final class Batches {
     void accept(List<Entry> entries, R results) throws IOException;
   }
 
-  private record Done<R>(List<Entry> entries, R results) {}
+  private record ProcessedBatch<R>(List<Entry> entries, R results) {}
 
-  private Batches() {}
+  private ParallelBatches() {}
 
   /** The work is done on other threads, and the receiver runs on this one. */
   public static <R> void run(Corpus corpus, Function<List<Entry>, R> work, Receiver<R> receiver)
       throws IOException {
-    BlockingQueue<Future<@Nullable Done<R>>> queue = new ArrayBlockingQueue<>(2 * CORES);
-    ExecutorService threads = Executors.newFixedThreadPool(CORES + 1, Batches::daemon);
+    BlockingQueue<Future<@Nullable ProcessedBatch<R>>> queue = new ArrayBlockingQueue<>(2 * CORES);
+    ExecutorService threads = Executors.newFixedThreadPool(CORES + 1, ParallelBatches::daemon);
     try {
       threads.submit(
           () ->
               read(
                   corpus,
-                  batch -> threads.submit(() -> new Done<>(batch, work.apply(batch))),
+                  batch -> threads.submit(() -> new ProcessedBatch<>(batch, work.apply(batch))),
                   queue));
-      for (Done<R> done = queue.take().get(); done != null; done = queue.take().get()) {
+      for (ProcessedBatch<R> done = queue.take().get(); done != null; done = queue.take().get()) {
         receiver.accept(done.entries, done.results);
       }
     } catch (InterruptedException e) {

@@ -10,10 +10,10 @@ import org.slf4j.LoggerFactory;
 /**
  * Has Confluent's Python client write to and read from a service, where that client is installed.
  */
-final class OtherParty {
-  private static final Logger LOG = LoggerFactory.getLogger(OtherParty.class);
+final class PythonClient {
+  private static final Logger LOG = LoggerFactory.getLogger(PythonClient.class);
 
-  private OtherParty() {}
+  private PythonClient() {}
 
   static void check(Path dir, String servers, String registry, String line) throws Exception {
     String python = System.getenv("PYTHON");

@@ -21,25 +21,25 @@ import java.util.stream.Stream;
  * Keeps out other sites' pages, names that merely resolve to this machine, and those without the
  * token.
  */
-final class Guard {
+final class AccessFilter {
   static final String ASSETS = "/assets";
 
   private static final Pattern LOOPBACK = Pattern.compile("localhost|127(\\.\\d{1,3}){3}|\\[::1]");
-  private static final Pattern ADDRESS =
+  private static final Pattern IP_ADDRESS =
       Pattern.compile("\\d{1,3}(\\.\\d{1,3}){3}|\\[[0-9a-f:.]+]");
 
   /** These hold nothing of the user's: probes, and the page that asks for the token. */
-  private static final Pattern OPEN =
+  private static final Pattern PUBLIC_PATHS =
       Pattern.compile("/|/health/(live|ready)|" + ASSETS + "/[\\w.-]+");
 
-  private final boolean local;
+  private final boolean loopbackOnly;
   private final String token;
-  private final Set<String> hosts = new HashSet<>();
+  private final Set<String> allowedHosts = new HashSet<>();
 
-  Guard(Config config, InetAddress listening) throws UnknownHostException {
-    local = listening.isLoopbackAddress();
+  AccessFilter(Config config, InetAddress listening) throws UnknownHostException {
+    loopbackOnly = listening.isLoopbackAddress();
     token = config.text("http-token");
-    if (!local && token.isEmpty()) {
+    if (!loopbackOnly && token.isEmpty()) {
       throw new Refusal(
           "HTTP on "
               + config.text("http-listen")
@@ -56,55 +56,55 @@ final class Guard {
   }
 
   private void allow(String host) {
-    hosts.add(host.toLowerCase(Locale.ROOT));
+    allowedHosts.add(host.toLowerCase(Locale.ROOT));
   }
 
-  void check(Context call) {
-    call.header(
+  void check(Context ctx) {
+    ctx.header(
             "Content-Security-Policy",
             "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'")
         .header("X-Content-Type-Options", "nosniff")
         .header("Cache-Control", "no-store");
-    String authority = requireNonNullElse(call.header("Host"), "").toLowerCase(Locale.ROOT);
+    String authority = requireNonNullElse(ctx.header("Host"), "").toLowerCase(Locale.ROOT);
     String host = authority.replaceFirst(":\\d+$", "");
-    if (!isOwn(host)) {
+    if (!isAllowedHost(host)) {
       throw new ForbiddenResponse(
           "host "
               + Refusal.quote(host)
               + " is not this server's; add it to the setting http-hosts");
     }
-    String origin = call.header("Origin");
+    String origin = ctx.header("Origin");
     if (origin != null
         && !origin.toLowerCase(Locale.ROOT).replaceFirst("^https?://", "").equals(authority)) {
       throw new ForbiddenResponse("requests from other origins are refused");
     }
     // A browser names no origin when another site's page only fetches.
-    if (!call.path().equals("/")
-        && requireNonNullElse(call.header("Sec-Fetch-Site"), "").endsWith("-site")) {
+    if (!ctx.path().equals("/")
+        && requireNonNullElse(ctx.header("Sec-Fetch-Site"), "").endsWith("-site")) {
       throw new ForbiddenResponse("requests from other origins are refused");
     }
-    if (!OPEN.matcher(call.path()).matches() && !admits(call)) {
+    if (!PUBLIC_PATHS.matcher(ctx.path()).matches() && !isAuthorised(ctx)) {
       throw new UnauthorizedResponse("send the token in the header 'Authorization: Bearer TOKEN'");
     }
   }
 
   /** Only a name can be rebound by another site, so any address will do where many lead here. */
-  private boolean isOwn(String host) {
-    return hosts.contains(host)
+  private boolean isAllowedHost(String host) {
+    return allowedHosts.contains(host)
         || LOOPBACK.matcher(host).matches()
-        || (!local && ADDRESS.matcher(host).matches());
+        || (!loopbackOnly && IP_ADDRESS.matcher(host).matches());
   }
 
-  boolean admits(Context call) {
-    String given = requireNonNullElse(call.header("Authorization"), "");
-    boolean admitted =
+  boolean isAuthorised(Context ctx) {
+    String given = requireNonNullElse(ctx.header("Authorization"), "");
+    boolean authorised =
         token.isEmpty()
             || (given.regionMatches(true, 0, "Bearer ", 0, 7)
                 && MessageDigest.isEqual(
                     given.substring(7).strip().getBytes(UTF_8), token.getBytes(UTF_8)));
-    if (!admitted) {
-      call.header("WWW-Authenticate", "Bearer");
+    if (!authorised) {
+      ctx.header("WWW-Authenticate", "Bearer");
     }
-    return admitted;
+    return authorised;
   }
 }

@@ -38,23 +38,23 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The Kafka Streams applications of one process. */
-final class Applications implements Closeable {
-  private static final Logger LOG = LoggerFactory.getLogger(Applications.class);
+final class StreamsApplications implements Closeable {
+  private static final Logger LOG = LoggerFactory.getLogger(StreamsApplications.class);
   private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(7);
-  private static final Duration ORPHANS_EVERY = Duration.ofMillis(500);
-  private static final Duration MODEL_EVERY = Duration.ofMillis(200);
+  private static final Duration TRANSACTION_CHECK_INTERVAL = Duration.ofMillis(500);
+  private static final Duration MODEL_CHECK_INTERVAL = Duration.ofMillis(200);
 
   private final Config config;
   private final Cluster cluster;
-  private final TopologyContext wiring;
-  private final BackgroundTasks chores;
+  private final TopologyContext context;
+  private final BackgroundTasks tasks;
   private final CompletableFuture<Throwable> failure;
 
   private final ServedModels models = new ServedModels();
-  private final Map<String, KafkaStreams> all = new LinkedHashMap<>();
-  private final CompletableFuture<Void> loaded = new CompletableFuture<>();
-  private final CompletableFuture<Void> allowed = new CompletableFuture<>();
-  private final List<CompletableFuture<Void>> awaited = new ArrayList<>();
+  private final Map<String, KafkaStreams> applications = new LinkedHashMap<>();
+  private final CompletableFuture<Void> modelsLoaded = new CompletableFuture<>();
+  private final CompletableFuture<Void> startRequested = new CompletableFuture<>();
+  private final List<CompletableFuture<Void>> requiredRunning = new ArrayList<>();
 
   /** At least four threads, so that one slow model does not hold up the rest on a small machine. */
   private final ExecutorService workers =
@@ -62,57 +62,59 @@ final class Applications implements Closeable {
           Math.max(4, Runtime.getRuntime().availableProcessors()),
           new DaemonThreadFactory("model-worker"));
 
-  Applications(
+  StreamsApplications(
       Config config,
       Cluster cluster,
-      TopologyContext wiring,
-      BackgroundTasks chores,
+      TopologyContext context,
+      BackgroundTasks tasks,
       CompletableFuture<Throwable> failure) {
     this.config = config;
     this.cluster = cluster;
-    this.wiring = wiring;
-    this.chores = chores;
+    this.context = context;
+    this.tasks = tasks;
     this.failure = failure;
   }
 
   void addLearner(Function<String, @Nullable ValidationGate> gates) throws IOException {
-    awaited.add(add(Role.LEARNER, LearnerTopology.build(wiring, gates, workers), allowed));
-    awaited.add(add(Role.FEEDBACK, FeedbackTopology.of(wiring), allowed));
+    requiredRunning.add(
+        add(Role.LEARNER, LearnerTopology.build(context, gates, workers), startRequested));
+    requiredRunning.add(add(Role.FEEDBACK, FeedbackTopology.of(context), startRequested));
   }
 
   /** Takes what tells this weights topic from an earlier one of its name. */
-  void addTagger(String weightsId) throws IOException {
+  void addTagger(String weightsTopicId) throws IOException {
     KafkaStreams tagger =
         new KafkaStreams(
-            TaggerTopology.build(wiring, models),
+            TaggerTopology.build(context, models),
             StreamsSettings.of(Role.TAGGER, config, cluster),
             new CatchUpClientSupplier());
     // It runs only once it has caught up with the weights topic.
-    CompletableFuture<Void> running = add(Role.TAGGER.title(), tagger, weightsId, allowed);
-    running.thenRun(() -> loaded.complete(null));
-    awaited.add(add(Role.EVENTS, EventTopology.of(wiring, models), loaded));
+    CompletableFuture<Void> running =
+        add(Role.TAGGER.title(), tagger, weightsTopicId, startRequested);
+    running.thenRun(() -> modelsLoaded.complete(null));
+    requiredRunning.add(add(Role.EVENTS, EventTopology.of(context, models), modelsLoaded));
   }
 
   void addPipeline(PipelineSpec spec) throws IOException {
     String name = "pipeline." + spec.name();
     Properties properties =
         StreamsSettings.of(spec.isFeed() ? Role.FEEDBACK : Role.TAGGER, name, config, cluster);
-    if (config.pipelines().start(spec.name()).equals("latest")) {
+    if (config.pipelines().startPosition(spec.name()).equals("latest")) {
       cluster.startAtEnd(config.applicationId(name), spec.source());
     }
     Topology topology =
-        PipelineTopology.of(spec, cluster.maxMessageBytes(spec.sink()), wiring, models);
+        PipelineTopology.of(spec, cluster.maxMessageBytes(spec.sink()), context, models);
     KafkaStreams application = new KafkaStreams(topology, properties);
-    add(name, application, "none", spec.isFeed() ? allowed : served(spec));
+    add(name, application, "none", spec.isFeed() ? startRequested : whenModelIsServed(spec));
     if (!spec.isFeed()) {
-      chores.repeat(
-          "pause-or-resume-" + name, MODEL_EVERY, () -> pauseWithoutModel(spec, application));
+      tasks.repeat(
+          "pause-or-resume-" + name, MODEL_CHECK_INTERVAL, () -> pauseOrResume(spec, application));
     }
   }
 
   /** A paused pipeline keeps its partitions, and its records wait on their topic. */
-  private void pauseWithoutModel(PipelineSpec spec, KafkaStreams application) {
-    boolean unavailable = loaded.isDone() && models.isUnavailable(spec.model());
+  private void pauseOrResume(PipelineSpec spec, KafkaStreams application) {
+    boolean unavailable = modelsLoaded.isDone() && models.isUnavailable(spec.model());
     if (unavailable && !application.isPaused()) {
       LOG.warn(
           "Pipeline {} pauses until a whole version of model {} arrives",
@@ -126,18 +128,18 @@ final class Applications implements Closeable {
   }
 
   /** A pipeline that started without its model would spend the whole backlog on dead letters. */
-  private CompletableFuture<Void> served(PipelineSpec spec) {
+  private CompletableFuture<Void> whenModelIsServed(PipelineSpec spec) {
     CompletableFuture<Void> served = new CompletableFuture<>();
-    Runnable look =
+    Runnable check =
         () -> {
-          if (loaded.isDone() && models.arrival(spec.model()) > 0) {
+          if (modelsLoaded.isDone() && models.arrival(spec.model()) > 0) {
             served.complete(null);
           }
         };
-    chores.repeat("await-model-" + spec.model(), MODEL_EVERY, look);
-    loaded.thenRun(
+    tasks.repeat("await-model-" + spec.model(), MODEL_CHECK_INTERVAL, check);
+    modelsLoaded.thenRun(
         () -> {
-          look.run();
+          check.run();
           if (!served.isDone()) {
             LOG.info(
                 "Pipeline {} waits for model {}; teach it, or import it",
@@ -148,27 +150,28 @@ final class Applications implements Closeable {
     return served;
   }
 
-  private CompletableFuture<Void> add(Role role, Topology topology, CompletableFuture<Void> after)
-      throws IOException {
+  private CompletableFuture<Void> add(
+      Role role, Topology topology, CompletableFuture<Void> startAfter) throws IOException {
     return add(
         role.title(),
         new KafkaStreams(topology, StreamsSettings.of(role, config, cluster)),
         "changelog",
-        after);
+        startAfter);
   }
 
   /** What it returns completes when the application first runs. */
   private CompletableFuture<Void> add(
-      String name, KafkaStreams application, String source, CompletableFuture<Void> after)
+      String name, KafkaStreams application, String stateSource, CompletableFuture<Void> startAfter)
       throws IOException {
-    all.put(name, application);
+    applications.put(name, application);
     String id = config.applicationId(name);
-    LocalState state =
-        new LocalState(StreamsSettings.stateDirectory(config, cluster).resolve(id + ".source"));
-    state.claim(source, application::cleanUp);
-    chores.repeat("touch-state-" + name, LocalState.TOUCH_EVERY, state::touch);
-    OpenTransactionAborter orphans = new OpenTransactionAborter(cluster, id);
-    chores.repeat("abort-transactions-" + name, ORPHANS_EVERY, orphans::abort);
+    LocalStateMarker marker =
+        new LocalStateMarker(
+            StreamsSettings.stateDirectory(config, cluster).resolve(id + ".source"));
+    marker.cleanUpIfStale(stateSource, application::cleanUp);
+    tasks.repeat("touch-state-" + name, LocalStateMarker.TOUCH_INTERVAL, marker::touch);
+    OpenTransactionAborter aborter = new OpenTransactionAborter(cluster, id);
+    tasks.repeat("abort-transactions-" + name, TRANSACTION_CHECK_INTERVAL, aborter::abortAbandoned);
     CompletableFuture<Void> running = new CompletableFuture<>();
     application.setUncaughtExceptionHandler(
         cause -> {
@@ -180,7 +183,7 @@ final class Applications implements Closeable {
         });
     application.setStateListener(
         (now, before) -> {
-          orphans.notice(now);
+          aborter.onStateChange(now);
           if (now == KafkaStreams.State.RUNNING) {
             running.complete(null);
           } else if (now == KafkaStreams.State.PENDING_ERROR) {
@@ -189,25 +192,26 @@ final class Applications implements Closeable {
           }
         });
     // Starting blocks while the tagger loads its models.
-    after.thenRun(() -> chores.runOnce("start-" + name, application::start));
+    startAfter.thenRun(() -> tasks.runOnce("start-" + name, application::start));
     return running;
   }
 
   /** Starts them all. What it returns completes once all but the pipelines run. */
   CompletableFuture<Void> start() {
-    allowed.complete(null);
-    return CompletableFuture.allOf(awaited.toArray(CompletableFuture[]::new));
+    startRequested.complete(null);
+    return CompletableFuture.allOf(requiredRunning.toArray(CompletableFuture[]::new));
   }
 
   /** Each one's consumer group, by its name. */
-  Map<String, String> groups() {
-    return all.keySet().stream().collect(Collectors.toMap(name -> name, config::applicationId));
+  Map<String, String> consumerGroups() {
+    return applications.keySet().stream()
+        .collect(Collectors.toMap(name -> name, config::applicationId));
   }
 
   /** False while the learner or the tagger rebalances or restores. */
   boolean areRunning() {
     return Stream.of(Role.LEARNER, Role.TAGGER)
-        .map(role -> all.get(role.title()))
+        .map(role -> applications.get(role.title()))
         .allMatch(
             application ->
                 application == null || application.state() == KafkaStreams.State.RUNNING);
@@ -215,7 +219,7 @@ final class Applications implements Closeable {
 
   /** Null until they are loaded, and for good without a tagger. */
   @Nullable ServedModels models() {
-    return loaded.isDone() ? models : null;
+    return modelsLoaded.isDone() ? models : null;
   }
 
   /**
@@ -228,7 +232,7 @@ final class Applications implements Closeable {
         CloseOptions.timeout(CLOSE_TIMEOUT)
             .withGroupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP);
     ThreadFactory threads = new DaemonThreadFactory("close");
-    all.values().stream()
+    applications.values().stream()
         .map(
             application ->
                 CompletableFuture.runAsync(

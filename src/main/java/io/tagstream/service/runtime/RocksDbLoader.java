@@ -11,8 +11,8 @@ import org.rocksdb.NativeLibraryLoader;
  * Loads RocksDB's native library. Left to itself, RocksDB leaves a 15 MB copy among the temporary
  * files each time that the process is ended by a signal.
  */
-final class RocksLibrary {
-  private RocksLibrary() {}
+final class RocksDbLoader {
+  private RocksDbLoader() {}
 
   static void load() throws IOException {
     Path dir = Files.createTempDirectory("tagstream-rocksdb");

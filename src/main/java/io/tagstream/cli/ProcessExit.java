@@ -16,18 +16,19 @@ import java.util.concurrent.locks.LockSupport;
 import org.apache.kafka.common.utils.internals.KafkaThread;
 
 /** Ends the process. Being told to stop is how a server is meant to end, so that has status 0. */
-final class Lifetime {
-  private static final long GRACE_MILLIS = 9_000;
-  private static final long WATCH_MILLIS = 250;
+final class ProcessExit {
+  private static final long CLOSE_TIMEOUT_MILLIS = 9_000;
+  private static final long MONITOR_INTERVAL_MILLIS = 250;
   private static final String STOPPED = "tagstream: the service has stopped: ";
   // Made beforehand, as a full heap has no room for a message.
-  private static final byte[] NO_ROOM = (STOPPED + Terminal.OUT_OF_MEMORY + "\n").getBytes(UTF_8);
+  private static final byte[] OUT_OF_MEMORY_MESSAGE =
+      (STOPPED + Terminal.OUT_OF_MEMORY + "\n").getBytes(UTF_8);
   private static final PrintStream UNBUFFERED =
       new PrintStream(new FileOutputStream(FileDescriptor.err), false, UTF_8);
   private static volatile boolean exiting;
   private static volatile boolean stopping;
 
-  private Lifetime() {}
+  private ProcessExit() {}
 
   /**
    * Closes a server however the process comes to end, short of {@code kill -9}, and ends the
@@ -36,27 +37,27 @@ final class Lifetime {
   static <T extends Closeable> T closeAtExit(T server) {
     Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(server), "tagstream-shutdown-hook"));
     // Linking a call for the first time takes memory too.
-    UNBUFFERED.write(NO_ROOM, 0, 0);
-    Thread.setDefaultUncaughtExceptionHandler(Lifetime::die);
-    Thread watch = new Thread(Lifetime::watchKafkaThreads, "tagstream-kafka-thread-monitor");
-    watch.setDaemon(true);
-    watch.start();
+    UNBUFFERED.write(OUT_OF_MEMORY_MESSAGE, 0, 0);
+    Thread.setDefaultUncaughtExceptionHandler(ProcessExit::haltOnUncaught);
+    Thread monitor = new Thread(ProcessExit::monitorKafkaThreads, "tagstream-kafka-thread-monitor");
+    monitor.setDaemon(true);
+    monitor.start();
     return server;
   }
 
   /**
    * Kafka's network threads only log their own death, which leaves their clients waiting for ever.
    */
-  private static void watchKafkaThreads() {
+  private static void monitorKafkaThreads() {
     while (true) {
       Thread[] threads = new Thread[2 * Thread.activeCount()];
       Thread.enumerate(threads);
       for (Thread thread : threads) {
         if (thread instanceof KafkaThread) {
-          thread.setUncaughtExceptionHandler(Lifetime::die);
+          thread.setUncaughtExceptionHandler(ProcessExit::haltOnUncaught);
         }
       }
-      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(WATCH_MILLIS));
+      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(MONITOR_INTERVAL_MILLIS));
     }
   }
 
@@ -64,14 +65,14 @@ final class Lifetime {
    * Halts, since closing takes threads and memory that may be gone. Threads that die together take
    * turns, or one would halt before another has spoken.
    */
-  private static synchronized void die(Thread thread, Throwable cause) {
+  private static synchronized void haltOnUncaught(Thread thread, Throwable cause) {
     if (stopping) {
       return;
     }
     try {
       System.err.println(STOPPED + "thread " + thread.getName() + " died of " + cause);
-    } catch (Error noRoom) {
-      UNBUFFERED.write(NO_ROOM, 0, NO_ROOM.length);
+    } catch (Error outOfMemory) {
+      UNBUFFERED.write(OUT_OF_MEMORY_MESSAGE, 0, OUT_OF_MEMORY_MESSAGE.length);
     } finally {
       Runtime.getRuntime().halt(1);
     }
@@ -83,7 +84,7 @@ final class Lifetime {
     try {
       CompletableFuture.runAsync(
               () -> close(server), task -> new Thread(task, "tagstream-shutdown").start())
-          .get(GRACE_MILLIS, TimeUnit.MILLISECONDS);
+          .get(CLOSE_TIMEOUT_MILLIS, TimeUnit.MILLISECONDS);
     } catch (InterruptedException | ExecutionException | TimeoutException e) {
       System.err.println("tagstream: did not stop cleanly, which loses nothing: " + e);
       Runtime.getRuntime().halt(1);

@@ -12,34 +12,34 @@ import java.time.Duration;
 import java.time.Instant;
 
 /** A note beside an application's state that says where it came from, and when it was last used. */
-final class LocalState {
-  static final Duration TOUCH_EVERY = Duration.ofMinutes(10);
+final class LocalStateMarker {
+  static final Duration TOUCH_INTERVAL = Duration.ofMinutes(10);
 
   /**
    * Compaction keeps tombstones for a day, and state that missed one would bring its entry back.
    * Kafka Streams' own age limit goes by a directory's time, which use does not move.
    */
-  private static final Duration KEPT = Duration.ofHours(12);
+  private static final Duration MAX_IDLE = Duration.ofHours(12);
 
-  private final Path note;
+  private final Path file;
 
-  LocalState(Path note) {
-    this.note = note;
+  LocalStateMarker(Path file) {
+    this.file = file;
   }
 
   /** Has the state dropped if it cannot be brought up to date from this source. */
-  void claim(String source, Runnable drop) throws IOException {
-    if (!Files.exists(note)
-        || !Files.readString(note).equals(source)
-        || Files.getLastModifiedTime(note).toInstant().isBefore(Instant.now().minus(KEPT))) {
-      drop.run();
+  void cleanUpIfStale(String source, Runnable cleanUp) throws IOException {
+    if (!Files.exists(file)
+        || !Files.readString(file).equals(source)
+        || Files.getLastModifiedTime(file).toInstant().isBefore(Instant.now().minus(MAX_IDLE))) {
+      cleanUp.run();
     }
-    AtomicFile.write(note, out -> out.write(source.getBytes(UTF_8)));
+    AtomicFile.write(file, out -> out.write(source.getBytes(UTF_8)));
   }
 
   void touch() {
     try {
-      Files.setLastModifiedTime(note, FileTime.from(Instant.now()));
+      Files.setLastModifiedTime(file, FileTime.from(Instant.now()));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -15,13 +15,13 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What every route does with its request and response. */
-final class Calls {
-  private Calls() {}
+final class Handlers {
+  private Handlers() {}
 
   /** Counted as it is read, since a chunked body does not say its length. */
-  static byte[] body(Context call) throws IOException {
-    if (call.req().getContentLengthLong() <= Limits.RECORD_BYTES) {
-      byte[] body = call.bodyInputStream().readNBytes(Limits.RECORD_BYTES + 1);
+  static byte[] readBody(Context ctx) throws IOException {
+    if (ctx.req().getContentLengthLong() <= Limits.RECORD_BYTES) {
+      byte[] body = ctx.bodyInputStream().readNBytes(Limits.RECORD_BYTES + 1);
       if (body.length <= Limits.RECORD_BYTES) {
         return body;
       }
@@ -29,8 +29,8 @@ final class Calls {
     throw new ContentTooLargeResponse("the body is over " + Limits.RECORD_BYTES + " bytes");
   }
 
-  static String model(Context call) {
-    return ModelName.of(call.pathParam("name"));
+  static String modelName(Context ctx) {
+    return ModelName.of(ctx.pathParam("name"));
   }
 
   static Connection connection(Service service) {
@@ -50,11 +50,11 @@ final class Calls {
     }
   }
 
-  static void json(Context call, Object value) {
-    call.contentType("application/json").result(JsonWriter.writeLines(List.of(value)));
+  static void sendJson(Context ctx, Object value) {
+    ctx.contentType("application/json").result(JsonWriter.writeLines(List.of(value)));
   }
 
-  static void fail(Context call, int status, @Nullable String cause) {
-    json(call.status(status), Map.of("status", "error", "error", String.valueOf(cause)));
+  static void sendError(Context ctx, int status, @Nullable String cause) {
+    sendJson(ctx.status(status), Map.of("status", "error", "error", String.valueOf(cause)));
   }
 }

@@ -19,16 +19,16 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** What the metrics topic has told of one model, in bounded memory. */
-final class Curve {
+final class LearningCurve {
   private static final int MAX_POINTS = 300;
   private static final int MAX_MARKS = 50;
   private static final int MAX_ROWS = 200;
   private static final int SHOWN_CONFUSIONS = 10;
 
   /** Examples over which the curve, and the scores by label, forget. */
-  private static final double CURVE_MEMORY = 200;
+  private static final double CURVE_DECAY_EXAMPLES = 200;
 
-  private static final double LABEL_MEMORY = 1_000;
+  private static final double LABEL_DECAY_EXAMPLES = 1_000;
 
   private final List<double[]> points = new ArrayList<>();
   private final Deque<Map<String, Object>> marks = new ArrayDeque<>();
@@ -39,11 +39,11 @@ final class Curve {
   private long seen = -1;
 
   private long examples;
-  private double hits;
-  private double total;
+  private double f1Numerator;
+  private double f1Denominator;
 
   /** Whether the model has been replaced by another, to which this curve does not lead. */
-  boolean isEndedBy(MetricRecord metric) {
+  boolean isFromNewModel(MetricRecord metric) {
     return metric.getKind().equals("score") && metric.getExamples() < examples;
   }
 
@@ -66,13 +66,13 @@ final class Curve {
       }
       return;
     }
-    double kept = Math.exp(-metric.getWindow() / Math.min(CURVE_MEMORY, 1 + seen / 4.0));
-    hits = hits * kept + 2 * metric.getCorrect();
-    total = total * kept + metric.getGold() + metric.getFound();
-    addPoint(new double[] {seen, total == 0 ? 0 : hits / total});
+    double factor = Math.exp(-metric.getWindow() / Math.min(CURVE_DECAY_EXAMPLES, 1 + seen / 4.0));
+    f1Numerator = f1Numerator * factor + 2 * metric.getCorrect();
+    f1Denominator = f1Denominator * factor + metric.getGold() + metric.getFound();
+    addPoint(new double[] {seen, f1Denominator == 0 ? 0 : f1Numerator / f1Denominator});
 
-    fade(labels, metric.getWindow());
-    fade(confusions, metric.getWindow());
+    decay(labels, metric.getWindow());
+    decay(confusions, metric.getWindow());
     for (LabelCounts label : requireNonNullElse(metric.getLabels(), List.<LabelCounts>of())) {
       double[] sums = labels.computeIfAbsent(label.getLabel(), unused -> new double[3]);
       sums[0] += label.getGold();
@@ -96,9 +96,9 @@ final class Curve {
     }
   }
 
-  private static <K> void fade(Map<K, double[]> rows, int window) {
-    double kept = Math.exp(-window / LABEL_MEMORY);
-    rows.values().forEach(sums -> Arrays.setAll(sums, i -> sums[i] * kept));
+  private static <K> void decay(Map<K, double[]> rows, int window) {
+    double factor = Math.exp(-window / LABEL_DECAY_EXAMPLES);
+    rows.values().forEach(sums -> Arrays.setAll(sums, i -> sums[i] * factor));
     if (rows.size() > 2 * MAX_ROWS) {
       rows.keySet()
           .retainAll(largest(rows, MAX_ROWS).map(Map.Entry::getKey).collect(Collectors.toSet()));

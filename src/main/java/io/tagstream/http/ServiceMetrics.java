@@ -24,7 +24,7 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** What this process has done, for Prometheus and the dashboard. */
-public final class Meters implements Observer {
+public final class ServiceMetrics implements Observer {
   static final String MEDIA_TYPE = "text/plain; version=0.0.4; charset=utf-8";
 
   private static final String REQUESTS = "tagstream.requests";
@@ -34,30 +34,30 @@ public final class Meters implements Observer {
           .mapToObj(Duration::ofMillis)
           .toArray(Duration[]::new);
 
-  private record Kind(String input, String model, String status) {}
+  private record ReplyKey(String input, String model, String status) {}
 
-  private record Replies(Counter count, Timer latency) {}
+  private record ReplyMeters(Counter count, Timer latency) {}
 
   private final PrometheusMeterRegistry registry =
       new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
-  private final Map<Kind, Replies> replies = new ConcurrentHashMap<>();
+  private final Map<ReplyKey, ReplyMeters> replies = new ConcurrentHashMap<>();
   private final Map<String, Progress> learners = new ConcurrentHashMap<>();
   private final Map<String, MultiGauge> gauges = new HashMap<>();
 
   /** Anybody may name a model, so only one that answered becomes a label. */
   @Override
   public void answered(String topic, PredictionRecord reply, long millis) {
-    Kind kind =
-        new Kind(topic, reply.getVersion() == null ? "" : reply.getModel(), reply.getStatus());
-    Replies meters = replies.computeIfAbsent(kind, this::register);
+    ReplyKey key =
+        new ReplyKey(topic, reply.getVersion() == null ? "" : reply.getModel(), reply.getStatus());
+    ReplyMeters meters = replies.computeIfAbsent(key, this::register);
     meters.count.increment();
     meters.latency.record(Math.max(0, millis), TimeUnit.MILLISECONDS);
   }
 
-  private Replies register(Kind kind) {
-    Tags tags = Tags.of("model", kind.model, "input", kind.input);
-    return new Replies(
-        registry.counter(REQUESTS, tags.and("status", kind.status)),
+  private ReplyMeters register(ReplyKey key) {
+    Tags tags = Tags.of("model", key.model, "input", key.input);
+    return new ReplyMeters(
+        registry.counter(REQUESTS, tags.and("status", key.status)),
         Timer.builder(LATENCY).tags(tags).serviceLevelObjectives(BUCKETS).register(registry));
   }
 
@@ -65,7 +65,7 @@ public final class Meters implements Observer {
   public void refused(String topic, String model) {
     boolean known =
         learners.containsKey(model)
-            || replies.keySet().stream().anyMatch(kind -> kind.model.equals(model));
+            || replies.keySet().stream().anyMatch(key -> key.model.equals(model));
     registry
         .counter("tagstream.dead.letters", "input", topic, "model", known ? model : "")
         .increment();
@@ -113,29 +113,30 @@ public final class Meters implements Observer {
     if (models != null) {
       models.list().forEach(model -> served.put(model.getName(), model));
       long now = System.currentTimeMillis();
-      set(
+      setGauge(
           "version.age.seconds",
           "model",
           served,
           model -> (now - models.arrival(model.getName())) / 1e3);
     }
-    set("model.version", "model", served, ModelDescription::getVersion);
-    set(
+    setGauge("model.version", "model", served, ModelDescription::getVersion);
+    setGauge(
         "model.versions.held",
         "model",
         served,
         model -> model.getLearnedVersion() - model.getVersion());
-    set("model.features", "model", served, ModelDescription::getFeatures);
-    set("model.labels", "model", served, model -> model.getLabels().size());
-    set("model.examples", "model", served, ModelDescription::getExamples);
-    set("model.bytes", "model", learners, Progress::bytes);
-    set("running.score", "model", learners, Progress::score);
-    set("backlog.records", "model", learners, Progress::backlog);
-    set("lag.records", "application", service.lags(), Long::doubleValue);
+    setGauge("model.features", "model", served, ModelDescription::getFeatures);
+    setGauge("model.labels", "model", served, model -> model.getLabels().size());
+    setGauge("model.examples", "model", served, ModelDescription::getExamples);
+    setGauge("model.bytes", "model", learners, Progress::bytes);
+    setGauge("running.score", "model", learners, Progress::score);
+    setGauge("backlog.records", "model", learners, Progress::backlog);
+    setGauge("lag.records", "application", service.consumerLags(), Long::doubleValue);
     return registry.scrape();
   }
 
-  private <T> void set(String name, String label, Map<String, T> rows, ToDoubleFunction<T> value) {
+  private <T> void setGauge(
+      String name, String label, Map<String, T> rows, ToDoubleFunction<T> value) {
     List<MultiGauge.Row<?>> all = new ArrayList<>();
     rows.forEach(
         (key, row) -> all.add(MultiGauge.Row.of(Tags.of(label, key), value.applyAsDouble(row))));

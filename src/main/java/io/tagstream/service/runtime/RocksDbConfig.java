@@ -9,12 +9,12 @@ import org.rocksdb.Options;
  * reading again all that was in a buffer, and RocksDB frees deleted records only once it has
  * several files to merge. Public for Kafka Streams alone, which creates it by name.
  */
-public final class SmallWriteBuffers implements RocksDBConfigSetter {
-  private static final long BYTES = 4 << 20;
+public final class RocksDbConfig implements RocksDBConfigSetter {
+  private static final long WRITE_BUFFER_BYTES = 4 << 20;
 
   @Override
   public void setConfig(String store, Options options, Map<String, Object> configs) {
-    options.setWriteBufferSize(BYTES);
+    options.setWriteBufferSize(WRITE_BUFFER_BYTES);
   }
 
   @Override

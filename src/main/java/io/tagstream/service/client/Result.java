@@ -9,31 +9,31 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** What came of something that may be refused, kept so that it can be reported in order. */
-public final class Attempt<T> {
+public final class Result<T> {
   private final @Nullable T value;
   private final @Nullable Refusal refusal;
 
-  private Attempt(@Nullable T value, @Nullable Refusal refusal) {
+  private Result(@Nullable T value, @Nullable Refusal refusal) {
     this.value = value;
     this.refusal = refusal;
   }
 
   /** Tries something on each of a list. */
-  public static <A, T> List<Attempt<T>> each(List<A> inputs, Function<A, T> function) {
-    List<Attempt<T>> attempts = new ArrayList<>(inputs.size());
+  public static <A, T> List<Result<T>> ofEach(List<A> inputs, Function<A, T> function) {
+    List<Result<T>> results = new ArrayList<>(inputs.size());
     for (A input : inputs) {
       try {
-        attempts.add(new Attempt<>(function.apply(input), null));
+        results.add(new Result<>(function.apply(input), null));
       } catch (Refusal refused) {
-        attempts.add(new Attempt<>(null, refused));
+        results.add(new Result<>(null, refused));
       }
     }
-    return attempts;
+    return results;
   }
 
   /** The values of those that succeeded. */
-  static <T> List<T> values(List<Attempt<T>> attempts) {
-    return attempts.stream().filter(attempt -> attempt.refusal == null).map(Attempt::get).toList();
+  static <T> List<T> successes(List<Result<T>> results) {
+    return results.stream().filter(result -> result.refusal == null).map(Result::get).toList();
   }
 
   /** The value; or it throws the refusal. */

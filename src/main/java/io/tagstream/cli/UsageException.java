@@ -1,10 +1,10 @@
 package io.tagstream.cli;
 
 /** Options that make no sense: exit status 2. */
-final class WrongUsage extends RuntimeException {
+final class UsageException extends RuntimeException {
   private static final long serialVersionUID = 1;
 
-  WrongUsage(String message) {
+  UsageException(String message) {
     super(message);
   }
 }

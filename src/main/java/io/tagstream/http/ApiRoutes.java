@@ -15,8 +15,8 @@ import io.tagstream.io.corpus.Corpus;
 import io.tagstream.io.corpus.common.CorpusOptions;
 import io.tagstream.io.corpus.common.Entry;
 import io.tagstream.service.client.Connection;
+import io.tagstream.service.client.ExampleProducer;
 import io.tagstream.service.client.ModelAdminClient;
-import io.tagstream.service.client.Sender;
 import io.tagstream.service.config.Config;
 import io.tagstream.service.runtime.Service;
 import io.tagstream.streams.common.Protocol;
@@ -33,45 +33,45 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
 
 /** The public routes. */
-final class Api {
+final class ApiRoutes {
   private static final String BODY = "the body";
   private static final int MAX_CAUSES = 100;
 
   private final Config config;
   private final Service service;
-  private final Meters meters;
+  private final ServiceMetrics metrics;
 
-  Api(Config config, Service service, Meters meters) {
+  ApiRoutes(Config config, Service service, ServiceMetrics metrics) {
     this.config = config;
     this.service = service;
-    this.meters = meters;
+    this.metrics = metrics;
   }
 
   void route(RoutesConfig routes) {
     routes.get(
         "/v1/models",
-        call -> Calls.json(call, models(service).stream().map(Protocol::fields).toList()));
+        ctx -> Handlers.sendJson(ctx, models(service).stream().map(Protocol::fields).toList()));
     routes.post("/v1/models/{name}/tag", this::tag);
     routes.post("/v1/models/{name}/examples", this::learn);
-    routes.post("/v1/models/{name}/feedback", this::correct);
+    routes.post("/v1/models/{name}/feedback", this::feedback);
   }
 
   /** This process's own, or else a tagger's. */
   static List<ModelDescription> models(Service service) {
-    ServedModels own = service.models();
-    if (own != null) {
-      return own.list();
+    ServedModels local = service.models();
+    if (local != null) {
+      return local.list();
     }
-    try (ModelAdminClient control = new ModelAdminClient(Calls.connection(service))) {
-      return control.list();
+    try (ModelAdminClient admin = new ModelAdminClient(Handlers.connection(service))) {
+      return admin.list();
     } catch (Refusal noTagger) {
       throw new ServiceUnavailableResponse(noTagger.reason());
     }
   }
 
-  private void tag(Context call) throws IOException {
+  private void tag(Context ctx) throws IOException {
     long start = System.currentTimeMillis();
-    byte[] body = Calls.body(call);
+    byte[] body = Handlers.readBody(ctx);
     ServedModels models = service.models();
     if (models == null) {
       throw new ServiceUnavailableResponse(
@@ -82,45 +82,45 @@ final class Api {
     PredictionRecord reply;
     try {
       RequestRecord request = Records.REQUESTS.decode(body);
-      request.setModel(Calls.model(call));
+      request.setModel(Handlers.modelName(ctx));
       reply = models.answer(request);
-      call.status(
+      ctx.status(
           Map.of(Predictions.OK, 200, Predictions.NO_MODEL, 404)
               .getOrDefault(reply.getStatus(), 503));
-      remember(request, reply, start);
+      publishForFeedback(request, reply, start);
     } catch (Refusal refusal) {
       reply = Predictions.failed(Predictions.ERROR, refusal.reason());
       reply.setId(Records.tryReadField(body, "id", RequestRecord::getId));
-      reply.setModel(call.pathParam("name"));
-      call.status(400);
+      reply.setModel(ctx.pathParam("name"));
+      ctx.status(400);
     }
-    meters.answered("http", reply, System.currentTimeMillis() - start);
-    Calls.json(call, reply);
+    metrics.answered("http", reply, System.currentTimeMillis() - start);
+    Handlers.sendJson(ctx, reply);
   }
 
   /** Feedback finds the request and its reply on the topics, so it counts as a reply there too. */
-  private void remember(RequestRecord request, PredictionRecord reply, long start) {
+  private void publishForFeedback(RequestRecord request, PredictionRecord reply, long start) {
     if (request.getId() != null && reply.getStatus().equals(Predictions.OK)) {
-      Calls.connection(service).sendAnswered(request, reply);
-      meters.answered(config.topic(Topic.REQUESTS), reply, System.currentTimeMillis() - start);
+      Handlers.connection(service).sendAnswered(request, reply);
+      metrics.answered(config.topic(Topic.REQUESTS), reply, System.currentTimeMillis() - start);
     }
   }
 
   /** The body is read twice, so that a bad example has none sent, and none is held in memory. */
-  private void learn(Context call) throws IOException {
-    String model = Calls.model(call);
-    byte[] body = Calls.body(call);
+  private void learn(Context ctx) throws IOException {
+    String model = Handlers.modelName(ctx);
+    byte[] body = Handlers.readBody(ctx);
     if (read(body, (entry, place) -> entry.example()) == 0) {
       throw new Refusal("the body holds no example");
     }
     boolean awaits =
-        call.queryParamMap().containsKey("wait") && !"false".equals(call.queryParam("wait"));
-    Connection connection = Calls.connection(service);
-    try (Sender sender = new Sender(connection, awaits)) {
-      long sent = read(body, (entry, place) -> sender.send(entry, model, place));
-      Calls.flush(connection);
-      Calls.json(
-          call.status(awaits ? 200 : 202), awaits ? outcome(sender, sent) : Map.of("sent", sent));
+        ctx.queryParamMap().containsKey("wait") && !"false".equals(ctx.queryParam("wait"));
+    Connection connection = Handlers.connection(service);
+    try (ExampleProducer producer = new ExampleProducer(connection, awaits)) {
+      long sent = read(body, (entry, place) -> producer.send(entry, model, place));
+      Handlers.flush(connection);
+      Handlers.sendJson(
+          ctx.status(awaits ? 200 : 202), awaits ? outcome(producer, sent) : Map.of("sent", sent));
     }
   }
 
@@ -139,11 +139,11 @@ final class Api {
     return count;
   }
 
-  private static Map<String, Object> outcome(Sender sender, long sent) {
+  private static Map<String, Object> outcome(ExampleProducer producer, long sent) {
     List<String> causes = new ArrayList<>();
     AtomicLong refused = new AtomicLong();
     long held =
-        sender.await(
+        producer.awaitLearned(
             refusal -> {
               if (refused.getAndIncrement() < MAX_CAUSES) {
                 causes.add(refusal.reason());
@@ -163,14 +163,14 @@ final class Api {
             causes));
   }
 
-  private void correct(Context call) throws IOException {
-    FeedbackRecord feedback = Records.FEEDBACK.decode(Calls.body(call));
-    feedback.setModel(Calls.model(call));
+  private void feedback(Context ctx) throws IOException {
+    FeedbackRecord feedback = Records.FEEDBACK.decode(Handlers.readBody(ctx));
+    feedback.setModel(Handlers.modelName(ctx));
     FeedbackTopology.check(feedback);
-    Connection connection = Calls.connection(service);
+    Connection connection = Handlers.connection(service);
     connection.send(
         Topic.FEEDBACK, feedback.getModel(), Records.FEEDBACK.encode(feedback, Format.JSON));
-    Calls.flush(connection);
-    Calls.json(call.status(202), Map.of("sent", 1));
+    Handlers.flush(connection);
+    Handlers.sendJson(ctx.status(202), Map.of("sent", 1));
   }
 }

@@ -21,23 +21,23 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Produces examples in order, keyed by their model. */
-public final class Sender implements AutoCloseable {
+public final class ExampleProducer implements AutoCloseable {
   private static final String PLACE_HEADER = "tagstream.place";
 
   private final Connection connection;
   private final String id = UUID.randomUUID().toString();
 
   /** Examples sent without fault, by model. */
-  private final Map<String, Long> models = new LinkedHashMap<>();
+  private final Map<String, Long> sentByModel = new LinkedHashMap<>();
 
-  private final @Nullable Inbox deadLetters;
+  private final @Nullable ReplyConsumer deadLetters;
 
-  public Sender(Connection connection) {
+  public ExampleProducer(Connection connection) {
     this(connection, true);
   }
 
   /** One that will not {@link #await} is quicker to make. */
-  public Sender(Connection connection, boolean awaits) {
+  public ExampleProducer(Connection connection, boolean awaits) {
     this.connection = connection;
     connection.partitions(Topic.EXAMPLES);
     this.deadLetters = awaits ? connection.open(Topic.DEAD_LETTERS) : null;
@@ -57,21 +57,21 @@ public final class Sender implements AutoCloseable {
 
       record.setModel(name);
       byte[] value =
-          connection.checked(Topic.EXAMPLES, Records.EXAMPLES.encode(record, Format.JSON));
+          connection.checkSize(Topic.EXAMPLES, Records.EXAMPLES.encode(record, Format.JSON));
       send(name, value, Map.of(Connection.SENDER_HEADER, id, PLACE_HEADER, place));
     } catch (Refusal refusal) {
       byte[] source = entry.rawBytes();
       send(
           name,
-          Arrays.copyOf(source, Math.min(source.length, connection.room(Topic.EXAMPLES))),
+          Arrays.copyOf(source, Math.min(source.length, connection.maxValueBytes(Topic.EXAMPLES))),
           Map.of(PLACE_HEADER, place, Protocol.REFUSED_HEADER, refusal.reason()));
       throw refusal;
     }
-    models.merge(name, entry.forgottenId() == null ? 1L : 0L, Long::sum);
+    sentByModel.merge(name, entry.forgottenId() == null ? 1L : 0L, Long::sum);
   }
 
   private void send(String model, byte[] value, Map<String, String> headers) {
-    models.putIfAbsent(model, 0L);
+    sentByModel.putIfAbsent(model, 0L);
     connection.send(Topic.EXAMPLES, null, model, value, headers);
   }
 
@@ -80,23 +80,23 @@ public final class Sender implements AutoCloseable {
    */
   public long flush() {
     connection.flush();
-    return models.values().stream().mapToLong(Long::longValue).sum();
+    return sentByModel.values().stream().mapToLong(Long::longValue).sum();
   }
 
   /**
    * Waits for the service to take everything, tells of each example that it refused, and returns
    * how many the gate holds.
    */
-  public long await(Consumer<Refusal> refusals) {
+  public long awaitLearned(Consumer<Refusal> refusals) {
     Map<String, Long> held = new HashMap<>();
-    try (ModelAdminClient control = new ModelAdminClient(connection)) {
-      control
-          .catchUp(models.keySet())
+    try (ModelAdminClient admin = new ModelAdminClient(connection)) {
+      admin
+          .awaitServed(sentByModel.keySet())
           .forEach((model, served) -> held.put(model, requireNonNullElse(served.held(), 0L)));
     }
-    Map<String, Long> learned = new HashMap<>(models);
+    Map<String, Long> learned = new HashMap<>(sentByModel);
     requireNonNull(deadLetters)
-        .drain(
+        .readToEnd(
             record -> {
               if (id.equals(Protocol.header(record.headers(), Connection.SENDER_HEADER))) {
                 if (record.key() != null) {

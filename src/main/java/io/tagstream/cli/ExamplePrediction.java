@@ -1,4 +1,4 @@
-package io.tagstream.service.client;
+package io.tagstream.cli;
 
 import static java.util.Objects.requireNonNullElse;
 
@@ -10,20 +10,22 @@ import io.tagstream.io.Predictions;
 import io.tagstream.io.Records;
 import io.tagstream.io.corpus.common.Entry;
 import io.tagstream.model.serving.Predictor;
+import io.tagstream.service.client.PredictionClient;
+import io.tagstream.service.client.Result;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** An example beside the labels or tags predicted for it. */
-public record Judged(Example gold, List<String> predicted) {
+public record ExamplePrediction(Example gold, List<String> predicted) {
 
-  public static List<Attempt<Judged>> by(Predictor predictor, List<Entry> entries) {
-    return Attempt.each(
+  public static List<Result<ExamplePrediction>> predict(Predictor predictor, List<Entry> entries) {
+    return Result.ofEach(
         entries,
         entry -> {
           Example gold = entry.example();
-          return new Judged(gold, predictor.labelsFor(gold));
+          return new ExamplePrediction(gold, predictor.labelsFor(gold));
         });
   }
 
@@ -31,10 +33,10 @@ public record Judged(Example gold, List<String> predicted) {
    * Through a tagger, asking the named model or else each entry's own. A missing model stops the
    * whole run.
    */
-  public static List<Attempt<Judged>> by(
-      Tagger tagger, @Nullable String model, List<Entry> entries) {
+  public static List<Result<ExamplePrediction>> predict(
+      PredictionClient client, @Nullable String model, List<Entry> entries) {
     List<PredictionRecord> replies =
-        tagger.tagAll(
+        client.tagEntries(
             entries,
             entry -> {
               RequestRecord request = Records.record(entry.example().input());
@@ -47,7 +49,7 @@ public record Judged(Example gold, List<String> predicted) {
       }
     }
     Iterator<PredictionRecord> inOrder = replies.iterator();
-    return Attempt.each(
+    return Result.ofEach(
         entries,
         entry -> {
           PredictionRecord reply = inOrder.next();
@@ -61,13 +63,14 @@ public record Judged(Example gold, List<String> predicted) {
                     ? "the model gives tags, and the example has a label for each item"
                     : "the model gives a label for each item, and the example has tags");
           }
-          return new Judged(gold, requireNonNullElse(reply.getTags(), reply.getLabels()));
+          return new ExamplePrediction(
+              gold, requireNonNullElse(reply.getTags(), reply.getLabels()));
         });
   }
 
   /** From conlleval's input, where the gold labels come just before the predicted ones. */
-  public static List<Attempt<Judged>> fromColumns(List<Entry> entries) {
-    return Attempt.each(
+  public static List<Result<ExamplePrediction>> fromColumns(List<Entry> entries) {
+    return Result.ofEach(
         entries,
         entry -> {
           Example row = entry.example();
@@ -76,7 +79,7 @@ public record Judged(Example gold, List<String> predicted) {
             throw new Refusal("each row needs a token, a gold label and a predicted label");
           }
           Example gold = new Example(row.input(), new ArrayList<>(columns.get(columns.size() - 1)));
-          return new Judged(gold, row.labels().stream().map(String::valueOf).toList());
+          return new ExamplePrediction(gold, row.labels().stream().map(String::valueOf).toList());
         });
   }
 }

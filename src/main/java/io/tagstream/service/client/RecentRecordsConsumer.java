@@ -12,34 +12,36 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 
 /** Follows a topic from a little before its end, and skips ahead when it has fallen far behind. */
-public final class Tail implements AutoCloseable {
-  private static final Duration PATIENCE = Duration.ofSeconds(1);
-  private static final Duration POLL = Duration.ofMillis(10);
+public final class RecentRecordsConsumer implements AutoCloseable {
+  private static final Duration READ_TIMEOUT = Duration.ofSeconds(1);
+  private static final Duration POLL_TIMEOUT = Duration.ofMillis(10);
 
   private final KafkaConsumer<byte[], byte[]> consumer;
-  private final long records;
+  private final long maxLag;
 
   /** It stays within so many records of each partition's end. */
-  public Tail(Connection connection, Topic topic, long records) {
-    this.consumer = connection.reader(topic);
-    this.records = records;
+  public RecentRecordsConsumer(Connection connection, Topic topic, long maxLag) {
+    this.consumer = connection.newConsumer(topic);
+    this.maxLag = maxLag;
     consumer.seekToBeginning(consumer.assignment());
   }
 
   /** Hands over what is new, or as much as comes in a second. */
   public void read(Consumer<ConsumerRecord<byte[], byte[]>> reader) {
-    Instant deadline = Instant.now().plus(PATIENCE);
-    Map<TopicPartition, Long> ends = consumer.endOffsets(consumer.assignment(), Cluster.BRIEF);
+    Instant deadline = Instant.now().plus(READ_TIMEOUT);
+    Map<TopicPartition, Long> ends =
+        consumer.endOffsets(consumer.assignment(), Cluster.SHORT_TIMEOUT);
     ends.forEach(
         (partition, end) -> {
-          if (consumer.position(partition, Cluster.BRIEF) < end - records) {
-            consumer.seek(partition, end - records);
+          if (consumer.position(partition, Cluster.SHORT_TIMEOUT) < end - maxLag) {
+            consumer.seek(partition, end - maxLag);
           }
         });
     while (Instant.now().isBefore(deadline)
         && ends.entrySet().stream()
-            .anyMatch(end -> consumer.position(end.getKey(), Cluster.BRIEF) < end.getValue())) {
-      consumer.poll(POLL).forEach(reader);
+            .anyMatch(
+                end -> consumer.position(end.getKey(), Cluster.SHORT_TIMEOUT) < end.getValue())) {
+      consumer.poll(POLL_TIMEOUT).forEach(reader);
     }
   }
 

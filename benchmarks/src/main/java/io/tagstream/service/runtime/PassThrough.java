@@ -1,10 +1,9 @@
-package io.tagstream.service;
+package io.tagstream.service.runtime;
 
 import io.tagstream.service.cluster.Cluster;
 import io.tagstream.service.cluster.TopicSetup;
 import io.tagstream.service.config.Config;
 import io.tagstream.service.config.Role;
-import io.tagstream.service.runtime.StreamsSettings;
 import io.tagstream.streams.common.Topic;
 import java.util.List;
 import org.apache.kafka.common.serialization.Serdes;

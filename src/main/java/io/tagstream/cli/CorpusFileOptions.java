@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** How to read corpus files that do not speak for themselves. */
-final class FileOptions {
+final class CorpusFileOptions {
   @Option(
       names = "--input-format",
       paramLabel = "NAME",
@@ -39,17 +39,18 @@ final class FileOptions {
   private @Nullable String sentenceColumn;
 
   /** Does something with an open corpus. */
-  interface Reading {
-    void from(Corpus corpus) throws IOException;
+  interface CorpusAction {
+    void run(Corpus corpus) throws IOException;
   }
 
-  void read(String file, boolean labelled, Terminal terminal, Reading reading) throws IOException {
+  void read(String file, boolean labelled, Terminal terminal, CorpusAction action)
+      throws IOException {
     try (Corpus corpus =
         Corpus.open(
             file,
             new CorpusOptions(format, separator, columns, labelColumn, sentenceColumn),
             labelled)) {
-      reading.from(corpus);
+      action.run(corpus);
       if (corpus.skipped() > 0) {
         terminal.note(
             file + ": skipped " + corpus.skipped() + " rejected, cancelled or unfinished tasks");
@@ -58,7 +59,7 @@ final class FileOptions {
   }
 
   /** Refuses a missing file before any work is done on the others. */
-  static void requireAll(List<String> files) throws IOException {
+  static void requireExisting(List<String> files) throws IOException {
     for (String file : files) {
       if (!file.equals("-") && !Files.exists(Path.of(file))) {
         throw new NoSuchFileException(file);

@@ -11,7 +11,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** How to read corpus files that do not speak for themselves. */
+/** How to read corpus files whose format or columns cannot be detected. */
 final class CorpusFileOptions {
   @Option(
       names = "--input-format",

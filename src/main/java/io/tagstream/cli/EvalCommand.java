@@ -79,9 +79,7 @@ final class EvalCommand implements Action {
         terminal,
         corpus ->
             ParallelBatches.run(
-                corpus,
-                predict,
-                (entries, predicted) -> add(corpus, entries, predicted, terminal)));
+                corpus, predict, (entries, results) -> add(corpus, entries, results, terminal)));
   }
 
   private void add(
@@ -91,8 +89,8 @@ final class EvalCommand implements Action {
       Terminal terminal) {
     for (int i = 0; i < entries.size(); i++) {
       try {
-        ExamplePrediction predicted = results.get(i).get();
-        scores.add(predicted.gold(), predicted.predicted());
+        ExamplePrediction prediction = results.get(i).get();
+        scores.add(prediction.gold(), prediction.predicted());
       } catch (Refusal refusal) {
         terminal.fail(refusal.at(corpus.place(entries.get(i))));
       }

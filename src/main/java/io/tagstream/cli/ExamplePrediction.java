@@ -30,8 +30,8 @@ public record ExamplePrediction(Example gold, List<String> predicted) {
   }
 
   /**
-   * Through a tagger, asking the named model or else each entry's own. A missing model stops the
-   * whole run.
+   * Predicts through a client, with the named model or else each entry's own. A missing model fails
+   * the whole batch.
    */
   public static List<Result<ExamplePrediction>> predict(
       PredictionClient client, @Nullable String model, List<Entry> entries) {

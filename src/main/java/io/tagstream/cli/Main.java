@@ -61,7 +61,7 @@ public final class Main {
 
   /** Runs a command and returns its exit status. */
   static int run(Terminal terminal, String... arguments) {
-    // Describing a command takes reflection, so only the one that is called for is added.
+    // Picocli's reflection is slow, so only the command that was named is added.
     boolean named = arguments.length > 0 && COMMANDS.containsKey(arguments[0]);
     return commandLine(name -> !named || name.equals(arguments[0]))
         .setExpandAtFiles(false)
@@ -121,7 +121,7 @@ public final class Main {
             requireNonNullElse(level, "error"),
             "log.io.tagstream",
             "debug".equals(level) ? "debug" : "info",
-            // Below this level it would log the header with the token.
+            // At a more verbose level, Jetty would log the header with the token.
             "log.org.eclipse.jetty",
             "error",
             // A restarted controller may register before it is active, and then tries again.

@@ -40,7 +40,7 @@ final class ModelCommand {
     @Mixin private ClusterOptions cluster;
     @Mixin private SettingOptions settings;
 
-    /** Does something with the service. */
+    /** What a command does with the admin client. */
     interface AdminAction {
       void run(ModelAdminClient admin) throws IOException;
     }
@@ -57,7 +57,7 @@ final class ModelCommand {
     }
   }
 
-  /** A command to one of its models. */
+  /** A command to one model of the running service. */
   abstract static class SingleModelCommand extends ServiceCommand {
     @Option(names = "--model", paramLabel = "NAME", description = "The model (default).")
     private @Nullable String model;

@@ -12,7 +12,7 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
-/** A model: live by its name, or in a file. */
+/** The options that choose a model: a live one by its name, or a model file. */
 final class ModelOptions {
   @Option(
       names = "--model",

@@ -17,7 +17,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Works through a corpus on every core, in constant memory, and hands over the results in order.
+ * Processes a corpus in batches on every core, in constant memory, and delivers the results in
+ * order.
  */
 public final class ParallelBatches {
   private static final int CORES = Runtime.getRuntime().availableProcessors();
@@ -75,7 +76,7 @@ public final class ParallelBatches {
       long batchStart = 0;
       for (Entry entry = corpus.next(); entry != null; entry = corpus.next()) {
         batch.add(entry);
-        // A pipe that has run dry may stay so, and what it has given should not wait.
+        // A pipe may stay empty for long, so a partial batch does not wait for more.
         if (corpus.bytesRead() - batchStart >= MAX_BATCH_BYTES || !corpus.isReady()) {
           queue.put(start.apply(batch));
           batch = new ArrayList<>();

@@ -15,12 +15,15 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.kafka.common.utils.internals.KafkaThread;
 
-/** Ends the process. Being told to stop is how a server is meant to end, so that has status 0. */
+/**
+ * Handles the end of the process. A server that a signal stops exits with status 0, and one that
+ * loses a thread with status 1.
+ */
 final class ProcessExit {
   private static final long CLOSE_TIMEOUT_MILLIS = 9_000;
   private static final long MONITOR_INTERVAL_MILLIS = 250;
   private static final String STOPPED = "tagstream: the service has stopped: ";
-  // Made beforehand, as a full heap has no room for a message.
+  // Allocated in advance, since a full heap has no space for a message.
   private static final byte[] OUT_OF_MEMORY_MESSAGE =
       (STOPPED + Terminal.OUT_OF_MEMORY + "\n").getBytes(UTF_8);
   private static final PrintStream UNBUFFERED =
@@ -31,12 +34,12 @@ final class ProcessExit {
   private ProcessExit() {}
 
   /**
-   * Closes a server however the process comes to end, short of {@code kill -9}, and ends the
-   * process when any thread dies.
+   * Closes the server at any exit other than {@code kill -9}. From now on, an uncaught exception in
+   * any thread halts the process.
    */
   static <T extends Closeable> T closeAtExit(T server) {
     Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(server), "tagstream-shutdown-hook"));
-    // Linking a call for the first time takes memory too.
+    // Links this call now, because linking allocates memory too.
     UNBUFFERED.write(OUT_OF_MEMORY_MESSAGE, 0, 0);
     Thread.setDefaultUncaughtExceptionHandler(ProcessExit::haltOnUncaught);
     Thread monitor = new Thread(ProcessExit::monitorKafkaThreads, "tagstream-kafka-thread-monitor");
@@ -46,7 +49,9 @@ final class ProcessExit {
   }
 
   /**
-   * Kafka's network threads only log their own death, which leaves their clients waiting for ever.
+   * Replaces the uncaught-exception handler of each Kafka network thread. Kafka's own handler only
+   * logs, and the thread's client would then hang. This is a plain thread because it must outlive
+   * any service, and run for a broker alone too.
    */
   private static void monitorKafkaThreads() {
     while (true) {
@@ -62,8 +67,8 @@ final class ProcessExit {
   }
 
   /**
-   * Halts, since closing takes threads and memory that may be gone. Threads that die together take
-   * turns, or one would halt before another has spoken.
+   * Halts, since a clean shutdown needs threads and memory that may be gone. Synchronized so that a
+   * second failing thread cannot halt before the first has printed its message.
    */
   private static synchronized void haltOnUncaught(Thread thread, Throwable cause) {
     if (stopping) {

@@ -9,7 +9,10 @@ import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** The service behind its HTTP routes, which answer while it starts. */
+/**
+ * The service and its HTTP server. The server starts first, so that probes are answered while the
+ * service starts.
+ */
 final class Server implements Closeable {
   private final Config config;
   private final Service service;

@@ -30,8 +30,8 @@ final class SettingOptions {
   }
 
   /**
-   * The file, the environment, {@code --command-config}, {@code --set}, then the other options: the
-   * last wins.
+   * Applies the file, the environment, {@code --command-config}, {@code --set} and the other
+   * options, in that order. The last value wins.
    */
   Config config(Shorthands... options) throws IOException {
     Config config = file == null ? new Config() : new Config().load(file);
@@ -68,7 +68,8 @@ final class SettingOptions {
   }
 
   /**
-   * Named as Kafka's images name them. Other programs have such variables too, so none is fatal.
+   * Reads {@code KAFKA_*} variables, named as in Kafka's container images. They may be meant for
+   * another program, so an invalid one is only a warning.
    */
   private static void addKafkaVariables(Config config) throws IOException {
     for (Map.Entry<String, String> variable : new TreeMap<>(System.getenv()).entrySet()) {

@@ -59,7 +59,7 @@ final class TagCommand implements Action {
   private final Set<String> missingModels = new HashSet<>();
   private long tagged;
 
-  /** A batch's replies, and those as lines. */
+  /** A batch's replies, and the same as JSON Lines. */
   private record Replies(List<PredictionRecord> records, byte[] lines) {
     Replies(List<PredictionRecord> records) {
       this(records, JsonWriter.writeLines(records));
@@ -108,7 +108,7 @@ final class TagCommand implements Action {
         });
   }
 
-  /** A missing model is the same news for every input, so it is told once. */
+  /** A missing model fails every input alike, so it is reported once. */
   private void report(PredictionRecord reply, Supplier<String> place, Terminal terminal) {
     if (reply.getStatus().equals(Predictions.ERROR)) {
       terminal.fail(new Refusal(reply.getError()).at(place.get()));

@@ -57,7 +57,7 @@ final class Terminal {
     messages.println(message);
   }
 
-  /** Tells of a failure in one line, and makes the exit status 1. */
+  /** Reports a failure in one line, and makes the exit status 1. */
   void fail(Throwable failure) {
     failed = true;
     String cause = describe(failure);
@@ -69,7 +69,7 @@ final class Terminal {
     }
   }
 
-  /** Null for what no user could have caused. */
+  /** Null for an internal error, which no user could have caused. */
   private static @Nullable String describe(Throwable failure) {
     if (failure instanceof NoSuchFileException missing) {
       return missing.getFile() + ": no such file";

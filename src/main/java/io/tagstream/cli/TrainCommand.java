@@ -76,7 +76,10 @@ final class TrainCommand implements Action {
   @Mixin private CorpusFileOptions corpusOptions;
   @Mixin private SettingOptions settings;
 
-  /** For later passes: the last example of each id, and by its number each that has none. */
+  /**
+   * The examples for later epochs. The key is the example's id, so that a later one replaces it, or
+   * else its number.
+   */
   private final Map<Object, Example> kept = new LinkedHashMap<>();
 
   private long learned;
@@ -113,7 +116,7 @@ final class TrainCommand implements Action {
     terminal.print(learned + " learned, " + refused + " refused; wrote %s", out);
   }
 
-  /** The model to train, once all that can be checked beforehand is. */
+  /** Checks the settings and the files, and returns the model to train. */
   private Model initialModel(String method, Terminal terminal) throws IOException {
     Map<String, String> given =
         new HashMap<>(settings.config(learner).givenModelSettings(ModelOptions.checkedName(name)));

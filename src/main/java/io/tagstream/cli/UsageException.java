@@ -1,6 +1,6 @@
 package io.tagstream.cli;
 
-/** Options that make no sense: exit status 2. */
+/** Invalid options or arguments. The exit status is 2. */
 final class UsageException extends RuntimeException {
   private static final long serialVersionUID = 1;
 

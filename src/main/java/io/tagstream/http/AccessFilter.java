@@ -18,7 +18,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * Keeps out other sites' pages, names that merely resolve to this machine, and those without the
+ * Rejects cross-origin requests, unknown Host headers (DNS rebinding), and requests without the
  * token.
  */
 final class AccessFilter {
@@ -28,7 +28,10 @@ final class AccessFilter {
   private static final Pattern IP_ADDRESS =
       Pattern.compile("\\d{1,3}(\\.\\d{1,3}){3}|\\[[0-9a-f:.]+]");
 
-  /** These hold nothing of the user's: probes, and the page that asks for the token. */
+  /**
+   * These need no token, as they show no user data: the probes, and the page that asks for the
+   * token.
+   */
   private static final Pattern PUBLIC_PATHS =
       Pattern.compile("/|/health/(live|ready)|" + ASSETS + "/[\\w.-]+");
 
@@ -78,7 +81,7 @@ final class AccessFilter {
         && !origin.toLowerCase(Locale.ROOT).replaceFirst("^https?://", "").equals(authority)) {
       throw new ForbiddenResponse("requests from other origins are refused");
     }
-    // A browser names no origin when another site's page only fetches.
+    // Browsers send no Origin with a plain cross-site GET, but do send Sec-Fetch-Site.
     if (!ctx.path().equals("/")
         && requireNonNullElse(ctx.header("Sec-Fetch-Site"), "").endsWith("-site")) {
       throw new ForbiddenResponse("requests from other origins are refused");
@@ -88,7 +91,9 @@ final class AccessFilter {
     }
   }
 
-  /** Only a name can be rebound by another site, so any address will do where many lead here. */
+  /**
+   * DNS rebinding needs a host name, so a server that is not on loopback accepts any IP address.
+   */
   private boolean isAllowedHost(String host) {
     return allowedHosts.contains(host)
         || LOOPBACK.matcher(host).matches()

@@ -56,7 +56,7 @@ final class ApiRoutes {
     routes.post("/v1/models/{name}/feedback", this::feedback);
   }
 
-  /** This process's own, or else a tagger's. */
+  /** The models that this process serves. If it serves none, it asks a tagger. */
   static List<ModelDescription> models(Service service) {
     ServedModels local = service.models();
     if (local != null) {
@@ -98,7 +98,10 @@ final class ApiRoutes {
     Handlers.sendJson(ctx, reply);
   }
 
-  /** Feedback finds the request and its reply on the topics, so it counts as a reply there too. */
+  /**
+   * Writes the request and its reply to their topics, where feedback looks for them. The reply then
+   * counts in that topic's metrics too.
+   */
   private void publishForFeedback(RequestRecord request, PredictionRecord reply, long start) {
     if (request.getId() != null && reply.getStatus().equals(Predictions.OK)) {
       Handlers.connection(service).sendAnswered(request, reply);
@@ -106,7 +109,10 @@ final class ApiRoutes {
     }
   }
 
-  /** The body is read twice, so that a bad example has none sent, and none is held in memory. */
+  /**
+   * Parses the body twice: to check every example before any is sent, and then to send them without
+   * holding them all in memory.
+   */
   private void learn(Context ctx) throws IOException {
     String model = Handlers.modelName(ctx);
     byte[] body = Handlers.readBody(ctx);

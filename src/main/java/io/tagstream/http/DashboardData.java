@@ -27,7 +27,10 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** What the dashboard knows from the topics. It reads them only when asked. */
+/**
+ * The learning curves, dead letters and review queue that the dashboard shows. The topics are read
+ * only on request.
+ */
 final class DashboardData implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(DashboardData.class);
   private static final int MAX_METRICS = 20_000;
@@ -46,10 +49,13 @@ final class DashboardData implements AutoCloseable {
   private final Map<List<String>, ReviewItem> reviews = new LinkedHashMap<>();
   private final Map<List<String>, Long> feedbackTimes = new LinkedHashMap<>();
 
-  /** Takes how long feedback can find a request. */
-  DashboardData(Connection connection, Duration retentionMillis) {
+  /**
+   * Reviews older than the feedback retention are not shown, since feedback could not find their
+   * requests.
+   */
+  DashboardData(Connection connection, Duration feedbackRetention) {
     this.connection = connection;
-    this.retentionMillis = retentionMillis.toMillis();
+    this.retentionMillis = feedbackRetention.toMillis();
   }
 
   Map<String, Object> describe(String model) {
@@ -103,7 +109,7 @@ final class DashboardData implements AutoCloseable {
         .add(metric);
   }
 
-  /** The record itself stays in its topic, since it may be what a mask was to hide. */
+  /** Keeps only the headers, since the value may be text that should have been masked. */
   private void addDeadLetter(ConsumerRecord<byte[], byte[]> record) {
     Map<String, Object> letter = new HashMap<>(Map.of("timestamp", record.timestamp()));
     for (String part : List.of("message", "topic", "partition", "offset")) {

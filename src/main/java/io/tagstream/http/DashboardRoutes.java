@@ -25,7 +25,10 @@ final class DashboardRoutes implements AutoCloseable {
   private final Service service;
   private final ServiceMetrics metrics;
 
-  /** While Kafka or the registry is away, open pages must not take up every thread. */
+  /**
+   * Taken with a timeout, so that open pages do not block every thread while Kafka or the registry
+   * is down.
+   */
   private final Lock dataLock = new ReentrantLock();
 
   private @Nullable DashboardData data;
@@ -98,7 +101,7 @@ final class DashboardRoutes implements AutoCloseable {
 
   @Override
   public void close() {
-    // A reader that is stuck ends with the connection.
+    // If a request is blocked in a read, do not wait for it. It fails once the connection closes.
     if (dataLock.tryLock()) {
       try {
         if (data != null) {

@@ -14,11 +14,11 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What every route does with its request and response. */
+/** Helpers that the routes share to read a request and write a response. */
 final class Handlers {
   private Handlers() {}
 
-  /** Counted as it is read, since a chunked body does not say its length. */
+  /** Checks the size while reading too, since a chunked body declares no length. */
   static byte[] readBody(Context ctx) throws IOException {
     if (ctx.req().getContentLengthLong() <= Limits.RECORD_BYTES) {
       byte[] body = ctx.bodyInputStream().readNBytes(Limits.RECORD_BYTES + 1);
@@ -41,7 +41,7 @@ final class Handlers {
     return connection;
   }
 
-  /** Waits for the brokers. Their failure is not the caller's mistake. */
+  /** Waits for the brokers. A failed delivery is a 503, since it is not the caller's mistake. */
   static void flush(Connection connection) {
     try {
       connection.flush();

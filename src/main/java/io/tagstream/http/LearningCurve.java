@@ -18,14 +18,20 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** What the metrics topic has told of one model, in bounded memory. */
+/**
+ * One model's learning curve, label scores and confusions, built from the metrics topic in bounded
+ * memory.
+ */
 final class LearningCurve {
   private static final int MAX_POINTS = 300;
   private static final int MAX_MARKS = 50;
   private static final int MAX_ROWS = 200;
   private static final int SHOWN_CONFUSIONS = 10;
 
-  /** Examples over which the curve, and the scores by label, forget. */
+  /**
+   * The time constants, in examples, of the exponential decay of the curve and of the scores by
+   * label.
+   */
   private static final double CURVE_DECAY_EXAMPLES = 200;
 
   private static final double LABEL_DECAY_EXAMPLES = 1_000;
@@ -42,7 +48,7 @@ final class LearningCurve {
   private double f1Numerator;
   private double f1Denominator;
 
-  /** Whether the model has been replaced by another, to which this curve does not lead. */
+  /** Whether the metric is from a new model of the same name, which needs a new curve. */
   boolean isFromNewModel(MetricRecord metric) {
     return metric.getKind().equals("score") && metric.getExamples() < examples;
   }

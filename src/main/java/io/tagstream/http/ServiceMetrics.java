@@ -23,7 +23,7 @@ import java.util.function.ToDoubleFunction;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** What this process has done, for Prometheus and the dashboard. */
+/** The metrics of this process, for Prometheus and the dashboard. */
 public final class ServiceMetrics implements Observer {
   static final String MEDIA_TYPE = "text/plain; version=0.0.4; charset=utf-8";
 
@@ -44,7 +44,10 @@ public final class ServiceMetrics implements Observer {
   private final Map<String, Progress> learners = new ConcurrentHashMap<>();
   private final Map<String, MultiGauge> gauges = new HashMap<>();
 
-  /** Anybody may name a model, so only one that answered becomes a label. */
+  /**
+   * A request can name any model, so only a model that answered becomes a label. This bounds the
+   * count of time series.
+   */
   @Override
   public void answered(String topic, PredictionRecord reply, long millis) {
     ReplyKey key =

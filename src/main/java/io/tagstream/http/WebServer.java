@@ -32,7 +32,7 @@ import org.slf4j.LoggerFactory;
 public final class WebServer implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(WebServer.class);
 
-  /** Each may hold a body, so this bounds memory too. */
+  /** Each request may hold a body, so this bounds memory too. */
   private static final int MAX_CONCURRENT_REQUESTS = 32;
 
   private static final int THREADS = MAX_CONCURRENT_REQUESTS + 8;
@@ -53,7 +53,7 @@ public final class WebServer implements Closeable {
     this.dashboard = new DashboardRoutes(config, service, metrics);
   }
 
-  /** Takes its port, unless it is turned off. What it returns completes once it answers. */
+  /** Binds the port, unless HTTP is off. The result completes once the server answers. */
   public synchronized CompletableFuture<?> start() throws IOException {
     if (config.text("http-port").equals("off")) {
       return server;
@@ -92,7 +92,10 @@ public final class WebServer implements Closeable {
     }
   }
 
-  /** Several instances on one machine need no settings to get along. */
+  /**
+   * If the default port is taken on loopback, binds a free one, so that instances on one machine
+   * need no settings.
+   */
   private ServerSocketChannel bind(InetAddress host) throws IOException {
     int port = Integer.parseInt(config.text("http-port"));
     ServerSocketChannel socket = ServerSocketChannel.open();
@@ -169,7 +172,10 @@ public final class WebServer implements Closeable {
         });
   }
 
-  /** Calls may wait long for Kafka, and must leave threads for the probes. */
+  /**
+   * Requests may wait long for Kafka, so their count is limited to leave threads for the health
+   * probes.
+   */
   private void acquirePermit(Context ctx) {
     if (!ctx.path().startsWith("/health/")) {
       if (!permits.tryAcquire()) {
@@ -189,7 +195,7 @@ public final class WebServer implements Closeable {
     Handlers.sendJson(ctx.status(up ? 200 : 503), Map.of("status", up ? "up" : "down"));
   }
 
-  /** The dashboard's; null unless it has started. */
+  /** The dashboard's URL; null unless the server has started. */
   public synchronized @Nullable String address() {
     return address;
   }

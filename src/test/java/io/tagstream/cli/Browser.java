@@ -17,9 +17,9 @@ import org.openqa.selenium.chrome.ChromeOptions;
 import org.openqa.selenium.logging.LogEntry;
 import org.openqa.selenium.logging.LogType;
 
-/** Headless Chromium, which waits for what it is to act on. */
+/** Headless Chromium. Each action waits for its element to appear. */
 record Browser(ChromeDriver driver) implements AutoCloseable {
-  /** Skips the test where there is none. */
+  /** Skips the test if Chromium is not installed. */
   static Browser open(Path profile) {
     Optional<File> chromium = onPath("chromium");
     Optional<File> driver = onPath("chromedriver");

@@ -120,7 +120,7 @@ class CompactionIT extends CommandCase {
     return tagstream(arguments, "--bootstrap-servers", broker.address());
   }
 
-  /** Once the learner has taken all that was sent. */
+  /** The latest version, once the learner has processed all that was sent. */
   private long latestVersion(long examples) throws Exception {
     try (Connection connection = new Connection(new Config(), broker.address());
         ModelAdminClient admin = new ModelAdminClient(connection)) {

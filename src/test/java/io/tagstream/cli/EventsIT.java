@@ -80,7 +80,10 @@ class EventsIT extends CommandCase {
     assertThat(values("tagstream.dead-letters")).isEmpty();
   }
 
-  /** Runs a command, in kcat's place too. The comments below it must come to be in its output. */
+  /**
+   * Runs a command of the manual, with a Java client in place of kcat. Waits until its output
+   * contains the comments below the command.
+   */
   private static void follow(List<String> block) throws Exception {
     List<String> words = List.of(block.get(0).split(" "));
     String topic = words.get(words.indexOf("-t") + 1);

@@ -53,7 +53,8 @@ class FeedbackIT extends CommandCase {
     String feedback = "{'id': '#', 'labels': ['O', 'B-number']}";
     try (Launched service = run()) {
       servers = service.awaitReady();
-      // At the kill a third is learned or under way, a third is only remembered, and a third waits.
+      // At the kill, a third of the feedback is learned or being learned, a third has only its
+      // request stored, and a third waits for its request.
       produce("tagstream.requests", each(0, 2_000, request));
       produce(
           "tagstream.feedback",

@@ -15,7 +15,7 @@ final class Launched implements AutoCloseable {
   private final Path home;
   private final Process process;
 
-  /** Among the options, keeps the compiler and the vectors that users get. */
+  /** A JVM option that keeps the optimising compiler and the vector arithmetic that users get. */
   static final String AS_SHIPPED = "-XX:TieredStopAtLevel=4 ";
 
   /** Installs the launcher without sources, as the image does, so that it never builds. */
@@ -41,7 +41,10 @@ final class Launched implements AutoCloseable {
     process = builder.start();
   }
 
-  /** Without the optimising compiler, which a short life does not repay. */
+  /**
+   * Clears the caller's settings. Turns off the optimising compiler, which only slows a short-lived
+   * process.
+   */
   static void isolate(Map<String, String> environment, String javaOptions) {
     environment.keySet().removeIf(name -> name.matches("TAGSTREAM_.*|KAFKA_.*|.*JAVA.*_OPTIONS"));
     environment.put("LC_ALL", "C");

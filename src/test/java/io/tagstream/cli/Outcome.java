@@ -15,7 +15,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** What a command left behind. */
+/** A command's exit status and output. */
 record Outcome(int status, String out, String err) {
   private static final ObjectMapper JSON = new ObjectMapper();
 

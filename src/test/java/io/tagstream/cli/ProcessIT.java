@@ -123,7 +123,10 @@ class ProcessIT extends CommandCase {
     assertThat(service.terminate().status()).isZero();
   }
 
-  /** If it did, Kafka would leave the markers of a transaction that is just ending unwritten. */
+  /**
+   * If the broker lost the leadership of a partition, Kafka would not write the markers of a
+   * transaction that is just ending.
+   */
   @Test
   void theEmbeddedBrokerKeepsItsPartitionsThroughARestartAPauseAndAStop() throws Exception {
     try (Launched killed = serve("run")) {

@@ -146,7 +146,8 @@ class SecuredIT extends CommandCase {
     int id = registry.register("app.logs-value", Map.of("schema", LOG));
     int calls = registry.calls();
     registry.fail(503);
-    // The framing and a short string's length are all below 128, and so the same in UTF-8.
+    // The framing bytes and a short string's length are all below 128, so UTF-8 encodes them
+    // unchanged.
     TopicLog.produce(
         kafka.openAddress(),
         "app.logs",

@@ -42,7 +42,8 @@ class ServiceIT extends CommandCase {
   @BeforeAll
   static void startShared(@TempDir Path home) throws Exception {
     kafka = TestKafka.start(home);
-    // Left to itself the service would give these a larger message limit than the broker's default.
+    // Created here with the broker's default message limit. The service would give them a larger
+    // one.
     createTopics("shared.examples", "shared.requests", "shared.commands");
     shared = start(SHARED, home, Map.of());
   }

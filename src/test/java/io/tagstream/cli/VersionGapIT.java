@@ -124,7 +124,7 @@ class VersionGapIT extends CommandCase {
     try (Service learner = new Service(config("learner"))) {
       teach(learner);
     }
-    // A backlog, so that a record is in hand when the gap comes.
+    // Enough waiting lines that one is being processed when the gap comes.
     int waitingLines = 100_000;
     TopicLog.produce(
         broker.address(),

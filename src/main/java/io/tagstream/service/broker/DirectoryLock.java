@@ -9,7 +9,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 
-/** Keeps a second process out of a directory. The system lifts the lock however this one ends. */
+/**
+ * Keeps a second process out of a directory. The operating system releases the lock even after a
+ * crash.
+ */
 public final class DirectoryLock implements Closeable {
   private final FileChannel channel;
 

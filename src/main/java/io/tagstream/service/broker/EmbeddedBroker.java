@@ -35,7 +35,7 @@ public final class EmbeddedBroker implements Closeable {
     this(config, properties -> {});
   }
 
-  /** Lets a test secure it. */
+  /** Lets a test change the broker's properties, for example to turn on TLS. */
   EmbeddedBroker(Config config, Consumer<Properties> customiser) throws IOException {
     Path dataDir = Path.of(config.text("data-dir"));
     lock = new DirectoryLock(dataDir, "broker");
@@ -104,7 +104,7 @@ public final class EmbeddedBroker implements Closeable {
     }
   }
 
-  /** Formats beside the real directory, so that a crash cannot leave that half done. */
+  /** Formats a temporary directory and renames it, so that a crash leaves no half-formatted one. */
   private void formatLogDir() throws IOException {
     if (Files.exists(logDir)) {
       return;

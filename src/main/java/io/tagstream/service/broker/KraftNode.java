@@ -24,10 +24,11 @@ import org.apache.kafka.server.ServerSocketFactory;
 import org.slf4j.LoggerFactory;
 
 /**
- * A controller and its only broker, which never loses the lead of a partition while it runs. Kafka
- * 4.4 takes a partition without a leader for deleted, and completes a transaction without writing
- * its marker there, which blocks that partition for good. {@link KafkaRaftServer} would let the
- * broker lead under its last registration, until that expires.
+ * A KRaft controller and its only broker, which stays the leader of every partition while it runs.
+ * Kafka 4.4 treats a partition without a leader as deleted, and completes a transaction without
+ * writing its marker there, which blocks that partition permanently. {@link KafkaRaftServer} is not
+ * used because a restarted broker would lead under its previous registration, and lose the
+ * leadership when that expires.
  */
 final class KraftNode {
   private static final Duration UNREGISTER_TIMEOUT = Duration.ofMinutes(1);
@@ -76,7 +77,7 @@ final class KraftNode {
             new RequestHeaderData(), KafkaPrincipal.ANONYMOUS, OptionalLong.empty());
     Timer timer = Time.SYSTEM.timer(UNREGISTER_TIMEOUT);
     while (mayBeRegistered()) {
-      // It is refused until the controller is active, and once it has been done.
+      // This fails before the controller is active, and after the broker has been unregistered.
       Throwable refusal =
           controller
               .controller()
@@ -91,7 +92,7 @@ final class KraftNode {
     }
   }
 
-  /** Goes by the metadata that the broker would start from. */
+  /** Reads the metadata that the broker would start from. */
   private boolean mayBeRegistered() {
     MetadataImage image = controller.metadataCache().currentImage();
     return image.isEmpty() || image.cluster().broker(id) != null;

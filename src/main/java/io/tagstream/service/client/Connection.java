@@ -33,14 +33,14 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.jspecify.annotations.Nullable;
 
-/** A command's link to a running service, through its topics alone. */
+/** The Kafka clients by which a command or an HTTP route uses a running service's topics. */
 public final class Connection implements AutoCloseable {
-  /** Marks a command's own records, so that it knows their replies and dead letters. */
+  /** Identifies a client's records, so that it can find their replies and dead letters. */
   static final String SENDER_HEADER = "tagstream.sender";
 
   private static final Duration STARTUP_TIMEOUT = Duration.ofSeconds(10);
 
-  /** Room in a message for its key and headers. */
+  /** Reserved in each message for its key and headers. */
   private static final int KEY_AND_HEADER_BYTES = 8 << 10;
 
   private final Map<Topic, Integer> maxValueBytes;
@@ -88,7 +88,7 @@ public final class Connection implements AutoCloseable {
     this.producer = shared.producer;
   }
 
-  /** The same clients for other work, whose failures are its own. It needs no closing. */
+  /** A connection with the same clients that tracks its own delivery failures. Do not close it. */
   public Connection share() {
     return new Connection(this);
   }
@@ -131,7 +131,8 @@ public final class Connection implements AutoCloseable {
   }
 
   /**
-   * Refuses to go on without the application, so that nothing is left for it to act on much later.
+   * Throws unless the application is running. Otherwise a command could stay on its topic and take
+   * effect much later.
    */
   void require(Role role) {
     partitions(Topic.COMMANDS);
@@ -162,13 +163,16 @@ public final class Connection implements AutoCloseable {
     return config.applicationId(role);
   }
 
-  /** The longest value that can go to a topic. A longer one would fail the whole connection. */
+  /**
+   * The largest value that a topic accepts. Sending a larger one would fail every later send on
+   * this connection.
+   */
   int maxValueBytes(Topic topic) {
     return maxValueBytes.computeIfAbsent(
         topic, unused -> cluster.maxMessageBytes(config.topic(topic)) - KEY_AND_HEADER_BYTES);
   }
 
-  /** The value, unless it is too long for the topic or for the service. */
+  /** Returns the value, or refuses it if it is too large for the topic or for the service. */
   byte[] checkSize(Topic topic, byte[] value) {
     Limits.check(
         value.length,
@@ -223,7 +227,7 @@ public final class Connection implements AutoCloseable {
         : value;
   }
 
-  /** Returns once the brokers have all that was sent. */
+  /** Returns once the brokers have acknowledged all that was sent. */
   public void flush() {
     producer.flush();
     checkDelivery();

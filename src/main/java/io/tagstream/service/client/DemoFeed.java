@@ -45,7 +45,9 @@ public final class DemoFeed implements Closeable {
     metrics = connection.open(Topic.METRICS);
   }
 
-  /** Sends up to so many examples, waits until they are served, and returns the score on them. */
+  /**
+   * Sends up to {@code size} examples, waits until they are served, and returns the score on them.
+   */
   public Counts sendExamples(int size) throws IOException {
     for (int i = 0; i < size; i++) {
       Entry entry = corpus.next();
@@ -68,7 +70,7 @@ public final class DemoFeed implements Closeable {
     return windows.stream().reduce(Counts.NONE, Counts::plus);
   }
 
-  /** Asks about sentences that the model has not seen, so that some come up for review. */
+  /** Sends requests for sentences that the model has not seen, so that some come up for review. */
   public void sendRequests() throws IOException {
     try (InputStream in =
         requireNonNull(DemoFeed.class.getResourceAsStream(RESOURCES + "questions.txt"))) {

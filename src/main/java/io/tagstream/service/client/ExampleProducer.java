@@ -27,7 +27,7 @@ public final class ExampleProducer implements AutoCloseable {
   private final Connection connection;
   private final String id = UUID.randomUUID().toString();
 
-  /** Examples sent without fault, by model. */
+  /** The count of valid examples sent, by model. */
   private final Map<String, Long> sentByModel = new LinkedHashMap<>();
 
   private final @Nullable ReplyConsumer deadLetters;
@@ -36,7 +36,9 @@ public final class ExampleProducer implements AutoCloseable {
     this(connection, true);
   }
 
-  /** One that will not {@link #await} is quicker to make. */
+  /**
+   * With {@code awaits} false it opens no consumer, and {@link #awaitLearned} must not be called.
+   */
   public ExampleProducer(Connection connection, boolean awaits) {
     this.connection = connection;
     connection.partitions(Topic.EXAMPLES);
@@ -44,8 +46,8 @@ public final class ExampleProducer implements AutoCloseable {
   }
 
   /**
-   * Sends an entry to the given model, or else its own. A bad one goes on to the dead letters, as
-   * much of it as the topic takes, and is refused.
+   * Sends an entry to the given model, or else to the entry's own. An invalid entry is sent on to
+   * become a dead letter, truncated to fit the topic, and its refusal is thrown.
    */
   public void send(Entry entry, @Nullable String model, String place) {
     String name = requireNonNullElse(model, ModelName.DEFAULT);
@@ -76,7 +78,7 @@ public final class ExampleProducer implements AutoCloseable {
   }
 
   /**
-   * Waits for the brokers to hold everything, and returns the count of examples sent without fault.
+   * Waits for the brokers to acknowledge everything, and returns the count of valid examples sent.
    */
   public long flush() {
     connection.flush();
@@ -84,8 +86,8 @@ public final class ExampleProducer implements AutoCloseable {
   }
 
   /**
-   * Waits for the service to take everything, tells of each example that it refused, and returns
-   * how many the gate holds.
+   * Waits until the service has processed everything, and reports each example that it refused.
+   * Returns how many examples the validation gate holds back.
    */
   public long awaitLearned(Consumer<Refusal> refusals) {
     Map<String, Long> held = new HashMap<>();

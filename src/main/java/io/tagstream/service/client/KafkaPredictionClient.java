@@ -15,12 +15,12 @@ import java.util.Map;
 import java.util.UUID;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
-/** Asks a running service through the requests and predictions topics. */
+/** Gets predictions from a running service, through the requests and predictions topics. */
 public final class KafkaPredictionClient implements PredictionClient {
   private final Connection connection;
   private final ReplyConsumer predictions;
 
-  /** Closing the tagger closes the connection. */
+  /** Closing this client closes the connection. */
   public KafkaPredictionClient(Connection connection) {
     this.connection = connection;
     connection.require(Role.TAGGER);

@@ -35,9 +35,9 @@ import java.util.UUID;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
-/** The commands that a running service answers. */
+/** Sends model commands to a running service, and waits for their replies. */
 public final class ModelAdminClient implements AutoCloseable {
-  /** How long a tagger may take over one version. */
+  /** How long a tagger may take to load one version. */
   private static final Duration VERSION_LOAD_TIMEOUT = Duration.ofMinutes(2);
 
   /**
@@ -163,7 +163,7 @@ public final class ModelAdminClient implements AutoCloseable {
       modelsById.put(id, model);
       connection.send(Topic.EXAMPLES, null, model, null, Map.of(Protocol.BARRIER_HEADER, id));
     }
-    // All are read before any tagger is asked, as waiting for its answer would pass over them.
+    // Read all of the learner's replies first: waiting for a tagger's reply would discard them.
     Map<String, Reply> answers = new HashMap<>();
     while (!modelsById.isEmpty()) {
       Reply reply = reply(modelsById.keySet(), Role.LEARNER);

@@ -12,7 +12,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.function.Function;
 
-/** Answers requests, from a model file or through the topics. Threads may share it. */
+/** Gets predictions from a model file or a running service. Thread-safe. */
 public interface PredictionClient extends AutoCloseable {
   /** One reply for each request, in order. A bad request gets an error reply. */
   List<PredictionRecord> tag(List<RequestRecord> requests);

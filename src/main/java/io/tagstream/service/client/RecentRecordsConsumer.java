@@ -19,14 +19,14 @@ public final class RecentRecordsConsumer implements AutoCloseable {
   private final KafkaConsumer<byte[], byte[]> consumer;
   private final long maxLag;
 
-  /** It stays within so many records of each partition's end. */
+  /** It stays within {@code maxLag} records of each partition's end. */
   public RecentRecordsConsumer(Connection connection, Topic topic, long maxLag) {
     this.consumer = connection.newConsumer(topic);
     this.maxLag = maxLag;
     consumer.seekToBeginning(consumer.assignment());
   }
 
-  /** Hands over what is new, or as much as comes in a second. */
+  /** Passes the new records to the reader, for at most a second. */
   public void read(Consumer<ConsumerRecord<byte[], byte[]>> reader) {
     Instant deadline = Instant.now().plus(READ_TIMEOUT);
     Map<TopicPartition, Long> ends =

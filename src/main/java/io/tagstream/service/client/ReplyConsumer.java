@@ -15,7 +15,7 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
-/** Reads what is committed to a topic from the moment of opening. */
+/** Reads the records that are committed to a topic after this consumer is created. */
 final class ReplyConsumer implements AutoCloseable {
   private static final Duration POLL_TIMEOUT = Duration.ofMillis(250);
   private static final Duration LIVENESS_CHECK_INTERVAL = Duration.ofSeconds(2);
@@ -32,8 +32,8 @@ final class ReplyConsumer implements AutoCloseable {
   }
 
   /**
-   * The next record that the reader makes something of. It waits for as long as the application
-   * that should answer is running, and a while longer in case that is only restarting.
+   * The reader's first result that is not null. Waits while the application that should reply is
+   * running, and for a timeout after that, in case it is restarting.
    */
   <T> T next(String application, Function<ConsumerRecord<byte[], byte[]>, @Nullable T> reader) {
     Instant alive = Instant.now();

@@ -8,7 +8,9 @@ import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** What came of something that may be refused, kept so that it can be reported in order. */
+/**
+ * A value, or the refusal that was thrown in its place, kept so that it can be reported in order.
+ */
 public final class Result<T> {
   private final @Nullable T value;
   private final @Nullable Refusal refusal;
@@ -18,7 +20,7 @@ public final class Result<T> {
     this.refusal = refusal;
   }
 
-  /** Tries something on each of a list. */
+  /** Applies a function to each input, and catches refusals. */
   public static <A, T> List<Result<T>> ofEach(List<A> inputs, Function<A, T> function) {
     List<Result<T>> results = new ArrayList<>(inputs.size());
     for (A input : inputs) {
@@ -36,7 +38,7 @@ public final class Result<T> {
     return results.stream().filter(result -> result.refusal == null).map(Result::get).toList();
   }
 
-  /** The value; or it throws the refusal. */
+  /** Returns the value, or throws the refusal. */
   public T get() {
     if (refusal != null) {
       throw refusal;

@@ -44,12 +44,15 @@ import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
-/** A Kafka cluster that has been reached, and what tagstream asks of its administration. */
+/**
+ * The admin client of a Kafka cluster, and the properties for its other clients. The constructor
+ * fails if no broker answers.
+ */
 public final class Cluster implements AutoCloseable {
   public static final Duration DEFAULT_TIMEOUT = Duration.ofSeconds(8);
   private static final int PROPAGATION_TRIES = 400;
 
-  /** For questions that are soon asked again, and must not wait for a dead broker. */
+  /** For requests that are repeated soon anyway, and so should not wait for a dead broker. */
   public static final Duration SHORT_TIMEOUT = Duration.ofSeconds(3);
 
   private static final int SHORT_TIMEOUT_MILLIS = (int) SHORT_TIMEOUT.toMillis();
@@ -110,7 +113,7 @@ public final class Cluster implements AutoCloseable {
     return properties.of(kind, servers, defaults);
   }
 
-  /** A consumer of what is committed to all of a topic's partitions. */
+  /** A read-committed consumer that is assigned all of a topic's partitions. */
   public KafkaConsumer<byte[], byte[]> newConsumer(String topic) {
     KafkaConsumer<byte[], byte[]> consumer =
         new KafkaConsumer<>(
@@ -125,7 +128,7 @@ public final class Cluster implements AutoCloseable {
                     false,
                     "auto.offset.reset",
                     "earliest",
-                    // Closing waits for the fetch under way.
+                    // Short, because closing waits for the fetch in flight.
                     "fetch.max.wait.ms",
                     100)),
             new ByteArrayDeserializer(),
@@ -181,7 +184,7 @@ public final class Cluster implements AutoCloseable {
     return await(admin.listTopics().names());
   }
 
-  /** Creates topics; it is no matter if another instance was quicker. */
+  /** Creates topics, and ignores any that another instance has created first. */
   public void createTopics(List<NewTopic> topics) {
     for (Map.Entry<String, KafkaFuture<Void>> creation :
         admin.createTopics(topics).values().entrySet()) {
@@ -253,8 +256,8 @@ public final class Cluster implements AutoCloseable {
   }
 
   /**
-   * Has a group that is new pass over what a topic holds. A reset to the end would do so again at
-   * each start, on any quiet partition.
+   * Commits the end offsets for a group that has none. With {@code auto.offset.reset=latest}, a
+   * partition without a commit would skip records again at every start.
    */
   public void startAtEnd(String group, String topic) {
     if (await(admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata()).isEmpty()
@@ -272,7 +275,7 @@ public final class Cluster implements AutoCloseable {
         .collect(Collectors.toSet());
   }
 
-  /** The offsets that a group has yet to commit, on the partitions that it has been given. */
+  /** A group's lag, summed over its assigned partitions. */
   public long consumerLag(String group) {
     Set<TopicPartition> partitions =
         members(group).stream()
@@ -304,7 +307,9 @@ public final class Cluster implements AutoCloseable {
         .toList();
   }
 
-  /** Aborts these producers' transactions. One that is alive after all has to start over. */
+  /**
+   * Aborts these producers' transactions. A producer that is still alive has to initialise again.
+   */
   public void fenceProducers(List<String> transactionalIds) {
     await(
         admin

@@ -11,7 +11,7 @@ import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Refuses existing topics that would lose records or keep them from a reader. */
+/** Refuses existing topics whose settings would lose records, or keep them from a consumer. */
 final class TopicChecks {
   private static final Logger LOG = LoggerFactory.getLogger(TopicChecks.class);
   private static final String POLICY = "cleanup.policy";

@@ -22,7 +22,7 @@ import org.apache.kafka.common.errors.AuthorizationException;
 
 /** The topics that a deployment needs, as tagstream would create them. */
 public final class TopicPlan {
-  /** A record at the limit still fits, with what is wrapped around it. */
+  /** Leaves space for the headers and envelope around a record of the largest allowed size. */
   public static final int MAX_MESSAGE_BYTES = 2 * Limits.RECORD_BYTES;
 
   static final String MAX_MESSAGE_BYTES_CONFIG = "max.message.bytes";
@@ -89,7 +89,10 @@ public final class TopicPlan {
     return config.has("partitions") ? config.number("partitions") : byDefault;
   }
 
-  /** Copies of each new topic. The first start decides, as a broker may be down at a later one. */
+  /**
+   * The replication factor of new topics. It follows the weights topic once that exists, since a
+   * broker may be down at a later start.
+   */
   public static int replication(Cluster cluster, Config config) {
     if (config.has("replication")) {
       return config.number("replication");
@@ -100,7 +103,7 @@ public final class TopicPlan {
         .orElseGet(() -> Math.min(CLUSTER_REPLICATION, cluster.brokerCount()));
   }
 
-  /** Copies that must have a write: two of three, so that one broker may be lost. */
+  /** The replicas that must acknowledge a write: two of three, so that one broker may be lost. */
   public static int minInSync(int replication) {
     return (replication + 1) / 2;
   }
@@ -113,7 +116,7 @@ public final class TopicPlan {
     String prefix = config.applicationId(internal.role) + "-";
     String repartition = prefix + internal.repartition + "-repartition";
     int tasks = partitionsOr(repartition, partitions(config));
-    // Kafka Streams deletes a hop's records itself, once they are processed.
+    // Kafka Streams purges a repartition topic itself, once its records are processed.
     add(
         repartition,
         tasks,
@@ -130,7 +133,9 @@ public final class TopicPlan {
     add(prefix + internal.store + "-changelog", tasks, changelog);
   }
 
-  /** A copy is compacted if its source is known to be. */
+  /**
+   * A sink that copies its source's records gets the source's cleanup policy, if that can be read.
+   */
   private String cleanupPolicy(PipelineSpec pipeline) {
     try {
       boolean inherits =
@@ -145,7 +150,9 @@ public final class TopicPlan {
     }
   }
 
-  /** On a cluster, a source that is not there is more likely a slip than yet to come. */
+  /**
+   * On an external cluster, a missing source is probably a typo, so it is refused and not created.
+   */
   private void addSource(PipelineSpec pipeline) {
     String source = pipeline.source();
     if (!config.has("bootstrap-servers")) {
@@ -187,8 +194,7 @@ public final class TopicPlan {
               Integer.toString(32 << 20),
               "segment.ms",
               hour,
-              // A tagger that is reading a base must get to its end, though a newer one has
-              // replaced it.
+              // Gives a tagger time to finish reading a base that a newer one has replaced.
               "min.compaction.lag.ms",
               Long.toString(Duration.ofMinutes(2).toMillis()));
       case COMMANDS ->

@@ -85,7 +85,10 @@ public final class Config {
     return has(name) ? text(name) : text("prefix") + "." + topic.title();
   }
 
-  /** Also the consumer group, and the start of transactional ids and internal topics' names. */
+  /**
+   * Kafka Streams also uses it as the consumer group, and as the prefix of transactional ids and
+   * internal topics.
+   */
   public String applicationId(String name) {
     return text("prefix") + "." + name;
   }
@@ -98,7 +101,7 @@ public final class Config {
     return text("role").equals("all") || text("role").equals(role.processRole().title());
   }
 
-  /** Where a command looks for the cluster. */
+  /** The configured cluster, or else the embedded broker of a service on this machine. */
   public String clientBootstrapServers() {
     return has("bootstrap-servers") ? text("bootstrap-servers") : "localhost:" + text("kafka-port");
   }

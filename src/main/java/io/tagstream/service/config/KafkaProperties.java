@@ -28,7 +28,10 @@ public final class KafkaProperties {
       Pattern.compile("^((main\\.|restore\\.|global\\.)?consumer|producer|admin|topic)\\.");
   private static final int TYPO_DISTANCE = 2;
 
-  /** The guarantees rest on these, and a file that other programs share may well set them. */
+  /**
+   * Ignored if given. The processing guarantees depend on them, and a file shared with other
+   * programs may set them.
+   */
   private static final Set<String> RESERVED =
       Set.of(
           "acks",
@@ -55,7 +58,10 @@ public final class KafkaProperties {
   private final Map<String, String> forClients = new TreeMap<>();
   private final Map<String, String> forRegistry = new TreeMap<>();
 
-  /** A plug-in may take any name, so only one that is nearly Kafka's own is refused. */
+  /**
+   * Plug-ins define properties of their own, so an unknown name is refused only if it looks like a
+   * typo.
+   */
   void put(String name, String value) {
     String unprefixed = withoutPrefix(name);
     boolean ofTopics = name.startsWith("topic.");
@@ -95,7 +101,9 @@ public final class KafkaProperties {
     return names;
   }
 
-  /** Kafka's own message would quote the part that it stumbled on, which may be the password. */
+  /**
+   * Checked here because Kafka's own error quotes the malformed part, which may be the password.
+   */
   private static void checkJaasConfig(String value) {
     try {
       // A config provider's placeholder is filled in by the clients.
@@ -129,10 +137,14 @@ public final class KafkaProperties {
     return all;
   }
 
-  /** Kafka Streams prefers a narrower name, so the narrower defaults must give way. */
+  /**
+   * Adds the user's properties. Kafka Streams prefers a prefixed name such as {@code
+   * producer.linger.ms}, so our prefixed defaults are removed where the user sets the same
+   * property.
+   */
   public void applyTo(Properties streams) {
     Map<String, String> given = new HashMap<>(forClients);
-    // Orphans knows an instance's clients by the ids that Kafka Streams gives them.
+    // OpenTransactionAborter relies on the client ids that Kafka Streams generates.
     given.keySet().removeIf(name -> withoutPrefix(name).equals("client.id"));
     streams
         .keySet()

@@ -62,7 +62,7 @@ public final class PipelineSettings {
     Setting setting = SETTINGS.get(key);
     try {
       if (setting == null && !isField(key, true) && !isField(key, false)) {
-        // A field's name without 'fields' is the likeliest slip.
+        // The likeliest mistake is a field's name without the 'fields.' prefix.
         throw Setting.unknown(key, FieldMap.isName(key, true) ? List.of(FIELDS + key) : known());
       }
       String checked = setting == null ? value : setting.check(value);
@@ -84,7 +84,7 @@ public final class PipelineSettings {
     return Stream.concat(names().stream(), fields.map(field -> FIELDS + field)).toList();
   }
 
-  /** Where a pipeline that has never run starts to read. */
+  /** Where a pipeline without committed offsets starts to read: earliest or latest. */
   public String startPosition(String pipeline) {
     return text(requireNonNull(byName.get(pipeline)), "start");
   }
@@ -117,7 +117,7 @@ public final class PipelineSettings {
             fields.put(setting.substring(FIELDS.length()), path);
           }
         });
-    // Review would show the text that masking hides.
+    // Review is off by default for masking, since it would show the text that is masked.
     String review =
         given.getOrDefault(
             "review", Boolean.toString(!feed && writes != PipelineSpec.Writes.MASKED));
@@ -188,7 +188,7 @@ public final class PipelineSettings {
       case "into" -> spec.writes() == PipelineSpec.Writes.ENRICHED;
       case "keep" -> masks;
       case "sink", "review" -> !spec.isFeed();
-      // These would repeat the text in the clear, or decide what is hidden.
+      // With masking, these would copy the text unmasked, or let a record decide what is masked.
       case "fields.tokens", "fields.columns", "fields.features", "fields.pinned" ->
           !masks && isField(name, spec.isFeed());
       default -> !name.startsWith(FIELDS) || isField(name, spec.isFeed());
@@ -199,8 +199,8 @@ public final class PipelineSettings {
     if (spec.source().equals(spec.sink())) {
       throw new Refusal("it would read what it writes, on topic " + spec.source());
     }
-    for (Topic key : Topic.values()) {
-      String topic = config.topic(key);
+    for (Topic reserved : Topic.values()) {
+      String topic = config.topic(reserved);
       if (topic.equals(spec.source()) || (!spec.isFeed() && topic.equals(spec.sink()))) {
         throw new Refusal(
             "topic " + topic + " is tagstream's own; choose another source, sink or name");

@@ -77,7 +77,7 @@ final class ProcessSettings {
     return Setting.matching(name, fallback, NAME_RULE, TOPIC_NAME);
   }
 
-  /** Refused here, since a setting's own refusal would repeat it. */
+  /** Throws its own refusal, because the standard message would quote the token. */
   private static String token(String value) {
     if (!value.strip().matches("\\p{Graph}+")) {
       throw new Refusal("setting http-token must be printable ASCII without spaces");

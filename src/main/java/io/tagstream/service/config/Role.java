@@ -13,7 +13,7 @@ public enum Role {
     return name().toLowerCase(Locale.ROOT);
   }
 
-  /** The one that {@code --role} names for a process to run this. */
+  /** The value of {@code --role} under which a process runs this application. */
   Role processRole() {
     return this == LEARNER || this == FEEDBACK ? LEARNER : TAGGER;
   }

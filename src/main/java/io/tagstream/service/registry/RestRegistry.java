@@ -135,7 +135,9 @@ public final class RestRegistry implements SchemaRegistry, Closeable {
     }
   }
 
-  /** Refuses credentials that the registry turns down. One that is down may come back. */
+  /**
+   * Throws if the registry rejects the credentials. An outage is only logged, since it may pass.
+   */
   public void checkAccess() {
     try {
       if (send(addresses.get(0), "/schemas/types", null).statusCode() == 401) {
@@ -172,7 +174,7 @@ public final class RestRegistry implements SchemaRegistry, Closeable {
     return known.orElse(null);
   }
 
-  /** The schemas that one refers to come first. */
+  /** Parses a schema, after the schemas that it refers to. */
   private Schema parse(JsonNode found, Schema.Parser parser, Set<String> seen) {
     for (JsonNode reference : found.path("references")) {
       String path =
@@ -193,13 +195,16 @@ public final class RestRegistry implements SchemaRegistry, Closeable {
     }
   }
 
-  /** A schema that the sink does not take is no record's fault, so this waits until it does. */
+  /**
+   * Retries until the registry accepts the schema, because a rejection is not the fault of any
+   * record.
+   */
   @Override
   public int id(String topic, Schema schema) {
     return id(topic, schema, true);
   }
 
-  /** The same, but refuses one that the registry will not take. */
+  /** Registers a schema, and throws if the registry rejects it. */
   public void register(String topic, Schema schema) {
     id(topic, schema, false);
   }
@@ -208,7 +213,7 @@ public final class RestRegistry implements SchemaRegistry, Closeable {
     Subject subject = new Subject(topic + "-value", schema);
     Integer id = ids.get(subject);
     if (id == null) {
-      // The Java generator's hints are no part of the files in schemas/.
+      // Removes the Java code generator's hints, so that the text matches the files in schemas/.
       String text =
           schema
               .toString()
@@ -233,7 +238,8 @@ public final class RestRegistry implements SchemaRegistry, Closeable {
   }
 
   /**
-   * Waits for the registry's own word, and takes anything else, such as a proxy's, for an outage.
+   * Retries until the registry itself answers. Any other response, such as a proxy's error page,
+   * counts as an outage.
    */
   private JsonNode requestWithRetries(
       String path, @Nullable String body, String what, boolean retryRefusals) {
@@ -300,7 +306,7 @@ public final class RestRegistry implements SchemaRegistry, Closeable {
     if (closed) {
       throw new CancellationException("closed while waiting for the schema registry");
     }
-    // A request's own timeout would end with its headers.
+    // HttpRequest's own timeout covers only the headers, and not the body.
     CompletableFuture<HttpResponse<byte[]>> response =
         client.sendAsync(request.build(), HttpResponse.BodyHandlers.ofByteArray());
     try {

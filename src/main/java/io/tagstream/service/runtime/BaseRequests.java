@@ -14,7 +14,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Asks the learner for a base of each model that this process has failed to keep up to date. */
+/**
+ * Asks the learner to publish a base (a full snapshot) of each model of which this process has
+ * missed a version.
+ */
 final class BaseRequests {
   static final Duration CHECK_INTERVAL = Duration.ofSeconds(1);
 
@@ -32,7 +35,10 @@ final class BaseRequests {
     this.connection = connection;
   }
 
-  /** Takes null while the models load, since compaction leaves gaps that a later base closes. */
+  /**
+   * {@code models} is null while they load. Gaps are normal then: compaction leaves them, and a
+   * later base closes them.
+   */
   void send(@Nullable ServedModels models) {
     if (models != null) {
       unanswered.keySet().retainAll(models.missingVersions().keySet());

@@ -7,7 +7,7 @@ import java.util.TreeMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** How many records each application has yet to commit, as the brokers last told. */
+/** The consumer lag of each application, as last read from the brokers. */
 final class ConsumerLags {
   static final Duration REFRESH_INTERVAL = Duration.ofSeconds(2);
   private static final Logger LOG = LoggerFactory.getLogger(ConsumerLags.class);
@@ -16,7 +16,7 @@ final class ConsumerLags {
   private final Map<String, String> groups;
   private volatile Map<String, Long> byApplication = Map.of();
 
-  /** Takes each application's group, by the name to report it under. */
+  /** {@code groups} maps each application's name to its consumer group. */
   ConsumerLags(Cluster cluster, Map<String, String> groups) {
     this.cluster = cluster;
     this.groups = groups;

@@ -11,13 +11,14 @@ import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.time.Instant;
 
-/** A note beside an application's state that says where it came from, and when it was last used. */
+/** A file beside an application's local state that records the state's source and its last use. */
 final class LocalStateMarker {
   static final Duration TOUCH_INTERVAL = Duration.ofMinutes(10);
 
   /**
-   * Compaction keeps tombstones for a day, and state that missed one would bring its entry back.
-   * Kafka Streams' own age limit goes by a directory's time, which use does not move.
+   * Compaction removes tombstones after a day, and state that missed one would keep a deleted
+   * entry. Kafka Streams' own age limit is no help: it reads a directory's modification time, which
+   * using the store does not update.
    */
   private static final Duration MAX_IDLE = Duration.ofHours(12);
 
@@ -27,7 +28,9 @@ final class LocalStateMarker {
     this.file = file;
   }
 
-  /** Has the state dropped if it cannot be brought up to date from this source. */
+  /**
+   * Runs {@code cleanUp} if the state is from another source or too old, and records the source.
+   */
   void cleanUpIfStale(String source, Runnable cleanUp) throws IOException {
     if (!Files.exists(file)
         || !Files.readString(file).equals(source)

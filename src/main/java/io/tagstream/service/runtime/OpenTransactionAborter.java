@@ -11,9 +11,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Aborts the transactions of instances that have dropped out of an application. Until such a one
- * ends, nobody can restore its tasks or read past it, and the brokers would end it only after its
- * timeout and their next scan.
+ * Aborts the open transactions of instances that have left an application's group. Such a
+ * transaction blocks read-committed consumers and the restoration of state, and the brokers would
+ * abort it only after its timeout.
  */
 final class OpenTransactionAborter {
   private static final Logger LOG = LoggerFactory.getLogger(OpenTransactionAborter.class);
@@ -28,7 +28,10 @@ final class OpenTransactionAborter {
     this.applicationId = applicationId;
   }
 
-  /** Only a rebalance tells of a lost instance, so the brokers are left alone at other times. */
+  /**
+   * A lost instance always causes a rebalance, so the brokers are asked only during one and after a
+   * change of state.
+   */
   void onStateChange(KafkaStreams.State state) {
     rebalancing = state == KafkaStreams.State.REBALANCING;
     checkDue.set(true);
@@ -39,7 +42,7 @@ final class OpenTransactionAborter {
       return;
     }
     try {
-      // In this order, so that an instance that joins in between is not taken for lost.
+      // Transactions are listed before members, so an instance that joins in between is not fenced.
       List<String> open = cluster.openTransactions();
       List<String> abandoned = abandoned(open, applicationId, cluster.clientIds(applicationId));
       if (!abandoned.isEmpty()) {
@@ -49,13 +52,17 @@ final class OpenTransactionAborter {
     } catch (AuthorizationException e) {
       LOG.debug("Open transactions are left to time out: {}", e.toString());
     } catch (RuntimeException e) {
-      // Listing fails with an IllegalArgumentException too, when a broker leaves meanwhile.
+      // This includes the IllegalArgumentException that listing throws when a broker leaves.
       checkDue.set(true);
       LOG.debug("Open transactions will be looked at again: {}", e.toString());
     }
   }
 
-  /** Kafka Streams starts both transactional and client ids with the application and process. */
+  /**
+   * The transactional ids of this application whose process has no client in the group. Kafka
+   * Streams starts transactional ids and client ids alike with the application id and the process
+   * id.
+   */
   static List<String> abandoned(
       List<String> transactions, String applicationId, List<String> clientIds) {
     Pattern transactionalId =

@@ -5,9 +5,10 @@ import org.apache.kafka.streams.state.RocksDBConfigSetter;
 import org.rocksdb.Options;
 
 /**
- * Has the stores write to disk sooner. Kafka Streams keeps no write-ahead log, so a crash costs
- * reading again all that was in a buffer, and RocksDB frees deleted records only once it has
- * several files to merge. Public for Kafka Streams alone, which creates it by name.
+ * Gives the stores small write buffers, so that they flush sooner. Kafka Streams turns off the
+ * write-ahead log, so after a crash a buffer's content must be restored from the changelog. RocksDB
+ * also frees deleted records only once it has several files to compact. Public because Kafka
+ * Streams instantiates it.
  */
 public final class RocksDbConfig implements RocksDBConfigSetter {
   private static final long WRITE_BUFFER_BYTES = 4 << 20;

@@ -8,8 +8,8 @@ import java.util.stream.Stream;
 import org.rocksdb.NativeLibraryLoader;
 
 /**
- * Loads RocksDB's native library. Left to itself, RocksDB leaves a 15 MB copy among the temporary
- * files each time that the process is ended by a signal.
+ * Loads RocksDB's native library. RocksDB's own loader leaves a 15 MB temporary file behind
+ * whenever a signal ends the process.
  */
 final class RocksDbLoader {
   private RocksDbLoader() {}
@@ -21,7 +21,7 @@ final class RocksDbLoader {
     } catch (UnsatisfiedLinkError e) {
       throw new IOException("cannot load RocksDB's native library: " + e.getMessage(), e);
     } finally {
-      // A system that keeps a loaded library from being deleted keeps the copy.
+      // Some systems cannot delete a loaded library. There the copy stays.
       try (Stream<Path> copies = Files.list(dir)) {
         copies.map(Path::toFile).forEach(File::delete);
       }

@@ -37,7 +37,9 @@ import org.slf4j.LoggerFactory;
 public final class Service implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(Service.class);
 
-  /** Longer than a command's: a client waits 10 s for a dead broker before it tries the next. */
+  /**
+   * Longer than the default, since a client waits 10 s for a dead broker before it tries the next.
+   */
   private static final Duration CONNECT_TIMEOUT = Duration.ofSeconds(25);
 
   private static final Duration WEIGHTS_CHECK_INTERVAL = Duration.ofSeconds(5);
@@ -63,7 +65,7 @@ public final class Service implements Closeable {
     this.observer = observer;
   }
 
-  /** Returns once it learns and serves. It must be closed whether or not this succeeds. */
+  /** Returns once the applications are running. Close the service even if this throws. */
   public void start() throws IOException {
     CompletableFuture.anyOf(launch(), failure).join();
     if (failure.isDone()) {
@@ -150,7 +152,10 @@ public final class Service implements Closeable {
     return connection;
   }
 
-  /** A schema that the registry will not take stops the start, and not the first record. */
+  /**
+   * Registers the output schemas early, so that a rejected one fails the start and not the first
+   * record.
+   */
   private void registerSchemas(Connection connection, List<PipelineSpec> pipelines) {
     if (config.format() != Format.REGISTRY) {
       return;
@@ -184,25 +189,25 @@ public final class Service implements Closeable {
     return started && !closed && isLive() && current != null && current.applications.areRunning();
   }
 
-  /** Null until they are loaded, and for good without a tagger. */
+  /** Null while the models load, and always null if this process runs no tagger. */
   public @Nullable ServedModels models() {
     Components current = components;
     return current == null ? null : current.applications.models();
   }
 
-  /** A link to the topics for one piece of work; null until the service has started. */
+  /** A connection for one request, which need not be closed; null until the service has started. */
   public @Nullable Connection connection() {
     Components current = components;
     return current == null || !started ? null : current.connection.share();
   }
 
-  /** The records that wait for each application, on all of its instances. */
+  /** Each application's consumer lag, summed over all of its instances. */
   public Map<String, Long> consumerLags() {
     Components current = components;
     return current == null ? Map.of() : current.consumerLags.latest();
   }
 
-  /** Blocks for as long as the service is well, and returns what stopped it. */
+  /** Blocks until the service fails, and returns the cause. */
   public Refusal awaitFailure() {
     Throwable cause = failure.join();
     while (cause.getCause() != null) {

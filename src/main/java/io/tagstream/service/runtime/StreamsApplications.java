@@ -81,14 +81,14 @@ final class StreamsApplications implements Closeable {
     requiredRunning.add(add(Role.FEEDBACK, FeedbackTopology.of(context), startRequested));
   }
 
-  /** Takes what tells this weights topic from an earlier one of its name. */
+  /** The topic id differs if the weights topic is recreated, and local state is then discarded. */
   void addTagger(String weightsTopicId) throws IOException {
     KafkaStreams tagger =
         new KafkaStreams(
             TaggerTopology.build(context, models),
             StreamsSettings.of(Role.TAGGER, config, cluster),
             new CatchUpClientSupplier());
-    // It runs only once it has caught up with the weights topic.
+    // The tagger reaches RUNNING only after it has caught up with the weights topic.
     CompletableFuture<Void> running =
         add(Role.TAGGER.title(), tagger, weightsTopicId, startRequested);
     running.thenRun(() -> modelsLoaded.complete(null));
@@ -127,7 +127,7 @@ final class StreamsApplications implements Closeable {
     }
   }
 
-  /** A pipeline that started without its model would spend the whole backlog on dead letters. */
+  /** Without its model, a pipeline would send every waiting record to the dead letters. */
   private CompletableFuture<Void> whenModelIsServed(PipelineSpec spec) {
     CompletableFuture<Void> served = new CompletableFuture<>();
     Runnable check =
@@ -159,7 +159,7 @@ final class StreamsApplications implements Closeable {
         startAfter);
   }
 
-  /** What it returns completes when the application first runs. */
+  /** The result completes when the application first reaches RUNNING. */
   private CompletableFuture<Void> add(
       String name, KafkaStreams application, String stateSource, CompletableFuture<Void> startAfter)
       throws IOException {
@@ -187,7 +187,7 @@ final class StreamsApplications implements Closeable {
           if (now == KafkaStreams.State.RUNNING) {
             running.complete(null);
           } else if (now == KafkaStreams.State.PENDING_ERROR) {
-            // Not ERROR, which comes only if closing does not hang.
+            // ERROR would come too late, or never if closing hangs.
             failure.complete(new IllegalStateException("the " + name + " has failed"));
           }
         });
@@ -196,13 +196,13 @@ final class StreamsApplications implements Closeable {
     return running;
   }
 
-  /** Starts them all. What it returns completes once all but the pipelines run. */
+  /** Starts every application. The result completes once all are running, apart from pipelines. */
   CompletableFuture<Void> start() {
     startRequested.complete(null);
     return CompletableFuture.allOf(requiredRunning.toArray(CompletableFuture[]::new));
   }
 
-  /** Each one's consumer group, by its name. */
+  /** Each application's consumer group, by the application's name. */
   Map<String, String> consumerGroups() {
     return applications.keySet().stream()
         .collect(Collectors.toMap(name -> name, config::applicationId));
@@ -217,7 +217,7 @@ final class StreamsApplications implements Closeable {
                 application == null || application.state() == KafkaStreams.State.RUNNING);
   }
 
-  /** Null until they are loaded, and for good without a tagger. */
+  /** Null while the models load, and always null if this process runs no tagger. */
   @Nullable ServedModels models() {
     return modelsLoaded.isDone() ? models : null;
   }

@@ -17,13 +17,13 @@ import org.apache.kafka.streams.StreamsConfig;
 
 /** The Kafka Streams properties of each application. */
 public final class StreamsSettings {
-  /** For the fault harness alone, which must be seen to fail without transactions. */
+  /** Only for the fault tests, to show that they fail without transactions. */
   private static final boolean LEARN_AT_LEAST_ONCE =
       Boolean.getBoolean("tagstream.learn-at-least-once");
 
   private StreamsSettings() {}
 
-  /** State from another cluster must never be taken for this one's. */
+  /** One directory for each cluster id, so that state from another cluster is never reused. */
   static Path stateDirectory(Config config, Cluster cluster) throws IOException {
     return Files.createDirectories(Path.of(config.text("data-dir"), "state", cluster.id()));
   }
@@ -32,7 +32,9 @@ public final class StreamsSettings {
     return of(role, role.title(), config, cluster);
   }
 
-  /** For an application that works as the role's does. */
+  /**
+   * For an application with a name of its own, such as a pipeline, and the properties of a role.
+   */
   static Properties of(Role role, String name, Config config, Cluster cluster) throws IOException {
     Path state = stateDirectory(config, cluster);
     Properties properties = new Properties();
@@ -44,7 +46,7 @@ public final class StreamsSettings {
     properties.put(StreamsConfig.ROCKSDB_CONFIG_SETTER_CLASS_CONFIG, RocksDbConfig.class);
     // Nothing is joined by time, so no partition needs to wait for another.
     properties.put(StreamsConfig.MAX_TASK_IDLE_MS_CONFIG, -1);
-    // A member with a stable id takes its place back at once after a crash.
+    // With static membership, a restarted instance gets its partitions back at once.
     properties.put(
         "main.consumer.group.instance.id",
         instanceId(state.resolve(config.applicationId(name) + ".id")));
@@ -53,22 +55,25 @@ public final class StreamsSettings {
     properties.put("producer.max.request.size", TopicPlan.MAX_MESSAGE_BYTES + Parts.PART_BYTES);
     properties.put("producer.batch.size", 256 << 10);
     properties.put("producer.linger.ms", role == Role.TAGGER ? 0 : 20);
-    // At least once, the default would have a failover answer the last 30 s of requests again.
+    // Under at-least-once, the default interval would repeat up to 30 s of replies after a
+    // failover.
     properties.put(
         StreamsConfig.COMMIT_INTERVAL_MS_CONFIG,
         isExactlyOnce(role, config) ? config.number("commit-millis") : 1_000);
     if (isExactlyOnce(role, config)) {
       properties.put(StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2);
-      // Long enough to ride out the loss of a broker; Orphans ends a dead instance's sooner.
+      // Long enough to survive the loss of a broker. OpenTransactionAborter ends the transactions
+      // of a dead instance sooner.
       properties.put("producer.transaction.timeout.ms", 30_000);
       // Without this a crash wipes the store, and it is read back from the changelog.
       properties.put(StreamsConfig.TRANSACTIONAL_STATE_STORES_CONFIG, true);
-      // A transaction's first batch is retried while the last transaction closes, and the broker
-      // logs an error for each batch that overtakes it.
+      // A transaction's first batch is retried until the previous transaction has completed. The
+      // broker would log an error for each later batch that arrived before it.
       properties.put("producer.max.in.flight.requests.per.connection", 1);
     }
     if (role == Role.LEARNER) {
-      // Models wait on the stream thread between turns.
+      // Model workers depend on the stream thread between batches, so it must not block long in a
+      // poll.
       properties.put(StreamsConfig.POLL_MS_CONFIG, 10);
     }
     if (role != Role.TAGGER) {
@@ -76,8 +81,9 @@ public final class StreamsSettings {
       properties.put("topic.max.message.bytes", TopicPlan.MAX_MESSAGE_BYTES);
     }
     if (role == Role.EVENTS) {
-      // Once a commit outlasts the interval, Streams commits after every few records. These write
-      // to many topics, and on a busy machine take longer than the usual 100 ms.
+      // If a commit takes longer than the interval, Streams commits after every few records. This
+      // application writes to many topics, so on a busy machine a commit can exceed the usual 100
+      // ms.
       properties.put(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, 500);
     }
     config.kafka().applyTo(properties);
@@ -100,11 +106,12 @@ public final class StreamsSettings {
     properties.put(
         StreamsConfig.NUM_STANDBY_REPLICAS_CONFIG,
         config.has("bootstrap-servers") ? config.number("standbys") : 0);
-    // The least that brokers allow by default. The others hear of a loss with their next heartbeat.
+    // The minimum that brokers allow by default. Other members learn of a lost one at their next
+    // heartbeat.
     properties.put("main.consumer.session.timeout.ms", 6_000);
     properties.put("main.consumer.heartbeat.interval.ms", 500);
-    // Lag is counted in records, and by default an instance that lacks 2.5 GB of parts is caught
-    // up.
+    // Lag is counted in records, and a record can be a large part of a model. By default, an
+    // instance that is 2.5 GB behind would count as caught up.
     properties.put(StreamsConfig.ACCEPTABLE_RECOVERY_LAG_CONFIG, 500);
     properties.put(StreamsConfig.PROBING_REBALANCE_INTERVAL_MS_CONFIG, 60_000);
   }

@@ -4,7 +4,7 @@ import io.tagstream.data.Refusal;
 import io.tagstream.service.cluster.Cluster;
 import org.apache.kafka.common.Uuid;
 
-/** The weights topic as this process found it. One that is made anew shares only its name. */
+/** Detects that the weights topic has been deleted or recreated, by its topic id. */
 final class WeightsTopicMonitor {
   private final Cluster cluster;
   private final String name;
@@ -21,7 +21,10 @@ final class WeightsTopicMonitor {
     return id.toString();
   }
 
-  /** Refuses to go on without the topic. One miss may be a broker that is still starting. */
+  /**
+   * Throws if the topic is missing twice in a row. A single miss may come from a broker that is
+   * still starting.
+   */
   void check() {
     try {
       misses =

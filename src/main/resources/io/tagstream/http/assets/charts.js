@@ -11,7 +11,7 @@ function ticks(from, to) {
   return Array.from({length: Math.floor(to / step) - first + 1}, (_, i) => (first + i) * step);
 }
 
-/** The score by examples seen, with a mark for each piece of news. */
+/** The score by examples seen, with a mark for each event, such as a rollback. */
 export function curve({points, marks, width, height}) {
   if (points.length === 0) {
     return svg('text', {x: width / 2, y: height / 2, 'text-anchor': 'middle'}, 'No example has been scored lately');

@@ -5,7 +5,7 @@ const HISTORY = 60;
 const RATE_SAMPLES = 4;
 let samples = [];
 
-/** Rates come from the growth of totals over the last few looks. */
+/** Rates come from the growth of totals over the last few polls. */
 function addSample(model, state) {
   samples = samples.filter(sample => sample.model === model.name).slice(1 - HISTORY);
   const then = samples.at(-RATE_SAMPLES) ?? samples[0] ?? state;

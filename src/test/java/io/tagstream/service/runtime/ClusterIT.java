@@ -39,7 +39,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** What the service assumes of a broker, and demands of its topics. */
+/** What the service assumes of a broker. */
 @Timeout(300)
 class ClusterIT {
   private static EmbeddedBroker broker;
@@ -100,7 +100,7 @@ class ClusterIT {
       service.start();
     }
 
-    // RocksDB writes down the options that it runs with, and lists the default family first.
+    // RocksDB writes its options to a file, with the default column family first.
     try (Stream<Path> files = Files.walk(dir)) {
       List<Path> options =
           files.filter(file -> file.getFileName().toString().startsWith("OPTIONS-")).toList();

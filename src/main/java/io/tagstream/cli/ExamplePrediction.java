@@ -18,9 +18,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** An example beside the labels or tags predicted for it. */
-public record ExamplePrediction(Example gold, List<String> predicted) {
+record ExamplePrediction(Example gold, List<String> predicted) {
 
-  public static List<Result<ExamplePrediction>> predict(Predictor predictor, List<Entry> entries) {
+  static List<Result<ExamplePrediction>> predict(Predictor predictor, List<Entry> entries) {
     return Result.ofEach(
         entries,
         entry -> {
@@ -33,7 +33,7 @@ public record ExamplePrediction(Example gold, List<String> predicted) {
    * Predicts through a client, with the named model or else each entry's own. A missing model fails
    * the whole batch.
    */
-  public static List<Result<ExamplePrediction>> predict(
+  static List<Result<ExamplePrediction>> predict(
       PredictionClient client, @Nullable String model, List<Entry> entries) {
     List<PredictionRecord> replies =
         client.tagEntries(
@@ -69,7 +69,7 @@ public record ExamplePrediction(Example gold, List<String> predicted) {
   }
 
   /** From conlleval's input, where the gold labels come just before the predicted ones. */
-  public static List<Result<ExamplePrediction>> fromColumns(List<Entry> entries) {
+  static List<Result<ExamplePrediction>> fromColumns(List<Entry> entries) {
     return Result.ofEach(
         entries,
         entry -> {

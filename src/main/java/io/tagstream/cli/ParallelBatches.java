@@ -20,12 +20,12 @@ import org.jspecify.annotations.Nullable;
  * Processes a corpus in batches on every core, in constant memory, and delivers the results in
  * order.
  */
-public final class ParallelBatches {
+final class ParallelBatches {
   private static final int CORES = Runtime.getRuntime().availableProcessors();
   private static final int MAX_BATCH_BYTES = 64 << 10;
 
   /** Receives a batch's results. */
-  public interface Receiver<R> {
+  interface Receiver<R> {
     void accept(List<Entry> entries, R results) throws IOException;
   }
 
@@ -34,7 +34,7 @@ public final class ParallelBatches {
   private ParallelBatches() {}
 
   /** The work is done on other threads, and the receiver runs on this one. */
-  public static <R> void run(Corpus corpus, Function<List<Entry>, R> work, Receiver<R> receiver)
+  static <R> void run(Corpus corpus, Function<List<Entry>, R> work, Receiver<R> receiver)
       throws IOException {
     BlockingQueue<Future<@Nullable ProcessedBatch<R>>> queue = new ArrayBlockingQueue<>(2 * CORES);
     ExecutorService threads = Executors.newFixedThreadPool(CORES + 1, ParallelBatches::daemon);

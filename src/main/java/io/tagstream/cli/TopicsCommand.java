@@ -24,7 +24,7 @@ final class TopicsCommand implements Action {
   public void run(Terminal terminal) throws IOException {
     Config config = settings.config(cluster);
     try (Connection connection = new Connection(config)) {
-      TopicPlan plan = new TopicPlan(connection, config);
+      TopicPlan plan = new TopicPlan(connection.cluster(), config);
       if (create) {
         plan.createMissing();
       }

@@ -62,10 +62,6 @@ public final class Cluster implements AutoCloseable {
   private final Admin admin;
   private final String id;
 
-  public Cluster(String servers) {
-    this(servers, new KafkaProperties(), DEFAULT_TIMEOUT);
-  }
-
   public Cluster(String servers, KafkaProperties properties, Duration timeout) {
     this.servers = servers;
     this.properties = properties;
@@ -180,12 +176,12 @@ public final class Cluster implements AutoCloseable {
     return await(admin.describeCluster().nodes()).size();
   }
 
-  public Set<String> topicNames() {
+  Set<String> topicNames() {
     return await(admin.listTopics().names());
   }
 
   /** Creates topics, and ignores any that another instance has created first. */
-  public void createTopics(List<NewTopic> topics) {
+  void createTopics(List<NewTopic> topics) {
     for (Map.Entry<String, KafkaFuture<Void>> creation :
         admin.createTopics(topics).values().entrySet()) {
       try {
@@ -205,7 +201,7 @@ public final class Cluster implements AutoCloseable {
   }
 
   /** The configuration of a topic, which may be so new that brokers do not know it yet. */
-  public Map<String, String> topicConfig(String topic) {
+  Map<String, String> topicConfig(String topic) {
     ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
     for (int tries = 1; ; tries++) {
       try {

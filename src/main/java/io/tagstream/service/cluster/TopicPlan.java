@@ -3,7 +3,6 @@ package io.tagstream.service.cluster;
 import io.tagstream.data.Limits;
 import io.tagstream.data.Refusal;
 import io.tagstream.model.settings.Setting;
-import io.tagstream.service.client.Connection;
 import io.tagstream.service.config.Config;
 import io.tagstream.service.config.Role;
 import io.tagstream.streams.common.Topic;
@@ -46,11 +45,7 @@ public final class TopicPlan {
   private final Set<String> existing;
   private final Map<String, NewTopic> topics = new LinkedHashMap<>();
 
-  public TopicPlan(Connection connection, Config config) throws IOException {
-    this(connection.cluster(), config);
-  }
-
-  TopicPlan(Cluster cluster, Config config) throws IOException {
+  public TopicPlan(Cluster cluster, Config config) throws IOException {
     this.cluster = cluster;
     this.config = config;
     this.replication = replication(cluster, config);

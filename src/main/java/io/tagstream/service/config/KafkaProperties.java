@@ -58,6 +58,8 @@ public final class KafkaProperties {
   private final Map<String, String> forClients = new TreeMap<>();
   private final Map<String, String> forRegistry = new TreeMap<>();
 
+  KafkaProperties() {}
+
   /**
    * Plug-ins define properties of their own, so an unknown name is refused only if it looks like a
    * typo.

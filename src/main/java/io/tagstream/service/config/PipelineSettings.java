@@ -46,6 +46,8 @@ public final class PipelineSettings {
 
   private final SortedMap<String, Map<String, String>> byName = new TreeMap<>();
 
+  PipelineSettings() {}
+
   static Set<String> names() {
     return SETTINGS.keySet();
   }

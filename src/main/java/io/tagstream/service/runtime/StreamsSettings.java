@@ -16,7 +16,7 @@ import java.util.UUID;
 import org.apache.kafka.streams.StreamsConfig;
 
 /** The Kafka Streams properties of each application. */
-public final class StreamsSettings {
+final class StreamsSettings {
   /** Only for the fault tests, to show that they fail without transactions. */
   private static final boolean LEARN_AT_LEAST_ONCE =
       Boolean.getBoolean("tagstream.learn-at-least-once");
@@ -28,7 +28,7 @@ public final class StreamsSettings {
     return Files.createDirectories(Path.of(config.text("data-dir"), "state", cluster.id()));
   }
 
-  public static Properties of(Role role, Config config, Cluster cluster) throws IOException {
+  static Properties of(Role role, Config config, Cluster cluster) throws IOException {
     return of(role, role.title(), config, cluster);
   }
 

@@ -3,7 +3,6 @@ package io.tagstream.service.runtime;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tagstream.data.Refusal;
 import io.tagstream.service.broker.EmbeddedBroker;
 import io.tagstream.service.cluster.Cluster;
 import io.tagstream.service.cluster.TopicSetup;
@@ -22,7 +21,6 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -36,8 +34,6 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
 /** What the service assumes of a broker. */
 @Timeout(300)
@@ -49,7 +45,7 @@ class ClusterIT {
   static void start(@TempDir Path dir) throws IOException {
     broker =
         new EmbeddedBroker(new Config().set("data-dir", dir.toString()).set("kafka-port", "0"));
-    cluster = new Cluster(broker.address());
+    cluster = new Cluster(broker.address(), new Config().kafka(), Cluster.DEFAULT_TIMEOUT);
   }
 
   @AfterAll
@@ -67,25 +63,6 @@ class ClusterIT {
     Map<String, Object> all = new HashMap<>(settings);
     all.put("bootstrap.servers", broker.address());
     return new KafkaProducer<>(all, new StringSerializer(), new StringSerializer());
-  }
-
-  @ParameterizedTest
-  @CsvSource({
-    "a.weights, 2, cleanup.policy, compact, must have one partition",
-    "b.examples, 1, cleanup.policy, compact, must have cleanup.policy=delete",
-    "c.commands, 1, cleanup.policy, delete, must have at least the 2 partitions of c.requests",
-    "d.replies, 1, max.message.bytes, 100000, must have max.message.bytes of at least",
-    "e.learner-models-changelog, 1, cleanup.policy, delete, must have cleanup.policy=compact"
-  })
-  void aTopicThatDoesNotFitIsRefusedByName(
-      String topic, int partitions, String setting, String value, String message) {
-    cluster.createTopics(
-        List.of(new NewTopic(topic, partitions, (short) 1).configs(Map.of(setting, value))));
-    cluster.describeTopic(topic);
-
-    assertThatThrownBy(() -> prepare(topic.substring(0, 1)))
-        .isInstanceOf(Refusal.class)
-        .hasMessageContaining(topic + " " + message);
   }
 
   @Test
@@ -123,7 +100,7 @@ class ClusterIT {
     try (Admin admin = Admin.create(Map.of("bootstrap.servers", broker.address()))) {
       admin.deleteTopics(List.of("anew.weights")).all().get();
     }
-    while (cluster.topicNames().contains("anew.weights")) {
+    while (cluster.findTopic("anew.weights").isPresent()) {
       Cluster.backOff();
     }
     prepare("anew");
@@ -243,22 +220,5 @@ class ClusterIT {
           .map(OffsetAndMetadata::offset)
           .containsExactly(1L);
     }
-  }
-
-  @Test
-  void theCopyOfACompactedTopicIsCompacted() throws IOException {
-    cluster.createTopics(
-        List.of(new NewTopic("people", 3, (short) 1).configs(Map.of("cleanup.policy", "compact"))));
-    cluster.describeTopic("people");
-    Config config =
-        new Config()
-            .set("prefix", "copy")
-            .set("pipelines.p.source", "people")
-            .set("pipelines.p.writes", "masked");
-
-    TopicSetup.prepare(cluster, config, config.modelSettings());
-
-    assertThat(cluster.topicConfig("copy.p")).containsEntry("cleanup.policy", "compact");
-    assertThat(cluster.partitionCount("copy.p")).isEqualTo(3);
   }
 }

@@ -28,7 +28,8 @@ final class PassThrough {
       String[] parts = setting.split("=", 2);
       config.set(parts[0], parts[1]);
     }
-    try (Cluster cluster = new Cluster(config.text("bootstrap-servers"))) {
+    try (Cluster cluster =
+        new Cluster(config.text("bootstrap-servers"), config.kafka(), Cluster.DEFAULT_TIMEOUT)) {
       TopicSetup.prepare(cluster, config, config.modelSettings());
       for (Role role : List.of(Role.LEARNER, Role.TAGGER)) {
         new KafkaStreams(topology(role, config), StreamsSettings.of(role, config, cluster)).start();

@@ -1,6 +1,5 @@
 package io.tagstream.service.config;
 
-
 import io.tagstream.data.ModelName;
 import io.tagstream.data.Refusal;
 import io.tagstream.io.corpus.InputFile;

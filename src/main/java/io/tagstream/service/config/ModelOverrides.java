@@ -1,6 +1,5 @@
 package io.tagstream.service.config;
 
-
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;

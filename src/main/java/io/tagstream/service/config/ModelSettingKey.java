@@ -1,6 +1,5 @@
 package io.tagstream.service.config;
 
-
 import io.tagstream.model.settings.ModelSettings;
 import org.jspecify.annotations.Nullable;
 

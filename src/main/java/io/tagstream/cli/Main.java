@@ -50,7 +50,7 @@ public final class Main {
     PrintStream err = new PrintStream(new FileOutputStream(FileDescriptor.err), true, UTF_8);
     System.setErr(err);
     configureLogging();
-    Lifetime.exit(
+    ProcessExit.exit(
         run(
             new Terminal(
                 new FileOutputStream(FileDescriptor.out),
@@ -61,13 +61,13 @@ public final class Main {
 
   /** Runs a command and returns its exit status. */
   static int run(Terminal terminal, String... arguments) {
-    // Describing a command takes reflection, so only the one that is called for is added.
+    // Picocli's reflection is slow, so only the command that was named is added.
     boolean named = arguments.length > 0 && COMMANDS.containsKey(arguments[0]);
     return commandLine(name -> !named || name.equals(arguments[0]))
         .setExpandAtFiles(false)
         .setOut(terminal.resultWriter())
         .setErr(terminal.messageWriter())
-        .setParameterExceptionHandler((mistake, unused) -> wrongUsage(mistake))
+        .setParameterExceptionHandler((error, unused) -> reportUsageError(error))
         .setExecutionStrategy(parsed -> execute(parsed, terminal))
         .execute(arguments);
   }
@@ -84,9 +84,9 @@ public final class Main {
   }
 
   private static int execute(CommandLine.ParseResult parsed, Terminal terminal) {
-    Integer helped = CommandLine.executeHelpRequest(parsed);
-    if (helped != null) {
-      return helped;
+    Integer helpStatus = CommandLine.executeHelpRequest(parsed);
+    if (helpStatus != null) {
+      return helpStatus;
     }
     List<CommandLine> chain = parsed.asCommandLineList();
     CommandLine last = chain.get(chain.size() - 1);
@@ -98,19 +98,19 @@ public final class Main {
       action.run(terminal);
       terminal.flush();
       return terminal.hasFailed() ? 1 : 0;
-    } catch (WrongUsage mistake) {
-      return wrongUsage(new ParameterException(last, mistake.getMessage()));
+    } catch (UsageException error) {
+      return reportUsageError(new ParameterException(last, error.getMessage()));
     } catch (IOException | RuntimeException | OutOfMemoryError failure) {
       terminal.fail(failure);
       return 1;
     }
   }
 
-  private static int wrongUsage(ParameterException mistake) {
-    PrintWriter err = mistake.getCommandLine().getErr();
-    err.println("tagstream: " + mistake.getMessage());
-    UnmatchedArgumentException.printSuggestions(mistake, err);
-    err.println("Try '" + mistake.getCommandLine().getCommandSpec().qualifiedName() + " --help'.");
+  private static int reportUsageError(ParameterException error) {
+    PrintWriter err = error.getCommandLine().getErr();
+    err.println("tagstream: " + error.getMessage());
+    UnmatchedArgumentException.printSuggestions(error, err);
+    err.println("Try '" + error.getCommandLine().getCommandSpec().qualifiedName() + " --help'.");
     return CommandLine.ExitCode.USAGE;
   }
 
@@ -121,7 +121,7 @@ public final class Main {
             requireNonNullElse(level, "error"),
             "log.io.tagstream",
             "debug".equals(level) ? "debug" : "info",
-            // Below this level it would log the header with the token.
+            // At a more verbose level, Jetty would log the header with the token.
             "log.org.eclipse.jetty",
             "error",
             // A restarted controller may register before it is active, and then tries again.

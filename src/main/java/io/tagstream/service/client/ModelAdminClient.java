@@ -34,10 +34,10 @@ import java.util.Set;
 import java.util.function.LongPredicate;
 import org.jspecify.annotations.Nullable;
 
-/** The commands that a running service answers. */
+/** Sends model commands to a running service, and waits for their replies. */
 public final class ModelAdminClient implements AutoCloseable {
-  /** How long a tagger may take over one version. */
-  private static final Duration LOADING = Duration.ofMinutes(2);
+  /** How long a tagger may take to load one version. */
+  private static final Duration VERSION_LOAD_TIMEOUT = Duration.ofMinutes(2);
 
   /**
    * What every tagger serves.
@@ -47,7 +47,7 @@ public final class ModelAdminClient implements AutoCloseable {
   public record Served(long version, @Nullable Long held) {}
 
   private final Connection connection;
-  private final Inbox replies;
+  private final ReplyConsumer replies;
 
   public ModelAdminClient(Connection connection) {
     this.connection = connection;
@@ -148,7 +148,7 @@ public final class ModelAdminClient implements AutoCloseable {
   /**
    * Returns once all that was sent to these models on this connection is served, held or refused.
    */
-  public Map<String, Served> catchUp(Collection<String> models) {
+  public Map<String, Served> awaitServed(Collection<String> models) {
     connection.require(Role.LEARNER);
     Map<String, String> modelsById = new HashMap<>();
     for (String model : models) {
@@ -156,7 +156,7 @@ public final class ModelAdminClient implements AutoCloseable {
       modelsById.put(id, model);
       connection.send(Topic.EXAMPLES, null, model, null, Map.of(Protocol.BARRIER_HEADER, id));
     }
-    // All are read before any tagger is asked, as waiting for its answer would pass over them.
+    // Read all of the learner's replies first: waiting for a tagger's reply would discard them.
     Map<String, Reply> answers = new HashMap<>();
     while (!modelsById.isEmpty()) {
       Reply reply = reply(modelsById.keySet(), Role.LEARNER);
@@ -197,7 +197,7 @@ public final class ModelAdminClient implements AutoCloseable {
       if (reached.test(now)) {
         return;
       }
-      deadline = now > served ? Instant.now().plus(LOADING) : deadline;
+      deadline = now > served ? Instant.now().plus(VERSION_LOAD_TIMEOUT) : deadline;
       served = now;
       if (Instant.now().isAfter(deadline)) {
         throw new Refusal(
@@ -209,7 +209,7 @@ public final class ModelAdminClient implements AutoCloseable {
                 + version
                 + "; see its log");
       }
-      Cluster.pause();
+      Cluster.backOff();
     }
   }
 

@@ -33,8 +33,8 @@ public final class PipelineSettings {
   private static final Pattern NAME = Pattern.compile("([A-Za-z0-9_-]{1,64})\\.(.+)");
   private static final Map<String, Setting> SETTINGS =
       Stream.of(
-              Config.topicName("source", ""),
-              Config.topicName("sink", ""),
+              ProcessSettings.topicName("source", ""),
+              ProcessSettings.topicName("sink", ""),
               new Setting("model", ModelName.DEFAULT, "a model's name", ModelName::of),
               Setting.choice("writes", List.of("prediction", "enriched", "masked", "examples")),
               Setting.choice("start", List.of("earliest", "latest")),
@@ -45,6 +45,8 @@ public final class PipelineSettings {
           .collect(Collectors.toMap(Setting::name, setting -> setting));
 
   private final SortedMap<String, Map<String, String>> byName = new TreeMap<>();
+
+  PipelineSettings() {}
 
   static Set<String> names() {
     return SETTINGS.keySet();
@@ -58,17 +60,17 @@ public final class PipelineSettings {
           Refusal.quote(name)
               + " is not pipelines.NAME.SETTING, with a name of 1 to 64 ASCII letters, digits, '_' or '-'");
     }
-    String own = parts.group(2);
-    Setting setting = SETTINGS.get(own);
+    String key = parts.group(2);
+    Setting setting = SETTINGS.get(key);
     try {
-      if (setting == null && !isField(own, true) && !isField(own, false)) {
-        // A field's name without 'fields' is the likeliest slip.
-        throw Setting.unknown(own, FieldMap.isName(own, true) ? List.of(FIELDS + own) : known());
+      if (setting == null && !isField(key, true) && !isField(key, false)) {
+        // The likeliest mistake is a field's name without the 'fields.' prefix.
+        throw Setting.unknown(key, FieldMap.isName(key, true) ? List.of(FIELDS + key) : known());
       }
       String checked = setting == null ? value : setting.check(value);
       byName
           .computeIfAbsent(parts.group(1), unused -> new TreeMap<>())
-          .put(own, own.equals("schema") ? paths.apply(checked).toString() : checked);
+          .put(key, key.equals("schema") ? paths.apply(checked).toString() : checked);
     } catch (Refusal refusal) {
       throw refusal.at("pipeline " + parts.group(1));
     }
@@ -84,8 +86,8 @@ public final class PipelineSettings {
     return Stream.concat(names().stream(), fields.map(field -> FIELDS + field)).toList();
   }
 
-  /** Where a pipeline that has never run starts to read. */
-  public String start(String pipeline) {
+  /** Where a pipeline without committed offsets starts to read: earliest or latest. */
+  public String startPosition(String pipeline) {
     return text(requireNonNull(byName.get(pipeline)), "start");
   }
 
@@ -117,7 +119,7 @@ public final class PipelineSettings {
             fields.put(setting.substring(FIELDS.length()), path);
           }
         });
-    // Review would show the text that masking hides.
+    // Review is off by default for masking, since it would show the text that is masked.
     String review =
         given.getOrDefault(
             "review", Boolean.toString(!feed && writes != PipelineSpec.Writes.MASKED));
@@ -188,7 +190,7 @@ public final class PipelineSettings {
       case "into" -> spec.writes() == PipelineSpec.Writes.ENRICHED;
       case "keep" -> masks;
       case "sink", "review" -> !spec.isFeed();
-      // These would repeat the text in the clear, or decide what is hidden.
+      // With masking, these would copy the text unmasked, or let a record decide what is masked.
       case "fields.tokens", "fields.columns", "fields.features", "fields.pinned" ->
           !masks && isField(name, spec.isFeed());
       default -> !name.startsWith(FIELDS) || isField(name, spec.isFeed());
@@ -199,8 +201,8 @@ public final class PipelineSettings {
     if (spec.source().equals(spec.sink())) {
       throw new Refusal("it would read what it writes, on topic " + spec.source());
     }
-    for (Topic own : Topic.values()) {
-      String topic = config.topic(own);
+    for (Topic reserved : Topic.values()) {
+      String topic = config.topic(reserved);
       if (topic.equals(spec.source()) || (!spec.isFeed() && topic.equals(spec.sink()))) {
         throw new Refusal(
             "topic " + topic + " is tagstream's own; choose another source, sink or name");

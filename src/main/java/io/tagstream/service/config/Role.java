@@ -13,8 +13,8 @@ public enum Role {
     return name().toLowerCase(Locale.ROOT);
   }
 
-  /** The one that {@code --role} names for a process to run this. */
-  Role host() {
+  /** The value of {@code --role} under which a process runs this application. */
+  Role processRole() {
     return this == LEARNER || this == FEEDBACK ? LEARNER : TAGGER;
   }
 }

@@ -36,7 +36,8 @@ class ReleasedSettingsTest {
 
   static Stream<String> defaults() throws IOException {
     List<String> lines = new ArrayList<>();
-    Config.names().forEach(name -> lines.add("process: " + name + "=" + new Config().text(name)));
+    ProcessSettings.names()
+        .forEach(name -> lines.add("process: " + name + "=" + new Config().text(name)));
     lines.add("gate: " + GateSettings.MARGIN.name() + "=" + GateSettings.MARGIN.defaultValue());
     ModelSettings.of(Map.of()).values().entrySet().forEach(value -> lines.add("model: " + value));
     Algorithm.titles().forEach(learner -> lines.addAll(modelDefaults("learner", learner)));
@@ -60,7 +61,7 @@ class ReleasedSettingsTest {
             "sink=" + spec.sink(),
             "model=" + spec.model(),
             "writes=" + spec.writes().name().toLowerCase(Locale.ROOT),
-            "start=" + config.pipelines().start("NAME"),
+            "start=" + config.pipelines().startPosition("NAME"),
             "into=" + spec.into(),
             "keep=" + String.join(",", spec.keep()),
             "review=" + spec.reviews())

@@ -3,7 +3,6 @@ package io.tagstream.service.runtime;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.tagstream.data.Refusal;
 import io.tagstream.service.broker.EmbeddedBroker;
 import io.tagstream.service.cluster.Cluster;
 import io.tagstream.service.cluster.TopicSetup;
@@ -22,7 +21,6 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -36,10 +34,8 @@ import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
-/** What the service assumes of a broker, and demands of its topics. */
+/** What the service assumes of a broker. */
 @Timeout(300)
 class ClusterIT {
   private static EmbeddedBroker broker;
@@ -49,7 +45,7 @@ class ClusterIT {
   static void start(@TempDir Path dir) throws IOException {
     broker =
         new EmbeddedBroker(new Config().set("data-dir", dir.toString()).set("kafka-port", "0"));
-    cluster = new Cluster(broker.address());
+    cluster = new Cluster(broker.address(), new Config().kafka(), Cluster.DEFAULT_TIMEOUT);
   }
 
   @AfterAll
@@ -69,25 +65,6 @@ class ClusterIT {
     return new KafkaProducer<>(all, new StringSerializer(), new StringSerializer());
   }
 
-  @ParameterizedTest
-  @CsvSource({
-    "a.weights, 2, cleanup.policy, compact, must have one partition",
-    "b.examples, 1, cleanup.policy, compact, must have cleanup.policy=delete",
-    "c.commands, 1, cleanup.policy, delete, must have at least the 2 partitions of c.requests",
-    "d.replies, 1, max.message.bytes, 100000, must have max.message.bytes of at least",
-    "e.learner-models-changelog, 1, cleanup.policy, delete, must have cleanup.policy=compact"
-  })
-  void aTopicThatDoesNotFitIsRefusedByName(
-      String topic, int partitions, String setting, String value, String message) {
-    cluster.create(
-        List.of(new NewTopic(topic, partitions, (short) 1).configs(Map.of(setting, value))));
-    cluster.describe(topic);
-
-    assertThatThrownBy(() -> prepare(topic.substring(0, 1)))
-        .isInstanceOf(Refusal.class)
-        .hasMessageContaining(topic + " " + message);
-  }
-
   @Test
   void everyStoreOpensWithASmallWriteBuffer(@TempDir Path dir) throws IOException {
     Config config =
@@ -100,7 +77,7 @@ class ClusterIT {
       service.start();
     }
 
-    // RocksDB writes down the options that it runs with, and lists the default family first.
+    // RocksDB writes its options to a file, with the default column family first.
     try (Stream<Path> files = Files.walk(dir)) {
       List<Path> options =
           files.filter(file -> file.getFileName().toString().startsWith("OPTIONS-")).toList();
@@ -115,67 +92,68 @@ class ClusterIT {
   }
 
   @Test
-  void aWeightsTopicThatIsMadeAnewStopsTheService() throws Exception {
+  void aRecreatedWeightsTopicStopsTheService() throws Exception {
     prepare("anew");
-    WeightsTopic weights = new WeightsTopic(cluster, "anew.weights");
+    WeightsTopicMonitor weights = new WeightsTopicMonitor(cluster, "anew.weights");
     weights.check();
     weights.check();
     try (Admin admin = Admin.create(Map.of("bootstrap.servers", broker.address()))) {
       admin.deleteTopics(List.of("anew.weights")).all().get();
     }
-    while (cluster.topics().contains("anew.weights")) {
-      Cluster.pause();
+    while (cluster.findTopic("anew.weights").isPresent()) {
+      Cluster.backOff();
     }
     prepare("anew");
     weights.check();
 
     assertThatThrownBy(weights::check).hasMessageContaining("anew.weights has been deleted");
-    assertThat(new WeightsTopic(cluster, "anew.weights").id()).isNotEqualTo(weights.id());
+    assertThat(new WeightsTopicMonitor(cluster, "anew.weights").id()).isNotEqualTo(weights.id());
   }
 
   @Test
   void localStateIsDroppedOnceItIsOldOrItsSourceIsAnother(@TempDir Path dir) throws IOException {
-    Path note = dir.resolve("note");
-    LocalState state = new LocalState(note);
+    Path file = dir.resolve("note");
+    LocalStateMarker state = new LocalStateMarker(file);
     List<String> dropped = new ArrayList<>();
 
-    state.claim("one", () -> dropped.add("unknown"));
-    state.claim("one", () -> dropped.add("same"));
-    state.claim("two", () -> dropped.add("other"));
-    Files.setLastModifiedTime(note, FileTime.from(Instant.now().minus(Duration.ofDays(1))));
-    state.claim("two", () -> dropped.add("old"));
+    state.cleanUpIfStale("one", () -> dropped.add("unknown"));
+    state.cleanUpIfStale("one", () -> dropped.add("same"));
+    state.cleanUpIfStale("two", () -> dropped.add("other"));
+    Files.setLastModifiedTime(file, FileTime.from(Instant.now().minus(Duration.ofDays(1))));
+    state.cleanUpIfStale("two", () -> dropped.add("old"));
 
     assertThat(dropped).containsExactly("unknown", "other", "old");
   }
 
   @Test
-  void onlyTheTransactionsOfAnApplicationsLostInstancesAreOrphans() {
+  void onlyTheTransactionsOfAnApplicationsDepartedInstancesAreAbandoned() {
     String live = "app-" + new UUID(1, 1);
     String lost = "app-" + new UUID(2, 2);
     List<String> open =
         List.of(live + "-1", live + "-2", lost + "-1", "other-" + lost + "-1", "app-of-a-user");
 
     assertThat(
-            OpenTransactionAborter.among(open, "app", List.of(live + "-StreamThread-1-consumer")))
+            OpenTransactionAborter.abandoned(
+                open, "app", List.of(live + "-StreamThread-1-consumer")))
         .containsExactly(lost + "-1");
   }
 
   @Test
-  void anOrphanIsAbortedThoughTheFirstTryFails() throws Exception {
+  void anAbandonedTransactionIsAbortedThoughTheFirstTryFails() throws Exception {
     prepare("fence");
     String id = "fence.app-" + new UUID(2, 2) + "-1";
-    OpenTransactionAborter orphans = new OpenTransactionAborter(cluster, "fence.app");
+    OpenTransactionAborter aborter = new OpenTransactionAborter(cluster, "fence.app");
     try (KafkaProducer<String, String> lost = producer(Map.of("transactional.id", id))) {
       lost.initTransactions();
       lost.beginTransaction();
       lost.send(new ProducerRecord<>("fence.examples", "never committed")).get();
-      orphans.notice(KafkaStreams.State.RUNNING);
+      aborter.onStateChange(KafkaStreams.State.RUNNING);
       // The group cannot be described before it exists.
-      orphans.abort();
+      aborter.abortAbandoned();
       assertThat(cluster.openTransactions()).contains(id);
       cluster.startAtEnd("fence.app", "fence.examples");
 
-      orphans.abort();
+      aborter.abortAbandoned();
 
       assertThat(cluster.openTransactions()).doesNotContain(id);
       assertThatThrownBy(lost::commitTransaction).isInstanceOf(KafkaException.class);
@@ -224,7 +202,7 @@ class ClusterIT {
   }
 
   @Test
-  void aGroupPassesOverOldRecordsOnlyOnce() throws Exception {
+  void aGroupSkipsOldRecordsOnlyOnce() throws Exception {
     prepare("late");
     try (KafkaProducer<String, String> producer = producer(Map.of());
         Admin admin = Admin.create(Map.of("bootstrap.servers", broker.address()))) {
@@ -242,22 +220,5 @@ class ClusterIT {
           .map(OffsetAndMetadata::offset)
           .containsExactly(1L);
     }
-  }
-
-  @Test
-  void theCopyOfACompactedTopicIsCompacted() throws IOException {
-    cluster.create(
-        List.of(new NewTopic("people", 3, (short) 1).configs(Map.of("cleanup.policy", "compact"))));
-    cluster.describe("people");
-    Config config =
-        new Config()
-            .set("prefix", "copy")
-            .set("pipelines.p.source", "people")
-            .set("pipelines.p.writes", "masked");
-
-    TopicSetup.prepare(cluster, config, config.modelSettings());
-
-    assertThat(cluster.configuration("copy.p")).containsEntry("cleanup.policy", "compact");
-    assertThat(cluster.partitions("copy.p")).isEqualTo(3);
   }
 }

@@ -1,4 +1,4 @@
-package io.tagstream.service.client;
+package io.tagstream.cli;
 
 import io.tagstream.io.corpus.Corpus;
 import io.tagstream.io.corpus.common.Entry;
@@ -17,34 +17,35 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Works through a corpus on every core, in constant memory, and hands over the results in order.
+ * Processes a corpus in batches on every core, in constant memory, and delivers the results in
+ * order.
  */
-public final class Batches {
+final class ParallelBatches {
   private static final int CORES = Runtime.getRuntime().availableProcessors();
   private static final int MAX_BATCH_BYTES = 64 << 10;
 
   /** Receives a batch's results. */
-  public interface Receiver<R> {
+  interface Receiver<R> {
     void accept(List<Entry> entries, R results) throws IOException;
   }
 
-  private record Done<R>(List<Entry> entries, R results) {}
+  private record ProcessedBatch<R>(List<Entry> entries, R results) {}
 
-  private Batches() {}
+  private ParallelBatches() {}
 
   /** The work is done on other threads, and the receiver runs on this one. */
-  public static <R> void run(Corpus corpus, Function<List<Entry>, R> work, Receiver<R> receiver)
+  static <R> void run(Corpus corpus, Function<List<Entry>, R> work, Receiver<R> receiver)
       throws IOException {
-    BlockingQueue<Future<@Nullable Done<R>>> queue = new ArrayBlockingQueue<>(2 * CORES);
-    ExecutorService threads = Executors.newFixedThreadPool(CORES + 1, Batches::daemon);
+    BlockingQueue<Future<@Nullable ProcessedBatch<R>>> queue = new ArrayBlockingQueue<>(2 * CORES);
+    ExecutorService threads = Executors.newFixedThreadPool(CORES + 1, ParallelBatches::daemon);
     try {
       threads.submit(
           () ->
               read(
                   corpus,
-                  batch -> threads.submit(() -> new Done<>(batch, work.apply(batch))),
+                  batch -> threads.submit(() -> new ProcessedBatch<>(batch, work.apply(batch))),
                   queue));
-      for (Done<R> done = queue.take().get(); done != null; done = queue.take().get()) {
+      for (ProcessedBatch<R> done = queue.take().get(); done != null; done = queue.take().get()) {
         receiver.accept(done.entries, done.results);
       }
     } catch (InterruptedException e) {
@@ -75,7 +76,7 @@ public final class Batches {
       long batchStart = 0;
       for (Entry entry = corpus.next(); entry != null; entry = corpus.next()) {
         batch.add(entry);
-        // A pipe that has run dry may stay so, and what it has given should not wait.
+        // A pipe may stay empty for long, so a partial batch does not wait for more.
         if (corpus.bytesRead() - batchStart >= MAX_BATCH_BYTES || !corpus.isReady()) {
           queue.put(start.apply(batch));
           batch = new ArrayList<>();
@@ -93,7 +94,7 @@ public final class Batches {
   }
 
   private static Thread daemon(Runnable task) {
-    Thread thread = new Thread(task, "corpus");
+    Thread thread = new Thread(task, "tagstream-corpus");
     thread.setDaemon(true);
     return thread;
   }

@@ -4,28 +4,31 @@ import io.tagstream.data.Refusal;
 import io.tagstream.service.cluster.Cluster;
 import org.apache.kafka.common.Uuid;
 
-/** The weights topic as this process found it. One that is made anew shares only its name. */
-final class WeightsTopic {
+/** Detects that the weights topic has been deleted or recreated, by its topic id. */
+final class WeightsTopicMonitor {
   private final Cluster cluster;
   private final String name;
   private final Uuid id;
   private int misses;
 
-  WeightsTopic(Cluster cluster, String name) {
+  WeightsTopicMonitor(Cluster cluster, String name) {
     this.cluster = cluster;
     this.name = name;
-    this.id = cluster.describe(name).topicId();
+    this.id = cluster.describeTopic(name).topicId();
   }
 
   String id() {
     return id.toString();
   }
 
-  /** Refuses to go on without the topic. One miss may be a broker that is still starting. */
+  /**
+   * Throws if the topic is missing twice in a row. A single miss may come from a broker that is
+   * still starting.
+   */
   void check() {
     try {
       misses =
-          cluster.find(name).filter(topic -> topic.topicId().equals(id)).isPresent()
+          cluster.findTopic(name).filter(topic -> topic.topicId().equals(id)).isPresent()
               ? 0
               : misses + 1;
     } catch (RuntimeException unreachable) {

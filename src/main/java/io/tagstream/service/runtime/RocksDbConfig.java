@@ -1,0 +1,23 @@
+package io.tagstream.service.runtime;
+
+import java.util.Map;
+import org.apache.kafka.streams.state.RocksDBConfigSetter;
+import org.rocksdb.Options;
+
+/**
+ * Gives the stores small write buffers, so that they flush sooner. Kafka Streams turns off the
+ * write-ahead log, so after a crash a buffer's content must be restored from the changelog. RocksDB
+ * also frees deleted records only once it has several files to compact. Public because Kafka
+ * Streams instantiates it.
+ */
+public final class RocksDbConfig implements RocksDBConfigSetter {
+  private static final long WRITE_BUFFER_BYTES = 4 << 20;
+
+  @Override
+  public void setConfig(String store, Options options, Map<String, Object> configs) {
+    options.setWriteBufferSize(WRITE_BUFFER_BYTES);
+  }
+
+  @Override
+  public void close(String store, Options options) {}
+}

@@ -11,7 +11,7 @@
 # A Kafka cluster. Without one, 'run' starts an embedded broker.
 # bootstrap-servers: kafka-1:9092,kafka-2:9092
 
-# Kafka properties for every client, here or in a properties file. See docs/security.md.
+# Kafka properties for every client, here or in a properties file. See docs/reference/kafka.md.
 # kafka:
 #   security.protocol: SASL_SSL
 #   schema.registry.url: https://registry.example.org
@@ -73,7 +73,7 @@ history-megabytes: 4096
 # topics:
 #   examples: labelled-sentences
 
-# --- Your own topics; see docs/pipelines.md ---
+# --- Your own topics; see docs/reference/pipelines.md ---
 
 # pipelines:
 #   scrub:

@@ -1,4 +1,4 @@
-# Fields in log lines, behind a quality gate. docs/versions.md walks through it. The lines in
+# Fields in log lines, behind a quality gate. docs/guides/versions.md walks through it. The lines in
 # logs.jsonl and logs-trusted.jsonl are generated.
 #
 #   tagstream run --config topology/logs.yaml

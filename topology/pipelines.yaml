@@ -1,4 +1,4 @@
-# One pipeline of each kind, over a topic of JSON log records. docs/pipelines.md explains them.
+# One pipeline of each kind, over a topic of JSON log records. docs/guides/pipelines.md uses them.
 #
 #   tagstream run --config topology/pipelines.yaml
 #   tagstream send topology/logs.jsonl --model logs --wait

@@ -1,4 +1,4 @@
-# A shop's search queries, mended by corrections. docs/feedback.md walks through it.
+# A shop's search queries, mended by corrections. docs/guides/feedback.md walks through it.
 #
 #   tagstream run --config topology/queries.yaml
 #   tagstream send topology/queries.jsonl --model queries --wait

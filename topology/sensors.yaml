@@ -1,4 +1,4 @@
-# Sensor readings, one on each record, keyed by the sensor. docs/events.md walks through it.
+# Sensor readings, one on each record, keyed by the sensor. docs/guides/events.md walks through it.
 #
 #   tagstream run --config topology/sensors.yaml
 

@@ -11,6 +11,8 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parents[1]
 ROOT = HERE.parent
+# The pages that hold the tables, and the plots beside them.
+MEASUREMENTS = ROOT / "docs/measurements"
 # What the launcher gives the JVM for speed, for workers that do not go through it.
 LAUNCHER_JVM = ["-XX:CompileCommand=quiet", "-XX:CompileCommand=dontinline,io.tagstream.kernels.VectorArithmetic::*",
                 "-XX:+IgnoreUnrecognizedVMOptions", "-XX:+UseTransparentHugePages"]

@@ -9,7 +9,7 @@ from time import perf_counter, sleep
 import confluent_kafka as kafka
 
 import corpora
-from bench import PATIENCE_SECONDS, ROOT, Failure, java_binary, launcher, set_options
+from bench import MEASUREMENTS, PATIENCE_SECONDS, Failure, java_binary, launcher, set_options
 from report import number
 
 HEAP = "512m"
@@ -152,7 +152,7 @@ def run(bench, result):
                  "event sent to the last one read, with the final flush; the broker and the client share the cores. "
                  "The heap is measured after a collection, with every session still open.")
     if bench.peers:
-        plot(accuracy, result.figures["viterbi"], (bench.results if bench.quick else ROOT / "docs") / "events.png")
+        plot(accuracy, result.figures["viterbi"], (bench.results if bench.quick else MEASUREMENTS) / "events.png")
 
 
 def plot(accuracy, plain, file):

@@ -7,7 +7,7 @@ from statistics import mean
 from confluent_kafka import Consumer, Producer
 
 import corpora
-from bench import PATIENCE_SECONDS, ROOT, Failure, java, launcher, live_heap
+from bench import MEASUREMENTS, PATIENCE_SECONDS, Failure, java, launcher, live_heap
 
 PER_SECOND = 10
 
@@ -35,7 +35,7 @@ def review(bench, result):
                  f"service's picking rule with default settings. The first {size} sentences are all labelled, and "
                  f"count; after that labels come back every {size} requests. Random picks are the mean of {seeds} seeds.")
     if bench.peers:
-        plot(curves, total, (bench.results if bench.quick else ROOT / "docs") / "review.png")
+        plot(curves, total, (bench.results if bench.quick else MEASUREMENTS) / "review.png")
 
 
 def plot(curves, total, file):

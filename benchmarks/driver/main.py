@@ -1,4 +1,4 @@
-"""Measures tagstream beside its peers, prints the tables, and writes them into docs/."""
+"""Measures tagstream beside its peers, prints the tables, and writes them into docs/measurements/."""
 import argparse
 import signal
 import sys
@@ -21,7 +21,7 @@ import soak
 import stream
 import structures
 import upkeep
-from bench import ROOT, Bench
+from bench import MEASUREMENTS, ROOT, Bench
 
 PARTS = {
     "core": core.run,
@@ -90,7 +90,7 @@ def main():
             print(f"### {name}\n\n{table}\n", flush=True)
         if bench.peers:
             result.save(bench.results, part)
-            docs = bench.results if bench.quick else ROOT / "docs"
+            docs = bench.results if bench.quick else MEASUREMENTS
             report.rewrite(docs, result.tables)
             if result.ratios:
                 report.plot([report.load(bench.results, name) for name in PARTS], docs / "performance.png")

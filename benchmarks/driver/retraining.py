@@ -3,7 +3,7 @@ import random
 
 import corpora
 import scoring
-from bench import ROOT, java
+from bench import MEASUREMENTS, java
 
 PAIRS = [("object_type", "object_name"), ("playlist", "artist"), ("rating_value", "best_rating"), ("city", "state")]
 SWAP_MARKS = [0, 25, 50, 100, 200, 500, 1000]
@@ -138,4 +138,4 @@ def run(bench, result):
         axes.set_ylim(0, 102)
         axes.legend(loc=(0.5, 0.55) if axes is panels[0] else "lower right", fontsize="small")
     if bench.peers and not bench.quick:
-        figure.savefig(ROOT / "docs/retraining.png", dpi=100)
+        figure.savefig(MEASUREMENTS / "retraining.png", dpi=100)

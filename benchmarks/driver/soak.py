@@ -8,7 +8,7 @@ from time import perf_counter, sleep
 from confluent_kafka.admin import AdminClient, AlterConfigOpType, ConfigEntry, ConfigResource
 
 import corpora
-from bench import ROOT, Failure
+from bench import MEASUREMENTS, Failure
 from instances import Instance, Probe
 from report import number, percentile
 
@@ -91,7 +91,7 @@ def run(bench, result):
     result.table("soak", ["", "First third", "Middle third", "Last third", "Limit", "Verdict"], rows,
                  f"{minutes:g} minutes of {RATE} examples and {RATE} requests a second, {count} samples. Peaks for disk, "
                  "and medians of the samples otherwise. The limit for the last third follows from the middle one.")
-    plot(series, minutes, (bench.results if bench.quick else ROOT / "docs") / "soak.png")
+    plot(series, minutes, (bench.results if bench.quick else MEASUREMENTS) / "soak.png")
     if any(row[-1] != "flat" for row in rows):
         result.failure = "the soak is not flat"
 

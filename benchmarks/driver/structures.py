@@ -5,7 +5,7 @@ import random
 from itertools import islice
 from time import perf_counter
 
-from bench import ROOT
+from bench import MEASUREMENTS, ROOT
 from report import NOTHING
 
 WINDOW = "--template topology/residues.template"
@@ -82,7 +82,7 @@ def run(bench, result):
                  "examples to train and 500 to test.")
     if bench.peers:
         bench.results.mkdir(parents=True, exist_ok=True)
-        draw_grids(read(bench, "snakes/test")[:SHOWN], grids, (bench.results if bench.quick else ROOT / "docs") / "snakes.png")
+        draw_grids(read(bench, "snakes/test")[:SHOWN], grids, (bench.results if bench.quick else MEASUREMENTS) / "snakes.png")
 
 
 def draw_grids(records, grids, file):

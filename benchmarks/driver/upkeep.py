@@ -4,7 +4,7 @@ import random
 import uuid
 
 import corpora
-from bench import ROOT, Failure, launcher, live_heap, set_options
+from bench import MEASUREMENTS, Failure, launcher, live_heap, set_options
 
 
 class Live:
@@ -33,7 +33,7 @@ def save(bench, name, draw):
     figure = Figure(figsize=(7, 3.6), layout="constrained")
     draw(figure.subplots())
     if bench.peers and not bench.quick:
-        figure.savefig(ROOT / "docs" / name, dpi=110)
+        figure.savefig(MEASUREMENTS / name, dpi=110)
 
 
 def poison(bench, result):

@@ -65,7 +65,7 @@ class EventsIT extends CommandCase {
   void theWalkThroughRunsAsWritten() throws Exception {
     List<String> blocks =
         SHELL_BLOCK
-            .matcher(Files.readString(Path.of("docs/events.md")))
+            .matcher(Files.readString(Path.of("docs/guides/events.md")))
             .results()
             .map(block -> block.group(1))
             .toList();

@@ -30,7 +30,7 @@ class FeedbackIT extends CommandCase {
 
   @Test
   void theWalkThroughGoesAsTheManualSays() throws Exception {
-    WalkThrough manual = new WalkThrough("docs/feedback.md");
+    WalkThrough manual = new WalkThrough("docs/guides/feedback.md");
     try (Launched service = run("--config", manual.config(), "--set", "feedback-wait=1s")) {
       servers = service.awaitReady();
       assertThat(manual.follow(servers, dir)).isEqualTo(2);

@@ -74,7 +74,7 @@ class SecuredIT extends CommandCase {
   @Test
   void itWorksWithTheRightsThatTheManualListsAndTellsNoSecret() throws Exception {
     kafka.createTopics("app.logs", "app.labels");
-    kafka.grant(Files.readString(Path.of("docs/security.md")));
+    kafka.grant(Files.readString(Path.of("docs/guides/security.md")));
     asUser("model", "list", "--set", "kafka.sasl.jaas.config=" + SecuredKafka.login("wrong"))
         .assertFailsInOneLine("cannot log in");
     asUser("model", "list", "--set", "kafka.ssl.truststore.password=wrong")

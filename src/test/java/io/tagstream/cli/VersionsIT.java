@@ -29,7 +29,7 @@ class VersionsIT extends CommandCase {
 
   @Test
   void theWalkThroughGoesAsTheManualSaysAndTheOtherCommandsWork() throws Exception {
-    WalkThrough manual = new WalkThrough("docs/versions.md");
+    WalkThrough manual = new WalkThrough("docs/guides/versions.md");
     try (Launched service =
         new Launched(dir, "", "run", "--config", manual.config(), "--kafka-port", 0)) {
       servers = service.awaitReady();

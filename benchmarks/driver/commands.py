@@ -37,7 +37,7 @@ def train_time(bench, result):
     ours += train()
     f1 = json.loads(bench.tagstream("eval", bench.write(task.test), "--model-file", model, "--json"))["f1"]
     ratio = result.ratio(theirs, ours, "train, conll2000, whole process / CRFsuite's L-BFGS")
-    result.table("train", ["conll2000", "F1", "Seconds", "Times less"],
+    result.table("train", ["conll2000", "F1", "Seconds", "Speed-up"],
                  [["`tagstream train`, every default", f"{100 * f1:.2f}", spread(ours), ratio], *rows],
                  f"Wall time. tagstream: median (range) of {len(ours)} whole processes, from the launcher to the "
                  "written model, on any core. CRFsuite (c1 = c2 = 0.1, one thread) runs once, between them, from "

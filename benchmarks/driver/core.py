@@ -19,7 +19,7 @@ JVM_PEERS = {"Tribuo, CRF": ("TribuoPeer", 3), "OpenNLP, perceptron": ("OpenNlpP
 WORKS = {"learn": "Learn", "labels": "Tag", "predict": "Tag with confidences"}
 
 NOTE = """Thousands of tokens/s on one thread, warm, by the wall clock: median (range) of {rounds} rounds in which \
-the sides take turns. Each ratio is to CRFsuite in the same round. tagstream starts from new strings, so its time \
+the systems take turns. Each ratio is to CRFsuite in the same round. tagstream starts from new strings, so its time \
 includes features and hashing, and its F1 is after one pass; its perceptron has no replay. CRFsuite learns from \
 ready-made integers and tags from attribute strings already in its memory, labels only."""
 JVM_NOTE = """ Tribuo and OpenNLP tag from ready-made attributes too. Their learning is one cold run divided by its \
@@ -144,7 +144,7 @@ def run(bench, result):
                     plotted = f"{title}, {corpus}, perceptron / CRFsuite" if side is ours[0] else None
                     rows[-1] += [spread(side.speeds[work], 1e-3),
                                  NOTHING if side in peers[:1] else result.ratio(side.speeds[work], base, plotted)]
-        header = ["Side", "F1", *(cell for title in WORKS.values() for cell in (title, "×"))]
+        header = ["System", "F1", *(cell for title in WORKS.values() for cell in (title, "×"))]
         result.table(f"core-{corpus}", header, rows, NOTE.format(rounds=rounds) + (JVM_NOTE if peers[1:] else ""))
         allocation += [[f"{corpus}, {side.name}", *(number(side.allocation[work]) for work in WORKS)]
                        for side in ours[:2]]

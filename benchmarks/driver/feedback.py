@@ -76,7 +76,7 @@ def remembering(bench, result):
             rows.append([f"{step * requests * length:,}", f"{live_heap(service.pid):.0f}"])
             print(*rows[-1], file=sys.stderr)
         examples.close()
-    result.table("remembering", ["Tokens remembered", "Live heap, MB"], rows,
+    result.table("remembering", ["Tokens stored", "Live heap, MB"], rows,
                  f"Requests of {length} tokens, with ids and tokens that never repeat, to `run` with its embedded "
                  "broker in a heap of 512 MB. The heap is measured after a full collection.")
 

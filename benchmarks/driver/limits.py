@@ -137,4 +137,4 @@ def run(bench, result):
     result.table("limits", ["Seconds", "At or near the limit", "Past it"], rows,
                  f"From producing a record to its reply, score or dead letter, on `run` with its embedded broker and the "
                  f"default learner; for the last two rows a whole command. The heap is {HEAP[:-1]} MB. The run fails if "
-                 f"anything takes {SECONDS} s, or is not taken or refused as it should be.")
+                 f"anything takes {SECONDS} s, or is wrongly accepted or wrongly refused.")

@@ -71,7 +71,7 @@ def swaps(feed, snips, result, axes):
     axes.set(title="Swapped types (dotted: overruling=none)", xlabel="Examples since the swap", ylabel="F1 of the two types")
     result.table("swaps", ["Types", "F1 before", "After 1,000", "Alarms after", "After 1,000, `overruling=none`"], rows,
                  "All of snips, then its first 1,000 examples with two types swapped. F1 of those types on the test "
-                 "split, under the meaning of the time.")
+                 "split, whose labels are also swapped for the scores after the swap.")
 
 
 def new_domain(bench, feed, result, axes):
@@ -84,7 +84,8 @@ def new_domain(bench, feed, result, axes):
     result.table("new-domain", ["New examples", "F1 on old", "F1 on new"],
                  [[f"{mark:,}", *(f"{score:.1f}" for score in scores)]
                   for mark, scores in zip(DRIFT_MARKS, curve) if mark in (0, 200, DRIFT_MARKS[-1])],
-                 f"snips-drift: all of old, then new; test splits. New examples before an alarm: {alarms}.")
+                 "The model learns all of snips-drift's old domain, then the new one. F1 is on each domain's test "
+                 f"split. New examples before an alarm: {alarms}.")
 
 
 def corrections(bench, feed, result, axes):
@@ -114,8 +115,9 @@ def corrections(bench, feed, result, axes):
     axes.set(title="Corrections that hold", xlabel="Examples since the last correction", ylabel="Sentences right, %")
     result.table("corrections", ["Corrections", "Fixed at once", "Right 100 examples later", "1,000 later", "Test F1 before",
                                  "After"], rows,
-                 f"A model of four fifths of the training split is sent, one by one, {CORRECTIONS} sentences of the rest "
-                 "that it gets wrong. A sentence is right if every label is. Test F1 is taken just after the last.")
+                 f"A model learns four fifths of the training split. It is then sent {CORRECTIONS} of the remaining "
+                 "sentences that it gets wrong, one by one. A sentence is right if every label is. Test F1 is taken "
+                 "just after the last correction.")
 
 
 def run(bench, result):
@@ -133,7 +135,7 @@ def run(bench, result):
             train = corpora.load(bench, name).train
             random.Random(1).shuffle(train)
             steady.append([f"{name}, shuffled", f"{len(train):,}", len(feed.start(train))])
-    result.table("steady", ["Steady feed", "Examples", "Alarms"], steady, "A new model with every default.")
+    result.table("steady", ["Corpus", "Examples", "Alarms"], steady, "A new model with every default.")
     for axes in panels:
         axes.set_ylim(0, 102)
         axes.legend(loc=(0.5, 0.55) if axes is panels[0] else "lower right", fontsize="small")

@@ -38,7 +38,8 @@ def growth(bench, result, call):
         rows.append(row)
     result.table("scaling", ["Tenfold", "Features per model", "Learn, µs per token", "×", "Tag, µs per token", "×"],
                  rows, f"Generated sequences, the default learner, one thread, median (range) of {repeats}. A ratio "
-                 "of 1 is linear cost. A chain costs by the square of its labels, which allows that row 100.")
+                 "of 1 is linear cost. Inference on a chain is quadratic in the number of labels, so the last row "
+                 "could reach 100.")
 
 
 def model_size(bench, result, call):

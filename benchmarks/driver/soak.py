@@ -90,7 +90,7 @@ def run(bench, result):
         rows.append([name, *map(number, [*thirds, limit]), "flat" if thirds[2] <= limit else "GROWS"])
     result.table("soak", ["", "First third", "Middle third", "Last third", "Limit", "Verdict"], rows,
                  f"{minutes:g} minutes of {RATE} examples and {RATE} requests a second, {count} samples. Peaks for disk, "
-                 "and medians of the samples otherwise. The limit for the last third follows from the middle one.")
+                 "and medians of the samples otherwise. The limit for the last third is set from the middle third.")
     plot(series, minutes, (bench.results if bench.quick else MEASUREMENTS) / "soak.png")
     if any(row[-1] != "flat" for row in rows):
         result.failure = "the soak is not flat"

@@ -7,7 +7,7 @@ from statistics import mean
 from confluent_kafka import Consumer, Producer
 
 import corpora
-from bench import PATIENCE_SECONDS, ROOT, Failure, java, launcher, live_heap
+from bench import MEASUREMENTS, PATIENCE_SECONDS, Failure, java, launcher, live_heap
 
 PER_SECOND = 10
 
@@ -35,7 +35,7 @@ def review(bench, result):
                  f"service's picking rule with default settings. The first {size} sentences are all labelled, and "
                  f"count; after that labels come back every {size} requests. Random picks are the mean of {seeds} seeds.")
     if bench.peers:
-        plot(curves, total, (bench.results if bench.quick else ROOT / "docs") / "review.png")
+        plot(curves, total, (bench.results if bench.quick else MEASUREMENTS) / "review.png")
 
 
 def plot(curves, total, file):
@@ -76,7 +76,7 @@ def remembering(bench, result):
             rows.append([f"{step * requests * length:,}", f"{live_heap(service.pid):.0f}"])
             print(*rows[-1], file=sys.stderr)
         examples.close()
-    result.table("remembering", ["Tokens remembered", "Live heap, MB"], rows,
+    result.table("remembering", ["Tokens stored", "Live heap, MB"], rows,
                  f"Requests of {length} tokens, with ids and tokens that never repeat, to `run` with its embedded "
                  "broker in a heap of 512 MB. The heap is measured after a full collection.")
 

@@ -86,7 +86,7 @@ channels:
           schema: {$ref: tagged-event.avsc}
   metrics:
     address: '{prefix}.metrics'
-    description: Each model's score on examples before it learned them, and news of it, keyed by model.
+    description: Each model's score on examples before it learned them, and notices about it, keyed by model.
     parameters:
       prefix: {$ref: '#/components/parameters/prefix'}
     messages:

@@ -80,7 +80,7 @@ public final class ServiceMetrics implements Observer {
   }
 
   @Override
-  public void learning(String model, @Nullable Progress progress) {
+  public void progress(String model, @Nullable Progress progress) {
     if (progress == null) {
       learners.remove(model);
     } else {

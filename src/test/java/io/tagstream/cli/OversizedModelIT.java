@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Timeout;
 @Timeout(400)
 class OversizedModelIT extends CommandCase {
   private static final String SMALL_HEAP = "-Xmx112m";
-  private static final List<String> LARGE = Samples.noise(1_500);
+  private static final List<String> LARGE = Samples.noise(3_000);
 
   private EmbeddedBroker broker;
 

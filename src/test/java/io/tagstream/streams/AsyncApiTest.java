@@ -64,7 +64,7 @@ class AsyncApiTest {
   @Test
   void itNamesTheHeadersThatDeadLettersHave(@TempDir Path dir) throws IOException {
     JsonNode api = new YAMLMapper().readTree(new File("schemas/asyncapi.yaml"));
-    try (LearnerAndTagger pipeline = new LearnerAndTagger(dir, LearnerAndTaggerCase.WIRING)) {
+    try (LearnerAndTagger pipeline = new LearnerAndTagger(dir, LearnerAndTaggerCase.TOPOLOGY)) {
       pipeline.send(List.of("junk"));
 
       assertThat(api.at("/channels/dead-letters/messages/record/headers/properties").fieldNames())

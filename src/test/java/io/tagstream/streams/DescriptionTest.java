@@ -31,22 +31,23 @@ class DescriptionTest {
   void describesTheLearner() throws IOException {
     assertCurrent(
         "learner.txt",
-        LearnerTopology.build(LearnerAndTaggerCase.WIRING, model -> null, Runnable::run));
+        LearnerTopology.build(LearnerAndTaggerCase.TOPOLOGY, model -> null, Runnable::run));
   }
 
   @Test
   void describesFeedback() throws IOException {
-    assertCurrent("feedback.txt", FeedbackTopology.of(LearnerAndTaggerCase.WIRING));
+    assertCurrent("feedback.txt", FeedbackTopology.of(LearnerAndTaggerCase.TOPOLOGY));
   }
 
   @Test
   void describesTheTagger() throws IOException {
     assertCurrent(
-        "tagger.txt", TaggerTopology.build(LearnerAndTaggerCase.WIRING, new ServedModels()));
+        "tagger.txt", TaggerTopology.build(LearnerAndTaggerCase.TOPOLOGY, new ServedModels()));
   }
 
   @Test
   void describesEventStreams() throws IOException {
-    assertCurrent("events.txt", EventTopology.of(LearnerAndTaggerCase.WIRING, new ServedModels()));
+    assertCurrent(
+        "events.txt", EventTopology.of(LearnerAndTaggerCase.TOPOLOGY, new ServedModels()));
   }
 }

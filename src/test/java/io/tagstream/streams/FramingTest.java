@@ -38,13 +38,13 @@ class FramingTest extends LearnerAndTaggerCase {
 
   private final MemoryRegistry registry = new MemoryRegistry();
 
-  private TopologyContext wiring(Format format) {
-    return LearnerAndTagger.wiring(format, Map.of()).with(registry, Observer.NONE);
+  private TopologyContext topology(Format format) {
+    return LearnerAndTagger.topology(format, Map.of()).with(registry, Observer.NONE);
   }
 
   private void reopen(Format format) {
-    pipeline.close();
-    pipeline = new LearnerAndTagger(dir, wiring(format));
+    apps.close();
+    apps = new LearnerAndTagger(dir, topology(format));
   }
 
   private byte[] example(String labels) throws IOException {
@@ -56,11 +56,11 @@ class FramingTest extends LearnerAndTaggerCase {
   void theJournalIsLearnedAgainWithoutTheRegistry() throws IOException {
     reopen(Format.JSON);
     for (int i = 0; i < 3; i++) {
-      pipeline.learner().pipe(Topic.EXAMPLES, new TestRecord<>(null, example("['O','CITY']")));
+      apps.learner().pipe(Topic.EXAMPLES, new TestRecord<>(null, example("['O','CITY']")));
     }
 
-    pipeline.restartLearner(WIRING);
-    pipeline.settle();
+    apps.restartLearner(TOPOLOGY);
+    apps.sync();
 
     assertServes(
         DEFAULT,
@@ -90,19 +90,19 @@ class FramingTest extends LearnerAndTaggerCase {
 
     bad.forEach(
         (cause, value) -> {
-          pipeline.learner().pipe(Topic.EXAMPLES, new TestRecord<>(null, value));
-          pipeline.settle();
-          TestRecord<byte[], byte[]> letter = last(pipeline.learner().written(Topic.DEAD_LETTERS));
+          apps.learner().pipe(Topic.EXAMPLES, new TestRecord<>(null, value));
+          apps.sync();
+          TestRecord<byte[], byte[]> letter = last(apps.learner().written(Topic.DEAD_LETTERS));
           assertThat(letter.value()).isEqualTo(value);
           assertThat(Protocol.header(letter.headers(), Protocol.CAUSE_HEADER)).contains(cause);
         });
-    assertThat(pipeline.served(DEFAULT)).isNull();
+    assertThat(apps.served(DEFAULT)).isNull();
   }
 
   @Test
   void outputsAreFramedUnderTheirTopicsSubjects() throws IOException {
     reopen(Format.REGISTRY);
-    pipeline.teach(List.of(json("{'tokens':['to','Oslo'],'labels':['O','CITY']}")));
+    apps.learn(List.of(json("{'tokens':['to','Oslo'],'labels':['O','CITY']}")));
 
     for (byte[] request :
         List.of(
@@ -110,11 +110,11 @@ class FramingTest extends LearnerAndTaggerCase {
             MemoryRegistry.frame(
                 MemoryRegistry.JSON_SCHEMA, json("{'text':'to Oslo','id':'7'}").getBytes(UTF_8)))) {
       GenericRecord reply =
-          (GenericRecord) registry.read(pipeline.ask(new TestRecord<>(null, request)).value());
+          (GenericRecord) registry.read(apps.ask(new TestRecord<>(null, request)).value());
       assertThat(reply.get("id") + " " + reply.get("labels")).isEqualTo("7 [O, CITY]");
     }
     assertThat(
-            ((GenericRecord) registry.read(last(pipeline.learner().written(Topic.METRICS)).value()))
+            ((GenericRecord) registry.read(last(apps.learner().written(Topic.METRICS)).value()))
                 .get("examples"))
         .isEqualTo(1L);
     assertThat(registry.subjects.get("predictions")).isEqualTo(PredictionRecord.getClassSchema());
@@ -125,7 +125,7 @@ class FramingTest extends LearnerAndTaggerCase {
     String feedback =
         "{'type':'record','name':'F','fields':[{'name':'id','type':'string'},{'name':'labels','type':{'type':'array','items':'string'}}]}";
     try (Application joiner =
-        new Application(FeedbackTopology.of(wiring(Format.JSON)), dir.resolve("joiner"))) {
+        new Application(FeedbackTopology.of(topology(Format.JSON)), dir.resolve("joiner"))) {
       joiner.pipe(
           Topic.FEEDBACK,
           new TestRecord<>(null, registry.write(feedback, "{'id':'7','labels':['O','CITY']}")));
@@ -141,11 +141,11 @@ class FramingTest extends LearnerAndTaggerCase {
   @Test
   void aFramedEventIsTaggedAndFramed() throws IOException {
     reopen(Format.JSON);
-    pipeline.teach(List.of(json("{'tokens':['hot'],'labels':['ALARM']}")));
+    apps.learn(List.of(json("{'tokens':['hot'],'labels':['ALARM']}")));
     String event = "{'type':'record','name':'E','fields':[{'name':'token','type':'string'}]}";
     try (Application events =
         new Application(
-            EventTopology.of(wiring(Format.REGISTRY), pipeline.models()), dir.resolve("events"))) {
+            EventTopology.of(topology(Format.REGISTRY), apps.models()), dir.resolve("events"))) {
       events.pipe(
           Topic.EVENTS, new TestRecord<>(new byte[1], registry.write(event, "{'token':'hot'}")));
       events.advance(Duration.ofMinutes(1));

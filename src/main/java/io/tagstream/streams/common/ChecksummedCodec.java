@@ -8,14 +8,14 @@ import java.util.function.Supplier;
 import java.util.zip.CRC32C;
 import org.apache.avro.specific.SpecificRecordBase;
 
-/** A record that is kept: Avro single-object encoding, then the CRC-32C of that. */
+/** The format of a stored record: Avro single-object encoding, then the CRC-32C of that. */
 public final class ChecksummedCodec<T extends SpecificRecordBase> {
   private final Codec<T> codec;
-  private final String what;
+  private final String description;
 
-  public ChecksummedCodec(Supplier<T> blank, String what) {
-    this.codec = new Codec<>(blank);
-    this.what = what;
+  public ChecksummedCodec(Supplier<T> factory, String description) {
+    this.codec = new Codec<>(factory);
+    this.description = description;
   }
 
   public byte[] encode(T record) {
@@ -23,15 +23,15 @@ public final class ChecksummedCodec<T extends SpecificRecordBase> {
     return ByteBuffer.allocate(bytes.length + Integer.BYTES).put(bytes).putInt(crc(bytes)).array();
   }
 
-  public T decode(byte[] sealed) {
-    byte[] bytes = Arrays.copyOf(sealed, Math.max(0, sealed.length - Integer.BYTES));
-    if (bytes.length == 0 || ByteBuffer.wrap(sealed).getInt(bytes.length) != crc(bytes)) {
-      throw new Refusal("the " + what + " is damaged: its checksum does not match");
+  public T decode(byte[] stored) {
+    byte[] bytes = Arrays.copyOf(stored, Math.max(0, stored.length - Integer.BYTES));
+    if (bytes.length == 0 || ByteBuffer.wrap(stored).getInt(bytes.length) != crc(bytes)) {
+      throw new Refusal("the " + description + " is damaged: its checksum does not match");
     }
     try {
       return codec.decodeAvro(bytes);
-    } catch (Refusal intact) {
-      throw new Refusal("the " + what + " has the format version of a later release");
+    } catch (Refusal unknownSchema) {
+      throw new Refusal("the " + description + " has the format version of a later release");
     }
   }
 

@@ -1,8 +1,8 @@
 package io.tagstream.streams.common;
 
 /**
- * Makes the thread that fills the heap the one that fails. A model that cannot be loaded is then
- * its owner's problem, and does not kill one of Kafka's threads, which would end the process.
+ * Makes the thread that fills the heap the one that fails. A model that is too large then fails its
+ * own loading, and does not kill one of Kafka's threads, which would end the process.
  */
 public final class Heap {
   public static final String ADVICE = "raise the heap with -Xmx in JAVA_OPTS";

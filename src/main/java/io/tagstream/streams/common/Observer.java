@@ -3,12 +3,14 @@ package io.tagstream.streams.common;
 import io.tagstream.avro.PredictionRecord;
 import org.jspecify.annotations.Nullable;
 
-/** Hears what the processors of one process do, on their own threads. */
+/**
+ * Is told what the processors of one process do, for metrics. They call it on their own threads.
+ */
 public interface Observer {
   Observer NONE = new Observer() {};
 
   /**
-   * How a model's learner stands.
+   * The state of a model's learner.
    *
    * @param backlog records that wait in its journal
    * @param score the running F1
@@ -16,7 +18,7 @@ public interface Observer {
    */
   record Progress(long backlog, double score, long bytes, boolean restoring) {}
 
-  /** An input from a topic has been answered, so long after it came. */
+  /** An input from a topic has been answered, with this latency. */
   default void answered(String topic, PredictionRecord reply, long millis) {}
 
   /** A record of a topic has gone to the dead letters; the model is empty where none is known. */
@@ -29,5 +31,5 @@ public interface Observer {
   default void scored(String model, int examples) {}
 
   /** The progress is null once this process no longer learns the model. */
-  default void learning(String model, @Nullable Progress progress) {}
+  default void progress(String model, @Nullable Progress progress) {}
 }

@@ -13,8 +13,8 @@ import org.apache.kafka.streams.processor.api.Record;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A processor's way out. It keeps records within their topic's limit, as one beyond it would be
- * fatal.
+ * Sends a processor's records. It keeps each within its topic's size limit, as a larger one would
+ * end the stream thread.
  */
 public final class Outbox {
   /** Room for a batch's own header, and for compression that makes bytes longer. */
@@ -24,11 +24,11 @@ public final class Outbox {
   private static final int MAX_CAUSE_CHARS = 2_000;
 
   private final ProcessorContext<byte[], Output> context;
-  private final TopologyContext wiring;
+  private final TopologyContext topology;
 
-  public Outbox(ProcessorContext<byte[], Output> context, TopologyContext wiring) {
+  public Outbox(ProcessorContext<byte[], Output> context, TopologyContext topology) {
     this.context = context;
-    this.wiring = wiring;
+    this.topology = topology;
   }
 
   static long size(byte @Nullable [] key, byte @Nullable [] value, Headers headers) {
@@ -58,10 +58,10 @@ public final class Outbox {
   }
 
   /**
-   * Only for what somebody waits for. Where commits are slow, one for each version would leave no
-   * time to read records between them, or to poll.
+   * Only for a reply that a client waits for. Where commits are slow, one for each version would
+   * leave no time to poll and process records.
    */
-  public void commitSoon() {
+  public void requestCommit() {
     context.commit();
   }
 
@@ -73,7 +73,7 @@ public final class Outbox {
         new RecordHeaders())) {
       String cause =
           "the answer is too large for topic "
-              + wiring.name(Topic.REPLIES)
+              + topology.topicName(Topic.REPLIES)
               + "; raise its max.message.bytes";
       send(
           Topic.REPLIES,
@@ -83,18 +83,18 @@ public final class Outbox {
   }
 
   /** Sends a record to the task that owns a model. */
-  public void route(String model, SourceRecord origin, boolean command) {
+  public void route(String model, SourceRecord source, boolean command) {
     forward(
         null,
         model.getBytes(UTF_8),
-        Protocol.ROUTED.encode(origin.routed(command)),
+        Protocol.ROUTED.encode(source.toRouted(command)),
         new RecordHeaders());
   }
 
   /** Sends a record if its topic takes one so large. */
   public boolean offer(
       Topic topic, byte @Nullable [] key, byte @Nullable [] value, Headers headers) {
-    boolean fits = fits(key, value, headers, requireNonNull(wiring.maxBytes().get(topic)));
+    boolean fits = fits(key, value, headers, requireNonNull(topology.maxBytes().get(topic)));
     if (fits) {
       forward(topic, key, value, headers);
     }
@@ -102,40 +102,40 @@ public final class Outbox {
   }
 
   /** For a record whose model is not known. */
-  public void deadLetter(SourceRecord origin, RuntimeException failure) {
-    deadLetter(origin, failure, "");
+  public void deadLetter(SourceRecord source, RuntimeException failure) {
+    deadLetter(source, failure, "");
   }
 
   /** Sends the record whole, with the headers of Kafka Streams' own dead letters. */
-  public void deadLetter(SourceRecord origin, RuntimeException failure, String model) {
-    wiring.observer().refused(origin.topic(), model);
+  public void deadLetter(SourceRecord source, RuntimeException failure, String model) {
+    topology.observer().refused(source.topic(), model);
     String cause = String.valueOf(failure.getMessage());
     cause = cause.substring(0, Math.min(cause.length(), MAX_CAUSE_CHARS));
     Headers headers =
-        errorHeaders(new RecordHeaders(origin.headers().toArray()), origin, failure, cause);
-    if (!offer(Topic.DEAD_LETTERS, origin.key(), origin.value(), headers)) {
+        errorHeaders(new RecordHeaders(source.headers().toArray()), source, failure, cause);
+    if (!offer(Topic.DEAD_LETTERS, source.key(), source.value(), headers)) {
       String note =
           cause + " (too large for this topic; read it at its topic, partition and offset)";
       forward(
           Topic.DEAD_LETTERS,
           null,
           new byte[0],
-          errorHeaders(new RecordHeaders(), origin, failure, note));
+          errorHeaders(new RecordHeaders(), source, failure, note));
     }
   }
 
   private static Headers errorHeaders(
-      Headers headers, SourceRecord origin, RuntimeException failure, String cause) {
-    // Or a mended dead letter would be refused again when it is sent back with its headers.
+      Headers headers, SourceRecord source, RuntimeException failure, String cause) {
+    // Otherwise a corrected dead letter that is sent back with its headers is refused again.
     headers.remove(Protocol.REFUSED_HEADER);
     BiConsumer<String, Object> set =
         (name, value) -> headers.remove(name).add(name, value.toString().getBytes(UTF_8));
     set.accept("__streams.errors.exception", failure.getClass().getName());
     set.accept(Protocol.CAUSE_HEADER, cause);
     set.accept("__streams.errors.stacktrace", failure.getClass().getName() + ": " + cause);
-    set.accept("__streams.errors.topic", origin.topic());
-    set.accept("__streams.errors.partition", origin.partition());
-    set.accept("__streams.errors.offset", origin.offset());
+    set.accept("__streams.errors.topic", source.topic());
+    set.accept("__streams.errors.partition", source.partition());
+    set.accept("__streams.errors.offset", source.offset());
     return headers;
   }
 

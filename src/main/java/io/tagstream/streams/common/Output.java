@@ -8,7 +8,9 @@ import org.apache.kafka.streams.kstream.Named;
 import org.apache.kafka.streams.kstream.Produced;
 import org.jspecify.annotations.Nullable;
 
-/** A value and the topic that it is bound for; none while it is still on its way to a model. */
+/**
+ * A value and its destination topic, which is null for a record on its way to a repartition topic.
+ */
 public record Output(@Nullable Topic topic, byte @Nullable [] value) {
 
   /** The values bound for one topic. */
@@ -21,21 +23,21 @@ public record Output(@Nullable Topic topic, byte @Nullable [] value) {
 
   /** Writes a processor's outputs to these topics. */
   public static void write(
-      KStream<byte[], Output> stream, String processor, TopologyContext wiring, Topic... topics) {
+      KStream<byte[], Output> stream, String processor, TopologyContext topology, Topic... topics) {
     for (Topic topic : topics) {
       String name = processor + "-" + topic.title();
       select(stream, topic, name)
           .to(
-              wiring.name(topic),
-              Produced.with(Serdes.ByteArray(), values(topic, wiring)).withName(name + "-sink"));
+              topology.topicName(topic),
+              Produced.with(Serdes.ByteArray(), values(topic, topology)).withName(name + "-sink"));
     }
   }
 
-  private static Serde<byte[]> values(Topic topic, TopologyContext wiring) {
+  private static Serde<byte[]> values(Topic topic, TopologyContext topology) {
     Schema schema = topic.outputSchema();
     return schema == null
         ? Serdes.ByteArray()
         : Serdes.serdeFrom(
-            (name, value) -> wiring.framed(name, schema, value), (name, value) -> value);
+            (name, value) -> topology.frame(name, schema, value), (name, value) -> value);
   }
 }

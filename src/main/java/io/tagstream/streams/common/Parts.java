@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 public final class Parts {
   public static final int PART_BYTES = 256 << 10;
 
-  /** So few are not what fills a heap. */
+  /** Up to so many parts cannot be what fills the heap, so they are read without a check. */
   private static final int SMALL_PARTS = 4;
 
   /** Receives the parts in order. */

@@ -6,25 +6,24 @@ import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.kstream.Consumed;
 import org.apache.kafka.streams.kstream.KStream;
 
-/**
- * How records come in: as bytes, so that nothing about them can fail before a processor sees it.
- */
+/** Consumes records as bytes, so that no bad record can fail before a processor sees it. */
 public final class RawInput {
   private RawInput() {}
 
   /** A data topic together with the commands topic. */
   public static KStream<byte[], byte[]> read(
-      StreamsBuilder builder, TopologyContext wiring, Topic data) {
+      StreamsBuilder builder, TopologyContext topology, Topic data) {
     return builder.stream(
-        List.of(wiring.name(data), wiring.name(Topic.COMMANDS)), keepingTime(data.title()));
+        List.of(topology.topicName(data), topology.topicName(Topic.COMMANDS)),
+        consumed(data.title()));
   }
 
-  public static boolean isCommand(SourceRecord origin, TopologyContext wiring) {
-    return origin.topic().equals(wiring.name(Topic.COMMANDS));
+  public static boolean isCommand(SourceRecord source, TopologyContext topology) {
+    return source.topic().equals(topology.topicName(Topic.COMMANDS));
   }
 
-  /** Kafka Streams would drop a record that has no timestamp. */
-  public static Consumed<byte[], byte[]> keepingTime(String name) {
+  /** Gives a record without a timestamp the current time, as Kafka Streams would drop it. */
+  public static Consumed<byte[], byte[]> consumed(String name) {
     return Consumed.with(Serdes.ByteArray(), Serdes.ByteArray())
         .withTimestampExtractor(
             (record, before) ->

@@ -17,7 +17,7 @@ import org.apache.kafka.streams.processor.api.RecordMetadata;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A record as its producer wrote it, and where.
+ * A record as its producer wrote it, with its place in its topic.
  *
  * @param plain the value, or once {@link #unframed} what it says without a schema registry
  */
@@ -41,11 +41,11 @@ public record SourceRecord(
   }
 
   public static SourceRecord of(Record<byte[], byte[]> record, ProcessorContext<?, ?> context) {
-    RecordMetadata place = context.recordMetadata().orElseThrow();
+    RecordMetadata metadata = context.recordMetadata().orElseThrow();
     return new SourceRecord(
-        place.topic(),
-        place.partition(),
-        place.offset(),
+        metadata.topic(),
+        metadata.partition(),
+        metadata.offset(),
         record.key(),
         record.value(),
         record.headers());
@@ -68,14 +68,14 @@ public record SourceRecord(
     return Protocol.bytes(requireNonNullElse(routed.getPlain(), routed.getValue()));
   }
 
-  public SourceRecord unframed(TopologyContext wiring) {
-    byte[] read = RegistryFraming.toPlainJson(value, wiring.registry());
+  public SourceRecord unframed(TopologyContext topology) {
+    byte[] read = RegistryFraming.toPlainJson(value, topology.registry());
     return read == value
         ? this
         : new SourceRecord(topic, partition, offset, key, value, headers, read);
   }
 
-  public Routed routed(boolean command) {
+  public Routed toRouted(boolean command) {
     List<RoutedHeader> all = new ArrayList<>();
     headers.forEach(header -> all.add(new RoutedHeader(header.key(), buffer(header.value()))));
     return new Routed(
@@ -102,7 +102,7 @@ public record SourceRecord(
     Limits.check(size(), Limits.RECORD_BYTES, "bytes in the record");
   }
 
-  /** With both forms of a framed value, as both travel. */
+  /** Counts a framed value twice, as the repartition topic carries both its forms. */
   public long size() {
     return Outbox.size(key, value, headers) + (plain == value ? 0 : plain.length);
   }

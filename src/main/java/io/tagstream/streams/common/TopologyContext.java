@@ -18,21 +18,21 @@ import org.apache.kafka.streams.kstream.Repartitioned;
  * What the topologies need to know of their surroundings.
  *
  * @param maxBytes the largest record that each topic takes
- * @param partitions for each topic that tagstream reads or writes, and each repartition topic that
- *     exists, by name; a key's task depends on the count, so the first one stays for good
- * @param newPartitions the count for a repartition topic that does not exist yet
- * @param given the checked settings of the process, without defaults
- * @param settings the settings of a new model, by its name
+ * @param partitions by name, for each topic that tagstream reads or writes and each repartition
+ *     topic that exists; a key's task depends on the count, so the count never changes
+ * @param defaultPartitions the count for a repartition topic that does not exist yet
+ * @param processSettings the checked settings of the process, without defaults
+ * @param newModelSettings the settings of a new model, by its name
  */
 public record TopologyContext(
     String prefix,
     Map<Topic, String> topics,
     Map<Topic, Integer> maxBytes,
     Map<String, Integer> partitions,
-    int newPartitions,
+    int defaultPartitions,
     Format format,
-    Map<String, String> given,
-    Function<String, ModelSettings> settings,
+    Map<String, String> processSettings,
+    Function<String, ModelSettings> newModelSettings,
     SchemaRegistry registry,
     Observer observer) {
 
@@ -47,53 +47,53 @@ public record TopologyContext(
           "max.compaction.lag.ms",
           Long.toString(Duration.ofHours(1).toMillis()));
 
-  public TopologyContext with(SchemaRegistry schemas, Observer listener) {
+  public TopologyContext with(SchemaRegistry otherRegistry, Observer otherObserver) {
     return new TopologyContext(
         prefix,
         topics,
         maxBytes,
         partitions,
-        newPartitions,
+        defaultPartitions,
         format,
-        given,
-        settings,
-        schemas,
-        listener);
+        processSettings,
+        newModelSettings,
+        otherRegistry,
+        otherObserver);
   }
 
   /** An encoded record as it goes out on a topic. */
-  public byte[] framed(String topic, Schema schema, byte[] value) {
+  public byte[] frame(String topic, Schema schema, byte[] value) {
     return format == Format.REGISTRY
         ? RegistryFraming.reframe(value, registry.id(topic, schema))
         : value;
   }
 
-  public String name(Topic topic) {
+  public String topicName(Topic topic) {
     return requireNonNull(topics.get(topic));
   }
 
   int partitions(Topic topic) {
-    return partitions.getOrDefault(name(topic), newPartitions);
+    return partitions.getOrDefault(topicName(topic), defaultPartitions);
   }
 
   /** How many tasks read a repartition topic of an application. */
-  public int tasks(String application, String repartition) {
+  public int taskCount(String application, String repartition) {
     return partitions.getOrDefault(
-        prefix + "." + application + "-" + repartition + "-repartition", newPartitions);
+        prefix + "." + application + "-" + repartition + "-repartition", defaultPartitions);
   }
 
-  /** A hop of raw bytes through such a topic. */
-  public Repartitioned<byte[], byte[]> hop(String application, String repartition) {
+  /** Repartitions raw bytes through such a topic. */
+  public Repartitioned<byte[], byte[]> repartition(String application, String repartition) {
     return Repartitioned.with(Serdes.ByteArray(), Serdes.ByteArray())
         .withName(repartition)
-        .withNumberOfPartitions(tasks(application, repartition));
+        .withNumberOfPartitions(taskCount(application, repartition));
   }
 
   public String text(Setting setting) {
-    return given.getOrDefault(setting.name(), setting.defaultValue());
+    return processSettings.getOrDefault(setting.name(), setting.defaultValue());
   }
 
-  public long whole(Setting setting) {
+  public long integer(Setting setting) {
     return Long.parseLong(text(setting));
   }
 

@@ -46,7 +46,7 @@ final class EventExamples {
     this.outbox = outbox;
     this.closed = new IntervalIndex(store, EventStore.Kind.STRETCH);
     this.expiries = new TimerQueue(store, EventStore.Kind.STRETCH_TIMER, 0);
-    this.maxEvents = topology.whole(EventTopology.EXAMPLE_LENGTH);
+    this.maxEvents = topology.integer(EventTopology.EXAMPLE_LENGTH);
     this.retention = topology.duration(EventTopology.RETENTION).toMillis();
   }
 

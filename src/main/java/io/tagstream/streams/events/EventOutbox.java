@@ -27,7 +27,7 @@ final class EventOutbox {
     byte[] value = codec.encode(record, topology.format());
     if (!outbox.offer(topic, key, value, new RecordHeaders())) {
       outbox.deadLetter(
-          new SourceRecord(topology.name(topic), -1, -1, key, value, new RecordHeaders()),
+          new SourceRecord(topology.topicName(topic), -1, -1, key, value, new RecordHeaders()),
           new Refusal(
               "this record, made from events, is too large for the " + topic.title() + " topic"));
     }

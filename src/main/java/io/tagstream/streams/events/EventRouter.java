@@ -49,10 +49,10 @@ final class EventRouter implements Processor<byte[], byte[], byte[], Output> {
   @Override
   public void process(Record<byte[], byte[]> record) {
     boolean event =
-        context.recordMetadata().orElseThrow().topic().equals(topology.name(Topic.EVENTS));
+        context.recordMetadata().orElseThrow().topic().equals(topology.topicName(Topic.EVENTS));
     if (record.value() == null) {
       if (event) {
-        topology.observer().skipped(topology.name(Topic.EVENTS));
+        topology.observer().skipped(topology.topicName(Topic.EVENTS));
       }
       return;
     }
@@ -113,7 +113,7 @@ final class EventRouter implements Processor<byte[], byte[], byte[], Output> {
       }
       SequenceKey sequence = SequenceKey.of(feedback.getModel(), feedback.getKey().getBytes(UTF_8));
       forward(
-          sequence, source, recordTimestamp, true, Protocol.ROUTED.encode(source.routed(false)));
+          sequence, source, recordTimestamp, true, Protocol.ROUTED.encode(source.toRouted(false)));
     }
   }
 

@@ -42,7 +42,7 @@ final class EventSessions {
     this.onEnd = onEnd;
     this.watermarks = EventTimeWatermark.restore(store);
     this.flushes = new TimerQueue(store, EventStore.Kind.FLUSH_TIMER, 0);
-    this.lag = topology.whole(EventTopology.LAG);
+    this.lag = topology.integer(EventTopology.LAG);
     this.flush = topology.duration(EventTopology.FLUSH).toMillis();
     this.gap = topology.duration(EventTopology.GAP).toMillis();
     this.firstFlush = now + flush;

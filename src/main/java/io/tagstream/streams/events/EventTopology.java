@@ -55,7 +55,7 @@ public final class EventTopology {
             .withLoggingEnabled(TopologyContext.CHANGELOG_CONFIG));
     KStream<byte[], Output> routed =
         builder.stream(
-                List.of(topology.name(Topic.EVENTS), topology.name(Topic.FEEDBACK)),
+                List.of(topology.topicName(Topic.EVENTS), topology.topicName(Topic.FEEDBACK)),
                 Consumed.with(Serdes.ByteArray(), Serdes.ByteArray())
                     // Streams would drop a record that has no timestamp.
                     .withTimestampExtractor((record, latest) -> Math.max(0, record.timestamp()))
@@ -64,7 +64,7 @@ public final class EventTopology {
     Output.write(routed, "router", topology, Topic.DEAD_LETTERS);
     KStream<byte[], Output> tagged =
         Output.select(routed, null, "routed")
-            .repartition(topology.hop("events", "by-sequence"))
+            .repartition(topology.repartition("events", "by-sequence"))
             .process(
                 () -> new EventProcessor(topology, models), Named.as("sequences"), EventStore.NAME);
     Output.write(

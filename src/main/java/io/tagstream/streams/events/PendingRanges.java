@@ -65,7 +65,7 @@ final class PendingRanges {
   /** Keeps a range. If it has matched no event yet, its record is kept too, for a dead letter. */
   void add(SequenceKey sequence, EventRange range, @Nullable SourceRecord unmatched) {
     if (unmatched != null) {
-      range.setUnmatched(ByteBuffer.wrap(Protocol.ROUTED.encode(unmatched.routed(false))));
+      range.setUnmatched(ByteBuffer.wrap(Protocol.ROUTED.encode(unmatched.toRouted(false))));
     }
     expiries.set(
         outbox.now(),

@@ -64,7 +64,8 @@ final class FeedbackProcessor implements Processor<byte[], byte[], byte[], Outpu
     pending = new PendingFeedback(stateStore, wait);
     watermark = new ReadWatermark(wait, outbox.now());
     // The tasks' shares add up to the budget, and ids spread evenly over the tasks.
-    long budget = (topology.whole(UncertaintySampler.BUDGET) + given.taskId().partition()) / tasks;
+    long budget =
+        (topology.integer(UncertaintySampler.BUDGET) + given.taskId().partition()) / tasks;
     reviews = new ReviewPublisher(topology, budget, stateStore, requests, outbox);
     scheduleExpiry();
   }

@@ -56,7 +56,7 @@ final class FeedbackRouter implements Processor<byte[], byte[], byte[], Output> 
   FeedbackRouter(TopologyContext topology) {
     this.topology = topology;
     this.storesRequests = !topology.duration(FeedbackTopology.RETENTION).isZero();
-    this.reviewEnabled = topology.whole(UncertaintySampler.BUDGET) > 0;
+    this.reviewEnabled = topology.integer(UncertaintySampler.BUDGET) > 0;
   }
 
   @Override
@@ -68,17 +68,17 @@ final class FeedbackRouter implements Processor<byte[], byte[], byte[], Output> 
   @Override
   public void process(Record<byte[], byte[]> record) {
     boolean feedback =
-        context.recordMetadata().orElseThrow().topic().equals(topology.name(Topic.FEEDBACK));
+        context.recordMetadata().orElseThrow().topic().equals(topology.topicName(Topic.FEEDBACK));
     if (record.value() == null) {
       // The tagger counts null requests.
       if (feedback) {
-        topology.observer().skipped(topology.name(Topic.FEEDBACK));
+        topology.observer().skipped(topology.topicName(Topic.FEEDBACK));
       }
     } else if (feedback) {
       routeFeedback(SourceRecord.of(record, context));
     } else if (storesRequests) {
       SourceRecord source = SourceRecord.of(record, context);
-      if (!source.topic().equals(topology.name(Topic.REVIEW))
+      if (!source.topic().equals(topology.topicName(Topic.REVIEW))
           || source.headers().lastHeader(Protocol.PIPELINE_HEADER) != null) {
         sendProgress(source, record.timestamp());
         routeForStorage(source);
@@ -102,7 +102,7 @@ final class FeedbackRouter implements Processor<byte[], byte[], byte[], Output> 
       send(
           feedback.key().encode(),
           MentionKind.FEEDBACK,
-          Protocol.ROUTED.encode(source.routed(false)));
+          Protocol.ROUTED.encode(source.toRouted(false)));
     } catch (Refusal refusal) {
       outbox.deadLetter(original, refusal);
     }
@@ -110,9 +110,9 @@ final class FeedbackRouter implements Processor<byte[], byte[], byte[], Output> 
 
   private void routeForStorage(SourceRecord source) {
     try {
-      if (source.topic().equals(topology.name(Topic.REQUESTS))) {
+      if (source.topic().equals(topology.topicName(Topic.REQUESTS))) {
         routeRequest(source.unframed(topology));
-      } else if (source.topic().equals(topology.name(Topic.REVIEW))) {
+      } else if (source.topic().equals(topology.topicName(Topic.REVIEW))) {
         routeReview(source.unframed(topology));
       } else {
         routePrediction(source.unframed(topology));

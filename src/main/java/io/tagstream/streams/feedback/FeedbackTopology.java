@@ -46,17 +46,17 @@ public final class FeedbackTopology {
     KStream<byte[], Output> routed =
         builder.stream(
                 Stream.of(Topic.REQUESTS, Topic.PREDICTIONS, Topic.FEEDBACK, Topic.REVIEW)
-                    .map(topology::name)
+                    .map(topology::topicName)
                     .toList(),
-                RawInput.keepingTime("mentions"))
+                RawInput.consumed("mentions"))
             .process(() -> new FeedbackRouter(topology), Named.as("router"));
     Output.write(routed, "router", topology, Topic.DEAD_LETTERS);
-    int tasks = topology.tasks(APPLICATION, REPARTITION);
+    int tasks = topology.taskCount(APPLICATION, REPARTITION);
     KStream<byte[], Output> joined =
         Output.select(routed, null, "routed")
             .repartition(
                 topology
-                    .hop(APPLICATION, REPARTITION)
+                    .repartition(APPLICATION, REPARTITION)
                     .withStreamPartitioner(broadcastIfKeyIsEmpty()))
             .process(() -> new FeedbackProcessor(topology, tasks), Named.as("joiner"), STORE);
     Output.write(joined, "joiner", topology, Topic.EXAMPLES, Topic.REVIEW, Topic.DEAD_LETTERS);

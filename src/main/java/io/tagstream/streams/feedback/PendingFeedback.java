@@ -40,7 +40,7 @@ final class PendingFeedback {
   void add(RequestKey key, SourceRecord source, long now) {
     List<Waiter> queue = decodeQueue(queues.get(key.encode()));
     Limits.check(queue.size() + 1, MAX_RECORDS, "feedback records waiting for one id");
-    queue.add(new Waiter(now, ByteBuffer.wrap(Protocol.ROUTED.encode(source.routed(false)))));
+    queue.add(new Waiter(now, ByteBuffer.wrap(Protocol.ROUTED.encode(source.toRouted(false)))));
     save(key, queue);
   }
 

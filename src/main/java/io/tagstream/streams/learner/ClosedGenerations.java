@@ -70,7 +70,7 @@ final class ClosedGenerations {
   void applyRetention(Checkpoint checkpoint) {
     long excess =
         stream().mapToLong(ClosedGenerations::bytes).sum()
-            - (context.topology().whole(MEGABYTES) << 20);
+            - (context.topology().integer(MEGABYTES) << 20);
     excess -= join(excess);
     long served = checkpoint.servedVersion();
     for (Generation generation : List.copyOf(generations)) {

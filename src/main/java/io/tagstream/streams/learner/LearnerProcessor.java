@@ -104,7 +104,7 @@ final class LearnerProcessor implements Processor<byte[], byte[], byte[], Output
   @Override
   public void close() {
     mailbox.close();
-    slots.keySet().forEach(model -> topology.observer().learning(model, null));
+    slots.keySet().forEach(model -> topology.observer().progress(model, null));
     slots.clear();
     ready.clear();
     unpublished.clear();
@@ -145,7 +145,7 @@ final class LearnerProcessor implements Processor<byte[], byte[], byte[], Output
   private ModelSlot newSlot(String model) {
     Limits.check(
         slots.size() + 1,
-        topology.whole(LearnerTopology.MAX_MODELS),
+        topology.integer(LearnerTopology.MAX_MODELS),
         "models in one learner partition (setting max-models)");
     return new ModelSlot(model, task);
   }

@@ -19,20 +19,22 @@ import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
 import org.jspecify.annotations.Nullable;
 
-/** Sends each example and command to the task that owns its model. It reads little but the name. */
+/**
+ * Sends each example and command to the task that owns its model. It parses only the model's name.
+ */
 final class LearnerRouter implements Processor<byte[], byte[], byte[], Output> {
-  private final TopologyContext wiring;
+  private final TopologyContext topology;
   private ProcessorContext<byte[], Output> context;
   private Outbox outbox;
 
-  LearnerRouter(TopologyContext wiring) {
-    this.wiring = wiring;
+  LearnerRouter(TopologyContext topology) {
+    this.topology = topology;
   }
 
   @Override
-  public void init(ProcessorContext<byte[], Output> given) {
-    context = given;
-    outbox = new Outbox(given, wiring);
+  public void init(ProcessorContext<byte[], Output> processorContext) {
+    context = processorContext;
+    outbox = new Outbox(processorContext, topology);
   }
 
   @Override
@@ -40,19 +42,19 @@ final class LearnerRouter implements Processor<byte[], byte[], byte[], Output> {
     boolean barrier = record.value() == null;
     byte[] value = barrier ? barrier(record) : record.value();
     if (value == null) {
-      wiring.observer().skipped(wiring.name(Topic.EXAMPLES));
+      topology.observer().skipped(topology.topicName(Topic.EXAMPLES));
       return;
     }
-    SourceRecord origin = SourceRecord.of(barrier ? record.withValue(value) : record, context);
+    SourceRecord source = SourceRecord.of(barrier ? record.withValue(value) : record, context);
     try {
-      origin.checkSize();
-      if (barrier || RawInput.isCommand(origin, wiring)) {
-        routeCommand(origin);
+      source.checkSize();
+      if (barrier || RawInput.isCommand(source, topology)) {
+        routeCommand(source);
       } else {
-        routeExample(origin);
+        routeExample(source);
       }
     } catch (Refusal refusal) {
-      outbox.deadLetter(origin, refusal);
+      outbox.deadLetter(source, refusal);
     }
   }
 
@@ -64,19 +66,19 @@ final class LearnerRouter implements Processor<byte[], byte[], byte[], Output> {
         : Protocol.COMMANDS.encode(Commands.barrier(id, new String(record.key(), UTF_8)));
   }
 
-  private void routeCommand(SourceRecord origin) {
-    Command command = Commands.read(origin.value());
+  private void routeCommand(SourceRecord source) {
+    Command command = Commands.read(source.value());
     if (!Commands.isForTaggers(command)) {
-      outbox.route(ModelName.of(command.getModel()), origin, true);
+      outbox.route(ModelName.of(command.getModel()), source, true);
     }
   }
 
-  private void routeExample(SourceRecord origin) {
-    String cause = Protocol.header(origin.headers(), Protocol.REFUSED_HEADER);
+  private void routeExample(SourceRecord source) {
+    String cause = Protocol.header(source.headers(), Protocol.REFUSED_HEADER);
     if (cause != null) {
       throw new Refusal(cause);
     }
-    SourceRecord read = origin.unframed(wiring);
+    SourceRecord read = source.unframed(topology);
     read.checkSize();
     outbox.route(
         ModelName.of(Records.EXAMPLES.readStringField(read.plain(), "model")), read, false);

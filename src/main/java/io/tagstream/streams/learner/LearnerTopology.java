@@ -32,7 +32,9 @@ public final class LearnerTopology {
    * @param workers where the models learn
    */
   public static Topology build(
-      TopologyContext wiring, Function<String, @Nullable ValidationGate> gates, Executor workers) {
+      TopologyContext topology,
+      Function<String, @Nullable ValidationGate> gates,
+      Executor workers) {
     StreamsBuilder builder = new StreamsBuilder();
     builder.addStateStore(
         Stores.keyValueStoreBuilder(
@@ -41,20 +43,20 @@ public final class LearnerTopology {
                 Serdes.ByteArray())
             .withLoggingEnabled(TopologyContext.CHANGELOG_CONFIG));
     KStream<byte[], Output> routed =
-        RawInput.read(builder, wiring, Topic.EXAMPLES)
-            .process(() -> new LearnerRouter(wiring), Named.as("router"));
-    Output.write(routed, "router", wiring, Topic.DEAD_LETTERS);
+        RawInput.read(builder, topology, Topic.EXAMPLES)
+            .process(() -> new LearnerRouter(topology), Named.as("router"));
+    Output.write(routed, "router", topology, Topic.DEAD_LETTERS);
     KStream<byte[], Output> learned =
         Output.select(routed, null, "routed")
-            .repartition(wiring.hop("learner", "by-model"))
+            .repartition(topology.repartition("learner", "by-model"))
             .process(
-                () -> new LearnerProcessor(wiring, gates, workers::execute),
+                () -> new LearnerProcessor(topology, gates, workers::execute),
                 Named.as("learner"),
                 ModelStore.NAME);
     Output.write(
         learned,
         "learner",
-        wiring,
+        topology,
         Topic.WEIGHTS,
         Topic.METRICS,
         Topic.REPLIES,

@@ -133,7 +133,7 @@ final class ModelCommands {
     reply.setVersion(
         command.getKind() == CommandKind.DELETE ? outcome.version() : outcome.servedVersion());
     reply.setHeld(model.heldExamples(outcome));
-    batch.send(outbox -> outbox.reply(reply)).send(Outbox::commitSoon);
+    batch.send(outbox -> outbox.reply(reply)).send(Outbox::requestCommit);
   }
 
   private void checkExists() {

@@ -165,7 +165,7 @@ final class ModelSlot {
   void reportProgress() {
     task.topology()
         .observer()
-        .learning(model, worker.checkpoint().hasModel() ? worker.progress(journalEnd) : null);
+        .progress(model, worker.checkpoint().hasModel() ? worker.progress(journalEnd) : null);
   }
 
   /** Whether the slot holds neither a model nor an upload. */

@@ -176,7 +176,7 @@ final class VersionedModel {
   }
 
   private ModelSettings newSettings() {
-    return context.topology().settings().apply(context.model());
+    return context.topology().newModelSettings().apply(context.model());
   }
 
   /** Stops learning, as the stored state is damaged. */

@@ -67,7 +67,7 @@ final class WorkerContext {
 
   /** Writes, and returns once a crash would not undo that. */
   void writeDurably(WriteBatch batch) {
-    write(batch.send(Outbox::commitSoon));
+    write(batch.send(Outbox::requestCommit));
     task.mailbox().awaitCommit();
   }
 

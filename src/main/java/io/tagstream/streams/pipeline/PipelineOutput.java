@@ -26,7 +26,7 @@ final class PipelineOutput {
     PredictionRecord prediction = answer.prediction();
     return switch (spec.writes()) {
       case PREDICTION ->
-          topology.framed(
+          topology.frame(
               spec.sink(),
               prediction.getSchema(),
               Predictions.CODEC.encode(prediction, topology.format(), sinkBytes));

@@ -56,7 +56,7 @@ final class PipelineProcessor implements Processor<byte[], byte[], byte[], Outpu
     this.output = new PipelineOutput(spec, sinkBytes, topology);
     int tasks = topology.partitions().getOrDefault(spec.source(), 1);
     long budget =
-        spec.reviews() ? (topology.whole(UncertaintySampler.BUDGET) + tasks - 1) / tasks : 0;
+        spec.reviews() ? (topology.integer(UncertaintySampler.BUDGET) + tasks - 1) / tasks : 0;
     this.sampler = new UncertaintySampler(topology.number(UncertaintySampler.SHARE), budget);
   }
 

@@ -21,7 +21,7 @@ public final class PipelineTopology {
       PipelineSpec spec, int sinkBytes, TopologyContext topology, ServedModels models) {
     StreamsBuilder builder = new StreamsBuilder();
     KStream<byte[], Output> outputs =
-        builder.stream(spec.source(), RawInput.keepingTime("source"))
+        builder.stream(spec.source(), RawInput.consumed("source"))
             .process(
                 () -> new PipelineProcessor(spec, sinkBytes, topology, models),
                 Named.as("pipeline"));

@@ -54,7 +54,7 @@ final class TaggerProcessor implements Processor<byte[], byte[], byte[], Output>
   @Override
   public void process(Record<byte[], byte[]> record) {
     if (record.value() == null) {
-      topology.observer().skipped(topology.name(Topic.REQUESTS));
+      topology.observer().skipped(topology.topicName(Topic.REQUESTS));
       return;
     }
     SourceRecord source = SourceRecord.of(record, context);

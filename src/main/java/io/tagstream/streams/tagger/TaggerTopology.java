@@ -22,7 +22,7 @@ public final class TaggerTopology {
 
   public static Topology build(TopologyContext topology, ServedModels models) {
     StreamsBuilder builder = new StreamsBuilder();
-    addWeightsStore(builder, topology.name(Topic.WEIGHTS), models);
+    addWeightsStore(builder, topology.topicName(Topic.WEIGHTS), models);
     KStream<byte[], Output> answered =
         RawInput.read(builder, topology, Topic.REQUESTS)
             .process(() -> new TaggerProcessor(topology, models), Named.as("tagger"));

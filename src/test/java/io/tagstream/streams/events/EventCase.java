@@ -55,7 +55,7 @@ abstract class EventCase {
 
   void open(Format format, String settings) throws IOException {
     close();
-    topology = LearnerAndTagger.wiring(format, Map.of(), Models.settings(settings));
+    topology = LearnerAndTagger.topology(format, Map.of(), Models.settings(settings));
     events =
         new Application(
             EventTopology.of(topology, models), Files.createTempDirectory(dir, "state"));
@@ -65,7 +65,7 @@ abstract class EventCase {
   void restart(String settings, List<KeyValue<byte[], byte[]>> stored, Clock clock)
       throws IOException {
     close();
-    topology = LearnerAndTagger.wiring(Format.JSON, Map.of(), Models.settings(settings));
+    topology = LearnerAndTagger.topology(Format.JSON, Map.of(), Models.settings(settings));
     Path state = Files.createTempDirectory(dir, "state");
     Application.withStore(state, Application.TASK, EventStore.NAME, stored);
     events = new Application(EventTopology.of(topology, models), state, clock);

@@ -57,7 +57,7 @@ abstract class FeedbackCase {
   void restart(Map<String, String> settings, List<KeyValue<byte[], byte[]>> stored, Clock clock)
       throws IOException {
     close();
-    topology = LearnerAndTagger.wiring(Format.JSON, Map.of(), settings);
+    topology = LearnerAndTagger.topology(Format.JSON, Map.of(), settings);
     Path state = Files.createTempDirectory(dir, "state");
     Application.withStore(state, Application.TASK, FeedbackTopology.STORE, stored);
     application = new Application(FeedbackTopology.of(topology), state, clock);
@@ -65,7 +65,7 @@ abstract class FeedbackCase {
   }
 
   private void open(Format format, Map<String, String> settings) throws IOException {
-    topology = LearnerAndTagger.wiring(format, Map.of(), settings);
+    topology = LearnerAndTagger.topology(format, Map.of(), settings);
     application =
         new Application(FeedbackTopology.of(topology), Files.createTempDirectory(dir, "state"));
     now = Instant.now();

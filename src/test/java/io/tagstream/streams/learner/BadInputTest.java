@@ -118,20 +118,20 @@ class BadInputTest extends LearnerAndTaggerCase {
 
   @Test
   void badExamplesAreDeadLetteredWholeAndChangeNothing() {
-    pipeline.teach(snips(0, 10));
+    apps.learn(snips(0, 10));
 
     assertDeadLettered(
-        pipeline.learner(), Topic.EXAMPLES, Stream.concat(badInputs(), badExamples()).toList());
+        apps.learner(), Topic.EXAMPLES, Stream.concat(badInputs(), badExamples()).toList());
 
-    assertThat(pipeline.publish()).isEmpty();
-    pipeline.teach(snips(10, 20));
+    assertThat(apps.publish()).isEmpty();
+    apps.learn(snips(10, 20));
     assertServes(DEFAULT, offline(snips(0, 20)));
-    assertThat(pipeline.metrics().stream().mapToInt(MetricRecord::getWindow).sum()).isEqualTo(20);
+    assertThat(apps.metrics().stream().mapToInt(MetricRecord::getWindow).sum()).isEqualTo(20);
   }
 
   @Test
   void badRequestsAreDeadLetteredWholeAndGetAnError() {
-    pipeline.teach(List.of(GOOD));
+    apps.learn(List.of(GOOD));
     List<Bad> all =
         Stream.concat(
                 badInputs(),
@@ -140,9 +140,9 @@ class BadInputTest extends LearnerAndTaggerCase {
                     new Bad("1 tokens but 2 pinned", "{'text':'a','pinned':[null,null]}")))
             .toList();
 
-    assertDeadLettered(pipeline.tagger(), Topic.REQUESTS, all);
+    assertDeadLettered(apps.tagger(), Topic.REQUESTS, all);
 
-    assertThat(pipeline.tagger().written(Topic.PREDICTIONS))
+    assertThat(apps.tagger().written(Topic.PREDICTIONS))
         .map(reply -> Predictions.CODEC.decode(reply.value()))
         .allMatch(reply -> reply.getStatus().equals("error"))
         .zipSatisfy(all, (reply, bad) -> assertThat(reply.getError()).contains(bad.cause));
@@ -152,15 +152,15 @@ class BadInputTest extends LearnerAndTaggerCase {
   void badCommandsAreDeadLetteredOnce() {
     List<Bad> all = List.of(new Bad("not a record", GOOD));
 
-    assertDeadLettered(pipeline.learner(), Topic.COMMANDS, all);
-    pipeline.tagger().pipe(Topic.COMMANDS, all.get(0).record());
+    assertDeadLettered(apps.learner(), Topic.COMMANDS, all);
+    apps.tagger().pipe(Topic.COMMANDS, all.get(0).record());
 
-    assertThat(pipeline.tagger().written(Topic.DEAD_LETTERS)).isEmpty();
+    assertThat(apps.tagger().written(Topic.DEAD_LETTERS)).isEmpty();
   }
 
   @Test
   void anErrorReplyKeepsTheIdAndModelThatCanBeRead() {
-    PredictionRecord reply = pipeline.ask(json("{'tokens':5,'id':'r1','model':'mine'}"));
+    PredictionRecord reply = apps.ask(json("{'tokens':5,'id':'r1','model':'mine'}"));
 
     assertThat(reply.getStatus()).isEqualTo("error");
     assertThat(reply.getId()).isEqualTo("r1");
@@ -169,21 +169,21 @@ class BadInputTest extends LearnerAndTaggerCase {
 
   @Test
   void aRefusedFirstExampleCreatesNoModel() {
-    pipeline.teach(List.of(json("{'tokens':['a'],'labels':[]}")));
+    apps.learn(List.of(json("{'tokens':['a'],'labels':[]}")));
 
-    assertThat(pipeline.served(DEFAULT)).isNull();
-    assertThat(pipeline.learner().store(ModelStore.NAME)).isEmpty();
+    assertThat(apps.served(DEFAULT)).isNull();
+    assertThat(apps.learner().store(ModelStore.NAME)).isEmpty();
   }
 
   @Test
   void aDeadLetterThatItsSenderRefusedCanBeSentBack() {
     TestRecord<byte[], byte[]> refused = LearnerAndTagger.record(GOOD);
     refused.headers().add(Protocol.REFUSED_HEADER, "unreadable".getBytes(UTF_8));
-    pipeline.learner().pipe(Topic.EXAMPLES, refused);
-    TestRecord<byte[], byte[]> letter = last(pipeline.learner().written(Topic.DEAD_LETTERS));
+    apps.learner().pipe(Topic.EXAMPLES, refused);
+    TestRecord<byte[], byte[]> letter = last(apps.learner().written(Topic.DEAD_LETTERS));
 
-    pipeline.learner().pipe(Topic.EXAMPLES, letter);
-    pipeline.settle();
+    apps.learner().pipe(Topic.EXAMPLES, letter);
+    apps.sync();
 
     assertThat(header(letter, Protocol.CAUSE_HEADER)).isEqualTo("unreadable");
     assertServes(DEFAULT, offline(List.of(GOOD)));
@@ -194,59 +194,57 @@ class BadInputTest extends LearnerAndTaggerCase {
     reopen(Format.JSON, Map.of());
     TestRecord<byte[], byte[]> tombstone = new TestRecord<>(DEFAULT.getBytes(UTF_8), null);
 
-    pipeline.learner().pipe(Topic.EXAMPLES, tombstone);
-    pipeline.learner().pipe(Topic.EXAMPLES, tombstone);
-    pipeline.tagger().pipe(Topic.REQUESTS, tombstone);
+    apps.learner().pipe(Topic.EXAMPLES, tombstone);
+    apps.learner().pipe(Topic.EXAMPLES, tombstone);
+    apps.tagger().pipe(Topic.REQUESTS, tombstone);
 
-    assertThat(LearnerAndTagger.skipped(pipeline.wiring()))
+    assertThat(LearnerAndTagger.skipped(apps.topology()))
         .containsExactly("examples", "examples", "requests");
     for (Topic topic : Topic.values()) {
-      assertThat(pipeline.learner().written(topic)).isEmpty();
-      assertThat(pipeline.tagger().written(topic)).isEmpty();
+      assertThat(apps.learner().written(topic)).isEmpty();
+      assertThat(apps.tagger().written(topic)).isEmpty();
     }
   }
 
   @Test
   void tenThousandItemsAreWithinTheLimit() {
     String tokens = array(10_000, i -> "w" + i % 2);
-    pipeline.teach(List.of(json("{'tokens':%s,'labels':%s}", tokens, tokens)));
+    apps.learn(List.of(json("{'tokens':%s,'labels':%s}", tokens, tokens)));
 
-    assertThat(pipeline.ask(json("{'tokens':%s}", tokens)).getLabels()).hasSize(10_000);
+    assertThat(apps.ask(json("{'tokens':%s}", tokens)).getLabels()).hasSize(10_000);
   }
 
   @Test
   void aModelBeyondTheLimitIsRefusedWhileTheOthersLearnOn() {
-    pipeline.send(
+    apps.send(
         IntStream.range(0, LearnerAndTagger.MAX_MODELS)
             .mapToObj(i -> forModel("m" + i, GOOD))
             .toList());
 
     assertDeadLettered(
-        pipeline.learner(),
-        Topic.EXAMPLES,
-        List.of(new Bad("max-models", forModel("extra", GOOD))));
-    pipeline.teach(List.of(forModel("m0", GOOD)));
+        apps.learner(), Topic.EXAMPLES, List.of(new Bad("max-models", forModel("extra", GOOD))));
+    apps.learn(List.of(forModel("m0", GOOD)));
 
-    assertThat(pipeline.served("extra")).isNull();
+    assertThat(apps.served("extra")).isNull();
     assertServes("m0", offline(List.of(GOOD, GOOD)));
   }
 
   @Test
   void aReplyTooLargeForItsTopicBecomesAnError() {
-    pipeline.teach(snips(0, 50));
+    apps.learn(snips(0, 50));
 
     PredictionRecord reply =
-        pipeline.ask(json("{'id':'r1','text':'%s','marginals':true}", "play ".repeat(2_000)));
+        apps.ask(json("{'id':'r1','text':'%s','marginals':true}", "play ".repeat(2_000)));
 
     assertThat(reply.getError()).contains("too large for the predictions topic");
     assertThat(reply.getId()).isEqualTo("r1");
-    assertThat(pipeline.tagger().written(Topic.DEAD_LETTERS)).hasSize(1);
+    assertThat(apps.tagger().written(Topic.DEAD_LETTERS)).hasSize(1);
   }
 
   @Test
   void aRequestWhoseKeyFillsTheTopicStillGetsAReply() {
     TestRecord<byte[], byte[]> reply =
-        pipeline.ask(new TestRecord<>(new byte[LearnerAndTagger.MAX_BYTES], GOOD.getBytes(UTF_8)));
+        apps.ask(new TestRecord<>(new byte[LearnerAndTagger.MAX_BYTES], GOOD.getBytes(UTF_8)));
 
     assertThat(reply.key()).isNull();
     assertThat(Predictions.CODEC.decode(reply.value()).getStatus()).isEqualTo("error");
@@ -254,11 +252,9 @@ class BadInputTest extends LearnerAndTaggerCase {
 
   @Test
   void aRecordTooLargeForTheDeadLettersLeavesItsPlace() {
-    pipeline
-        .learner()
-        .pipe(Topic.EXAMPLES, new TestRecord<>(null, new byte[Limits.RECORD_BYTES + 1]));
+    apps.learner().pipe(Topic.EXAMPLES, new TestRecord<>(null, new byte[Limits.RECORD_BYTES + 1]));
 
-    TestRecord<byte[], byte[]> letter = last(pipeline.learner().written(Topic.DEAD_LETTERS));
+    TestRecord<byte[], byte[]> letter = last(apps.learner().written(Topic.DEAD_LETTERS));
     assertThat(letter.value()).isEmpty();
     assertThat(header(letter, Protocol.CAUSE_HEADER)).contains("too many bytes", "read it at");
     assertThat(header(letter, "__streams.errors.offset")).isEqualTo("0");
@@ -280,7 +276,7 @@ class BadInputTest extends LearnerAndTaggerCase {
             .map(value -> new Bad("damaged or cut short", value))
             .toList();
 
-    assertDeadLettered(pipeline.learner(), Topic.EXAMPLES, all);
+    assertDeadLettered(apps.learner(), Topic.EXAMPLES, all);
   }
 
   @Test
@@ -288,10 +284,10 @@ class BadInputTest extends LearnerAndTaggerCase {
     TestRecord<byte[], byte[]> record = LearnerAndTagger.record(Samples.json(GOOD));
     IntStream.rangeClosed(0, Limits.HEADERS).forEach(i -> record.headers().add("h", null));
 
-    pipeline.learner().pipe(Topic.EXAMPLES, record);
+    apps.learner().pipe(Topic.EXAMPLES, record);
 
     TestRecord<byte[], byte[]> letter =
-        LearnerAndTagger.last(pipeline.learner().written(Topic.DEAD_LETTERS));
+        LearnerAndTagger.last(apps.learner().written(Topic.DEAD_LETTERS));
     assertThat(letter.value()).isEqualTo(record.value());
     assertThat(Protocol.header(letter.headers(), Protocol.CAUSE_HEADER))
         .contains("too many headers");

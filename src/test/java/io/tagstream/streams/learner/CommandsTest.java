@@ -27,7 +27,7 @@ import org.junit.jupiter.api.Test;
 
 class CommandsTest extends LearnerAndTaggerCase {
   private List<ByteBuffer> export(String model) {
-    return pipeline.run(command(CommandKind.EXPORT, model)).stream()
+    return apps.run(command(CommandKind.EXPORT, model)).stream()
         .map(Reply::getPart)
         .filter(Objects::nonNull)
         .toList();
@@ -46,7 +46,7 @@ class CommandsTest extends LearnerAndTaggerCase {
     Command command = command(CommandKind.PART, model);
     for (ByteBuffer part : parts) {
       command.setData(part);
-      pipeline.run(command);
+      apps.run(command);
       command.setNumber(command.getNumber() + 1);
     }
     command.setKind(CommandKind.IMPORT);
@@ -55,8 +55,8 @@ class CommandsTest extends LearnerAndTaggerCase {
   }
 
   private Reply complete(Command command) {
-    Reply reply = last(pipeline.run(command));
-    pipeline.settle();
+    Reply reply = last(apps.run(command));
+    apps.sync();
     return reply;
   }
 
@@ -70,22 +70,22 @@ class CommandsTest extends LearnerAndTaggerCase {
   }
 
   private void assertNothingStaged() {
-    assertThat(pipeline.learner().store(ModelStore.NAME).keySet())
+    assertThat(apps.learner().store(ModelStore.NAME).keySet())
         .noneMatch(key -> key.startsWith("staged/"));
   }
 
   @Test
   void anExportedModelLearnsOnAsIfNeverMoved() {
     List<String> examples = noise(40);
-    pipeline.send(examples.subList(0, 30));
+    apps.send(examples.subList(0, 30));
     List<ByteBuffer> parts = export(DEFAULT);
     assertThat(parts).hasSizeGreaterThan(1);
 
     complete(stage("copy", parts));
     for (String example : examples.subList(30, 40)) {
-      pipeline.send(List.of(example, forModel("copy", example)));
+      apps.send(List.of(example, forModel("copy", example)));
     }
-    pipeline.settle();
+    apps.sync();
 
     assertServes(DEFAULT, offline(examples));
     assertServes("copy", offline(examples));
@@ -94,25 +94,25 @@ class CommandsTest extends LearnerAndTaggerCase {
 
   @Test
   void anImportReplacesAModelUnderALaterVersionAndSurvivesARestart() {
-    pipeline.teach(snips(100, 120));
-    long before = pipeline.served(DEFAULT).getVersion();
-    pipeline.send(snips(120, 125));
+    apps.learn(snips(100, 120));
+    long before = apps.served(DEFAULT).getVersion();
+    apps.send(snips(120, 125));
 
     Reply reply = complete(stage(DEFAULT, parts(offline(snips(0, 10)))));
 
     assertThat(reply.getVersion())
         .isGreaterThan(before)
-        .isEqualTo(pipeline.served(DEFAULT).getVersion());
-    assertThat(pipeline.metrics().stream().mapToInt(MetricRecord::getWindow).sum()).isEqualTo(25);
-    pipeline.send(snips(10, 20));
-    pipeline.restartLearner(WIRING);
-    pipeline.settle();
+        .isEqualTo(apps.served(DEFAULT).getVersion());
+    assertThat(apps.metrics().stream().mapToInt(MetricRecord::getWindow).sum()).isEqualTo(25);
+    apps.send(snips(10, 20));
+    apps.restartLearner(TOPOLOGY);
+    apps.sync();
     assertServes(DEFAULT, offline(snips(0, 20)));
   }
 
   @Test
   void aDamagedOrIncompleteImportChangesNothing() {
-    pipeline.teach(snips(0, 10));
+    apps.learn(snips(0, 10));
     List<ByteBuffer> parts = parts(offline(noise(30)));
 
     Reply cutShort = complete(stage(DEFAULT, parts.subList(0, 1)));
@@ -130,9 +130,9 @@ class CommandsTest extends LearnerAndTaggerCase {
     Command wanted = stage(DEFAULT, parts(offline(snips(0, 10))));
     stage(DEFAULT, parts(offline(noise(30))));
     complete(wanted);
-    pipeline.restartLearner(WIRING);
-    pipeline.settle();
-    pipeline.learner().advance(LearnerProcessor.STAGED_FOR);
+    apps.restartLearner(TOPOLOGY);
+    apps.sync();
+    apps.learner().advance(LearnerProcessor.STAGED_FOR);
 
     assertServes(DEFAULT, offline(snips(0, 10)));
     assertNothingStaged();
@@ -141,27 +141,27 @@ class CommandsTest extends LearnerAndTaggerCase {
   @Test
   void aChangeOfSettingsIsServedAndJournalled() {
     Map<String, String> changes = Map.of("step", "0.05");
-    pipeline.teach(snips(0, 10));
-    long before = pipeline.served(DEFAULT).getVersion();
+    apps.learn(snips(0, 10));
+    long before = apps.served(DEFAULT).getVersion();
 
     assertThat(configure(changes).getVersion()).isGreaterThan(before);
 
-    assertThat(pipeline.served(DEFAULT).getSettings()).containsAllEntriesOf(changes);
-    pipeline.send(snips(10, 20));
-    pipeline.restartLearner(WIRING);
-    pipeline.settle();
+    assertThat(apps.served(DEFAULT).getSettings()).containsAllEntriesOf(changes);
+    apps.send(snips(10, 20));
+    apps.restartLearner(TOPOLOGY);
+    apps.sync();
     assertServes(
         DEFAULT, Samples.learn(offline(snips(0, 10)).withSettings(changes), snips(10, 20)));
   }
 
   @Test
   void aChangeThatTheWeightsCannotSurviveIsRefusedByName() {
-    pipeline.teach(snips(0, 10));
+    apps.learn(snips(0, 10));
 
     Reply reply = configure(Map.of("step", "0.05", "features", "basic"));
 
     assertThat(reply.getError()).contains("setting features cannot change");
-    pipeline.teach(snips(10, 20));
+    apps.learn(snips(10, 20));
     assertServes(DEFAULT, offline(snips(0, 20)));
   }
 

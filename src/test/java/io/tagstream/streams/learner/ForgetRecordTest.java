@@ -19,10 +19,10 @@ class ForgetRecordTest extends LearnerAndTaggerCase {
         .forEach(
             line -> expected.learn(Records.example(Records.EXAMPLES.decode(line.getBytes(UTF_8)))));
 
-    pipeline.teach(named);
-    pipeline.send(List.of("{\"id\":\"a\",\"forget\":true}"));
-    pipeline.restartLearner(WIRING);
-    pipeline.teach(snips(0, 10));
+    apps.learn(named);
+    apps.send(List.of("{\"id\":\"a\",\"forget\":true}"));
+    apps.restartLearner(TOPOLOGY);
+    apps.learn(snips(0, 10));
 
     assertServes(DEFAULT, expected);
   }

@@ -45,8 +45,8 @@ class HistoryTest extends LearnerAndTaggerCase {
   private Reply order(CommandKind kind, long number) {
     Command command = command(kind, DEFAULT);
     command.setNumber(number);
-    Reply reply = last(pipeline.run(command));
-    pipeline.settle();
+    Reply reply = last(apps.run(command));
+    apps.sync();
     return reply;
   }
 
@@ -55,22 +55,22 @@ class HistoryTest extends LearnerAndTaggerCase {
   }
 
   private long served() {
-    return pipeline.served(DEFAULT).getVersion();
+    return apps.served(DEFAULT).getVersion();
   }
 
-  private List<String> news() {
-    return pipeline.metrics().stream()
+  private List<String> notices() {
+    return apps.metrics().stream()
         .map(MetricRecord::getKind)
         .filter(kind -> !kind.matches("score|drift"))
         .toList();
   }
 
   private void keep(String setting, String value) {
-    pipeline.restartLearner(LearnerAndTagger.wiring(Format.JSON, Map.of(), Map.of(setting, value)));
+    apps.restartLearner(LearnerAndTagger.topology(Format.JSON, Map.of(), Map.of(setting, value)));
   }
 
   private void gateOn() {
-    pipeline.setGate(
+    apps.setGate(
         new ValidationGate(snips(3000, 3100).stream().map(Samples::example).toList(), 0.05));
   }
 
@@ -78,12 +78,12 @@ class HistoryTest extends LearnerAndTaggerCase {
   void everyListedVersionCanBeReturnedToAcrossSnapshotsAndRestarts() {
     List<String> examples = bulky(40);
     for (int from = 0; from < examples.size(); from += 10) {
-      pipeline.teach(examples.subList(from, from + 10));
-      pipeline.send(List.of("{\"tokens\":[\"refused\"],\"labels\":[]}"));
+      apps.learn(examples.subList(from, from + 10));
+      apps.send(List.of("{\"tokens\":[\"refused\"],\"labels\":[]}"));
     }
-    pipeline.restartLearner(WIRING);
+    apps.restartLearner(TOPOLOGY);
     List<Version> versions = versions();
-    assertThat(pipeline.learner().store(ModelStore.NAME).keySet())
+    assertThat(apps.learner().store(ModelStore.NAME).keySet())
         .anyMatch(key -> key.startsWith("generation/"));
     assertThat(versions)
         .extracting(Version::getExamples)
@@ -100,9 +100,9 @@ class HistoryTest extends LearnerAndTaggerCase {
 
   @Test
   void afterARollbackLearningGoesOnAsIfThePoisonHadNeverCome() {
-    pipeline.teach(snips(0, 300));
+    apps.learn(snips(0, 300));
     long good = served();
-    pipeline.teach(POISON);
+    apps.learn(POISON);
     assertThat(versions().get(0).getScore())
         .isLessThan(
             versions().stream()
@@ -112,32 +112,32 @@ class HistoryTest extends LearnerAndTaggerCase {
                 .getScore());
 
     order(CommandKind.ROLLBACK, good);
-    assertThat(news()).containsExactly("rollback");
-    pipeline.send(snips(300, 350));
-    pipeline.restartLearner(WIRING);
-    pipeline.teach(snips(350, 400));
+    assertThat(notices()).containsExactly("rollback");
+    apps.send(snips(300, 350));
+    apps.restartLearner(TOPOLOGY);
+    apps.learn(snips(350, 400));
 
     assertServes(DEFAULT, offline(snips(0, 400)));
   }
 
   @Test
   void versionsAndTextGoOnceTheirTimeIsUpButTheServedVersionStays() {
-    pipeline.teach(snips(0, 10));
+    apps.learn(snips(0, 10));
     long old = served();
-    pipeline.teach(snips(10, 20));
+    apps.learn(snips(10, 20));
     long current = served();
 
-    pipeline.learner().advance(Duration.ofDays(7));
+    apps.learner().advance(Duration.ofDays(7));
     assertThat(versions()).extracting(Version::getVersion).contains(old);
-    pipeline.learner().advance(Duration.ofDays(7));
+    apps.learner().advance(Duration.ofDays(7));
 
     assertThat(versions()).extracting(Version::getVersion).containsExactly(current);
-    assertThat(pipeline.learner().store(ModelStore.NAME).keySet())
+    assertThat(apps.learner().store(ModelStore.NAME).keySet())
         .noneMatch(key -> key.startsWith("journal/"));
     assertThat(order(CommandKind.ROLLBACK, old).getError())
         .contains("version " + old, "is not kept");
     assertThat(order(CommandKind.ROLLBACK, 99).getError()).contains("does not exist");
-    pipeline.teach(POISON);
+    apps.learn(POISON);
     order(CommandKind.ROLLBACK, current);
     assertServes(DEFAULT, offline(snips(0, 20)));
   }
@@ -145,9 +145,9 @@ class HistoryTest extends LearnerAndTaggerCase {
   @Test
   void historyStaysWithinItsSize() {
     keep("history-megabytes", "0");
-    pipeline.teach(bulky(40));
+    apps.learn(bulky(40));
 
-    assertThat(pipeline.learner().store(ModelStore.NAME).keySet())
+    assertThat(apps.learner().store(ModelStore.NAME).keySet())
         .noneMatch(key -> key.startsWith("generation/"));
     assertThat(versions()).extracting(Version::getExamples).contains(40L).doesNotContain(1L);
   }
@@ -157,17 +157,17 @@ class HistoryTest extends LearnerAndTaggerCase {
     // The second snapshot is larger than the history may be, and its journal far smaller.
     keep("history-megabytes", "1");
     List<String> examples = noise(100);
-    pipeline.teach(examples.subList(0, 80));
-    pipeline.learner().advance(Duration.ofDays(7));
-    pipeline.teach(examples.subList(80, 100));
+    apps.learn(examples.subList(0, 80));
+    apps.learner().advance(Duration.ofDays(7));
+    apps.learn(examples.subList(80, 100));
     long last = served();
     order(CommandKind.ROLLBACK, last);
 
-    assertThat(pipeline.learner().store(ModelStore.NAME).keySet())
+    assertThat(apps.learner().store(ModelStore.NAME).keySet())
         .filteredOn(key -> key.startsWith("generation/"))
         .containsExactly("generation/default/0000000000000000");
     order(CommandKind.ROLLBACK, last - 1);
-    assertThat(pipeline.served(DEFAULT).getExamples()).isEqualTo(81);
+    assertThat(apps.served(DEFAULT).getExamples()).isEqualTo(81);
     assertServes(DEFAULT, offline(examples.subList(0, 81)));
   }
 
@@ -177,15 +177,15 @@ class HistoryTest extends LearnerAndTaggerCase {
   private long closeGenerationsOnDays(int first, int second) {
     keep("history-megabytes", "1");
     List<String> examples = noise(100);
-    pipeline.teach(snips(0, 1));
-    pipeline.teach(examples.subList(0, 80));
-    pipeline.learner().advance(Duration.ofDays(first));
+    apps.learn(snips(0, 1));
+    apps.learn(examples.subList(0, 80));
+    apps.learner().advance(Duration.ofDays(first));
     // The bulk makes a snapshot due.
-    pipeline.teach(
+    apps.learn(
         List.of("{\"other\":\"" + "x".repeat(300_000) + "\"," + examples.get(80).substring(1)));
-    pipeline.teach(examples.subList(81, 100));
+    apps.learn(examples.subList(81, 100));
     long last = served();
-    pipeline.learner().advance(Duration.ofDays(second - first));
+    apps.learner().advance(Duration.ofDays(second - first));
     order(CommandKind.ROLLBACK, last);
     return last;
   }
@@ -193,11 +193,11 @@ class HistoryTest extends LearnerAndTaggerCase {
   @Test
   void joiningGenerationsShortensNoVersionsLife() {
     long replacedOnDaySix = closeGenerationsOnDays(1, 6);
-    assertThat(pipeline.learner().store(ModelStore.NAME).keySet())
+    assertThat(apps.learner().store(ModelStore.NAME).keySet())
         .filteredOn(key -> key.startsWith("generation/"))
         .hasSize(1);
 
-    pipeline.learner().advance(Duration.ofDays(7).minusHours(1));
+    apps.learner().advance(Duration.ofDays(7).minusHours(1));
 
     assertThat(versions()).extracting(Version::getVersion).contains(replacedOnDaySix);
   }
@@ -207,43 +207,43 @@ class HistoryTest extends LearnerAndTaggerCase {
   void joiningGenerationsKeepsNoTextBeyondTwiceTheHistory(int first, int second) {
     closeGenerationsOnDays(first, second);
 
-    pipeline.learner().advance(Duration.ofDays(14 - second));
+    apps.learner().advance(Duration.ofDays(14 - second));
 
-    assertThat(pipeline.learner().store(ModelStore.NAME))
+    assertThat(apps.learner().store(ModelStore.NAME))
         .doesNotContainKey("journal/default/0000000000000001");
   }
 
   @Test
   void otherTrustedExamplesDoNotReleaseWhatIsHeld() {
     gateOn();
-    pipeline.teach(snips(0, 300));
-    pipeline.teach(POISON);
+    apps.learn(snips(0, 300));
+    apps.learn(POISON);
 
-    pipeline.setGate(
+    apps.setGate(
         new ValidationGate(snips(3000, 3101).stream().map(Samples::example).toList(), 0.05));
-    pipeline.restartLearner(WIRING);
-    pipeline.settle();
+    apps.restartLearner(TOPOLOGY);
+    apps.sync();
 
     assertServes(DEFAULT, offline(snips(0, 300)));
   }
 
   @Test
   void deletingLeavesOnlyTheCountOfVersions() {
-    pipeline.teach(bulky(40));
+    apps.learn(bulky(40));
     long before = served();
 
     order(CommandKind.DELETE, 0);
 
-    assertThat(pipeline.served(DEFAULT)).isNull();
-    assertThat(pipeline.ask("{\"text\":\"a\"}").getStatus()).isEqualTo("no_model");
-    assertThat(pipeline.learner().store(ModelStore.NAME)).containsOnlyKeys("ledger/default");
-    assertThat(pipeline.tagger().store(WeightsProcessor.STORE))
+    assertThat(apps.served(DEFAULT)).isNull();
+    assertThat(apps.ask("{\"text\":\"a\"}").getStatus()).isEqualTo("no_model");
+    assertThat(apps.learner().store(ModelStore.NAME)).containsOnlyKeys("ledger/default");
+    assertThat(apps.tagger().store(WeightsProcessor.STORE))
         .containsOnlyKeys(Protocol.weightsKey(DEFAULT, -1));
     assertThat(order(CommandKind.ROLLBACK, before).getError()).isEqualTo(Protocol.noModel(DEFAULT));
 
-    pipeline.restartLearner(WIRING);
-    pipeline.teach(snips(0, 10));
-    pipeline.restartTagger(true);
+    apps.restartLearner(TOPOLOGY);
+    apps.learn(snips(0, 10));
+    apps.restartTagger(true);
     assertServes(DEFAULT, offline(snips(0, 10)));
     assertThat(versions()).allMatch(version -> version.getVersion() > before);
   }
@@ -251,25 +251,25 @@ class HistoryTest extends LearnerAndTaggerCase {
   @Test
   void theGateServesTheLastGoodVersionUntilARollback() {
     gateOn();
-    pipeline.teach(snips(0, 300));
+    apps.learn(snips(0, 300));
     long good = served();
 
-    pipeline.teach(POISON);
-    assertThat(news()).containsExactly("held");
+    apps.learn(POISON);
+    assertThat(notices()).containsExactly("held");
     assertThat(order(CommandKind.BARRIER, 0))
         .extracting(Reply::getVersion, Reply::getHeld)
         .containsExactly(good, 100L);
-    pipeline.restartLearner(WIRING);
-    pipeline.settle();
-    pipeline.restartTagger(true);
+    apps.restartLearner(TOPOLOGY);
+    apps.sync();
+    apps.restartTagger(true);
     assertServes(DEFAULT, offline(snips(0, 300)));
-    assertThat(pipeline.served(DEFAULT).getLearnedVersion())
+    assertThat(apps.served(DEFAULT).getLearnedVersion())
         .isGreaterThan(good)
         .isEqualTo(versions().get(0).getVersion());
     assertThat(versions().get(0).getHeld()).isTrue();
 
     assertThat(order(CommandKind.ROLLBACK, good).getHeld()).isNull();
-    pipeline.teach(snips(300, 400));
+    apps.learn(snips(300, 400));
     assertServes(DEFAULT, offline(snips(0, 400)));
   }
 
@@ -278,41 +278,41 @@ class HistoryTest extends LearnerAndTaggerCase {
     gateOn();
     List<String> feed = new ArrayList<>();
     for (List<String> stretch : List.of(snips(0, 300), POISON, snips(300, 1000))) {
-      pipeline.teach(stretch);
+      apps.learn(stretch);
       feed.addAll(stretch);
     }
 
-    assertThat(news()).containsExactly("held", "released");
+    assertThat(notices()).containsExactly("held", "released");
     assertServes(DEFAULT, offline(feed));
   }
 
   @Test
   void driftIsReportedOnceWhateverRestartsComeBetween() {
-    pipeline.teach(snips(0, 500));
-    assertThat(pipeline.metrics()).allMatch(metric -> metric.getKind().equals("score"));
-    pipeline.send(POISON.subList(0, 3));
-    pipeline.restartLearner(WIRING);
-    pipeline.send(POISON.subList(3, 40));
-    assertThat(pipeline.metrics())
+    apps.learn(snips(0, 500));
+    assertThat(apps.metrics()).allMatch(metric -> metric.getKind().equals("score"));
+    apps.send(POISON.subList(0, 3));
+    apps.restartLearner(TOPOLOGY);
+    apps.send(POISON.subList(3, 40));
+    assertThat(apps.metrics())
         .filteredOn(metric -> metric.getKind().equals("drift"))
         .extracting(MetricRecord::getExamples)
         .first()
         .matches(examples -> examples < 530);
 
-    pipeline.restartLearner(WIRING);
-    pipeline.settle();
-    assertThat(pipeline.metrics()).allMatch(metric -> metric.getKind().equals("score"));
+    apps.restartLearner(TOPOLOGY);
+    apps.sync();
+    assertThat(apps.metrics()).allMatch(metric -> metric.getKind().equals("score"));
   }
 
   @Test
   void scoresAreSplitBySource() {
-    pipeline.teach(snips(0, 5));
-    pipeline.send(
+    apps.learn(snips(0, 5));
+    apps.send(
         snips(5, 8).stream().map(line -> "{\"source\":\"ann\"," + line.substring(1)).toList());
-    pipeline.teach(snips(8, 10));
+    apps.learn(snips(8, 10));
 
     assertThat(
-            pipeline.metrics().stream()
+            apps.metrics().stream()
                 .collect(
                     Collectors.groupingBy(
                         metric -> String.valueOf(metric.getSource()),
@@ -322,28 +322,27 @@ class HistoryTest extends LearnerAndTaggerCase {
 
   @Test
   void aDamagedSnapshotIsReportedStopsNoOtherModelAndCanBeRolledBackFrom() {
-    pipeline.teach(snips(0, 10));
+    apps.learn(snips(0, 10));
     long early = served();
-    pipeline.teach(bulky(40));
-    String checksum = pipeline.served(DEFAULT).getChecksum();
-    pipeline
-        .learner()
+    apps.learn(bulky(40));
+    String checksum = apps.served(DEFAULT).getChecksum();
+    apps.learner()
         .damage(
             ModelStore.NAME,
             last(
-                pipeline.learner().store(ModelStore.NAME).keySet().stream()
+                apps.learner().store(ModelStore.NAME).keySet().stream()
                     .filter(key -> key.startsWith("snapshot/"))
                     .toList()));
 
-    pipeline.restartLearner(WIRING);
-    pipeline.teach(List.of(Samples.SNIPS.get(0), Samples.forModel("other", Samples.SNIPS.get(0))));
+    apps.restartLearner(TOPOLOGY);
+    apps.learn(List.of(Samples.SNIPS.get(0), Samples.forModel("other", Samples.SNIPS.get(0))));
 
-    assertThat(news()).containsExactly("damaged");
-    assertThat(pipeline.learner().written(Topic.DEAD_LETTERS)).hasSize(1);
-    assertThat(pipeline.served(DEFAULT).getChecksum()).isEqualTo(checksum);
+    assertThat(notices()).containsExactly("damaged");
+    assertThat(apps.learner().written(Topic.DEAD_LETTERS)).hasSize(1);
+    assertThat(apps.served(DEFAULT).getChecksum()).isEqualTo(checksum);
     assertServes("other", offline(snips(0, 1)));
     order(CommandKind.ROLLBACK, early);
-    pipeline.teach(snips(10, 20));
+    apps.learn(snips(10, 20));
     assertServes(DEFAULT, offline(snips(0, 20)));
   }
 
@@ -353,14 +352,14 @@ class HistoryTest extends LearnerAndTaggerCase {
     reopen(Format.JSON, settings);
     List<String> examples = noise(60);
     for (int from = 0; from < examples.size(); from += 3) {
-      pipeline.teach(examples.subList(from, from + 3));
+      apps.learn(examples.subList(from, from + 3));
       if (from == 30) {
-        pipeline.restartLearner(WIRING);
+        apps.restartLearner(TOPOLOGY);
       }
     }
 
     assertServes(DEFAULT, Samples.learn(new Model(ModelSettings.of(settings)), examples));
-    assertThat(pipeline.served(DEFAULT).getFeatures())
+    assertThat(apps.served(DEFAULT).getFeatures())
         .isLessThan(offline(examples).summary().features() / 4);
   }
 }

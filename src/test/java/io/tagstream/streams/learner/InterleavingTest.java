@@ -164,12 +164,12 @@ class InterleavingTest extends LearnerAndTaggerCase {
     try (SimulatedLearner learner = new SimulatedLearner(seed)) {
       List<Client> clients = simulate(learner, seed);
       assertThat(learner.crashes()).isPositive();
-      pipeline.deliver(
+      apps.deliver(
           learner.written(Topic.WEIGHTS).stream()
               .map(part -> new TestRecord<>(part.key(), part.value()))
               .toList());
       for (Client client : clients) {
-        assertThat(pipeline.served(client.model).getChecksum())
+        assertThat(apps.served(client.model).getChecksum())
             .isEqualTo(Samples.offline(client.expected.get()).summary().checksum());
         assertThat(scoredExamples(learner, client.model)).isEqualTo(client.goodExamples);
         assertThat(client.commands)

@@ -42,14 +42,14 @@ class LearnAndServeTest extends LearnerAndTaggerCase {
 
   @Test
   void servesWhatItLearned() {
-    pipeline.teach(Collections.nCopies(5, EXAMPLE));
+    apps.learn(Collections.nCopies(5, EXAMPLE));
 
-    PredictionRecord reply = pipeline.ask(REQUEST);
+    PredictionRecord reply = apps.ask(REQUEST);
 
     assertThat(reply.getStatus()).isEqualTo("ok");
     assertThat(reply.getId()).isEqualTo("r1");
     assertThat(reply.getModel()).isEqualTo(DEFAULT);
-    assertThat(reply.getVersion()).isEqualTo(pipeline.served(DEFAULT).getVersion());
+    assertThat(reply.getVersion()).isEqualTo(apps.served(DEFAULT).getVersion());
     assertThat(reply.getLabels()).containsExactly("O", "O", "O", "B-city");
     assertThat(reply.getSpans())
         .extracting(PredictedSpan::getText, PredictedSpan::getStart, PredictedSpan::getEnd)
@@ -66,9 +66,9 @@ class LearnAndServeTest extends LearnerAndTaggerCase {
         json("{'text':'play jazz in Oslo','nbest':2,'marginals':true}").getBytes(UTF_8);
 
     for (int from = 0; from < 60; from += 20) {
-      pipeline.teach(snips(from, from + 20));
+      apps.learn(snips(from, from + 20));
       Samples.learn(expected, snips(from, from + 20));
-      byte[] reply = pipeline.ask(new TestRecord<>(null, request)).value();
+      byte[] reply = apps.ask(new TestRecord<>(null, request)).value();
 
       assertServes(DEFAULT, expected);
       assertThat(Predictions.CODEC.decode(reply).getLabels())
@@ -84,14 +84,14 @@ class LearnAndServeTest extends LearnerAndTaggerCase {
   void takesAvroAndJsonOnOneTopic() {
     for (String example : snips(0, 10)) {
       byte[] avro = Records.EXAMPLES.encode(Records.EXAMPLES.decode(example.getBytes(UTF_8)));
-      pipeline.learner().pipe(Topic.EXAMPLES, new TestRecord<>(null, avro));
+      apps.learner().pipe(Topic.EXAMPLES, new TestRecord<>(null, avro));
     }
-    pipeline.teach(snips(10, 20));
+    apps.learn(snips(10, 20));
     byte[] avro = Records.REQUESTS.encode(Records.REQUESTS.decode(REQUEST.getBytes(UTF_8)));
 
     assertServes(DEFAULT, offline(snips(0, 20)));
-    assertThat(pipeline.ask(new TestRecord<>(null, avro)).value())
-        .isEqualTo(pipeline.ask(LearnerAndTagger.record(REQUEST)).value())
+    assertThat(apps.ask(new TestRecord<>(null, avro)).value())
+        .isEqualTo(apps.ask(LearnerAndTagger.record(REQUEST)).value())
         .asString(UTF_8)
         .contains(json("'id':'r1'"), json("'status':'ok'"));
   }
@@ -99,10 +99,10 @@ class LearnAndServeTest extends LearnerAndTaggerCase {
   @Test
   void writesAvroThatAvroItselfReads() throws IOException {
     reopen(Format.AVRO, Map.of());
-    pipeline.teach(List.of(EXAMPLE));
+    apps.learn(List.of(EXAMPLE));
 
-    byte[] reply = pipeline.ask(LearnerAndTagger.record(REQUEST)).value();
-    byte[] metric = last(pipeline.learner().written(Topic.METRICS)).value();
+    byte[] reply = apps.ask(LearnerAndTagger.record(REQUEST)).value();
+    byte[] metric = last(apps.learner().written(Topic.METRICS)).value();
 
     assertThat(PredictionRecord.getDecoder().decode(reply).getTokens()).hasSize(4);
     assertThat(MetricRecord.getDecoder().decode(metric).getItems()).isEqualTo(4);
@@ -110,13 +110,13 @@ class LearnAndServeTest extends LearnerAndTaggerCase {
 
   @Test
   void everyKindOfReplyHasTheRequestsKeyAndHeaders() {
-    pipeline.teach(List.of(EXAMPLE));
+    apps.learn(List.of(EXAMPLE));
 
     for (String value : List.of(REQUEST, forModel("absent", REQUEST), "rubbish")) {
       TestRecord<byte[], byte[]> request =
           new TestRecord<>(new byte[] {-1, 0}, value.getBytes(UTF_8));
       request.headers().add("trace", new byte[] {1}).add("trace", null);
-      TestRecord<byte[], byte[]> reply = pipeline.ask(request);
+      TestRecord<byte[], byte[]> reply = apps.ask(request);
 
       assertThat(reply.key()).isEqualTo(request.key());
       assertThat(reply.headers()).hasSize(2).isEqualTo(request.headers());
@@ -125,9 +125,9 @@ class LearnAndServeTest extends LearnerAndTaggerCase {
 
   @Test
   void anEmptyInputGetsEmptyLists() {
-    pipeline.teach(List.of(EXAMPLE));
+    apps.learn(List.of(EXAMPLE));
 
-    PredictionRecord reply = pipeline.ask(json("{'text':''}"));
+    PredictionRecord reply = apps.ask(json("{'text':''}"));
 
     assertThat(reply.getStatus()).isEqualTo("ok");
     assertThat(List.of(reply.getTokens(), reply.getLabels(), reply.getSpans()))
@@ -136,25 +136,25 @@ class LearnAndServeTest extends LearnerAndTaggerCase {
 
   @Test
   void aModelThatKnowsNoLabelYetStillReplies() {
-    pipeline.teach(List.of(json("{'tokens':[],'labels':[]}")));
+    apps.learn(List.of(json("{'tokens':[],'labels':[]}")));
 
-    assertThat(pipeline.ask(REQUEST).getId()).isEqualTo("r1");
+    assertThat(apps.ask(REQUEST).getId()).isEqualTo("r1");
   }
 
   @Test
   void anUnknownModelIsNoDeadLetter() {
-    PredictionRecord reply = pipeline.ask(forModel("absent", REQUEST));
+    PredictionRecord reply = apps.ask(forModel("absent", REQUEST));
 
     assertThat(reply.getStatus()).isEqualTo("no_model");
     assertThat(reply.getError()).contains("'absent'");
     assertThat(reply.getId()).isEqualTo("r1");
-    assertThat(pipeline.tagger().written(Topic.DEAD_LETTERS)).isEmpty();
+    assertThat(apps.tagger().written(Topic.DEAD_LETTERS)).isEmpty();
   }
 
   @Test
   void interleavedModelsStayApart() {
     List<String> names = List.of("a", "a-b", "a.b", "a0", "ledger");
-    pipeline.teach(
+    apps.learn(
         IntStream.range(0, 50)
             .mapToObj(i -> forModel(names.get(i % 5), Samples.SNIPS.get(i % 5 * 10 + i / 5)))
             .toList());
@@ -162,7 +162,7 @@ class LearnAndServeTest extends LearnerAndTaggerCase {
     for (int i = 0; i < names.size(); i++) {
       assertServes(names.get(i), offline(snips(10 * i, 10 * i + 10)));
     }
-    assertThat(pipeline.run(LearnerAndTagger.command(CommandKind.LIST, "")))
+    assertThat(apps.run(LearnerAndTagger.command(CommandKind.LIST, "")))
         .filteredOn(reply -> reply.getModel() != null)
         .extracting(reply -> reply.getModel().getName())
         .isEqualTo(names);
@@ -170,11 +170,11 @@ class LearnAndServeTest extends LearnerAndTaggerCase {
 
   @Test
   void metricsCoverEveryExampleOnce() {
-    pipeline.teach(snips(0, 600));
-    pipeline.teach(snips(600, 620));
+    apps.learn(snips(0, 600));
+    apps.learn(snips(600, 620));
 
     long covered = 0;
-    for (MetricRecord metric : pipeline.metrics()) {
+    for (MetricRecord metric : apps.metrics()) {
       covered += metric.getWindow();
       assertThat(metric.getExamples()).isEqualTo(covered);
       assertThat(metric.getWindow()).isBetween(1, 500);
@@ -187,44 +187,42 @@ class LearnAndServeTest extends LearnerAndTaggerCase {
     reopen(Format.JSON, Map.of("learner", "perceptron", "averaging", "none"));
 
     for (String label : List.of("A", "B", "B")) {
-      pipeline.teach(List.of(json("{'tokens':['x'],'labels':['%s']}", label)));
+      apps.learn(List.of(json("{'tokens':['x'],'labels':['%s']}", label)));
     }
 
-    assertThat(pipeline.metrics())
-        .extracting(MetricRecord::getAccuracy)
-        .containsExactly(0., 0., 1.);
+    assertThat(apps.metrics()).extracting(MetricRecord::getAccuracy).containsExactly(0., 0., 1.);
   }
 
   @Test
   void aBarrierIsAnsweredWithTheVersionThatHoldsAllBeforeIt() {
-    pipeline.send(snips(0, 5));
+    apps.send(snips(0, 5));
     TestRecord<byte[], byte[]> barrier = new TestRecord<>(DEFAULT.getBytes(UTF_8), null);
     barrier.headers().add(Protocol.BARRIER_HEADER, "b1".getBytes(UTF_8));
 
-    pipeline.learner().pipe(Topic.EXAMPLES, barrier);
-    pipeline.deliver(pipeline.learner().written(Topic.WEIGHTS));
+    apps.learner().pipe(Topic.EXAMPLES, barrier);
+    apps.deliver(apps.learner().written(Topic.WEIGHTS));
 
-    Reply reply = Protocol.REPLIES.decode(last(pipeline.learner().written(Topic.REPLIES)).value());
+    Reply reply = Protocol.REPLIES.decode(last(apps.learner().written(Topic.REPLIES)).value());
     assertThat(reply.getId()).isEqualTo("b1");
-    assertThat(reply.getVersion()).isEqualTo(pipeline.served(DEFAULT).getVersion());
+    assertThat(reply.getVersion()).isEqualTo(apps.served(DEFAULT).getVersion());
     assertServes(DEFAULT, offline(snips(0, 5)));
   }
 
   @Test
   void anIdleLearnerPublishesNothing() {
-    pipeline.teach(snips(0, 5));
+    apps.learn(snips(0, 5));
 
-    assertThat(pipeline.publish()).isEmpty();
+    assertThat(apps.publish()).isEmpty();
   }
 
   @Test
   void aWindowTellsItsLabelsAndWhatWasTakenForWhat() {
     String example = "{'tokens':['New','York','now'],'labels':['B-%s','I-%1$s','O']}";
-    pipeline.teach(Collections.nCopies(3, Samples.json(example, "CITY")));
+    apps.learn(Collections.nCopies(3, Samples.json(example, "CITY")));
 
-    pipeline.teach(List.of(Samples.json(example, "STATE")));
+    apps.learn(List.of(Samples.json(example, "STATE")));
 
-    MetricRecord window = LearnerAndTagger.last(pipeline.metrics());
+    MetricRecord window = LearnerAndTagger.last(apps.metrics());
     assertThat(window.getLabels())
         .containsExactly(new LabelCounts("STATE", 1L, 0L, 0L), new LabelCounts("CITY", 0L, 1L, 0L));
     assertThat(window.getConfusions()).containsExactly(new Confusion("STATE", "CITY", 2L));

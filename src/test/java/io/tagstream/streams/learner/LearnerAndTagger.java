@@ -45,7 +45,7 @@ public final class LearnerAndTagger implements AutoCloseable {
   public static final int MAX_BYTES = 1 << 20;
 
   private final Path dir;
-  private final TopologyContext wiring;
+  private final TopologyContext topology;
   private Application learner;
   private Application tagger;
   private ServedModels models = new ServedModels();
@@ -53,11 +53,11 @@ public final class LearnerAndTagger implements AutoCloseable {
   private Function<String, ValidationGate> gates = model -> null;
   private boolean restarted;
 
-  public LearnerAndTagger(Path dir, TopologyContext wiring) {
+  public LearnerAndTagger(Path dir, TopologyContext topology) {
     this.dir = dir;
-    this.wiring = wiring;
-    learner = new Application(learnerOf(wiring), newStateDir());
-    tagger = new Application(TaggerTopology.build(wiring, models), newStateDir());
+    this.topology = topology;
+    learner = new Application(learnerOf(topology), newStateDir());
+    tagger = new Application(TaggerTopology.build(topology, models), newStateDir());
   }
 
   /** Models learn on the driver's thread, so each call returns with its work done. */
@@ -76,12 +76,12 @@ public final class LearnerAndTagger implements AutoCloseable {
   }
 
   /** Topics under their bare titles, and the same settings for every model. */
-  public static TopologyContext wiring(Format format, Map<String, String> settings) {
-    return wiring(format, settings, Map.of());
+  public static TopologyContext topology(Format format, Map<String, String> settings) {
+    return topology(format, settings, Map.of());
   }
 
   /** The same, with some settings of the process. */
-  public static TopologyContext wiring(
+  public static TopologyContext topology(
       Format format, Map<String, String> settings, Map<String, String> own) {
     Map<String, String> given = new HashMap<>(Map.of("max-models", Integer.toString(MAX_MODELS)));
     given.putAll(own);
@@ -110,8 +110,8 @@ public final class LearnerAndTagger implements AutoCloseable {
     }
   }
 
-  public static List<String> skipped(TopologyContext wiring) {
-    return ((Skips) wiring.observer()).topics;
+  public static List<String> skipped(TopologyContext topology) {
+    return ((Skips) topology.observer()).topics;
   }
 
   public static TestRecord<byte[], byte[]> record(String value) {
@@ -122,8 +122,8 @@ public final class LearnerAndTagger implements AutoCloseable {
     return list.get(list.size() - 1);
   }
 
-  TopologyContext wiring() {
-    return wiring;
+  TopologyContext topology() {
+    return topology;
   }
 
   public Application learner() {
@@ -161,13 +161,13 @@ public final class LearnerAndTagger implements AutoCloseable {
   }
 
   /** Brings the tagger up to date. */
-  public void settle() {
+  public void sync() {
     deliver(publish());
   }
 
-  public void teach(List<String> examples) {
+  public void learn(List<String> examples) {
     send(examples);
-    settle();
+    sync();
   }
 
   public TestRecord<byte[], byte[]> ask(TestRecord<byte[], byte[]> request) {
@@ -236,13 +236,13 @@ public final class LearnerAndTagger implements AutoCloseable {
         Application.withStore(newStateDir(), Application.GLOBAL, WeightsProcessor.STORE, stored);
     tagger.close();
     models = new ServedModels();
-    tagger = new Application(TaggerTopology.build(wiring, models), state);
+    tagger = new Application(TaggerTopology.build(topology, models), state);
   }
 
   /** Starts the tagger on an empty store, with the models that it has in memory. */
   void wipeTagger() {
     tagger.close();
-    tagger = new Application(TaggerTopology.build(wiring, models), newStateDir());
+    tagger = new Application(TaggerTopology.build(topology, models), newStateDir());
   }
 
   private static List<KeyValue<byte[], byte[]>> entries(Map<String, byte[]> stored) {

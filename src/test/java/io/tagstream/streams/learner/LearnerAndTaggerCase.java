@@ -15,28 +15,28 @@ import org.junit.jupiter.api.io.TempDir;
 /** Gives each test a pipeline of its own. */
 public abstract class LearnerAndTaggerCase {
   public static final String DEFAULT = "default";
-  public static final TopologyContext WIRING = LearnerAndTagger.wiring(Format.JSON, Map.of());
+  public static final TopologyContext TOPOLOGY = LearnerAndTagger.topology(Format.JSON, Map.of());
 
   @TempDir public Path dir;
-  public LearnerAndTagger pipeline;
+  public LearnerAndTagger apps;
 
   @BeforeEach
   void open() {
-    pipeline = new LearnerAndTagger(dir, WIRING);
+    apps = new LearnerAndTagger(dir, TOPOLOGY);
   }
 
   @AfterEach
   void close() {
-    pipeline.close();
+    apps.close();
   }
 
   void reopen(Format format, Map<String, String> settings) {
-    pipeline.close();
-    pipeline = new LearnerAndTagger(dir, LearnerAndTagger.wiring(format, settings));
+    apps.close();
+    apps = new LearnerAndTagger(dir, LearnerAndTagger.topology(format, settings));
   }
 
   public void assertServes(String name, Model expected) {
-    assertThat(pipeline.served(name))
+    assertThat(apps.served(name))
         .extracting(ModelDescription::getExamples, ModelDescription::getChecksum)
         .containsExactly(expected.examples(), expected.summary().checksum());
   }

@@ -55,8 +55,8 @@ final class MockLearner {
 
   /** A record as the router sends it. */
   static Record<byte[], byte[]> routed(String model, byte[] value, boolean command) {
-    SourceRecord origin = new SourceRecord("examples", 0, 0, null, value, new RecordHeaders());
-    return new Record<>(model.getBytes(UTF_8), Protocol.ROUTED.encode(origin.routed(command)), 0);
+    SourceRecord source = new SourceRecord("examples", 0, 0, null, value, new RecordHeaders());
+    return new Record<>(model.getBytes(UTF_8), Protocol.ROUTED.encode(source.toRouted(command)), 0);
   }
 
   /** Has every write of a snapshot throw, which each command that builds a model makes. */
@@ -74,20 +74,20 @@ final class MockLearner {
   }
 
   private TopologyContext failingTopology() {
-    TopologyContext plain = LearnerAndTaggerCase.WIRING;
+    TopologyContext plain = LearnerAndTaggerCase.TOPOLOGY;
     return new TopologyContext(
         plain.prefix(),
         plain.topics(),
         plain.maxBytes(),
         plain.partitions(),
-        plain.newPartitions(),
+        plain.defaultPartitions(),
         plain.format(),
-        plain.given(),
+        plain.processSettings(),
         model -> {
           if (!onRestore.isEmpty()) {
             onRestore.remove().run();
           }
-          return plain.settings().apply(model);
+          return plain.newModelSettings().apply(model);
         },
         plain.registry(),
         plain.observer());

@@ -31,7 +31,7 @@ class PublishingTest extends LearnerAndTaggerCase {
   /** What compaction leaves of the weights topic. */
   private List<TestRecord<byte[], byte[]>> compacted() {
     Map<String, TestRecord<byte[], byte[]>> live = new LinkedHashMap<>();
-    for (TestRecord<byte[], byte[]> record : pipeline.learner().written(Topic.WEIGHTS)) {
+    for (TestRecord<byte[], byte[]> record : apps.learner().written(Topic.WEIGHTS)) {
       live.put(new String(record.key(), UTF_8), record);
     }
     return live.values().stream().filter(record -> record.value() != null).toList();
@@ -39,42 +39,42 @@ class PublishingTest extends LearnerAndTaggerCase {
 
   private void teachInSteps() {
     for (int from = 0; from < EXAMPLES.size(); from += 10) {
-      pipeline.teach(EXAMPLES.subList(from, from + 10));
+      apps.learn(EXAMPLES.subList(from, from + 10));
     }
   }
 
   @Test
   void halfAVersionIsNeverServed() {
-    pipeline.teach(EXAMPLES.subList(0, 2));
+    apps.learn(EXAMPLES.subList(0, 2));
     // First changes, then the base that they make due.
     for (List<String> stretch : List.of(EXAMPLES.subList(2, 119), EXAMPLES.subList(119, 120))) {
-      PredictionRecord before = pipeline.ask(REQUEST);
-      pipeline.send(stretch);
+      PredictionRecord before = apps.ask(REQUEST);
+      apps.send(stretch);
       List<TestRecord<byte[], byte[]>> parts =
-          pipeline.publish().stream().filter(record -> record.value() != null).toList();
+          apps.publish().stream().filter(record -> record.value() != null).toList();
       assertThat(parts).hasSizeGreaterThan(1);
 
       for (TestRecord<byte[], byte[]> part : parts) {
-        assertThat(pipeline.ask(REQUEST)).isEqualTo(before);
-        pipeline.deliver(List.of(part));
+        assertThat(apps.ask(REQUEST)).isEqualTo(before);
+        apps.deliver(List.of(part));
       }
 
-      assertThat(pipeline.ask(REQUEST).getVersion()).isEqualTo(before.getVersion() + 1);
+      assertThat(apps.ask(REQUEST).getVersion()).isEqualTo(before.getVersion() + 1);
     }
     assertServes(DEFAULT, offline(EXAMPLES));
   }
 
   @Test
   void aTaggerThatRestartsWithinAVersionCompletesIt() {
-    pipeline.teach(EXAMPLES.subList(0, 2));
-    pipeline.send(EXAMPLES.subList(2, 120));
-    List<TestRecord<byte[], byte[]>> parts = pipeline.publish();
-    pipeline.deliver(parts.subList(0, 1));
+    apps.learn(EXAMPLES.subList(0, 2));
+    apps.send(EXAMPLES.subList(2, 120));
+    List<TestRecord<byte[], byte[]>> parts = apps.publish();
+    apps.deliver(parts.subList(0, 1));
 
-    pipeline.restartTagger(true);
+    apps.restartTagger(true);
 
     assertServes(DEFAULT, offline(EXAMPLES.subList(0, 2)));
-    pipeline.deliver(parts.subList(1, parts.size()));
+    apps.deliver(parts.subList(1, parts.size()));
     assertServes(DEFAULT, offline(EXAMPLES));
   }
 
@@ -87,94 +87,94 @@ class PublishingTest extends LearnerAndTaggerCase {
     assertThat(live)
         .filteredOn(part -> part.getKind() == VersionKind.BASE && part.getIndex() == 0)
         .containsExactly(live.get(0));
-    assertThat(pipeline.tagger().store(WeightsProcessor.STORE)).hasSameSizeAs(live);
+    assertThat(apps.tagger().store(WeightsProcessor.STORE)).hasSameSizeAs(live);
   }
 
   @Test
   void aNewTaggerNeedsOnlyWhatCompactionLeaves() {
     teachInSteps();
 
-    pipeline.restartTagger(false);
-    pipeline.deliver(compacted());
+    apps.restartTagger(false);
+    apps.deliver(compacted());
 
     assertServes(DEFAULT, offline(EXAMPLES));
   }
 
   @Test
   void changesWhoseBaseWasCompactedAwayWaitForTheNextBase() {
-    pipeline.send(snips(0, 10));
-    List<TestRecord<byte[], byte[]>> all = pipeline.publish();
-    pipeline.deliver(all.subList(1, all.size()));
-    assertThat(pipeline.ask(REQUEST).getError()).contains("no whole version");
+    apps.send(snips(0, 10));
+    List<TestRecord<byte[], byte[]>> all = apps.publish();
+    apps.deliver(all.subList(1, all.size()));
+    assertThat(apps.ask(REQUEST).getError()).contains("no whole version");
 
-    pipeline.restartLearner(WIRING);
-    pipeline.settle();
+    apps.restartLearner(TOPOLOGY);
+    apps.sync();
 
     assertServes(DEFAULT, offline(snips(0, 10)));
   }
 
   @Test
   void aReplayedTopicNeverTakesTheVersionBack() {
-    pipeline.teach(snips(0, 10));
-    PredictionRecord latest = pipeline.ask(REQUEST);
+    apps.learn(snips(0, 10));
+    PredictionRecord latest = apps.ask(REQUEST);
 
-    for (TestRecord<byte[], byte[]> again : pipeline.learner().written(Topic.WEIGHTS)) {
-      pipeline.deliver(List.of(again));
-      assertThat(pipeline.ask(REQUEST)).isEqualTo(latest);
+    for (TestRecord<byte[], byte[]> again : apps.learner().written(Topic.WEIGHTS)) {
+      apps.deliver(List.of(again));
+      assertThat(apps.ask(REQUEST)).isEqualTo(latest);
     }
   }
 
   @Test
   void partsThatComeAgainAfterACrashAreNotStoredAgain() {
     teachInSteps();
-    pipeline.restartTagger(true);
+    apps.restartTagger(true);
 
-    pipeline.deliver(
-        pipeline.learner().written(Topic.WEIGHTS).stream()
+    apps.deliver(
+        apps.learner().written(Topic.WEIGHTS).stream()
             .filter(record -> record.value() != null)
             .toList());
 
-    assertThat(pipeline.tagger().store(WeightsProcessor.STORE)).hasSameSizeAs(compacted());
-    pipeline.restartTagger(true);
+    assertThat(apps.tagger().store(WeightsProcessor.STORE)).hasSameSizeAs(compacted());
+    apps.restartTagger(true);
     assertServes(DEFAULT, offline(EXAMPLES));
   }
 
   @Test
   void aStoreThatIsWipedUnderServedModelsIsFilledAgain() {
-    pipeline.teach(snips(0, 10));
+    apps.learn(snips(0, 10));
 
-    pipeline.wipeTagger();
-    pipeline.deliver(compacted());
+    apps.wipeTagger();
+    apps.deliver(compacted());
 
-    pipeline.restartTagger(true);
+    apps.restartTagger(true);
     assertServes(DEFAULT, offline(snips(0, 10)));
   }
 
   @Test
   void strayRecordsOnTheWeightsTopicAreIgnored() {
-    pipeline.teach(snips(0, 10));
+    apps.learn(snips(0, 10));
 
-    pipeline.deliver(
+    apps.deliver(
         List.of(
             LearnerAndTagger.record("no key"),
             new TestRecord<>("stray".getBytes(UTF_8), new byte[] {1}),
             new TestRecord<>(Protocol.weightsKey(DEFAULT, 99).getBytes(UTF_8), new byte[] {1})));
-    pipeline.restartTagger(true);
+    apps.restartTagger(true);
 
     assertServes(DEFAULT, offline(snips(0, 10)));
   }
 
   @Test
   void aTaggerThatMissesAVersionDoesNotGoOnWithTheOldOne() {
-    pipeline.teach(Samples.snips(0, 5));
-    pipeline.send(Samples.snips(5, 10));
-    pipeline.publish();
+    apps.learn(Samples.snips(0, 5));
+    apps.send(Samples.snips(5, 10));
+    apps.publish();
 
-    pipeline.teach(Samples.snips(10, 15));
+    apps.learn(Samples.snips(10, 15));
 
-    assertThat(pipeline.ask(Samples.json("{'text':'a'}")).getError()).contains("no whole version");
-    pipeline.restartLearner(WIRING);
-    pipeline.settle();
+    assertThat(apps.ask(Samples.json("{'text':'a'}")).getError()).contains("no whole version");
+    apps.restartLearner(TOPOLOGY);
+    apps.sync();
     assertServes(DEFAULT, Samples.offline(Samples.snips(0, 15)));
   }
 }

@@ -44,7 +44,7 @@ class ReleasedLearnerTest extends LearnerAndTaggerCase {
   }
 
   private void readWeights(String file) throws IOException {
-    pipeline.deliver(
+    apps.deliver(
         Released.records(file).stream()
             .map(part -> new TestRecord<>(part.key, part.value))
             .toList());
@@ -53,23 +53,22 @@ class ReleasedLearnerTest extends LearnerAndTaggerCase {
   /** As in an upgrade, the tagger holds the released weights before the learner starts. */
   private void upgrade() throws IOException {
     readWeights("weights-topic.jsonl");
-    pipeline.setGate(
-        "gated", gate(trip("gated", "Oslo", "B-city"), trip("gated", "Rome", "B-city")));
-    pipeline.restartLearner(WIRING, Released.records("learner-store.jsonl"), Released.CLOCK);
-    pipeline.settle();
+    apps.setGate("gated", gate(trip("gated", "Oslo", "B-city"), trip("gated", "Rome", "B-city")));
+    apps.restartLearner(TOPOLOGY, Released.records("learner-store.jsonl"), Released.CLOCK);
+    apps.sync();
   }
 
   /** The served model's count of examples, and its checksum. */
   private String served(String name) {
-    ModelDescription model = pipeline.served(name);
+    ModelDescription model = apps.served(name);
     return model == null ? "none" : model.getExamples() + " " + model.getChecksum();
   }
 
   private Reply order(CommandKind kind, String model, long number) {
     Command command = command(kind, model);
     command.setNumber(number);
-    Reply reply = last(pipeline.run(command));
-    pipeline.settle();
+    Reply reply = last(apps.run(command));
+    apps.sync();
     return reply;
   }
 
@@ -91,14 +90,14 @@ class ReleasedLearnerTest extends LearnerAndTaggerCase {
 
   /** The id of each of the learner's replies, with its error. */
   private List<String> replies() {
-    return pipeline.learner().written(Topic.REPLIES).stream()
+    return apps.learner().written(Topic.REPLIES).stream()
         .map(record -> Protocol.REPLIES.decode(record.value()))
         .map(reply -> reply.getId() + ": " + (reply.getError() == null ? "ok" : reply.getError()))
         .toList();
   }
 
   private List<String> stored(String prefix) {
-    return pipeline.learner().store(ModelStore.NAME).keySet().stream()
+    return apps.learner().store(ModelStore.NAME).keySet().stream()
         .filter(key -> key.startsWith(prefix))
         .toList();
   }
@@ -107,12 +106,12 @@ class ReleasedLearnerTest extends LearnerAndTaggerCase {
   @ValueSource(booleans = {false, true})
   void aTaggerServesTheWeightsFromTheTopicOrFromItsStore(boolean fromStore) throws IOException {
     if (fromStore) {
-      pipeline.restartTagger(Released.records("tagger-store.jsonl"));
+      apps.restartTagger(Released.records("tagger-store.jsonl"));
     } else {
       readWeights("weights-topic.jsonl");
     }
 
-    assertThat(pipeline.models().list())
+    assertThat(apps.models().list())
         .map(model -> model.getName() + " " + model.getVersion() + "/" + model.getLearnedVersion())
         .containsExactly("busy 2/2", "cities 7/7", "gated 2/3");
     assertThat(Stream.of("busy", "cities", "gated").map(this::served))
@@ -120,7 +119,7 @@ class ReleasedLearnerTest extends LearnerAndTaggerCase {
             "2 cf219c900fc880652029e210f3ceb054",
             "5 8d49ce5d41964002b804da5d60741b40",
             "2 d63e280bb2e67e127b6a58ac33f3d024");
-    assertThat(pipeline.ask(json("{'model':'cities','text':'to Bonn'}")))
+    assertThat(apps.ask(json("{'model':'cities','text':'to Bonn'}")))
         .extracting(PredictionRecord::getLabels, PredictionRecord::getScore)
         .containsExactly(List.of("O", "B-city"), 7.5754996836185455);
   }
@@ -128,13 +127,13 @@ class ReleasedLearnerTest extends LearnerAndTaggerCase {
   @Test
   void aModelIsRestoredAndLearnsOn() throws IOException {
     upgrade();
-    assertThat(pipeline.served("cities").getVersion()).isEqualTo(8);
+    assertThat(apps.served("cities").getVersion()).isEqualTo(8);
     assertThat(served("cities")).isEqualTo("5 8d49ce5d41964002b804da5d60741b40");
 
-    pipeline.teach(List.of(trip("cities", "Kyiv", "B-city")));
+    apps.learn(List.of(trip("cities", "Kyiv", "B-city")));
 
     assertThat(served("cities")).isEqualTo("6 a67dfe3e1a8d31877027f51b705ad07b");
-    assertThat(pipeline.metrics())
+    assertThat(apps.metrics())
         .filteredOn(metric -> metric.getModel().equals("cities"))
         .as("only the new example is scored")
         .map(MetricRecord::getWindow)
@@ -145,7 +144,7 @@ class ReleasedLearnerTest extends LearnerAndTaggerCase {
   void theReleasedWeightsAreTombstonedOnceANewBaseIsOut() throws IOException {
     upgrade();
 
-    assertThat(pipeline.tagger().store(WeightsProcessor.STORE).keySet())
+    assertThat(apps.tagger().store(WeightsProcessor.STORE).keySet())
         .filteredOn(key -> key.startsWith("cities/"))
         .containsExactly("cities/0000000000000007");
   }
@@ -185,10 +184,10 @@ class ReleasedLearnerTest extends LearnerAndTaggerCase {
   @Test
   void closedGenerationsExpire() throws IOException {
     upgrade();
-    pipeline.learner().advance(Duration.ofDays(6));
+    apps.learner().advance(Duration.ofDays(6));
     assertThat(versionsBefore("cities", 5)).hasSize(4);
 
-    pipeline.learner().advance(Duration.ofDays(1));
+    apps.learner().advance(Duration.ofDays(1));
 
     assertThat(versionsBefore("cities", 5)).hasSize(1);
     assertThat(stored("journal/cities/")).first().isEqualTo("journal/cities/0000000000000004");
@@ -197,7 +196,7 @@ class ReleasedLearnerTest extends LearnerAndTaggerCase {
   @Test
   void aHeldModelStaysHeldUntilItRecovers() throws IOException {
     upgrade();
-    assertThat(pipeline.served("gated"))
+    assertThat(apps.served("gated"))
         .extracting(ModelDescription::getVersion, ModelDescription::getLearnedVersion)
         .containsExactly(2L, 4L);
     assertThat(versionsBefore("gated", 4))
@@ -207,13 +206,13 @@ class ReleasedLearnerTest extends LearnerAndTaggerCase {
             "1 at 1768478391600: 1 examples, score 0.0, trusted 1.0, first example");
 
     for (int round = 0; round < 20; round++) {
-      pipeline.teach(List.of(trip("gated", "Oslo", "B-city"), trip("gated", "Rome", "B-city")));
+      apps.learn(List.of(trip("gated", "Oslo", "B-city"), trip("gated", "Rome", "B-city")));
     }
 
     assertThat(served("gated")).isEqualTo("48 12b396abc678fcd3816687da01b1ef92");
   }
 
-  /** The ledger holds this number. With another, the gate would forget its best score. */
+  /** The checkpoint holds this number. With another, the gate would forget its best score. */
   @Test
   void aGateKnowsItsTrustedExamplesAgain() {
     ValidationGate gate =
@@ -230,9 +229,9 @@ class ReleasedLearnerTest extends LearnerAndTaggerCase {
     upgrade();
     assertThat(served("deleted")).isEqualTo("none");
 
-    pipeline.teach(List.of(trip("deleted", "Rome", "B-city")));
+    apps.learn(List.of(trip("deleted", "Rome", "B-city")));
 
-    assertThat(pipeline.served("deleted"))
+    assertThat(apps.served("deleted"))
         .extracting(ModelDescription::getVersion, ModelDescription::getExamples)
         .containsExactly(3L, 1L);
   }
@@ -242,9 +241,9 @@ class ReleasedLearnerTest extends LearnerAndTaggerCase {
     upgrade();
 
     assertThat(replies()).containsExactly("rollback: ok", "configure: ok");
-    assertThat(pipeline.served("busy").getSettings()).containsEntry("step", "0.1");
+    assertThat(apps.served("busy").getSettings()).containsEntry("step", "0.1");
     assertThat(served("busy")).isEqualTo("2 c4f6fcdaab653177e51ec7c7c413bcd3");
-    assertThat(pipeline.learner().written(Topic.DEAD_LETTERS))
+    assertThat(apps.learner().written(Topic.DEAD_LETTERS))
         .map(
             letter ->
                 List.of(
@@ -258,8 +257,8 @@ class ReleasedLearnerTest extends LearnerAndTaggerCase {
   void recordsInFlightAreTakenAndCompleteAStagedImport() throws IOException {
     upgrade();
 
-    pipeline.learner().pipeRepartitioned("by-model", Released.records("by-model-topic.jsonl"));
-    pipeline.settle();
+    apps.learner().pipeRepartitioned("by-model", Released.records("by-model-topic.jsonl"));
+    apps.sync();
 
     assertThat(replies()).endsWith("import: ok", "barrier: ok");
     assertThat(Stream.of("cities", "imported").map(this::served))
@@ -273,10 +272,9 @@ class ReleasedLearnerTest extends LearnerAndTaggerCase {
     readWeights("large-weights-topic.jsonl.gz");
     assertThat(served("large")).isEqualTo("1 8c8d84c488056fd10d4c03214cc7c070");
 
-    pipeline.restartLearner(
-        WIRING, Released.records("large-learner-store.jsonl.gz"), Released.CLOCK);
-    pipeline.settle();
-    pipeline.teach(List.of(trip("large", "Rome", "B-city")));
+    apps.restartLearner(TOPOLOGY, Released.records("large-learner-store.jsonl.gz"), Released.CLOCK);
+    apps.sync();
+    apps.learn(List.of(trip("large", "Rome", "B-city")));
 
     assertThat(served("large")).isEqualTo("2 423fd6aae44d0b0e9a418b701fb8ac8b");
   }

@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Test;
 
 class RestoreTest extends LearnerAndTaggerCase {
   private long stored(String kind) {
-    return pipeline.learner().store(ModelStore.NAME).keySet().stream()
+    return apps.learner().store(ModelStore.NAME).keySet().stream()
         .filter(key -> key.startsWith(kind + "/"))
         .count();
   }
@@ -26,47 +26,47 @@ class RestoreTest extends LearnerAndTaggerCase {
     // Padded, so that a snapshot is due by the journal's size however quick the machine is.
     String padding = Samples.json("{'padding':'%s',", "x".repeat(40_000));
     List<String> examples = noise(60).stream().map(line -> padding + line.substring(1)).toList();
-    pipeline.teach(examples.subList(0, 40));
+    apps.learn(examples.subList(0, 40));
     assertThat(stored("snapshot")).isGreaterThan(1);
     assertThat(stored("generation")).isPositive();
     long journalled = stored("journal");
-    pipeline.teach(examples.subList(40, 45));
-    pipeline.send(examples.subList(45, 50));
+    apps.learn(examples.subList(40, 45));
+    apps.send(examples.subList(45, 50));
     assertThat(stored("journal")).isEqualTo(journalled + 10);
 
-    pipeline.restartLearner(WIRING);
-    pipeline.teach(examples.subList(50, 60));
+    apps.restartLearner(TOPOLOGY);
+    apps.learn(examples.subList(50, 60));
 
     assertServes(DEFAULT, offline(examples));
   }
 
   @Test
   void whatWasLearnedButNotPublishedIsServedAsALaterVersion() {
-    pipeline.teach(snips(0, 10));
-    long before = pipeline.served(DEFAULT).getVersion();
-    pipeline.send(snips(10, 20));
+    apps.learn(snips(0, 10));
+    long before = apps.served(DEFAULT).getVersion();
+    apps.send(snips(10, 20));
 
-    pipeline.restartLearner(WIRING);
-    pipeline.settle();
+    apps.restartLearner(TOPOLOGY);
+    apps.sync();
 
     assertServes(DEFAULT, offline(snips(0, 20)));
-    assertThat(pipeline.served(DEFAULT).getVersion()).isGreaterThan(before);
+    assertThat(apps.served(DEFAULT).getVersion()).isGreaterThan(before);
   }
 
   @Test
   void restartsNeitherRepeatNorLoseAScore() {
-    pipeline.teach(snips(0, 560));
-    long correct = pipeline.metrics().stream().mapToLong(MetricRecord::getCorrectItems).sum();
+    apps.learn(snips(0, 560));
+    long correct = apps.metrics().stream().mapToLong(MetricRecord::getCorrectItems).sum();
     reopen(Format.JSON, Map.of());
 
     List<MetricRecord> metrics = new ArrayList<>();
     for (List<String> stretch : List.of(snips(0, 20), snips(20, 540), snips(540, 560))) {
-      pipeline.send(stretch);
-      metrics.addAll(pipeline.metrics());
-      pipeline.restartLearner(WIRING);
+      apps.send(stretch);
+      metrics.addAll(apps.metrics());
+      apps.restartLearner(TOPOLOGY);
     }
-    pipeline.settle();
-    metrics.addAll(pipeline.metrics());
+    apps.sync();
+    metrics.addAll(apps.metrics());
 
     assertThat(metrics.stream().mapToInt(MetricRecord::getWindow).sum()).isEqualTo(560);
     assertThat(metrics.stream().mapToLong(MetricRecord::getCorrectItems).sum()).isEqualTo(correct);
@@ -74,25 +74,25 @@ class RestoreTest extends LearnerAndTaggerCase {
 
   @Test
   void newSettingsReachOnlyNewModels() {
-    pipeline.send(snips(0, 10));
+    apps.send(snips(0, 10));
 
-    pipeline.restartLearner(LearnerAndTagger.wiring(Format.JSON, Map.of("learner", "hmm")));
-    pipeline.teach(snips(10, 20));
-    pipeline.teach(List.of(forModel("new", Samples.SNIPS.get(0))));
+    apps.restartLearner(LearnerAndTagger.topology(Format.JSON, Map.of("learner", "hmm")));
+    apps.learn(snips(10, 20));
+    apps.learn(List.of(forModel("new", Samples.SNIPS.get(0))));
 
     assertServes(DEFAULT, offline(snips(0, 20)));
-    assertThat(pipeline.served("new").getLearner()).isEqualTo("hmm");
+    assertThat(apps.served("new").getLearner()).isEqualTo("hmm");
   }
 
   @Test
   void aTaggerRebuildsItsModelsFromItsStoreAndGoesOn() {
-    pipeline.teach(snips(0, 10));
-    pipeline.teach(snips(10, 20));
+    apps.learn(snips(0, 10));
+    apps.learn(snips(10, 20));
 
-    pipeline.restartTagger(true);
+    apps.restartTagger(true);
 
     assertServes(DEFAULT, offline(snips(0, 20)));
-    pipeline.teach(snips(20, 30));
+    apps.learn(snips(20, 30));
     assertServes(DEFAULT, offline(snips(0, 30)));
   }
 }

@@ -56,7 +56,7 @@ final class SimulatedLearner implements AutoCloseable {
     context = new MockProcessorContext<>();
     context.setCurrentSystemTimeMs(now);
     context.addStateStore(store);
-    processor = new LearnerProcessor(LearnerAndTaggerCase.WIRING, model -> null, scheduler);
+    processor = new LearnerProcessor(LearnerAndTaggerCase.TOPOLOGY, model -> null, scheduler);
     processor.init(context);
   }
 

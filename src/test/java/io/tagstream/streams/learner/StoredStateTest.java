@@ -47,10 +47,9 @@ class StoredStateTest extends LearnerAndTaggerCase {
   void theWeightsTopicIsServedAsItWas() throws IOException {
     golden("weights-1.txt")
         .forEach(
-            (key, value) ->
-                pipeline.deliver(List.of(new TestRecord<>(key.getBytes(UTF_8), value))));
+            (key, value) -> apps.deliver(List.of(new TestRecord<>(key.getBytes(UTF_8), value))));
 
-    assertThat(pipeline.ask(REQUEST))
+    assertThat(apps.ask(REQUEST))
         .extracting(
             PredictionRecord::getVersion, PredictionRecord::getLabels, PredictionRecord::getScore)
         .containsExactly(3L, List.of("O", "B-city"), 9.545206874608994);
@@ -58,18 +57,18 @@ class StoredStateTest extends LearnerAndTaggerCase {
 
   @Test
   void theSnapshotJournalAndVersionsOpenWhole() throws IOException {
-    pipeline.restartLearner(WIRING, golden("store-1.txt"));
-    pipeline.settle();
-    assertThat(pipeline.served(DEFAULT))
+    apps.restartLearner(TOPOLOGY, golden("store-1.txt"));
+    apps.sync();
+    assertThat(apps.served(DEFAULT))
         .extracting(ModelDescription::getVersion, ModelDescription::getExamples)
         .containsExactly(4L, 4L);
 
     Command rollback = command(CommandKind.ROLLBACK, DEFAULT);
     rollback.setNumber(2);
-    assertThat(last(pipeline.run(rollback)).getError()).isNull();
-    pipeline.settle();
-    assertThat(pipeline.served(DEFAULT).getExamples()).isEqualTo(2);
-    assertThat(pipeline.learner().written(Topic.DEAD_LETTERS)).isEmpty();
+    assertThat(last(apps.run(rollback)).getError()).isNull();
+    apps.sync();
+    assertThat(apps.served(DEFAULT).getExamples()).isEqualTo(2);
+    assertThat(apps.learner().written(Topic.DEAD_LETTERS)).isEmpty();
   }
 
   @Test

@@ -21,15 +21,15 @@ import org.junit.jupiter.api.io.TempDir;
 
 class StreamThreadMailboxTest {
   /**
-   * Or a batch of records would hold its transaction open for as long as a large model has parts.
+   * Otherwise a batch of records would hold its transaction open while a large model is written.
    */
   @Test
-  void whatAWorkerLeavesWaitsForTheTickHoweverManyRecordsCome(@TempDir Path dir) {
+  void aWorkersWritesWaitForPunctuationHoweverManyRecordsCome(@TempDir Path dir) {
     Executor elsewhere =
         work -> CompletableFuture.runAsync(work, job -> new Thread(job).start()).join();
     try (Application learner =
         new Application(
-            LearnerTopology.build(LearnerAndTaggerCase.WIRING, model -> null, elsewhere), dir)) {
+            LearnerTopology.build(LearnerAndTaggerCase.TOPOLOGY, model -> null, elsewhere), dir)) {
       Samples.snips(0, 10)
           .forEach(example -> learner.pipe(Topic.EXAMPLES, LearnerAndTagger.record(example)));
       assertThat(learner.written(Topic.WEIGHTS)).isEmpty();
@@ -49,7 +49,7 @@ class StreamThreadMailboxTest {
     KeyValueStore<String, byte[]> store = MockLearner.newStore();
     context.addStateStore(store);
     LearnerProcessor learner =
-        new LearnerProcessor(LearnerAndTaggerCase.WIRING, model -> null, Runnable::run);
+        new LearnerProcessor(LearnerAndTaggerCase.TOPOLOGY, model -> null, Runnable::run);
     learner.init(context);
 
     for (int second = 1; second <= 3; second++) {
@@ -63,7 +63,8 @@ class StreamThreadMailboxTest {
               Samples.SNIPS.get(second).getBytes(UTF_8),
               new RecordHeaders());
       learner.process(
-          new Record<>("model".getBytes(UTF_8), Protocol.ROUTED.encode(example.routed(false)), 0));
+          new Record<>(
+              "model".getBytes(UTF_8), Protocol.ROUTED.encode(example.toRouted(false)), 0));
     }
 
     assertThat(new ModelStore(store, "model").readCheckpoint().version()).isEqualTo(3);

@@ -36,19 +36,19 @@ class StructuresTest extends LearnerAndTaggerCase {
     Map<String, String> settings = Models.settings(task.settings);
     List<String> examples = task.lines(90, 1);
     reopen(Format.JSON, settings);
-    pipeline.teach(examples.subList(0, 30));
-    pipeline.teach(examples.subList(30, 50));
-    pipeline.send(examples.subList(50, 60));
-    pipeline.restartLearner(LearnerAndTagger.wiring(Format.JSON, settings));
-    pipeline.teach(examples.subList(60, 80));
-    pipeline.restartTagger(true);
-    pipeline.teach(examples.subList(80, 90));
+    apps.learn(examples.subList(0, 30));
+    apps.learn(examples.subList(30, 50));
+    apps.send(examples.subList(50, 60));
+    apps.restartLearner(LearnerAndTagger.topology(Format.JSON, settings));
+    apps.learn(examples.subList(60, 80));
+    apps.restartTagger(true);
+    apps.learn(examples.subList(80, 90));
     Model offline = offline(task, examples);
     Prediction expected =
         offline.predictor().predict(new Request(Samples.example(examples.get(0)).input()));
 
     assertServes(DEFAULT, offline);
-    assertThat(pipeline.ask(examples.get(0)))
+    assertThat(apps.ask(examples.get(0)))
         .extracting(
             PredictionRecord::getLabels,
             PredictionRecord::getTags,
@@ -56,7 +56,7 @@ class StructuresTest extends LearnerAndTaggerCase {
             PredictionRecord::getExact)
         .containsExactly(
             expected.labels(), expected.tags(), expected.score(), task != SyntheticTask.WEBS);
-    assertThat(LearnerAndTagger.last(pipeline.metrics()).getGold()).isPositive();
+    assertThat(LearnerAndTagger.last(apps.metrics()).getGold()).isPositive();
   }
 
   @Test
@@ -79,20 +79,19 @@ class StructuresTest extends LearnerAndTaggerCase {
             .collect(Collectors.joining(",", "'labels':['for','for'],'edges':[", "]")),
         "too many edge types");
     List<String> examples = SyntheticTask.THREADS.lines(10, 1);
-    pipeline.teach(examples.subList(0, 5));
+    apps.learn(examples.subList(0, 5));
     bad.forEach(
         (fields, cause) -> {
-          pipeline.teach(List.of(Samples.json("{'tokens':['a','b'],%s}", fields)));
+          apps.learn(List.of(Samples.json("{'tokens':['a','b'],%s}", fields)));
           assertThat(
                   Protocol.header(
-                      LearnerAndTagger.last(pipeline.learner().written(Topic.DEAD_LETTERS))
-                          .headers(),
+                      LearnerAndTagger.last(apps.learner().written(Topic.DEAD_LETTERS)).headers(),
                       Protocol.CAUSE_HEADER))
               .contains(cause);
         });
-    pipeline.teach(examples.subList(5, 10));
+    apps.learn(examples.subList(5, 10));
 
     assertServes(DEFAULT, offline(SyntheticTask.THREADS, examples));
-    assertThat(pipeline.ask(Samples.json("{'tokens':['a']}")).getError()).contains("no edges");
+    assertThat(apps.ask(Samples.json("{'tokens':['a']}")).getError()).contains("no edges");
   }
 }

@@ -76,7 +76,7 @@ class UserTopicTest extends LearnerAndTaggerCase {
 
   @BeforeEach
   void teach() {
-    pipeline.teach(
+    apps.learn(
         Collections.nCopies(
             3,
             json(
@@ -111,7 +111,7 @@ class UserTopicTest extends LearnerAndTaggerCase {
     application =
         new Application(
             PipelineTopology.of(
-                spec, 10_000, WIRING.with(registry, Observer.NONE), pipeline.models()),
+                spec, 10_000, TOPOLOGY.with(registry, Observer.NONE), apps.models()),
             dir.resolve("own"));
   }
 
@@ -150,7 +150,7 @@ class UserTopicTest extends LearnerAndTaggerCase {
 
     TestRecord<byte[], byte[]> written = last(application.written(Topic.PREDICTIONS));
     assertThat(Predictions.CODEC.decode(written.value()))
-        .isEqualTo(pipeline.ask(json("{'text':'%s'}", LINE)));
+        .isEqualTo(apps.ask(json("{'text':'%s'}", LINE)));
     assertThat(written)
         .extracting(TestRecord::key, TestRecord::headers, TestRecord::timestamp)
         .containsExactly(new byte[] {1}, headers, 1_234L);
@@ -272,7 +272,7 @@ class UserTopicTest extends LearnerAndTaggerCase {
       ['too few']       | there is no model
       """)
   void onlyAModelOfSpansMasks(String labels, String cause) {
-    pipeline.teach(List.of(json("{'model':'other','tokens':['alice','x'],'labels':%s}", labels)));
+    apps.learn(List.of(json("{'model':'other','tokens':['alice','x'],'labels':%s}", labels)));
     start(Writes.MASKED, "other");
     assertRefused("alice x", cause);
   }
@@ -336,7 +336,8 @@ class UserTopicTest extends LearnerAndTaggerCase {
     pass("logout by bob");
     TestRecord<byte[], byte[]> pick = last(application.written(Topic.REVIEW));
 
-    try (Application joiner = new Application(FeedbackTopology.of(WIRING), dir.resolve("joiner"))) {
+    try (Application joiner =
+        new Application(FeedbackTopology.of(TOPOLOGY), dir.resolve("joiner"))) {
       joiner.pipe(Topic.REVIEW, pick);
       joiner.pipe(
           Topic.FEEDBACK,
@@ -373,8 +374,8 @@ class UserTopicTest extends LearnerAndTaggerCase {
 
   @Test
   void aMaskIsCheckedAgainstTheVersionThatFoundItsSpans() {
-    pipeline.teach(List.of(json("{'model':'unfit','tokens':['alice','x'],'labels':['O','O']}")));
-    ServedModels models = pipeline.models();
+    apps.learn(List.of(json("{'model':'unfit','tokens':['alice','x'],'labels':['O','O']}")));
+    ServedModels models = apps.models();
     List<Replica> inTurn = List.of(models.get(DEFAULT), models.get("unfit"));
     start(Writes.MASKED, DEFAULT);
     AtomicBoolean done = new AtomicBoolean();
@@ -404,10 +405,9 @@ class UserTopicTest extends LearnerAndTaggerCase {
   @Timeout(60)
   void aRecordWhoseModelLacksAVersionIsLeftUnreadWhenTheServiceStops() {
     start(Writes.PREDICTION, "lacking");
-    ServedModelsFixture.addUnavailable(pipeline.models(), "lacking");
+    ServedModelsFixture.addUnavailable(apps.models(), "lacking");
     CompletableFuture.runAsync(
-        pipeline.models()::stopWaiting,
-        CompletableFuture.delayedExecutor(100, TimeUnit.MILLISECONDS));
+        apps.models()::stopWaiting, CompletableFuture.delayedExecutor(100, TimeUnit.MILLISECONDS));
 
     assertThatThrownBy(() -> application.pipe(Topic.REQUESTS, LearnerAndTagger.record(LINE)))
         .hasRootCauseInstanceOf(ModelUnavailableException.class);

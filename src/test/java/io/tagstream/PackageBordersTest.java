@@ -6,10 +6,15 @@ import static java.util.Map.entry;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaCall;
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.properties.HasName;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import io.tagstream.avro.internal.Command;
+import io.tagstream.avro.internal.Ledger;
+import io.tagstream.streams.common.Commands;
 import io.tagstream.weights.Optimiser;
 import io.tagstream.weights.WeightTable;
 import java.util.List;
@@ -18,11 +23,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.NullMarked;
 import org.junit.jupiter.api.Test;
 
-/** The borders within the core's layers. {@link ArchitectureTest} holds those between layers. */
-class CoreArchitectureTest {
+/** The borders within each layer. {@link ArchitectureTest} holds those between layers. */
+class PackageBordersTest {
   private static final String ROOT = "io.tagstream.";
 
-  /** Every package of the core, with the other packages of its own layer that it may use. */
+  /** Every package, with the other packages of its own layer that it may use. */
   private static final Map<String, List<String>> MAY_USE =
       Map.ofEntries(
           entry("math", List.of()),
@@ -48,9 +53,26 @@ class CoreArchitectureTest {
           entry("model.settings", List.of()),
           entry("model", List.of("model.settings")),
           entry("model.serving", List.of("model.settings", "model")),
-          entry("model.training", List.of("model.settings", "model", "model.serving")));
+          entry("model.training", List.of("model.settings", "model", "model.serving")),
+          entry("streams.common", List.of()),
+          entry("streams.learner", List.of("streams.common")),
+          entry("streams.tagger", List.of("streams.common")),
+          entry("streams.review", List.of()),
+          entry("streams.feedback", List.of("streams.common", "streams.review")),
+          entry("streams.events", List.of("streams.common", "streams.tagger")),
+          entry("streams.pipeline", List.of("streams.common", "streams.tagger", "streams.review")),
+          entry("service.registry", List.of()),
+          entry("service.config", List.of("service.registry")),
+          entry("service.cluster", List.of("service.config")),
+          entry("service.broker", List.of("service.config")),
+          entry("service.client", List.of("service.registry", "service.config", "service.cluster")),
+          entry(
+              "service.runtime",
+              List.of("service.config", "service.cluster", "service.broker", "service.client")),
+          entry("http", List.of()),
+          entry("cli", List.of()));
 
-  private static final JavaClasses CORE =
+  private static final JavaClasses MAIN =
       new ClassFileImporter()
           .withImportOption(ImportOption.Predefined.DO_NOT_INCLUDE_TESTS)
           .importPackages(MAY_USE.keySet().stream().map(name -> ROOT + layerOf(name)).toList());
@@ -60,7 +82,10 @@ class CoreArchitectureTest {
   }
 
   private static Stream<String> packages() {
-    return CORE.stream().map(JavaClass::getPackageName).distinct();
+    return MAIN.stream()
+        .filter(type -> !type.getSimpleName().equals("package-info"))
+        .map(JavaClass::getPackageName)
+        .distinct();
   }
 
   @Test
@@ -84,12 +109,12 @@ class CoreArchitectureTest {
                                 Stream.concat(Stream.of(name), allowed.stream())
                                     .map(ROOT::concat)
                                     .toArray(String[]::new))))
-                .check(CORE));
+                .check(MAIN));
   }
 
   @Test
   void packagesFormNoCycle() {
-    slices().matching(ROOT + "(**)").should().beFreeOfCycles().check(CORE);
+    slices().matching(ROOT + "(**)").should().beFreeOfCycles().check(MAIN);
   }
 
   @Test
@@ -102,12 +127,41 @@ class CoreArchitectureTest {
         .resideInAPackage(ROOT + "model.serving..")
         .should()
         .transitivelyDependOnClassesThat(learner)
-        .check(CORE);
+        .check(MAIN);
+  }
+
+  @Test
+  void theCheckpointHasOneOwner() {
+    noClasses()
+        .that()
+        .doNotHaveSimpleName("Checkpoint")
+        .should()
+        .dependOnClassesThat()
+        .belongToAnyOf(Ledger.class)
+        .check(MAIN);
+    noClasses()
+        .that()
+        .doNotHaveSimpleName("VersionedModel")
+        .should()
+        .callMethodWhere(JavaCall.Predicates.target(HasName.Predicates.name("putCheckpoint")))
+        .check(MAIN);
+  }
+
+  @Test
+  void aCommandsNumberIsUsedOnlyThroughItsNames() {
+    noClasses()
+        .that()
+        .doNotBelongToAnyOf(Commands.class)
+        .should()
+        .callMethod(Command.class, "getNumber")
+        .orShould()
+        .callMethod(Command.class, "setNumber", long.class)
+        .check(MAIN);
   }
 
   @Test
   void everyPackageIsNullMarked() {
     assertThat(packages())
-        .allMatch(name -> CORE.getPackage(name).isAnnotatedWith(NullMarked.class));
+        .allMatch(name -> MAIN.getPackage(name).isAnnotatedWith(NullMarked.class));
   }
 }

@@ -26,7 +26,7 @@ public final class LiveModels {
    * Adds a global store that follows the weights topic; call it once for a topology. It also sets
    * the application's properties to read only committed weights, and to catch up with them before
    * it reads its input, so start it with these. An application with its own {@code
-   * KafkaClientSupplier} does not wait to catch up.
+   * KafkaClientSupplier}, or with {@code group.protocol=streams}, does not wait to catch up.
    */
   public static LiveModels addTo(
       StreamsBuilder builder, Properties properties, String weightsTopic) {

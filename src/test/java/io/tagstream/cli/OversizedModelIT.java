@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Timeout;
 @Timeout(400)
 class OversizedModelIT extends CommandCase {
   private static final String SMALL_HEAP = "-Xmx112m";
-  private static final List<String> LARGE = Samples.noise(3_000);
+  private static final List<String> LARGE = Samples.noise(1_500);
 
   private EmbeddedBroker broker;
 
@@ -76,7 +76,7 @@ class OversizedModelIT extends CommandCase {
   @Test
   void aStoredModelThatNoLongerFitsCanBeDeletedAndStopsNoOther() throws Exception {
     try (Launched service = run("-Xmx1g")) {
-      command("model", "import", train(corpus(LARGE))).ok();
+      command("model", "import", train(corpus(LARGE), "--set", "memory=400")).ok();
       service.terminate();
     }
 

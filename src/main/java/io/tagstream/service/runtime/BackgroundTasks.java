@@ -3,6 +3,7 @@ package io.tagstream.service.runtime;
 import java.io.Closeable;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
@@ -11,9 +12,12 @@ import java.util.concurrent.TimeUnit;
  * fails the service. While a task runs, its name follows the name of its thread.
  */
 final class BackgroundTasks implements Closeable {
+  /** Periodic tasks are short, unless the brokers are unreachable, and then none has work to do. */
+  private static final int PERIODIC_THREADS = 3;
+
   private final CompletableFuture<Throwable> failure;
   private final ScheduledThreadPoolExecutor executor =
-      new ScheduledThreadPoolExecutor(0, new DaemonThreadFactory("background"));
+      new ScheduledThreadPoolExecutor(PERIODIC_THREADS, new DaemonThreadFactory("background"));
 
   /** Completes {@code failure} with the first exception or error that a task throws. */
   BackgroundTasks(CompletableFuture<Throwable> failure) {
@@ -22,9 +26,15 @@ final class BackgroundTasks implements Closeable {
 
   /** Runs a task until closing, with a delay before each run. */
   void repeat(String name, Duration delay, Runnable task) {
-    resizePool(1);
-    executor.scheduleWithFixedDelay(
-        () -> runNamed(name, task), delay.toMillis(), delay.toMillis(), TimeUnit.MILLISECONDS);
+    repeatUntil(new CompletableFuture<>(), name, delay, task);
+  }
+
+  /** The same, until something has happened. */
+  void repeatUntil(CompletableFuture<?> done, String name, Duration delay, Runnable task) {
+    Future<?> repeating =
+        executor.scheduleWithFixedDelay(
+            () -> runNamed(name, task), delay.toMillis(), delay.toMillis(), TimeUnit.MILLISECONDS);
+    done.thenRun(() -> repeating.cancel(false));
   }
 
   /** Runs a task once. The result completes only if the task succeeds. */
@@ -45,8 +55,8 @@ final class BackgroundTasks implements Closeable {
   }
 
   /**
-   * The pool has as many threads as unfinished tasks. An unreachable broker blocks most tasks at
-   * once, and in a smaller pool those would starve the rest.
+   * A task that runs once may block for as long as a restore takes, so it brings a thread of its
+   * own.
    */
   private synchronized void resizePool(int change) {
     executor.setCorePoolSize(executor.getCorePoolSize() + change);

@@ -16,7 +16,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Asks the learner to publish a base (a full snapshot) of each model of which this process has
+ * Asks the learner to publish a base (all its weights) of each model of which this process has
  * missed a version.
  */
 final class BaseRequests {

@@ -136,7 +136,7 @@ final class StreamsApplications implements Closeable {
             served.complete(null);
           }
         };
-    tasks.repeat("await-model-" + spec.model(), MODEL_CHECK_INTERVAL, check);
+    tasks.repeatUntil(served, "await-model-" + spec.model(), MODEL_CHECK_INTERVAL, check);
     modelsLoaded.thenRun(
         () -> {
           check.run();

@@ -21,7 +21,6 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeSet;
 
 /** Carries out the commands to one model. A crash before a command's reply has it done again. */
@@ -31,10 +30,6 @@ final class ModelCommands {
 
   /** On a journalled command, once for each time that it was begun. */
   static final String ATTEMPT_HEADER = "tagstream.attempt";
-
-  /** The commands that build another model, which may take more memory than there is. */
-  private static final Set<CommandKind> BUILDING =
-      Set.of(CommandKind.IMPORT, CommandKind.CONFIGURE, CommandKind.ROLLBACK);
 
   private final WorkerContext context;
   private final VersionedModel model;
@@ -69,7 +64,24 @@ final class ModelCommands {
           model.history().readsToRebuild(model.checkpoint(), Commands.rollbackVersion(command));
       case VERSIONS ->
           List.of(ModelHistory.pageBefore(model.checkpoint(), Commands.versionBound(command)));
+      case BARRIER ->
+          buildsModel(command)
+              ? model
+                  .history()
+                  .readsToRebuild(model.checkpoint(), model.checkpoint().servedVersion())
+              : List.of();
       default -> List.of();
+    };
+  }
+
+  /**
+   * Whether it builds a second model beside the live one, which may take more memory than there is.
+   */
+  private boolean buildsModel(Command command) {
+    return switch (command.getKind()) {
+      case IMPORT, CONFIGURE, ROLLBACK -> true;
+      case BARRIER -> Commands.missingVersion(command) > 0 && !model.checkpoint().isLatestServed();
+      case EXPORT, VERSIONS, DELETE, PART, DESCRIBE, LIST -> false;
     };
   }
 
@@ -78,7 +90,7 @@ final class ModelCommands {
     Reply reply = Protocol.reply(command, 0);
     VersionedModel.Answer answer = (outcome, batch) -> sendReply(command, reply, outcome, batch);
     try {
-      if (BUILDING.contains(command.getKind())) {
+      if (buildsModel(command)) {
         countAttempt(entry);
       }
       switch (command.getKind()) {

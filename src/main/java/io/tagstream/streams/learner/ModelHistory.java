@@ -84,13 +84,10 @@ final class ModelHistory {
   }
 
   /**
-   * Writes a snapshot of the checkpoint's latest version, over any number of transactions, and
-   * opens a generation with it. Until the result is committed, nothing refers to the snapshot.
-   *
-   * @param continues whether the journal so far leads to this model
+   * Writes a snapshot, over any number of transactions. Nothing refers to it until it starts a
+   * generation.
    */
-  Checkpoint startGeneration(
-      Checkpoint checkpoint, WriteBatch batch, Model model, boolean continues) {
+  Parts.Written writeSnapshot(Checkpoint checkpoint, Model model) {
     long start = context.nanoTime();
     long first = checkpoint.nextSnapshotPart();
     Parts.Written written =
@@ -99,10 +96,20 @@ final class ModelHistory {
             (index, part, last) ->
                 context.write(new WriteBatch().put(EntryKind.SNAPSHOT, first + index, part)));
     snapshotNanos = context.nanoTime() - start;
+    return written;
+  }
+
+  /**
+   * Opens a generation with the snapshot that was just written, as the checkpoint's latest version.
+   *
+   * @param continues whether the journal so far leads to the snapshot
+   */
+  Checkpoint startGeneration(
+      Checkpoint checkpoint, WriteBatch batch, Parts.Written written, boolean continues) {
     closeGeneration(checkpoint, batch);
     return checkpoint.withGeneration(
         new Generation(
-            first,
+            checkpoint.nextSnapshotPart(),
             written.parts(),
             written.bytes(),
             0L,
@@ -241,7 +248,7 @@ final class ModelHistory {
   /** A fault here must fail the rollback, and leave the live model alone. */
   private static void learnAgain(byte[] entry, Model model) {
     try {
-      JournalEntries.apply(Protocol.ROUTED.decode(entry), model, model::learn);
+      JournalEntry.apply(Protocol.ROUTED.decode(entry), model, model::learn);
     } catch (RuntimeException fault) {
       throw new Refusal("the version cannot be rebuilt: " + fault.getMessage());
     }

@@ -173,9 +173,9 @@ final class ModelSlot {
     return !worker.checkpoint().hasModel() && stagedAt < 0;
   }
 
-  /** Lets go of an empty slot. A name that never had a version leaves nothing in the store. */
+  /** Lets go of an empty slot. A name that never published anything leaves nothing in the store. */
   void release() {
-    if (worker.checkpoint().version() == 0) {
+    if (worker.checkpoint().version() == 0 && worker.checkpoint().weightsKeys().next() == 0) {
       store.unregister();
     }
   }

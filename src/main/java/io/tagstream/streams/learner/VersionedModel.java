@@ -8,6 +8,7 @@ import io.tagstream.data.Refusal;
 import io.tagstream.model.settings.ModelSettings;
 import io.tagstream.model.training.Model;
 import io.tagstream.model.training.ValidationGate;
+import io.tagstream.streams.common.Parts;
 import io.tagstream.streams.common.Protocol;
 import io.tagstream.streams.common.SourceRecord;
 import java.util.Map;
@@ -18,7 +19,8 @@ import org.slf4j.LoggerFactory;
 /**
  * A model at a position in its journal, and the one owner of its {@link Checkpoint}. Each operation
  * here derives the next checkpoint, gathers the writes that belong to it, and ends in {@link
- * #commit}. A crash therefore leaves the store before or after an operation, never within one.
+ * #commit}. Large data is written ahead of that, but no checkpoint refers to it until then. So
+ * after a crash an operation has taken effect whole, or not at all.
  *
  * <p>A refused entry and a finished command leave the journal in the commit that answers them. What
  * stays is what was learned, so the snapshot and the journal always rebuild the model bit for bit.
@@ -78,6 +80,7 @@ final class VersionedModel {
             : checkpoint.position();
   }
 
+  /** The checkpoint and the batch go into one Kafka transaction, and last if that is committed. */
   private void commit(Checkpoint next, WriteBatch batch) {
     context.write(batch.putCheckpoint(next));
     checkpoint = next;
@@ -154,7 +157,7 @@ final class VersionedModel {
   /** Loads the snapshot. The caller then gives it the journal. */
   void restore() {
     if (unusable != null) {
-      sendNotice("suspended", unusable);
+      reportUnusable("suspended", unusable);
       return;
     }
     cleanUp();
@@ -191,10 +194,10 @@ final class VersionedModel {
                 + damage.reason()
                 + "); it learns nothing until 'model rollback', 'model import' or 'model delete'");
     position = Math.max(position, checkpoint.position());
-    sendNotice("damaged", unusable);
+    reportUnusable("damaged", unusable);
   }
 
-  private void sendNotice(String kind, Refusal cause) {
+  private void reportUnusable(String kind, Refusal cause) {
     WriteBatch batch = new WriteBatch();
     metrics.notice(batch, kind, checkpoint.version(), 0, cause.reason());
     context.write(batch);
@@ -210,7 +213,7 @@ final class VersionedModel {
       learner = checkpoint.hasModel() ? require() : new Model(newSettings());
       boolean reported = position <= checkpoint.scores().reported();
       boolean isExample =
-          JournalEntries.apply(
+          JournalEntry.apply(
               entry,
               learner,
               reported ? learner::learn : example -> evaluator.scoreAndLearn(learner, example));
@@ -291,7 +294,10 @@ final class VersionedModel {
 
   private void snapshot() {
     WriteBatch batch = new WriteBatch();
-    commit(history.startGeneration(checkpoint, batch, require(), true), batch);
+    commit(
+        history.startGeneration(
+            checkpoint, batch, history.writeSnapshot(checkpoint, require()), true),
+        batch);
   }
 
   /** Replaces the model with one that an operator has imported. */
@@ -333,9 +339,10 @@ final class VersionedModel {
         evaluator.report(
             before, batch, requireNonNullElse(model, candidate.model()).examples(), position);
     setModel(candidate.model());
+    Parts.Written snapshot = history.writeSnapshot(next, candidate.model());
     weights.requireBase();
     next = publisher.publish(next, batch, candidate);
-    commitAnswered(history.startGeneration(next, batch, candidate.model(), false), batch, answer);
+    commitAnswered(history.startGeneration(next, batch, snapshot, false), batch, answer);
     cleanUp();
   }
 
@@ -360,6 +367,10 @@ final class VersionedModel {
   /** Deletes the weights, snapshots, versions and journal entries that are no longer needed. */
   void cleanUp() {
     Checkpoint.WeightsKeys keys = checkpoint.weightsKeys();
+    if (!checkpoint.hasModel()) {
+      // A first base that was interrupted is of no use either.
+      keys = new Checkpoint.WeightsKeys(keys.first(), keys.next(), keys.next());
+    }
     if (keys.first() < keys.base()) {
       commitWeightsKeys(weights.tombstoneObsolete(keys), new WriteBatch());
     }

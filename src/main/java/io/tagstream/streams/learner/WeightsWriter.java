@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
 final class WeightsWriter {
   private static final long MIN_CHANGE_BYTES = 1 << 20;
 
-  /** The key of the notice of a held or deleted version, which sorts after the model's parts. */
-  private static final long NOTICE_KEY = -1;
+  /** The key of the marker of a held or deleted version, which sorts after the model's parts. */
+  private static final long MARKER_KEY = -1;
 
   private final WorkerContext context;
   private final BiConsumer<Checkpoint.WeightsKeys, WriteBatch> earlyParts;
@@ -101,22 +101,22 @@ final class WeightsWriter {
   /** Tells the taggers that the latest version exists and is not to be served. */
   void hold(Checkpoint checkpoint, WriteBatch batch, Model model) {
     model.stopTrackingChanges();
-    sendNotice(checkpoint, batch, VersionKind.HELD);
+    sendMarker(checkpoint, batch, VersionKind.HELD);
   }
 
   /** Tells the taggers that the latest version deletes the model. */
   Checkpoint delete(Checkpoint checkpoint, WriteBatch batch) {
-    sendNotice(checkpoint, batch, VersionKind.DELETED);
+    sendMarker(checkpoint, batch, VersionKind.DELETED);
     Checkpoint.WeightsKeys keys = checkpoint.weightsKeys();
     return checkpoint
         .withDeleted()
         .withWeightsKeys(new Checkpoint.WeightsKeys(keys.first(), keys.next(), keys.next()));
   }
 
-  private void sendNotice(Checkpoint checkpoint, WriteBatch batch, VersionKind kind) {
+  private void sendMarker(Checkpoint checkpoint, WriteBatch batch, VersionKind kind) {
     send(
         batch,
-        NOTICE_KEY,
+        MARKER_KEY,
         new WeightsPart(checkpoint.version(), kind, 0, true, ByteBuffer.allocate(0)));
   }
 

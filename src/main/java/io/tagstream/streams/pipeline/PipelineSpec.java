@@ -40,6 +40,9 @@ public record PipelineSpec(
 
   /** Whether the sink is a modified copy of the source, and so gets its tombstones too. */
   public boolean copies() {
-    return writes == Writes.ENRICHED || writes == Writes.MASKED;
+    return switch (writes) {
+      case ENRICHED, MASKED -> true;
+      case PREDICTION, EXAMPLES -> false;
+    };
   }
 }

@@ -43,14 +43,14 @@ class BackgroundTasksTest {
   }
 
   @Test
-  void blockedTasksStarveNoOtherAndAreInterruptedByClosing() throws Exception {
+  void blockedStartUpTasksStarveNoOtherAndAreInterruptedByClosing() throws Exception {
     int pairs = 10;
     CountDownLatch blocked = new CountDownLatch(2 * pairs);
     CountDownLatch interrupted = new CountDownLatch(2 * pairs);
     CountDownLatch runs = new CountDownLatch(3);
     for (int i = 0; i < pairs; i++) {
       tasks.runOnce("finishes", () -> {}).get();
-      tasks.repeat("blocks", DELAY, () -> blockUntilInterrupted(blocked, interrupted));
+      tasks.runOnce("blocks", () -> blockUntilInterrupted(blocked, interrupted));
       tasks.runOnce("blocks", () -> blockUntilInterrupted(blocked, interrupted));
     }
     blocked.await();

@@ -7,6 +7,7 @@ import io.tagstream.avro.MetricRecord;
 import io.tagstream.avro.internal.Command;
 import io.tagstream.avro.internal.CommandKind;
 import io.tagstream.avro.internal.RoutedHeader;
+import io.tagstream.avro.internal.SettingsChange;
 import io.tagstream.avro.internal.Version;
 import io.tagstream.avro.internal.VersionKind;
 import io.tagstream.model.training.ModelFile;
@@ -71,7 +72,7 @@ class InterleavingTest extends LearnerAndTaggerCase {
     }
 
     void act() {
-      switch (random.nextInt(12)) {
+      switch (random.nextInt(14)) {
         case 0 -> importModel();
         case 1, 2 -> rollBack();
         case 3, 4 -> noteVersion();
@@ -82,6 +83,12 @@ class InterleavingTest extends LearnerAndTaggerCase {
         case 6 -> {
           learner.send(model, "{\"tokens\":[\"one\"],\"labels\":[\"O\",\"O\"]}");
           badExamples++;
+        }
+        case 7 -> configure();
+        case 8 -> {
+          Command baseRequest = command(CommandKind.BARRIER);
+          baseRequest.setNumber(Long.MAX_VALUE);
+          learner.send(baseRequest);
         }
         default -> teach();
       }
@@ -111,6 +118,19 @@ class InterleavingTest extends LearnerAndTaggerCase {
         rollback.setNumber(version);
         replace(rollback, examplesByVersion.get(version));
       }
+    }
+
+    /** A budget that is never reached changes no weight, but starts a generation. */
+    private void configure() {
+      Command command = command(CommandKind.CONFIGURE);
+      learner.send(
+          Commands.part(
+              command.getId(),
+              model,
+              0,
+              Protocol.SETTINGS.encode(new SettingsChange(Map.of("memory", "200")))));
+      command.setNumber(1);
+      learner.send(command);
     }
 
     private void importModel() {

@@ -36,6 +36,7 @@ final class MockLearner {
   private MockProcessorContext<byte[], Output> context;
   private LearnerProcessor processor;
   private Runnable onSnapshot = () -> {};
+  private Runnable onCheckpoint = () -> {};
   private final Deque<Runnable> onRestore = new ArrayDeque<>();
   private long now;
 
@@ -69,7 +70,19 @@ final class MockLearner {
     onRestore.add(throwing);
   }
 
+  /** Has every write of the checkpoint throw, once so many more have succeeded. */
+  void failCheckpointsAfter(int successes, Runnable throwing) {
+    int[] left = {successes};
+    onCheckpoint =
+        () -> {
+          if (left[0]-- <= 0) {
+            throwing.run();
+          }
+        };
+  }
+
   void heal() {
+    onCheckpoint = () -> {};
     onSnapshot = () -> {};
   }
 
@@ -110,8 +123,12 @@ final class MockLearner {
             new Class<?>[] {KeyValueStore.class},
             (proxy, method, arguments) -> {
               if (method.getName().equals("put")
-                  && ((String) arguments[0]).startsWith("snapshot/")) {
+                  && ((String) arguments[0]).startsWith("snapshot/")
+                  && arguments[1] != null) {
                 onSnapshot.run();
+              }
+              if (method.getName().equals("put") && ((String) arguments[0]).startsWith("ledger/")) {
+                onCheckpoint.run();
               }
               return method.invoke(store, arguments);
             });
@@ -152,6 +169,17 @@ final class MockLearner {
         .map(forwarded -> (Output) forwarded.record().value())
         .filter(output -> output.topic() == topic)
         .map(Output::value)
+        .toList();
+  }
+
+  /** The keys on the weights topic that got a tombstone since the last start. */
+  List<String> tombstones() {
+    return context.forwarded().stream()
+        .filter(
+            forwarded ->
+                forwarded.record().value().topic() == Topic.WEIGHTS
+                    && forwarded.record().value().value() == null)
+        .map(forwarded -> new String(forwarded.record().key(), UTF_8))
         .toList();
   }
 

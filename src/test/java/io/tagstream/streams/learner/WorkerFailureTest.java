@@ -8,6 +8,7 @@ import io.tagstream.avro.internal.Command;
 import io.tagstream.avro.internal.CommandKind;
 import io.tagstream.avro.internal.Reply;
 import io.tagstream.model.training.ModelFile;
+import io.tagstream.streams.Samples;
 import io.tagstream.streams.common.Commands;
 import io.tagstream.streams.common.Parts;
 import io.tagstream.streams.common.Protocol;
@@ -53,13 +54,16 @@ class WorkerFailureTest {
   }
 
   private Command stagedImport() {
+    return stagedImport(LearnerAndTaggerCase.DEFAULT, snips(50, 52));
+  }
+
+  private Command stagedImport(String model, List<String> examples) {
     String id = Commands.newId();
     Parts.Written file =
         Parts.write(
-            out -> ModelFile.write(offline(snips(50, 52)), out),
-            (index, part, last) ->
-                learner.run(Commands.part(id, LearnerAndTaggerCase.DEFAULT, index, part)));
-    return Commands.afterParts(id, CommandKind.IMPORT, LearnerAndTaggerCase.DEFAULT, file.parts());
+            out -> ModelFile.write(offline(examples), out),
+            (index, part, last) -> learner.run(Commands.part(id, model, index, part)));
+    return Commands.afterParts(id, CommandKind.IMPORT, model, file.parts());
   }
 
   private void assertHasLearned(List<String> examples) throws IOException {
@@ -81,6 +85,27 @@ class WorkerFailureTest {
     learner.restart();
     assertThat(learner.written(Topic.REPLIES)).isEmpty();
     assertHasLearned(snips(0, 20));
+  }
+
+  @Test
+  void aFirstBaseThatIsGivenUpIsTombstonedAndItsKeysAreNotUsedAgain() {
+    Command large = stagedImport("new", Samples.noise(40));
+    // The first part of the base is committed, and the second ends the process.
+    learner.failCheckpointsAfter(1, KILL);
+    learner.run(large);
+    learner.heal();
+    learner.failSnapshots(OUT_OF_MEMORY);
+    learner.restart();
+    assertThat(learner.replies(large).get(0).getError()).contains("unchanged");
+    assertThat(learner.tombstones()).contains(Protocol.weightsKey("new", 0));
+
+    learner.heal();
+    learner.restart();
+    assertThat(error(stagedImport("new", snips(0, 1)))).isNull();
+    assertThat(error(Commands.delete("new"))).isNull();
+    assertThat(learner.tombstones())
+        .contains(Protocol.weightsKey("new", 1))
+        .doesNotContain(Protocol.weightsKey("new", 0));
   }
 
   @Test

@@ -8,9 +8,9 @@ import io.tagstream.model.training.Model;
 import io.tagstream.streams.common.SourceRecord;
 import java.util.function.Consumer;
 
-/** Applies the journal's examples to a model, the same way live and in a rollback. */
-final class JournalEntries {
-  private JournalEntries() {}
+/** Applies an example in the journal to a model, the same way live and in a rollback. */
+final class JournalEntry {
+  private JournalEntry() {}
 
   /** Gives the entry's example to the learning and returns true, or has the model forget an id. */
   static boolean apply(Routed entry, Model model, Consumer<Example> learning) {

@@ -37,6 +37,16 @@ public final class SequenceTagger {
     return tag(Records.textRequest(text));
   }
 
+  /**
+   * The same, with each token in a span whose probability of being in one is at least the
+   * threshold. A low threshold misses less, and marks more by mistake.
+   */
+  public PredictionRecord tag(String text, double threshold) {
+    RequestRecord request = Records.textRequest(text);
+    request.setThreshold(threshold);
+    return tag(request);
+  }
+
   /** Answers any request. Its {@code model} is ignored. */
   public PredictionRecord tag(RequestRecord request) {
     PredictionRecord reply;

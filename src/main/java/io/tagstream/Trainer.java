@@ -5,15 +5,19 @@ import io.tagstream.data.Refusal;
 import io.tagstream.io.AtomicFile;
 import io.tagstream.io.Predictions;
 import io.tagstream.io.Records;
+import io.tagstream.model.VectorTables;
 import io.tagstream.model.serving.Replica;
 import io.tagstream.model.settings.ModelSettings;
+import io.tagstream.model.training.ExampleRecords;
 import io.tagstream.model.training.Model;
 import io.tagstream.model.training.ModelFile;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.lang.ref.Reference;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -35,11 +39,21 @@ public final class Trainer {
 
   /**
    * A new model with settings of the YAML file, such as {@code learner}. One that names a file
-   * there, such as {@code template}, takes the file's text here.
+   * there, such as {@code template}, takes the file's text here. Only {@code vectors} takes a path,
+   * as its file is large.
    */
   public static Trainer create(Map<String, String> settings) {
     try {
-      return new Trainer(new Model(ModelSettings.of(settings)));
+      String vectors = settings.get("vectors");
+      if (vectors == null || !ModelSettings.isVectorFile(vectors)) {
+        return new Trainer(new Model(ModelSettings.of(settings)));
+      }
+      VectorTables.Named table = VectorTables.load(vectors);
+      Map<String, String> named = new HashMap<>(settings);
+      named.put("vectors", table.name());
+      Trainer trainer = new Trainer(new Model(ModelSettings.of(named)));
+      Reference.reachabilityFence(table);
+      return trainer;
     } catch (Refusal refusal) {
       throw new IllegalArgumentException(refusal.reason());
     }
@@ -70,15 +84,18 @@ public final class Trainer {
     learn(example);
   }
 
+  /** Learns word vectors from a text that has no labels. */
+  public void learnUnlabelled(String text) {
+    ExampleRecord record = new ExampleRecord();
+    record.setText(text);
+    record.setUnlabelled(true);
+    learn(record);
+  }
+
   /** Learns any example. Its {@code model} is ignored. */
   public void learn(ExampleRecord example) {
     try {
-      String forgotten = Records.forgottenId(example);
-      if (forgotten == null) {
-        model.learn(Records.example(example));
-      } else {
-        model.forget(forgotten);
-      }
+      ExampleRecords.apply(example, model, model::learn);
     } catch (Refusal refusal) {
       throw new IllegalArgumentException(refusal.reason());
     }

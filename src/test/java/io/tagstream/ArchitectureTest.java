@@ -17,6 +17,8 @@ class ArchitectureTest {
       List.of(
           "math",
           "data",
+          "vectors",
+          "rules",
           "features",
           "weights",
           "inference",

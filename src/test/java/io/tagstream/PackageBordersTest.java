@@ -32,6 +32,8 @@ class PackageBordersTest {
       Map.ofEntries(
           entry("math", List.of()),
           entry("data", List.of()),
+          entry("vectors", List.of()),
+          entry("rules", List.of()),
           entry("features", List.of()),
           entry("weights", List.of()),
           entry("inference", List.of()),

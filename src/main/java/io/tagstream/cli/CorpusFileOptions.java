@@ -43,13 +43,13 @@ final class CorpusFileOptions {
     void run(Corpus corpus) throws IOException;
   }
 
+  CorpusOptions given() {
+    return new CorpusOptions(format, separator, columns, labelColumn, sentenceColumn);
+  }
+
   void read(String file, boolean labelled, Terminal terminal, CorpusAction action)
       throws IOException {
-    try (Corpus corpus =
-        Corpus.open(
-            file,
-            new CorpusOptions(format, separator, columns, labelColumn, sentenceColumn),
-            labelled)) {
+    try (Corpus corpus = Corpus.open(file, given(), labelled)) {
       action.run(corpus);
       if (corpus.skipped() > 0) {
         terminal.note(

@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.tagstream.data.Refusal;
 import io.tagstream.eval.Evaluation;
 import io.tagstream.eval.EvaluationReport;
+import io.tagstream.eval.Masking;
+import io.tagstream.eval.ThresholdTable;
 import io.tagstream.io.JsonWriter;
 import io.tagstream.io.corpus.Corpus;
 import io.tagstream.io.corpus.common.Entry;
@@ -15,7 +17,10 @@ import io.tagstream.service.client.Result;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
+import java.util.Map;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -38,36 +43,83 @@ final class EvalCommand implements Action {
   @Option(names = "--json", description = "Write the report as JSON.")
   private boolean json;
 
+  @Mixin private ThresholdOption threshold;
   @Mixin private CorpusFileOptions corpusOptions;
   @Mixin private ClusterOptions cluster;
   @Mixin private SettingOptions settings;
 
   private final Evaluation scores = new Evaluation();
+  private final Masking masking = new Masking();
+  private final ThresholdTable thresholds = new ThresholdTable();
 
   @Override
   public void run(Terminal terminal) throws IOException {
     Path modelFile = model.file();
     String name = model.name();
     CorpusFileOptions.requireExisting(List.of(file));
-    if (conlleval && (modelFile != null || name != null)) {
+    Double cut = threshold.value();
+    if (conlleval && (modelFile != null || name != null || cut != null)) {
       throw new UsageException("--conlleval takes its predictions from the file, not from a model");
     } else if (conlleval) {
       score(ExamplePrediction::fromColumns, terminal);
     } else if (modelFile != null) {
       Predictor predictor = ModelFile.load(modelFile).predictor();
-      score(entries -> ExamplePrediction.predict(predictor, entries), terminal);
+      PredictionClient client = PredictionClient.offline(predictor);
+      score(
+          entries ->
+              forTable(
+                  client,
+                  null,
+                  entries,
+                  cut == null
+                      ? ExamplePrediction.predict(predictor, entries)
+                      : ExamplePrediction.predict(client, null, cut, entries)),
+          terminal);
     } else {
       try (PredictionClient client = model.predictionClient(settings.config(cluster))) {
-        score(entries -> ExamplePrediction.predict(client, name, entries), terminal);
+        score(
+            entries ->
+                forTable(
+                    client, name, entries, ExamplePrediction.predict(client, name, cut, entries)),
+            terminal);
       }
     }
     if (scores.sequences() == 0) {
       throw new Refusal(file + ": no example could be scored");
     }
-    terminal.write(
-        json
-            ? JsonWriter.writeLines(List.of(EvaluationReport.fields(scores)))
-            : EvaluationReport.table(scores).getBytes(UTF_8));
+    terminal.write(json ? jsonReport() : textReport());
+  }
+
+  private List<Result<ExamplePrediction>> forTable(
+      PredictionClient client,
+      @Nullable String name,
+      List<Entry> entries,
+      List<Result<ExamplePrediction>> results) {
+    return json ? results : ExamplePrediction.withMarginals(client, name, entries, results);
+  }
+
+  private boolean reportsLeaks() {
+    return scores.countsSpans() && masking.hasSpans();
+  }
+
+  private byte[] jsonReport() {
+    Map<String, Object> fields = EvaluationReport.fields(scores);
+    if (reportsLeaks()) {
+      fields.put("leaked", masking.leaked());
+    }
+    return JsonWriter.writeLines(List.of(fields));
+  }
+
+  private byte[] textReport() {
+    String leaks =
+        reportsLeaks() && !conlleval
+            ? String.format(
+                Locale.ROOT,
+                "leaked %.2f of the gold spans\n%s",
+                100 * masking.leaked(),
+                thresholds.text())
+            : "";
+    return (EvaluationReport.table(scores) + leaks).getBytes(UTF_8);
   }
 
   private void score(
@@ -91,6 +143,11 @@ final class EvalCommand implements Action {
       try {
         ExamplePrediction prediction = results.get(i).get();
         scores.add(prediction.gold(), prediction.predicted());
+        masking.add(prediction.gold(), prediction.predicted());
+        List<Map<String, Double>> marginals = prediction.marginals();
+        if (marginals != null) {
+          thresholds.add(prediction.gold(), marginals);
+        }
       } catch (Refusal refusal) {
         terminal.fail(refusal.at(corpus.place(entries.get(i))));
       }

@@ -11,6 +11,7 @@ import io.tagstream.service.client.ModelAdminClient;
 import io.tagstream.service.config.Config;
 import io.tagstream.streams.common.Protocol;
 import java.io.IOException;
+import java.lang.ref.Reference;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -21,10 +22,11 @@ import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
-    description = "Lists, shows, moves, changes and deletes models.",
+    description = "Makes, lists, shows, moves, changes and deletes models.",
     subcommands = {
       ModelCommand.ListModels.class,
       ModelCommand.Show.class,
+      ModelCommand.Create.class,
       ModelCommand.Export.class,
       ModelCommand.Import.class,
       ModelCommand.Configure.class,
@@ -47,6 +49,10 @@ final class ModelCommand {
 
     Config config() throws IOException {
       return settings.config(cluster);
+    }
+
+    Config config(SettingOptions.Shorthands more) throws IOException {
+      return settings.config(cluster, more);
     }
 
     void connect(AdminAction action) throws IOException {
@@ -144,6 +150,23 @@ final class ModelCommand {
             field.getKey(),
             Refusal.printable(bracketed ? value.substring(1, value.length() - 1) : value));
       }
+    }
+  }
+
+  @Command(
+      name = "create",
+      description = "Makes a live model with the given settings. With rules it answers at once.")
+  static final class Create extends SingleModelCommand {
+    @Mixin private LearnerOptions learner;
+
+    @Override
+    public void run(Terminal terminal) throws IOException {
+      String name = name();
+      Config config = config(learner);
+      Map<String, String> settings = config.givenModelSettings(name);
+      connect(admin -> report(admin.create(name, settings), terminal));
+      // Only the configuration keeps a table of vectors loaded.
+      Reference.reachabilityFence(config);
     }
   }
 

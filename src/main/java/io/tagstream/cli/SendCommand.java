@@ -1,12 +1,16 @@
 package io.tagstream.cli;
 
+import io.tagstream.data.ModelName;
 import io.tagstream.data.Refusal;
 import io.tagstream.io.corpus.Corpus;
 import io.tagstream.io.corpus.common.Entry;
 import io.tagstream.service.client.Connection;
 import io.tagstream.service.client.ExampleProducer;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -17,10 +21,10 @@ import picocli.CommandLine.Parameters;
 @Command(description = "Sends examples to the running service, in file order.")
 final class SendCommand implements Action {
   @Parameters(
-      arity = "1..*",
+      arity = "0..*",
       paramLabel = "FILE",
       description = "A labelled corpus, gzipped or not; - is standard input.")
-  private List<String> files;
+  private final List<String> files = new ArrayList<>();
 
   @Option(
       names = "--model",
@@ -33,6 +37,7 @@ final class SendCommand implements Action {
       description = "Return once all are learned and served, refused or held by the gate.")
   private boolean await;
 
+  @Mixin private UnlabelledOptions unlabelled;
   @Mixin private CorpusFileOptions corpusOptions;
   @Mixin private ClusterOptions cluster;
   @Mixin private SettingOptions settings;
@@ -44,7 +49,11 @@ final class SendCommand implements Action {
   @Override
   public void run(Terminal terminal) throws IOException {
     ModelOptions.checkedName(model);
+    if (files.isEmpty() && !unlabelled.isGiven()) {
+      throw new UsageException("give a FILE of examples, or --unlabelled");
+    }
     CorpusFileOptions.requireExisting(files);
+    unlabelled.requireExisting();
     Consumer<Refusal> report =
         refusal -> {
           refused++;
@@ -53,6 +62,7 @@ final class SendCommand implements Action {
     try (Connection connection = new Connection(settings.config(cluster));
         ExampleProducer producer = new ExampleProducer(connection)) {
       try {
+        sendUnlabelled(producer, terminal);
         for (String file : files) {
           corpusOptions.read(
               file, true, terminal, corpus -> send(corpus, producer, report, terminal));
@@ -63,14 +73,48 @@ final class SendCommand implements Action {
       long held = 0;
       if (await) {
         terminal.progress("waiting for the learner to take", read, Double.NaN);
-        held = producer.awaitLearned(report);
+        held = producer.awaitLearned(report, terminal::fail);
       }
       terminal.print(
-          "%d %s, %d refused%s",
+          "%s%d %s, %d refused%s",
+          unlabelled.isGiven() ? unlabelled.inputs() + " unlabelled, " : "",
           read - refused - forgotten - held,
           await ? "learned" : "sent",
           refused,
           held == 0 ? "" : ", " + held + " held by the gate");
+    }
+  }
+
+  private void sendUnlabelled(ExampleProducer producer, Terminal terminal) throws IOException {
+    Map<String, UnlabelledBatch> batches = new LinkedHashMap<>();
+    unlabelled.read(
+        corpusOptions,
+        !files.isEmpty(),
+        terminal,
+        (entry, words, place) -> {
+          String name = ModelName.of(model == null ? entry.model() : model);
+          UnlabelledBatch batch =
+              batches.computeIfAbsent(name, unused -> new UnlabelledBatch(place));
+          batch.sequences.add(words);
+          batch.words += words.length + 1;
+          if (batch.words >= UnlabelledBatch.WORDS) {
+            producer.sendUnlabelled(name, batch.sequences, batch.place);
+            batches.remove(name);
+          }
+        });
+    batches.forEach((name, batch) -> producer.sendUnlabelled(name, batch.sequences, batch.place));
+  }
+
+  /** Inputs that go to a model in one record, from a place in a file on. */
+  private static final class UnlabelledBatch {
+    static final int WORDS = 10_000;
+
+    final List<int[]> sequences = new ArrayList<>();
+    final String place;
+    int words;
+
+    UnlabelledBatch(String place) {
+      this.place = place;
     }
   }
 

@@ -52,6 +52,7 @@ final class TagCommand implements Action {
   @Option(names = "--samples", paramLabel = "K", description = "Draw K labellings at random.")
   private @Nullable Integer samples;
 
+  @Mixin private ThresholdOption threshold;
   @Mixin private CorpusFileOptions corpusOptions;
   @Mixin private ClusterOptions cluster;
   @Mixin private SettingOptions settings;
@@ -70,6 +71,9 @@ final class TagCommand implements Action {
   public void run(Terminal terminal) throws IOException {
     if ((file == null) == (text == null)) {
       throw new UsageException("give either FILE or --text");
+    }
+    if (threshold.value() != null && posterior) {
+      throw new UsageException("give --threshold or --posterior, not both");
     }
     for (Integer count : Arrays.asList(nbest, samples)) {
       if (count != null && (count < 0 || count > Limits.ALTERNATIVES)) {
@@ -126,6 +130,7 @@ final class TagCommand implements Action {
     request.setMarginals(marginals ? Boolean.TRUE : request.getMarginals());
     request.setExplain(explain ? Boolean.TRUE : request.getExplain());
     request.setDecoding(posterior ? "posterior" : request.getDecoding());
+    request.setThreshold(threshold.value() == null ? request.getThreshold() : threshold.value());
     return request;
   }
 }

@@ -13,8 +13,11 @@ import io.tagstream.model.training.LbfgsSolver;
 import io.tagstream.model.training.Model;
 import io.tagstream.model.training.ModelFile;
 import io.tagstream.service.client.Result;
+import io.tagstream.service.config.Config;
 import java.io.IOException;
+import java.lang.ref.Reference;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -33,10 +36,10 @@ final class TrainCommand implements Action {
   private static final String FRANK_WOLFE = "frank-wolfe";
 
   @Parameters(
-      arity = "1..*",
+      arity = "0..*",
       paramLabel = "FILE",
       description = "A labelled corpus, gzipped or not; - is standard input.")
-  private List<String> files;
+  private final List<String> files = new ArrayList<>();
 
   @Option(
       names = "--out",
@@ -72,6 +75,7 @@ final class TrainCommand implements Action {
       description = "Use this model's settings from the YAML file.")
   private @Nullable String name;
 
+  @Mixin private UnlabelledOptions unlabelled;
   @Mixin private LearnerOptions learner;
   @Mixin private CorpusFileOptions corpusOptions;
   @Mixin private SettingOptions settings;
@@ -94,15 +98,22 @@ final class TrainCommand implements Action {
       throw new UsageException("--epochs must be at least 1");
     }
     Model model = initialModel(method, terminal);
+    unlabelled.read(
+        corpusOptions,
+        !files.isEmpty(),
+        terminal,
+        (entry, words, place) -> model.learnUnlabelled(words));
     boolean keep = !method.equals(ONLINE) || passes > 1;
     for (String file : files) {
       corpusOptions.read(file, true, terminal, corpus -> learn(corpus, model, keep, terminal));
     }
-    if (learned == 0 && !(forgot && from != null)) {
+    boolean usefulWithoutExamples =
+        refused == 0 && (unlabelled.inputs() > 0 || !model.settings().text("rules").isEmpty());
+    if (learned == 0 && !(forgot && from != null) && !usefulWithoutExamples) {
       throw new Refusal("no example was learned, so " + out + " is not written");
     }
     List<Example> examples = List.copyOf(kept.values());
-    switch (method) {
+    switch (examples.isEmpty() ? ONLINE : method) {
       case LBFGS ->
           LbfgsSolver.fit(
               model,
@@ -113,22 +124,31 @@ final class TrainCommand implements Action {
       default -> runLaterEpochs(model, examples, passes, terminal);
     }
     AtomicFile.write(out, stream -> ModelFile.write(model, stream));
-    terminal.print(learned + " learned, " + refused + " refused; wrote %s", out);
+    terminal.print(
+        "%s%d learned, %d refused; wrote %s",
+        unlabelled.isGiven() ? unlabelled.inputs() + " unlabelled, " : "", learned, refused, out);
   }
 
   /** Checks the settings and the files, and returns the model to train. */
   private Model initialModel(String method, Terminal terminal) throws IOException {
+    Config config = settings.config(learner);
     Map<String, String> given =
-        new HashMap<>(settings.config(learner).givenModelSettings(ModelOptions.checkedName(name)));
+        new HashMap<>(config.givenModelSettings(ModelOptions.checkedName(name)));
+    CorpusFileOptions.requireExisting(files);
+    unlabelled.requireExisting();
+    if (files.isEmpty() && !unlabelled.isGiven() && !given.containsKey("rules")) {
+      throw new UsageException("give a FILE of examples, --unlabelled, or rules");
+    }
     if (method.equals(FRANK_WOLFE) && from == null) {
       given.putIfAbsent("learner", "subgradient");
     }
-    CorpusFileOptions.requireExisting(files);
     AtomicFile.checkPlace(out);
     Model model =
         from == null
             ? new Model(ModelSettings.of(given))
             : ModelFile.load(from).withSettings(given);
+    // Until the model holds it, only the configuration keeps a table of vectors loaded.
+    Reference.reachabilityFence(config);
     if (method.equals(LBFGS)) {
       LbfgsSolver.checkLearner(model.settings());
     } else if (method.equals(FRANK_WOLFE)) {

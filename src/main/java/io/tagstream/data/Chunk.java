@@ -1,6 +1,7 @@
 package io.tagstream.data;
 
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 
 /** A typed run of items; {@code end} is exclusive. */
@@ -22,5 +23,18 @@ public record Chunk(String type, int start, int end) {
       }
     }
     return chunks;
+  }
+
+  /** The runs of this chunk's items that are not among those given. */
+  public List<Chunk> without(BitSet items) {
+    List<Chunk> parts = new ArrayList<>();
+    BitSet taken = items.get(start, end);
+    for (int from = taken.nextClearBit(0); start + from < end; ) {
+      int next = taken.nextSetBit(from);
+      int to = next < 0 ? end - start : next;
+      parts.add(new Chunk(type, start + from, start + to));
+      from = taken.nextClearBit(to);
+    }
+    return parts;
   }
 }

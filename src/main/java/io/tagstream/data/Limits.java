@@ -42,6 +42,11 @@ public final class Limits {
   /** Labels and probabilities in one prediction's marginals, n-best list or samples. */
   public static final int REPLY_ENTRIES = 1_000_000;
 
+  /** Words in a table of vectors. */
+  public static final int VECTOR_WORDS = 5_000_000;
+
+  public static final int VECTOR_DIMENSIONS = 1_024;
+  public static final int RULES = 1_000;
   public static final int ALTERNATIVES = 1_000;
   public static final double WEIGHT = 1e6;
 

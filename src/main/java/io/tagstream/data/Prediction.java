@@ -42,7 +42,11 @@ public record Prediction(
   }
 
   /** A chunk, and the probability that it is exactly right. */
-  public record Span(Chunk chunk, double confidence) {}
+  public record Span(Chunk chunk, double confidence, boolean byRule) {
+    public Span(Chunk chunk, double confidence) {
+      this(chunk, confidence, false);
+    }
+  }
 
   /** A whole labelling. */
   public record Alternative(List<String> labels, double score) {}

@@ -3,7 +3,12 @@ package io.tagstream.data;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** An input to tag, and what is wanted beyond the labels. {@code pinned} is empty for no pins. */
+/**
+ * An input to tag, and what is wanted beyond the labels. {@code pinned} is empty for no pins.
+ *
+ * @param threshold the probability from which an item is in a span, or a tag is given; null for the
+ *     most probable labelling
+ */
 public record Request(
     Input input,
     List<@Nullable String> pinned,
@@ -12,14 +17,30 @@ public record Request(
     boolean explain,
     boolean posteriorDecoding,
     int samples,
-    long seed) {
-
+    long seed,
+    @Nullable Double threshold) {
   public Request {
+    checkThreshold(threshold);
+    if (threshold != null && posteriorDecoding) {
+      throw new Refusal("give threshold or posterior decoding, not both");
+    }
     if (!pinned.isEmpty()) {
       input.requireOnePerItem(pinned.size(), "pinned labels");
     }
     checkCount(nbest, input, "nbest");
     checkCount(samples, input, "samples");
+  }
+
+  public Request(
+      Input input,
+      List<@Nullable String> pinned,
+      int nbest,
+      boolean marginals,
+      boolean explain,
+      boolean posteriorDecoding,
+      int samples,
+      long seed) {
+    this(input, pinned, nbest, marginals, explain, posteriorDecoding, samples, seed, null);
   }
 
   public Request(Input input) {
@@ -39,7 +60,14 @@ public record Request(
       return this;
     }
     Input whole = Input.of(null, List.of(text.value()), null, null, input.context());
-    return new Request(whole, pinned, nbest, marginals, explain, posteriorDecoding, samples, seed);
+    return new Request(
+        whole, pinned, nbest, marginals, explain, posteriorDecoding, samples, seed, threshold);
+  }
+
+  public static void checkThreshold(@Nullable Double threshold) {
+    if (threshold != null && !(threshold >= 0 && threshold <= 1)) {
+      throw new Refusal("threshold must be a probability from 0 to 1, not " + threshold);
+    }
   }
 
   private static void checkCount(int count, Input input, String field) {

@@ -46,6 +46,44 @@ public final class Text {
     return new Text(value, charBounds, false);
   }
 
+  /** The tokens with a space between each two. */
+  public static Text join(List<String> tokens) {
+    int[] charBounds = new int[2 * tokens.size()];
+    for (int i = 0, at = 0; i < tokens.size(); at += tokens.get(i++).length() + 1) {
+      charBounds[2 * i] = at;
+      charBounds[2 * i + 1] = at + tokens.get(i).length();
+    }
+    return new Text(String.join(" ", tokens), charBounds, false);
+  }
+
+  /** The tokens that some chars touch, as a chunk, which may be empty. */
+  public Chunk cover(String type, int startChar, int endChar) {
+    return new Chunk(type, countBelow(1, startChar + 1), countBelow(0, endChar));
+  }
+
+  /** How many tokens have their start (side 0) or their end (side 1) below a char. */
+  private int countBelow(int side, int limit) {
+    int low = 0;
+    for (int high = size(); low < high; ) {
+      int middle = (low + high) >>> 1;
+      if (charBounds[2 * middle + side] < limit) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
+    }
+    return low;
+  }
+
+  /** Where a token starts in {@link #value}, in chars. */
+  public int startChar(int token) {
+    return charBounds[2 * token];
+  }
+
+  public int endChar(int token) {
+    return charBounds[2 * token + 1];
+  }
+
   public String value() {
     return value;
   }

@@ -157,7 +157,7 @@ public final class Evaluation {
         wholeSets * byLabel.size() + coveredTags);
   }
 
-  boolean countsSpans() {
+  public boolean countsSpans() {
     return !tagged && SpanLabel.markSpans(byLabel.keySet());
   }
 

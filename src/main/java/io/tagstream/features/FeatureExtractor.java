@@ -2,13 +2,20 @@ package io.tagstream.features;
 
 import io.tagstream.data.Edge;
 import io.tagstream.data.Input;
+import io.tagstream.rules.Rules;
+import io.tagstream.vectors.LearnedVectors;
+import io.tagstream.vectors.WordVectors;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SortedMap;
 
-/** Turns inputs into features. Threads may share one while its scales do not change. */
+/**
+ * Turns inputs into features. Threads may share one while its scales and learned vectors do not
+ * change.
+ */
 public final class FeatureExtractor {
   private final List<FeatureSet> sets = new ArrayList<>();
+  private final List<VectorFeatures> vectors;
   private final List<FeatureExpansion> expansions;
 
   /**
@@ -22,31 +29,71 @@ public final class FeatureExtractor {
   public record Options(
       String template, boolean rich, SortedMap<String, String> lexicons, boolean scaling) {}
 
+  /**
+   * What a model knows of words apart from its examples.
+   *
+   * @param vectorScale a factor on the length of every vector
+   */
+  public record PriorKnowledge(
+      WordVectors vectors,
+      boolean english,
+      LearnedVectors learned,
+      float vectorScale,
+      Rules rules) {}
+
   public FeatureExtractor(Options options, FeatureScales scales) {
     this(options, scales, List.of());
   }
 
   public FeatureExtractor(
       Options options, FeatureScales scales, List<FeatureExpansion> expansions) {
+    this(
+        options,
+        scales,
+        expansions,
+        new PriorKnowledge(WordVectors.NONE, false, new LearnedVectors(), 1, Rules.NONE));
+  }
+
+  public FeatureExtractor(
+      Options options,
+      FeatureScales scales,
+      List<FeatureExpansion> expansions,
+      PriorKnowledge prior) {
     this.expansions = expansions;
+    this.vectors =
+        List.of(
+            new VectorFeatures(
+                prior.english ? VectorFeatures.Source.ENGLISH : VectorFeatures.Source.OWN,
+                prior::vectors,
+                prior.vectorScale),
+            new VectorFeatures(
+                VectorFeatures.Source.LEARNED, prior.learned::table, prior.vectorScale));
     sets.add(
         options.template.isEmpty()
             ? new DefaultFeatures(options.rich)
             : new CrfppFeatures(options.template));
     options.lexicons.forEach((name, entries) -> sets.add(new Lexicon(name, entries)));
+    if (!prior.rules.isEmpty()) {
+      sets.add(new RuleFeatures(prior.rules));
+    }
     sets.add(new ContextFeatures());
     sets.add(new NumericFeatures(scales, options.scaling));
   }
 
   /** Fills the buffer with the features of an input, and returns it. */
   public Features extract(Input input, Features features) {
-    return expand(extractBase(input, features));
+    TokenColumns columns = new TokenColumns(input);
+    expand(extractBase(columns, features));
+    vectors.forEach(set -> set.addTo(features, columns));
+    return features;
   }
 
   /** The same, with the whole input as one item. */
   public Features extractPooled(Input input, Features features) {
-    MeanPooling.merge(extractBase(input, features));
+    TokenColumns columns = new TokenColumns(input);
+    MeanPooling.merge(extractBase(columns, features));
     MeanPooling.normalise(expand(features));
+    vectors.forEach(set -> set.addPooled(features, columns));
     return features;
   }
 
@@ -58,11 +105,11 @@ public final class FeatureExtractor {
     return features;
   }
 
-  private Features extractBase(Input input, Features features) {
+  private Features extractBase(TokenColumns columns, Features features) {
+    Input input = columns.input();
     List<Edge> edges = input.edges();
     features.reset(input.size(), edges == null ? null : TypedEdges.of(edges));
     if (input.size() > 0) {
-      TokenColumns columns = new TokenColumns(input);
       for (FeatureSet set : sets) {
         set.addTo(features, columns);
       }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.tagstream.data.Hashing;
 import io.tagstream.data.Limits;
 import io.tagstream.math.RowGather;
+import io.tagstream.rules.RuleMatch;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * <p>First comes a grid, in which every template gives every item a feature of value 1: template
  * {@code t} at item {@code i} is feature {@code t * items + i}. The sparse features that follow
  * have any item and value; there the item numbered {@link #items()} stands for all items at once.
+ * Apart from both are the {@link DenseBlock}s.
  */
 public final class Features {
   private static final int INITIAL = 1024;
@@ -34,6 +36,8 @@ public final class Features {
   private int items;
   private boolean shared;
   private final List<Transition> transitions = new ArrayList<>();
+  private final List<DenseBlock> blocks = new ArrayList<>();
+  private List<RuleMatch> ruleMatches = List.of();
   private @Nullable TypedEdges graph;
   private int firstNumeric;
   private int baseCount;
@@ -113,6 +117,19 @@ public final class Features {
   /** The features of a chain's transitions; a graph has none. */
   public List<Transition> transitions() {
     return transitions;
+  }
+
+  public List<DenseBlock> blocks() {
+    return blocks;
+  }
+
+  /** What the model's rules match in the input. */
+  public List<RuleMatch> ruleMatches() {
+    return ruleMatches;
+  }
+
+  void setRuleMatches(List<RuleMatch> matches) {
+    ruleMatches = matches;
   }
 
   /** Null for a chain. */
@@ -199,6 +216,8 @@ public final class Features {
     shared = false;
     gridSize = 0;
     transitions.clear();
+    blocks.clear();
+    ruleMatches = List.of();
     graph = typedEdges;
     sparseNames.clear();
   }
@@ -215,6 +234,11 @@ public final class Features {
     if (names != null) {
       sparseNames.add(name.get());
     }
+  }
+
+  void add(DenseBlock block) {
+    blocks.add(block);
+    shared |= block.kind().offset() == DenseBlock.SHARED;
   }
 
   /** Adds each template's feature for every item. */

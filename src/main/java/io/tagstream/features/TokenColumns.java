@@ -23,6 +23,7 @@ final class TokenColumns {
   private int known;
   private long @Nullable [][] words;
   private int @Nullable [] spacedWordStarts;
+  private String[] ruleMarks = {};
 
   TokenColumns(Input input) {
     this.input = input;
@@ -97,6 +98,14 @@ final class TokenColumns {
       }
     }
     return words;
+  }
+
+  void setRuleMarks(String[] marks) {
+    ruleMarks = marks;
+  }
+
+  String ruleMark(int item) {
+    return ruleMarks[item];
   }
 
   /** The tokens of raw text that follow a space, and then the count of tokens. */

@@ -1,6 +1,7 @@
 package io.tagstream.features;
 
 import io.tagstream.data.Hashing;
+import io.tagstream.vectors.WordIds;
 import java.util.Locale;
 import java.util.function.UnaryOperator;
 
@@ -17,7 +18,9 @@ enum WordAttribute implements Column {
   SUFFIX1(word -> suffix(word, 1)),
   SUFFIX2(word -> suffix(word, 2)),
   SUFFIX3(word -> suffix(word, 3)),
-  SUFFIX4(word -> suffix(word, 4));
+  SUFFIX4(word -> suffix(word, 4)),
+  CAPITALISED(WordAttribute::capitalise),
+  NORMALISED(WordIds::normalise);
 
   private static final WordAttribute[] ALL = values();
 
@@ -68,6 +71,11 @@ enum WordAttribute implements Column {
 
   static String lower(String word) {
     return word.toLowerCase(Locale.ROOT);
+  }
+
+  private static String capitalise(String word) {
+    int second = word.isEmpty() ? 0 : word.offsetByCodePoints(0, 1);
+    return word.substring(0, second).toUpperCase(Locale.ROOT) + lower(word.substring(second));
   }
 
   /** {@code McCoy-22} is {@code XxXx-d}. */

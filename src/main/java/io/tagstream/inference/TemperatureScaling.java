@@ -11,6 +11,7 @@ import org.apache.avro.io.Encoder;
  */
 public final class TemperatureScaling {
   private static final float FINITE_DIFFERENCE = 1.1f;
+  private static final double FIRST_RATE = 0.5;
   private static final double MIN_RATE = 0.015;
   private static final double WINDOW = 200;
   private static final double MAX_LOG_FACTOR = 12;
@@ -19,12 +20,24 @@ public final class TemperatureScaling {
   private double meanSquare;
   private long updates;
 
+  /** Starts from a factor of 1. */
+  public TemperatureScaling() {}
+
+  public TemperatureScaling(double logFactor) {
+    this.logFactor = logFactor;
+  }
+
   public float inverseTemperature() {
     return (float) StrictMath.exp(logFactor);
   }
 
   /** Takes one step down the log loss of an example, given its scores before any scaling. */
   public void update(Labellings scores, ToDoubleFunction<Labellings> logLoss) {
+    update(scores, logLoss, FIRST_RATE);
+  }
+
+  /** The same with another size of the first step, for a start that is known to be near. */
+  public void update(Labellings scores, ToDoubleFunction<Labellings> logLoss, double firstRate) {
     float factor = inverseTemperature();
     double slope =
         logLoss.applyAsDouble(scores.times(factor * FINITE_DIFFERENCE))
@@ -34,7 +47,7 @@ public final class TemperatureScaling {
       meanSquare += (slope * slope - meanSquare) / Math.min(updates, WINDOW);
       // The floor keeps a stream without mistakes from sharpening probabilities for ever.
       double move =
-          Math.max(MIN_RATE, 0.5 / Math.sqrt(updates)) * slope / Math.sqrt(meanSquare + 1e-4);
+          Math.max(MIN_RATE, firstRate / Math.sqrt(updates)) * slope / Math.sqrt(meanSquare + 1e-4);
       logFactor = Math.max(-MAX_LOG_FACTOR, Math.min(MAX_LOG_FACTOR, logFactor - move));
     }
   }

@@ -58,7 +58,15 @@ public final class Predictions {
     int from = span.chunk().start();
     int to = span.chunk().end();
     PredictedSpan record =
-        new PredictedSpan(span.chunk().type(), "", from, to, null, null, span.confidence());
+        new PredictedSpan(
+            span.chunk().type(),
+            "",
+            from,
+            to,
+            null,
+            null,
+            span.confidence(),
+            span.byRule() ? "rule" : "model");
     Text text = input.text();
     if (text != null) {
       record.setText(text.slice(from, to));

@@ -61,6 +61,12 @@ public final class Records {
     if (forgottenId(record) != null) {
       throw new Refusal("a record with forget is not an example");
     }
+    if (UnlabelledRecords.isUnlabelled(record)) {
+      throw new Refusal("an unlabelled record is not an example; give its file with --unlabelled");
+    }
+    if (record.getWordHashes() != null) {
+      throw new Refusal("wordHashes goes only with unlabelled");
+    }
     Input input =
         Input.of(
                 record.getText(),
@@ -137,7 +143,8 @@ public final class Records {
         Boolean.TRUE.equals(record.getExplain()),
         decoding.equals("posterior"),
         requireNonNullElse(record.getSamples(), 0),
-        requireNonNullElse(record.getSeed(), 0L));
+        requireNonNullElse(record.getSeed(), 0L),
+        record.getThreshold());
   }
 
   /** A record that reads back as the same example. */
@@ -159,7 +166,9 @@ public final class Records {
         example.correction() == (example.id() != null) ? null : example.correction(),
         null,
         input.getEdges(),
-        example.tags());
+        example.tags(),
+        null,
+        null);
   }
 
   /** A plain request for the input. */

@@ -12,9 +12,14 @@ import java.util.Map;
 public interface Gradient {
   Gradient ZERO = (factor, sink) -> {};
 
-  /** Receives a row's key, and deltas to be multiplied by a factor. */
+  /** Receives a row's key, and deltas to be multiplied by a factor. It must not keep them. */
   interface Sink {
     void accept(long key, float factor, SparseVector deltas);
+
+    /** The same for deltas that name each of the first labels in order. Some may be zero. */
+    default void acceptDense(long key, float factor, SparseVector deltas) {
+      accept(key, factor, deltas);
+    }
   }
 
   /** Passes each row of the direction, times a factor, to the sink. */

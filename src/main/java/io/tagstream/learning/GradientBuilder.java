@@ -5,6 +5,7 @@ import io.tagstream.inference.Expectation;
 import io.tagstream.inference.tagset.TagPairs;
 import io.tagstream.math.SparseAccumulator;
 import io.tagstream.math.SparseVector;
+import java.util.Arrays;
 import java.util.List;
 
 /** Turns two expectations into the difference of their features. For one thread at a time. */
@@ -14,6 +15,7 @@ public abstract class GradientBuilder {
 
   final Precision precision;
   final SparseAccumulator accumulator;
+  private final LabelTying tying;
 
   /** How much of a gradient is left out. */
   public enum Precision {
@@ -37,14 +39,19 @@ public abstract class GradientBuilder {
   /** Deltas for a row of label-to-label weights. */
   record PairRow(long key, SparseVector deltas) {}
 
-  GradientBuilder(int columns, Precision precision) {
+  GradientBuilder(int columns, Precision precision, LabelTying tying) {
+    this.tying = tying;
     this.precision = precision;
     this.accumulator = new SparseAccumulator(columns);
   }
 
   /** For chains and graphs, whose items choose among so many states. */
   public static GradientBuilder ofItems(int states, Precision precision) {
-    return new ItemGradientBuilder(states, precision);
+    return ofItems(states, precision, LabelTying.NONE);
+  }
+
+  public static GradientBuilder ofItems(int states, Precision precision, LabelTying tying) {
+    return new ItemGradientBuilder(states, precision, tying);
   }
 
   public static GradientBuilder ofTags(TagPairs pairs, Precision precision) {
@@ -70,8 +77,12 @@ public abstract class GradientBuilder {
 
   Gradient between(Features features, Expectation toward, Expectation away) {
     int size = features.items();
-    SparseVector[] items = byItem(features, toward, away);
-    List<PairRow> pairRows = pairRows(features, items, toward, away);
+    SparseVector[] untied = byItem(features, toward, away);
+    List<PairRow> pairRows = pairRows(features, untied, toward, away);
+    SparseVector[] items = spread(untied, false);
+    SparseVector[] forBlocks = features.blocks().isEmpty() ? items : spread(untied, true);
+    List<DenseGradient> blocks =
+        features.blocks().stream().map(block -> new DenseGradient(block, forBlocks)).toList();
     return (factor, sink) -> {
       for (int item = 0; item < size; item++) {
         for (int i = item; items[item] != SparseVector.NONE && i < features.gridSize(); i += size) {
@@ -84,9 +95,16 @@ public abstract class GradientBuilder {
           sink.accept(features.key(i), factor * features.value(i), deltas);
         }
       }
+      blocks.forEach(block -> block.forEach(factor, sink));
       for (PairRow row : pairRows) {
         sink.accept(row.key, factor, row.deltas);
       }
     };
+  }
+
+  private SparseVector[] spread(SparseVector[] items, boolean byPrefixToo) {
+    SparseVector[] spread = new SparseVector[items.length];
+    Arrays.setAll(spread, item -> tying.spread(items[item], byPrefixToo, accumulator));
+    return spread;
   }
 }

@@ -18,8 +18,8 @@ import java.util.function.IntToLongFunction;
 final class ItemGradientBuilder extends GradientBuilder {
   private final PairAccumulators pairs;
 
-  ItemGradientBuilder(int states, Precision precision) {
-    super(states, precision);
+  ItemGradientBuilder(int states, Precision precision, LabelTying tying) {
+    super(states, precision, tying);
     this.pairs = new PairAccumulators(states);
   }
 

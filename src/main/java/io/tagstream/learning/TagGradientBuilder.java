@@ -18,7 +18,7 @@ final class TagGradientBuilder extends GradientBuilder {
   private final SparseAccumulator ignored = new SparseAccumulator(2);
 
   TagGradientBuilder(TagPairs pairs, Precision precision) {
-    super(pairs.tags(), precision);
+    super(pairs.tags(), precision, LabelTying.NONE);
     this.pairs = pairs;
   }
 

@@ -43,4 +43,17 @@ interface Arithmetic {
   void maxPlus(float[] to, int at, float[] vector, int start, float[] matrix, int size);
 
   void sumProduct(float[] to, int at, float[] vector, int start, float[] matrix, int size);
+
+  void addProduct(
+      float[] to, int at, float[] vector, int start, int rows, float[] matrix, int width);
+
+  void adagrad(
+      float[] row,
+      int at,
+      int plane,
+      float[] deltas,
+      int from,
+      float factor,
+      float step,
+      float epsilon);
 }

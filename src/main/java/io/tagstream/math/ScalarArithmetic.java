@@ -112,4 +112,33 @@ final class ScalarArithmetic implements Arithmetic {
       add(to, at, matrix, row * stride, vector[start + row], size);
     }
   }
+
+  @Override
+  public void addProduct(
+      float[] to, int at, float[] vector, int start, int rows, float[] matrix, int width) {
+    int stride = VectorMath.pad(width);
+    for (int row = 0; row < rows; row++) {
+      add(to, at, matrix, row * stride, vector[start + row], width);
+    }
+  }
+
+  @Override
+  public void adagrad(
+      float[] row,
+      int at,
+      int plane,
+      float[] deltas,
+      int from,
+      float factor,
+      float step,
+      float epsilon) {
+    for (int i = from; i < deltas.length; i++) {
+      float delta = deltas[i] * factor;
+      float squares = row[at + 2 * plane + i] + delta * delta;
+      float weight = row[at + i] + step * delta / (float) Math.sqrt(squares + epsilon);
+      row[at + 2 * plane + i] = squares;
+      row[at + plane + i] += weight - row[at + i];
+      row[at + i] = weight;
+    }
+  }
 }

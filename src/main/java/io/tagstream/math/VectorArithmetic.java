@@ -22,6 +22,7 @@ import jdk.incubator.vector.VectorSpecies;
  * </ul>
  */
 final class VectorArithmetic implements Arithmetic {
+  private static final ScalarArithmetic SCALAR = new ScalarArithmetic();
   private static final VectorSpecies<Float> SPECIES =
       FloatVector.SPECIES_PREFERRED.length() > VectorMath.BLOCK
           ? FloatVector.SPECIES_512
@@ -209,5 +210,59 @@ final class VectorArithmetic implements Arithmetic {
       }
       sum.intoArray(to, at + i);
     }
+  }
+
+  @Override
+  public void addProduct(
+      float[] to, int at, float[] vector, int start, int rows, float[] matrix, int width) {
+    int stride = VectorMath.pad(width);
+    int i = 0;
+    // Three sums at once, as each addition waits for the one before it.
+    for (; i + 2 * LANES < width; i += 3 * LANES) {
+      FloatVector first = fromArray(SPECIES, to, at + i);
+      FloatVector second = fromArray(SPECIES, to, at + i + LANES);
+      FloatVector third = fromArray(SPECIES, to, at + i + 2 * LANES);
+      for (int row = 0, cell = i; row < rows; row++, cell += stride) {
+        float factor = vector[start + row];
+        first = first.add(fromArray(SPECIES, matrix, cell).mul(factor));
+        second = second.add(fromArray(SPECIES, matrix, cell + LANES).mul(factor));
+        third = third.add(fromArray(SPECIES, matrix, cell + 2 * LANES).mul(factor));
+      }
+      first.intoArray(to, at + i);
+      second.intoArray(to, at + i + LANES);
+      third.intoArray(to, at + i + 2 * LANES);
+    }
+    for (; i < width; i += LANES) {
+      FloatVector sum = fromArray(SPECIES, to, at + i);
+      for (int row = 0, cell = i; row < rows; row++, cell += stride) {
+        sum = sum.add(fromArray(SPECIES, matrix, cell).mul(vector[start + row]));
+      }
+      sum.intoArray(to, at + i);
+    }
+  }
+
+  @Override
+  public void adagrad(
+      float[] row,
+      int at,
+      int plane,
+      float[] deltas,
+      int from,
+      float factor,
+      float step,
+      float epsilon) {
+    int i = from;
+    for (; i + LANES <= deltas.length; i += LANES) {
+      FloatVector delta = fromArray(SPECIES, deltas, i).mul(factor);
+      FloatVector squares = fromArray(SPECIES, row, at + 2 * plane + i).add(delta.mul(delta));
+      FloatVector before = fromArray(SPECIES, row, at + i);
+      FloatVector weight = before.add(delta.mul(step).div(squares.add(epsilon).sqrt()));
+      squares.intoArray(row, at + 2 * plane + i);
+      fromArray(SPECIES, row, at + plane + i)
+          .add(weight.sub(before))
+          .intoArray(row, at + plane + i);
+      weight.intoArray(row, at + i);
+    }
+    SCALAR.adagrad(row, at, plane, deltas, i, factor, step, epsilon);
   }
 }

@@ -98,6 +98,33 @@ public final class VectorMath {
     ARITHMETIC.sumProduct(to, at, vector, start, matrix, size);
   }
 
+  /** {@code to[j] += vector[i] * matrix[i][j]} for each of the padded rows in turn. */
+  public static void addProduct(
+      float[] to, int at, float[] vector, int start, int rows, float[] matrix, int width) {
+    ARITHMETIC.addProduct(to, at, vector, start, rows, matrix, width);
+  }
+
+  /**
+   * An AdaGrad step for each delta times the factor. The row has a plane of weights, then one of
+   * sums that move with the weights, then one of squared gradients. It touches no padding.
+   */
+  public static void adagrad(
+      float[] row, int at, int plane, float[] deltas, float factor, float step, float epsilon) {
+    ARITHMETIC.adagrad(row, at, plane, deltas, 0, factor, step, epsilon);
+  }
+
+  /** Scales values to an L2 norm of 1, unless all are zero. It needs no padding. */
+  public static void normalise(float[] values, int at, int width) {
+    float squares = 0;
+    for (int i = at; i < at + width; i++) {
+      squares += values[i] * values[i];
+    }
+    float factor = squares == 0 ? 0 : (float) (1 / Math.sqrt(squares));
+    for (int i = at; i < at + width; i++) {
+      values[i] *= factor;
+    }
+  }
+
   /** The greatest of values that are not NaN. */
   public static float max(float[] values, int at, int width) {
     return ARITHMETIC.max(values, at, width);

@@ -14,6 +14,9 @@ import io.tagstream.inference.graph.GraphInference;
 import io.tagstream.inference.tagset.TagPairs;
 import io.tagstream.model.settings.Algorithm;
 import io.tagstream.model.settings.ModelSettings;
+import io.tagstream.rules.Rules;
+import io.tagstream.vectors.LearnedVectors;
+import io.tagstream.vectors.WordVectors;
 import io.tagstream.weights.Averaging;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,9 +34,20 @@ public final class ModelSpec {
   private final boolean constrained;
   private final GraphInference inference;
   private final InferenceLimits limits;
+  private final WordVectors vectors;
+  private final Rules rules;
+  private final boolean scalesSpans;
 
+  /** A user's table of vectors must be loaded already. */
   public ModelSpec(ModelSettings settings) {
+    this(settings, VectorTables.get(settings.text("vectors"), VectorTables.Source.NONE));
+  }
+
+  ModelSpec(ModelSettings settings, WordVectors vectors) {
     this.settings = settings;
+    this.vectors = vectors;
+    this.scalesSpans = settings.text("calibration").equals("platt");
+    this.rules = Rules.parse(settings.text("rules"));
     this.family = ModelFamily.of(settings.algorithm());
     this.hidden = settings.hidden();
     this.decodesByMarginals =
@@ -59,6 +73,19 @@ public final class ModelSpec {
 
   public ModelFamily family() {
     return family;
+  }
+
+  /** Whether the confidences of spans are calibrated further, by {@link PlattScaling}. */
+  public boolean scalesSpans() {
+    return scalesSpans;
+  }
+
+  public WordVectors vectors() {
+    return vectors;
+  }
+
+  public Rules rules() {
+    return rules;
   }
 
   public InferenceLimits limits() {
@@ -89,8 +116,9 @@ public final class ModelSpec {
         settings.text("scaling").equals("online"));
   }
 
-  /** An extractor that reads these scales and conjunctions as they grow. */
-  public FeatureExtractor extractor(FeatureScales scales, Conjunctions conjunctions) {
+  /** An extractor that reads these scales, conjunctions and learned vectors as they grow. */
+  public FeatureExtractor extractor(
+      FeatureScales scales, Conjunctions conjunctions, LearnedVectors learned) {
     // Conjunctions come first, as a kernel rescales the features that they are made of.
     List<FeatureExpansion> expansions = new ArrayList<>();
     if (settings.induction() > 0) {
@@ -106,7 +134,21 @@ public final class ModelSpec {
                   settings.number("gamma"), dimensions, settings.integer("seed"), scales));
       default -> {}
     }
-    return new FeatureExtractor(featureOptions(), scales, expansions);
+    return new FeatureExtractor(
+        featureOptions(),
+        scales,
+        expansions,
+        new FeatureExtractor.PriorKnowledge(
+            vectors, !settings.hasOwnVectors(), learned, vectorScale(), rules));
+  }
+
+  /** Without AdaGrad's smaller steps for them, long vectors would drown the other features. */
+  private float vectorScale() {
+    boolean slowed =
+        settings.text("optimiser").equals("adagrad")
+            && settings.number("l1") == 0
+            && settings.number("l2") == 0;
+    return slowed ? 1 : 0.5f;
   }
 
   /** Whether a model of tag sets may need a Chow-Liu tree to choose its pairs of tags. */
@@ -115,7 +157,7 @@ public final class ModelSpec {
   }
 
   /** The tagging scheme's rules that decoding enforces. */
-  Set<SchemeConstraint> rules(SchemeDetector scheme) {
+  Set<SchemeConstraint> constraints(SchemeDetector scheme) {
     return constrained ? scheme.satisfied() : Set.of();
   }
 

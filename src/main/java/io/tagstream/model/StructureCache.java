@@ -28,7 +28,7 @@ public final class StructureCache {
 
   /** Labels are compared by identity. */
   public void update(TaskType taskType, Labels labels, SchemeDetector scheme, ChowLiuTree tree) {
-    Set<SchemeConstraint> rules = spec.rules(scheme);
+    Set<SchemeConstraint> rules = spec.constraints(scheme);
     if (structure.labels() != labels
         || structure.taskType() != taskType
         || !structure.constraints().rules().equals(rules)

@@ -1,5 +1,7 @@
 package io.tagstream.weights;
 
+import io.tagstream.math.VectorMath;
+
 /**
  * Turns a gradient into a change of one weight, by a plain step or by AdaGrad.
  *
@@ -43,6 +45,24 @@ public record Optimiser(boolean adaptive, float step, float l1, float l2) {
     row[state] += delta + (root - rootBefore) / step * row[at];
     float excess = Math.abs(row[state]) - time * l1;
     return excess <= 0 ? 0 : Math.copySign(excess, row[state]) / (root / step + time * l2);
+  }
+
+  /**
+   * With a share of the step, if its state allows that: under a penalty it is in units of the step.
+   */
+  public Optimiser slowed(float share) {
+    return adaptive && !isPenalised() ? new Optimiser(true, step * share, 0, 0) : this;
+  }
+
+  /** Whether {@link #nextForAll} can be used. */
+  boolean stepsWholeRows() {
+    return adaptive && !isPenalised();
+  }
+
+  /** The same as {@link #next} for the first cells of a dense row, whose distances it moves too. */
+  void nextForAll(float[] row, float[] deltas, float factor) {
+    VectorMath.adagrad(
+        row, Row.plane(row, Row.WEIGHT), Row.capacity(row), deltas, factor, step, EPSILON);
   }
 
   /** The step size for a correction: smaller for a cell with larger accumulated gradients. */

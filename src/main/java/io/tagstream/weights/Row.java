@@ -153,8 +153,18 @@ final class Row {
   static float[] reshape(float[] row, int stride, boolean withSpareCells) {
     int planes = planes(row);
     int[] used = usedCells(row, planes);
-    float[] copy =
-        allocate(key(row), withSpareCells ? withSpare(used.length) : used.length, stride, planes);
+    return copy(
+        row,
+        used,
+        allocate(key(row), withSpareCells ? withSpare(used.length) : used.length, stride, planes));
+  }
+
+  static float[] asDense(float[] row, int stride) {
+    return copy(row, usedCells(row, planes(row)), dense(key(row), stride, planes(row)));
+  }
+
+  private static float[] copy(float[] row, int[] used, float[] copy) {
+    int planes = planes(row);
     setLastUpdate(copy, lastUpdate(row));
     for (int cell : used) {
       int moved = findOrAddCell(copy, label(row, cell));

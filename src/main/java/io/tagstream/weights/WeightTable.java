@@ -95,6 +95,29 @@ public final class WeightTable {
     }
   }
 
+  /** The same, but quicker, for deltas that name each of the first labels in order. */
+  public void updateDense(long key, float factor, SparseVector deltas, Optimiser optimiser) {
+    if (!optimiser.stepsWholeRows()) {
+      update(key, factor, deltas, optimiser);
+      return;
+    }
+    bytesAtMost += has(key) ? 0 : Row.bytesAtMost(rows.stride(), rows.stride(), optimiser.planes());
+    float[] row = rowForUpdate(key, deltas, optimiser);
+    if (!Row.isDense(row)) {
+      row = Row.asDense(row, rows.stride());
+      rows.put(row);
+    }
+    optimiser.nextForAll(row, deltas.amounts(), factor);
+  }
+
+  /** Forgets every weight. {@link WriteScope#CHANGES} cannot express that, so tracking stops. */
+  public void clear() {
+    rows = new RowMap(0, rows.stride());
+    steps = 0;
+    bytesAtMost = 0;
+    stopTrackingChanges();
+  }
+
   /**
    * Moves one row's average at once, as part of the current step, and most in the cells that have
    * been updated least. Its weights move by {@code permanentShare} of that, and the rest decays as

@@ -1,6 +1,8 @@
 package io.tagstream.weights;
 
+import io.tagstream.features.DenseBlock;
 import io.tagstream.features.Features;
+import io.tagstream.math.Scratch;
 import io.tagstream.math.VectorMath;
 
 /** Read-only weights: a row of numbers, one per label, for each feature key. */
@@ -19,5 +21,15 @@ public interface Weights {
     for (int i = 0; i < features.count(); i++) {
       addRow(features.key(i), features.value(i), scores, features.item(i) * stride);
     }
+  }
+
+  /** The rows of a dense block as one matrix of padded rows, times the block's scale. */
+  default float[] matrix(DenseBlock.Kind block, int labels, Scratch scratch) {
+    int stride = VectorMath.pad(labels);
+    float[] matrix = scratch.zeros(block.dimensions() * stride);
+    for (int dimension = 0; dimension < block.dimensions(); dimension++) {
+      addRow(block.key(dimension), block.scale(), matrix, dimension * stride);
+    }
+    return matrix;
   }
 }

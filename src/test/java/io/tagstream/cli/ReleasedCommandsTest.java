@@ -4,6 +4,7 @@ import io.tagstream.Released;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import picocli.CommandLine.Model.ArgSpec;
@@ -23,23 +24,31 @@ class ReleasedCommandsTest {
 
   private static Stream<String> describe(CommandSpec command) {
     List<String> lines = new ArrayList<>();
-    lines.add(
-        "requires "
-            + command.args().stream()
-                .filter(ArgSpec::required)
-                .map(ReleasedCommandsTest::name)
-                .sorted()
-                .toList());
+    lines.add(requires(command, ArgSpec::required));
+    // Files that have become optional are still taken.
+    lines.add(requires(command, argument -> argument.required() || argument.isPositional()));
     for (ArgSpec argument : command.args()) {
       Stream<String> names =
           argument instanceof OptionSpec option
               ? Stream.of(option.names())
               : Stream.of(name(argument));
-      names.forEach(name -> lines.add(name + describe(argument)));
+      names.forEach(
+          name ->
+              Stream.of(describe(argument), describe(argument).replace("0..*", "1..*"))
+                  .forEach(form -> lines.add(name + form)));
     }
     return Stream.concat(
         lines.stream().map(line -> command.qualifiedName() + ": " + line),
         command.subcommands().values().stream().flatMap(sub -> describe(sub.getCommandSpec())));
+  }
+
+  private static String requires(CommandSpec command, Predicate<ArgSpec> required) {
+    return "requires "
+        + command.args().stream()
+            .filter(required)
+            .map(ReleasedCommandsTest::name)
+            .sorted()
+            .toList();
   }
 
   private static String describe(ArgSpec argument) {

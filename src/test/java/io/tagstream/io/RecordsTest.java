@@ -222,7 +222,8 @@ class RecordsTest {
                 5,
                 9,
                 18,
-                prediction.spans().get(prediction.spans().size() - 1).confidence()));
+                prediction.spans().get(prediction.spans().size() - 1).confidence(),
+                "model"));
   }
 
   @Test

@@ -44,20 +44,41 @@ public final class Corpus implements Closeable {
       throws IOException {
     return file.equals("-")
         ? open("standard input", System.in, options, labelled)
-        : open(file, InputFile.of(new File(file)), options, labelled);
+        : open(file, InputFile.of(new File(file)), options, labelled, false);
   }
 
-  /** The same for a stream, which the corpus closes. */
+  /**
+   * Opens a file whose labels, if it has any, are of no use. It may well be plain text, a line for
+   * each input.
+   */
+  public static Corpus openUnlabelled(String file, CorpusOptions options) throws IOException {
+    boolean piped = file.equals("-");
+    return open(
+        piped ? "standard input" : file,
+        piped ? InputFile.of(System.in) : InputFile.of(new File(file)),
+        options,
+        false,
+        true);
+  }
+
+  /** Opens a stream, which the corpus closes. */
   public static Corpus open(String name, InputStream in, CorpusOptions options, boolean labelled)
       throws IOException {
-    return open(name, InputFile.of(in), options, labelled);
+    return open(name, InputFile.of(in), options, labelled, false);
   }
 
-  private static Corpus open(String name, InputFile source, CorpusOptions options, boolean labelled)
+  private static Corpus open(
+      String name, InputFile source, CorpusOptions options, boolean labelled, boolean mayBeText)
       throws IOException {
     try {
       Cursor cursor = new Cursor(source.content());
       FileFormat format = FormatDetector.format(name, cursor, options);
+      if (mayBeText
+          && format == FileFormat.CONLL
+          && options.equals(CorpusOptions.AUTOMATIC)
+          && FormatDetector.isPlainText(cursor)) {
+        format = FileFormat.TEXT;
+      }
       return new Corpus(name, source, cursor, reader(format, cursor, options, labelled));
     } catch (IOException e) {
       source.close();

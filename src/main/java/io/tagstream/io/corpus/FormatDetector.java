@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Collectors;
 
 /** Detects a file's format from its first bytes, and from its name where those are ambiguous. */
 final class FormatDetector {
@@ -50,6 +51,26 @@ final class FormatDetector {
       case "tsv" -> hasAttributes(lines, options) ? FileFormat.CRFSUITE : FileFormat.TSV;
       default -> hasAttributes(lines, options) ? FileFormat.CRFSUITE : FileFormat.CONLL;
     };
+  }
+
+  /**
+   * A file of columns has rows of one width, and either tabs or empty lines between its sequences.
+   */
+  static boolean isPlainText(Cursor cursor) throws IOException {
+    List<Line> lines = RowSample.rowLines(cursor);
+    List<String> texts = lines.stream().map(line -> line.text().strip()).toList();
+    long commonestWidth =
+        texts.stream()
+            .collect(
+                Collectors.groupingBy(text -> text.split("\\s+").length, Collectors.counting()))
+            .values()
+            .stream()
+            .reduce(0L, Math::max);
+    boolean oneWidth = 10 * commonestWidth >= 9L * texts.size();
+    boolean hasGaps =
+        !lines.isEmpty()
+            && lines.get(lines.size() - 1).number() - lines.get(0).number() >= lines.size();
+    return !(oneWidth && (hasGaps || RowSample.most(texts, text -> text.contains("\t"))));
   }
 
   private static FileFormat named(String name) {

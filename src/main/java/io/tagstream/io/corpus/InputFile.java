@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tagstream.data.Limits;
 import io.tagstream.data.Refusal;
+import java.io.BufferedInputStream;
 import java.io.EOFException;
 import java.io.File;
 import java.io.FileInputStream;
@@ -49,17 +50,36 @@ public final class InputFile extends FilterInputStream {
 
   /** The whole text of a settings file, gzipped or not; {@code -} is standard input. */
   public static String readText(String file) {
+    return read(
+        file,
+        content -> {
+          byte[] bytes = content.readNBytes(Limits.SETTING_BYTES + 1);
+          if (bytes.length > Limits.SETTING_BYTES) {
+            throw new Refusal(
+                "too many bytes in the file; the limit is "
+                    + (Limits.SETTING_BYTES >> 20)
+                    + " MiB");
+          }
+          try {
+            return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+          } catch (CharacterCodingException e) {
+            throw new Refusal("it is not UTF-8 text; save it as UTF-8");
+          }
+        });
+  }
+
+  /** Reads something from the bytes of a file. */
+  public interface Reading<T> {
+    T from(InputStream content) throws IOException;
+  }
+
+  /** Reads a file of any size, gzipped or not, and names the file in any refusal. */
+  public static <T> T read(String file, Reading<T> reading) {
     InputFile source = file.equals("-") ? of(System.in) : of(new File(file));
     try (source) {
-      byte[] bytes = source.content().readNBytes(Limits.SETTING_BYTES + 1);
-      if (bytes.length > Limits.SETTING_BYTES) {
-        throw new Refusal(
-                "too many bytes in the file; the limit is " + (Limits.SETTING_BYTES >> 20) + " MiB")
-            .at(file);
-      }
-      return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
-    } catch (CharacterCodingException e) {
-      throw new Refusal("it is not UTF-8 text; save it as UTF-8").at(file);
+      return reading.from(new BufferedInputStream(source.content(), GZIP_BUFFER_BYTES));
+    } catch (Refusal refusal) {
+      throw refusal.at(file);
     } catch (IOException e) {
       throw unreadable(e).at(file);
     }

@@ -59,11 +59,29 @@ public final class Checksum {
               if (conjunctions.size() > 0) {
                 out.writeLong(conjunctions.fingerprint());
               }
+              writePriorKnowledge(out, model);
+              if (model.spec().scalesSpans()) {
+                model.spanScaling().write(out);
+              }
             });
     try {
       return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(all), 0, BYTES);
     } catch (NoSuchAlgorithmException e) {
       throw new IllegalStateException("every JVM has SHA-256", e);
+    }
+  }
+
+  /** Nothing for a model without vectors or rules, which so keeps the checksum that it has had. */
+  private static void writePriorKnowledge(Encoder out, ServingModel model) throws IOException {
+    if (model.spec().vectors().size() > 0) {
+      out.writeString("vectors=" + model.spec().settings().text("vectors"));
+    }
+    if (model.learned().table().size() > 0) {
+      out.writeString("learned=" + model.learned().table().digest());
+    }
+    if (!model.spec().rules().isEmpty()) {
+      out.writeString("rules=" + model.spec().settings().text("rules"));
+      model.hints().write(out);
     }
   }
 

@@ -9,6 +9,7 @@ import io.tagstream.inference.Posterior;
 import io.tagstream.model.Structure;
 import io.tagstream.model.TaskType;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -50,6 +51,14 @@ final class Confidences {
       confidence = Math.min(confidence, probability(item, path[item] / hidden));
     }
     return confidence;
+  }
+
+  /** The probability of a chain's labels at all but some items. */
+  double confidenceWithout(int[] path, BitSet items) {
+    int[] given = structure.labelsOf(path).clone();
+    items.stream().forEach(item -> given[item] = -1);
+    double mass = structure.restrict(calibrated, given).posterior().logPartition();
+    return Double.isNaN(mass) ? 0 : Math.min(1, StrictMath.exp(mass - posterior.logPartition()));
   }
 
   List<Prediction.Span> spans(int[] states) {

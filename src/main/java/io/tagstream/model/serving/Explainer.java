@@ -3,10 +3,12 @@ package io.tagstream.model.serving;
 import io.tagstream.data.Limits;
 import io.tagstream.data.Prediction.Explanation;
 import io.tagstream.data.Prediction.Reason;
+import io.tagstream.features.DenseBlock;
 import io.tagstream.features.Features;
 import io.tagstream.features.TypedEdges;
 import io.tagstream.inference.Posterior;
 import io.tagstream.inference.tagset.TagPairs;
+import io.tagstream.math.Scratch;
 import io.tagstream.math.VectorMath;
 import io.tagstream.model.Structure;
 import io.tagstream.model.TaskType;
@@ -125,11 +127,29 @@ final class Explainer {
     for (int feature : featuresByItem.getOrDefault(item, List.of())) {
       Arrays.fill(row, 0);
       weights.addRow(features.key(feature), features.value(feature), row, 0);
-      double against = states.rival == NONE ? 0 : row[states.rival];
-      sums.merge(features.name(feature), row[states.state] - against, Double::sum);
+      sums.merge(features.name(feature), lead(states), Double::sum);
+    }
+    for (DenseBlock block : features.blocks()) {
+      int start = block.start(item, features.items());
+      if (start >= 0) {
+        Arrays.fill(row, 0);
+        VectorMath.addProduct(
+            row,
+            0,
+            block.vectors(),
+            start,
+            block.kind().dimensions(),
+            weights.matrix(block.kind(), structure.states(), new Scratch()),
+            structure.states());
+        sums.merge(block.names().apply(item), lead(states), Double::sum);
+      }
     }
     return strongest(
         sums.entrySet().stream().map(sum -> new Reason(sum.getKey(), sum.getValue())).toList());
+  }
+
+  private double lead(StatePair states) {
+    return (double) row[states.state] - (states.rival == NONE ? 0 : row[states.rival]);
   }
 
   private void addTransitions(List<Reason> reasons, int[] path, int item, StatePair states) {

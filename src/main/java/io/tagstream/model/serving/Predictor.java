@@ -10,6 +10,7 @@ import io.tagstream.data.Request;
 import io.tagstream.features.FeatureExtractor;
 import io.tagstream.features.Features;
 import io.tagstream.inference.Labellings;
+import io.tagstream.inference.PlattScaling;
 import io.tagstream.inference.Posterior;
 import io.tagstream.inference.Scorer;
 import io.tagstream.math.Scratch;
@@ -18,9 +19,14 @@ import io.tagstream.model.ModelFamily;
 import io.tagstream.model.Structure;
 import io.tagstream.model.TaskType;
 import io.tagstream.model.Workspace;
+import io.tagstream.rules.HintCounts;
+import io.tagstream.rules.RuleMatch;
+import io.tagstream.rules.Rules;
+import io.tagstream.weights.CachedMatrices;
 import io.tagstream.weights.Weights;
 import java.util.List;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /** Predicts with one {@link ServingModel}. Threads may share it. */
 public final class Predictor {
@@ -34,6 +40,9 @@ public final class Predictor {
   private final Weights weights;
   private final Scorer scorer;
   private final float inverseTemperature;
+  private final Rules rules;
+  private final HintCounts hints;
+  private final @Nullable PlattScaling spanScaling;
 
   /** A labelling and its score, with the labellings that it was chosen from. */
   private record Decoded(Labellings labellings, int[] path, double score) {
@@ -53,9 +62,13 @@ public final class Predictor {
     this.taskType = structure.taskType();
     this.limits = model.spec().limits();
     this.labels = structure.labels();
-    this.weights = family.scoringWeights(model.weights(), labels.size());
+    this.weights = new CachedMatrices(family.scoringWeights(model.weights(), labels.size()));
     this.scorer = structure.scorer(weights, buffers);
     this.inverseTemperature = model.inverseTemperature();
+    this.rules = model.spec().rules();
+    this.hints = model.hints();
+    this.spanScaling =
+        model.spec().scalesSpans() && taskType == TaskType.TAGGING ? model.spanScaling() : null;
   }
 
   /** The best labels alone, or the best tags, which is quicker than a whole prediction. */
@@ -64,7 +77,9 @@ public final class Predictor {
       return List.of();
     }
     Workspace workspace = Workspace.fresh();
-    return labels(extract(input, 0, workspace.features()), workspace.scratch());
+    return hasOnlyRules()
+        ? predict(new Request(input)).labels()
+        : labels(input, extract(input, 0, workspace.features()), workspace.scratch());
   }
 
   /** The same, to be scored against an example, which must have the model's structure. */
@@ -75,12 +90,46 @@ public final class Predictor {
     return labels(gold.input());
   }
 
-  public List<String> labels(Features features, Scratch scratch) {
-    return structure.names(decode(features, UnaryOperator.identity(), scratch).path);
+  /** The same from the input's features. */
+  public List<String> labels(Input input, Features features, Scratch scratch) {
+    List<String> names = structure.names(decode(features, UnaryOperator.identity(), scratch).path);
+    RuleOverlay overlay = overlay(features.ruleMatches(), input);
+    return overlay == null ? names : overlay.labels(names);
+  }
+
+  private boolean hasOnlyRules() {
+    return labels.size() == 0 && !rules.isEmpty();
+  }
+
+  /**
+   * Null if no match is part of the answer. To a classifier or a model of tags, they are only
+   * features.
+   */
+  private @Nullable RuleOverlay overlay(List<RuleMatch> matches, Input input) {
+    if (matches.isEmpty() || taskType == TaskType.CLASSIFYING || !taskType.labelsChains()) {
+      return null;
+    }
+    List<RuleMatch> holding = matches.stream().filter(match -> hints.holds(match, input)).toList();
+    return holding.isEmpty() ? null : new RuleOverlay(holding, labels);
   }
 
   public Labellings labellings(Features features, Scratch scratch) {
     return family.normalise(scorer.score(features, scratch));
+  }
+
+  /** The model's best spans, with their confidences before any {@link PlattScaling}. */
+  public List<Prediction.Span> unscaledSpans(Features features, Scratch scratch) {
+    Decoded best = decode(features, UnaryOperator.identity(), scratch);
+    return new Confidences(best.labellings, inverseTemperature, structure).spans(best.path);
+  }
+
+  private List<Prediction.Span> scaled(List<Prediction.Span> spans) {
+    PlattScaling scaling = spanScaling;
+    return scaling == null
+        ? spans
+        : spans.stream()
+            .map(span -> new Prediction.Span(span.chunk(), scaling.apply(span.confidence())))
+            .toList();
   }
 
   public Prediction predict(Request asked) {
@@ -89,6 +138,9 @@ public final class Predictor {
     boolean tagged = taskType.givesTags();
     if (input.size() == 0) {
       return Prediction.empty(request, tagged);
+    }
+    if (hasOnlyRules()) {
+      return new RuleOverlay(rules.match(input), labels).applyTo(RuleOverlay.untaught(request), 0);
     }
     if (request.marginals() && !tagged) {
       Limits.check(
@@ -103,15 +155,43 @@ public final class Predictor {
     Decoded best = decode(features, pins(request), workspace.scratch());
     Labellings labellings = best.labellings;
     Confidences confidences = new Confidences(labellings, inverseTemperature, structure);
-    Decoded chosen =
-        request.posteriorDecoding() ? posteriorDecode(labellings, confidences.posterior()) : best;
+    Decoded chosen = choose(request, best, confidences.posterior(), features, workspace.scratch());
+    Prediction prediction = describe(request, features, chosen, labellings, confidences);
+    RuleOverlay overlay = overlay(features.ruleMatches(), input);
+    return overlay == null
+        ? prediction
+        : overlay.applyTo(prediction, confidences.confidenceWithout(chosen.path, overlay.items()));
+  }
+
+  private Decoded choose(
+      Request request, Decoded best, Posterior posterior, Features features, Scratch scratch) {
+    Double threshold = request.threshold();
+    if (threshold == null) {
+      return request.posteriorDecoding() ? posteriorDecode(best.labellings, posterior) : best;
+    }
+    ThresholdDecoder decoder = new ThresholdDecoder(structure, threshold);
+    if (taskType == TaskType.TAG_SETS) {
+      return new Decoded(best.labellings, decoder.tags(posterior));
+    }
+    boolean[] inSpans = decoder.inSpans(features.items(), posterior);
+    UnaryOperator<Labellings> pins = pins(request);
+    return decode(features, all -> decoder.restrict(pins.apply(all), inSpans), scratch);
+  }
+
+  private Prediction describe(
+      Request request,
+      Features features,
+      Decoded chosen,
+      Labellings labellings,
+      Confidences confidences) {
+    boolean tagged = taskType.givesTags();
     List<String> names = structure.names(chosen.path);
     return new Prediction(
-        input,
+        request.input(),
         tagged ? List.of() : names,
         chosen.score,
         confidences.confidence(chosen.path, chosen.score),
-        tagged ? List.of() : confidences.spans(chosen.path),
+        tagged ? List.of() : scaled(confidences.spans(chosen.path)),
         request.nbest() == 0 ? null : scored(labellings.best(request.nbest()), labellings),
         request.samples() == 0
             ? null

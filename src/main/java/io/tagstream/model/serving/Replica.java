@@ -5,6 +5,7 @@ import io.tagstream.data.Request;
 import io.tagstream.math.Scratch;
 import io.tagstream.model.ModelState;
 import io.tagstream.model.ModelSummary;
+import io.tagstream.model.VectorTables;
 import io.tagstream.weights.ReplicaWeights;
 import java.io.IOException;
 import java.io.InputStream;
@@ -29,7 +30,12 @@ public final class Replica {
 
   /** Reads a base: a published version that holds the whole model. */
   public Replica(InputStream base, long version) throws IOException {
-    this.state = ModelState.PUBLISHED.read(base, ReplicaState::readBase);
+    this(base, version, VectorTables.Source.NONE);
+  }
+
+  /** The same for a model whose own table of vectors may not be loaded yet. */
+  public Replica(InputStream base, long version, VectorTables.Source tables) throws IOException {
+    this.state = ModelState.PUBLISHED.read(base, in -> ReplicaState.readBase(in, tables));
     this.predictor = new Predictor(state.model(), new Scratch());
     this.version = version;
   }
@@ -51,6 +57,20 @@ public final class Replica {
     return read(() -> version).version;
   }
 
+  /** Whether it has a label or a rule. */
+  public boolean canAnswer() {
+    return !read(() -> version).labels.isEmpty();
+  }
+
+  public boolean learnsFromTraffic() {
+    return state.learnsFromTraffic();
+  }
+
+  /** How many words of unlabelled text the model had seen at its last base. */
+  public long unlabelledWords() {
+    return state.unlabelledWords();
+  }
+
   public Versioned<Prediction> predict(Request request) {
     return read(() -> predictor.predict(request));
   }
@@ -62,7 +82,7 @@ public final class Replica {
   private <T> Versioned<T> read(Supplier<T> reading) {
     lock.readLock().lock();
     try {
-      return new Versioned<>(reading.get(), version, state.labels().names());
+      return new Versioned<>(reading.get(), version, state.answerLabels());
     } finally {
       lock.readLock().unlock();
     }

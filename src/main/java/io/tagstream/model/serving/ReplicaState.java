@@ -4,12 +4,19 @@ import io.tagstream.data.Labels;
 import io.tagstream.features.Conjunctions;
 import io.tagstream.features.FeatureExtractor;
 import io.tagstream.features.FeatureScales;
+import io.tagstream.inference.PlattScaling;
+import io.tagstream.model.ModelHeader;
 import io.tagstream.model.ModelSpec;
 import io.tagstream.model.ModelState;
 import io.tagstream.model.ModelSummary;
 import io.tagstream.model.StructureCache;
+import io.tagstream.model.VectorTables;
+import io.tagstream.rules.HintCounts;
+import io.tagstream.vectors.LearnedVectors;
 import io.tagstream.weights.ReplicaWeights;
 import java.io.IOException;
+import java.util.List;
+import java.util.stream.Stream;
 import org.apache.avro.io.Decoder;
 
 /** The parts that a replica's versions are applied to. For one writer, or any number of readers. */
@@ -20,22 +27,29 @@ final class ReplicaState {
   private final ReplicaWeights weights;
   private final FeatureExtractor extractor;
   private final StructureCache structure;
+  private final LearnedVectors learned;
+  private final boolean learnsFromTraffic;
+  private HintCounts hints;
+  private PlattScaling spanScaling;
+  private List<String> answerLabels;
   private long examples;
   private float inverseTemperature;
 
-  private ReplicaState(ModelSpec spec, ModelState<ReplicaWeights> base) {
-    this.spec = spec;
+  private ReplicaState(ModelHeader header, ModelState<ReplicaWeights> base) {
+    this.spec = header.spec();
+    this.learned = header.learned();
+    this.learnsFromTraffic = spec.settings().text("traffic").equals("learn");
     this.scales = base.scales();
     this.conjunctions = base.conjunctions();
     this.weights = base.weights();
-    this.extractor = spec.extractor(scales, conjunctions);
+    this.extractor = spec.extractor(scales, conjunctions, learned);
     this.structure = new StructureCache(spec);
     replaceSmallParts(base);
   }
 
-  static ReplicaState readBase(Decoder in) throws IOException {
-    ModelSpec spec = ModelState.readHeader(in);
-    return new ReplicaState(spec, ModelState.read(in, spec, ReplicaWeights::read));
+  static ReplicaState readBase(Decoder in, VectorTables.Source tables) throws IOException {
+    ModelHeader header = ModelHeader.read(in, tables);
+    return new ReplicaState(header, ModelState.read(in, header.spec(), ReplicaWeights::read));
   }
 
   /** Changes nothing, so it needs no lock. */
@@ -53,18 +67,46 @@ final class ReplicaState {
   /** The parts that every version holds in full. */
   private void replaceSmallParts(ModelState<ReplicaWeights> version) {
     examples = version.examples();
+    hints = version.hints();
+    spanScaling = version.spanScaling();
     inverseTemperature = version.calibration().inverseTemperature();
     Labels labels = version.labels().names().equals(labels().names()) ? labels() : version.labels();
     structure.update(version.taskType(), labels, version.scheme(), version.tree());
+    answerLabels =
+        Stream.concat(
+                labels.names().stream(),
+                spec.rules().list().stream().map(rule -> "B-" + rule.label()))
+            .distinct()
+            .toList();
   }
 
-  Labels labels() {
+  /** Every label that an answer can have, with those of rules. */
+  List<String> answerLabels() {
+    return answerLabels;
+  }
+
+  boolean learnsFromTraffic() {
+    return learnsFromTraffic;
+  }
+
+  long unlabelledWords() {
+    return learned.words();
+  }
+
+  private Labels labels() {
     return structure.get().labels();
   }
 
   ServingModel model() {
     return new ServingModel(
-        spec, extractor, structure.get(), weights.averaged(), inverseTemperature);
+        spec,
+        extractor,
+        structure.get(),
+        weights.averaged(),
+        learned,
+        hints,
+        spanScaling,
+        inverseTemperature);
   }
 
   ModelSummary summary(boolean withChecksum) {

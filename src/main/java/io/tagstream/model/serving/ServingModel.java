@@ -1,9 +1,12 @@
 package io.tagstream.model.serving;
 
 import io.tagstream.features.FeatureExtractor;
+import io.tagstream.inference.PlattScaling;
 import io.tagstream.model.ModelSpec;
 import io.tagstream.model.ModelSummary;
 import io.tagstream.model.Structure;
+import io.tagstream.rules.HintCounts;
+import io.tagstream.vectors.LearnedVectors;
 import io.tagstream.weights.StoredWeights;
 
 /**
@@ -17,6 +20,9 @@ public record ServingModel(
     FeatureExtractor extractor,
     Structure structure,
     StoredWeights weights,
+    LearnedVectors learned,
+    HintCounts hints,
+    PlattScaling spanScaling,
     float inverseTemperature) {
 
   public ModelSummary summary(long examples, String checksum) {

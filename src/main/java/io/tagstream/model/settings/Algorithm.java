@@ -8,7 +8,21 @@ import java.util.Map;
 
 /** The learners by name, with the settings that each implies. */
 public enum Algorithm {
-  CRF(Map.of("step", "0.35", "margin", "3", "replay", "1"), Map.of()),
+  CRF(
+      Map.of(
+          "step",
+          "0.35",
+          "margin",
+          "3",
+          "replay",
+          "1",
+          "tying",
+          "auto",
+          "warm-up",
+          "20",
+          "calibration",
+          "platt"),
+      Map.of()),
   PERCEPTRON(Map.of("optimiser", "plain", "step", "1", "horizon", "2000"), Map.of("margin", "0")),
   SUBGRADIENT(Map.of("horizon", "500"), Map.of()),
   PASSIVE_AGGRESSIVE(
@@ -17,27 +31,18 @@ public enum Algorithm {
   MEMM(Map.of("step", "0.4"), Map.of("margin", "0", "hidden", "1")),
   HMM(
       Map.of("features", "basic"),
-      Map.of(
-          "optimiser",
-          "plain",
-          "step",
-          "1",
-          "margin",
-          "0",
-          "averaging",
-          "none",
-          "l1",
-          "0",
-          "l2",
-          "0",
-          "scaling",
-          "none",
-          "hidden",
-          "1",
-          "kernel",
-          "none",
-          "induction",
-          "0"));
+      Map.ofEntries(
+          Map.entry("optimiser", "plain"),
+          Map.entry("step", "1"),
+          Map.entry("margin", "0"),
+          Map.entry("averaging", "none"),
+          Map.entry("l1", "0"),
+          Map.entry("l2", "0"),
+          Map.entry("scaling", "none"),
+          Map.entry("hidden", "1"),
+          Map.entry("kernel", "none"),
+          Map.entry("induction", "0"),
+          Map.entry("vectors", "none")));
 
   private final Map<String, String> defaults;
   private final Map<String, String> fixed;

@@ -5,8 +5,11 @@ import static java.util.Objects.requireNonNull;
 import io.tagstream.data.Refusal;
 import io.tagstream.features.FeatureExtractor;
 import io.tagstream.features.RbfKernel;
+import io.tagstream.rules.RulesFile;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
@@ -14,12 +17,32 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Every setting of one model, resolved. A model stores them all, so new defaults never alter it.
  */
 public final class ModelSettings {
+  /** Starts the value of {@code vectors} that names a user's table. */
+  public static final String DIGEST_PREFIX = "sha256:";
+
   private static final String LEXICONS = "lexicons.";
+
+  /** The settings that version 1 of the features lacks, at the values that give its behaviour. */
+  private static final Map<String, String> ABSENT_IN_VERSION_1 =
+      Map.of(
+          "vectors",
+          "none",
+          "tying",
+          "none",
+          "warm-up",
+          "0",
+          "calibration",
+          "temperature",
+          "traffic",
+          "ignore",
+          "rules",
+          "");
 
   private static final Map<String, Setting> ALL =
       Stream.of(
@@ -55,6 +78,16 @@ public final class ModelSettings {
                   "",
                   "labels with commas between",
                   list -> new AllowedLabels(list).text()),
+              new Setting(
+                  "vectors",
+                  "english",
+                  "english, none or a file of word vectors",
+                  ModelSettings::canonicalVectors),
+              Setting.choice("tying", List.of("none", "auto")),
+              Setting.integer("warm-up", 0, 0, 100),
+              Setting.choice("calibration", List.of("temperature", "platt")),
+              Setting.choice("traffic", List.of("ignore", "learn")),
+              new Setting("rules", "", "rules in YAML", RulesFile::canonical),
               Setting.lines("template"),
               Setting.lines("costs"))
           .collect(Collectors.toMap(Setting::name, setting -> setting));
@@ -66,6 +99,10 @@ public final class ModelSettings {
           "margin",
           "memory",
           "replay",
+          "warm-up",
+          "tying",
+          "traffic",
+          "rules",
           "seed",
           "overruling",
           "constraints",
@@ -124,16 +161,62 @@ public final class ModelSettings {
     return settings;
   }
 
+  /** The settings of a stored model, which has none of those that were added after it. */
+  public static ModelSettings ofStored(Map<String, String> stored) {
+    Map<String, String> all = new HashMap<>(ABSENT_IN_VERSION_1);
+    all.putAll(stored);
+    return of(all);
+  }
+
+  /** The values as version 1 of the features stores them; null if they need a later version. */
+  public @Nullable Map<String, String> valuesInVersion1() {
+    Map<String, String> stored = new TreeMap<>(values);
+    stored.keySet().removeAll(ABSENT_IN_VERSION_1.keySet());
+    return values.entrySet().containsAll(ABSENT_IN_VERSION_1.entrySet()) ? stored : null;
+  }
+
+  public boolean hasOwnVectors() {
+    return text("vectors").startsWith(DIGEST_PREFIX);
+  }
+
+  private static String canonicalVectors(String value) {
+    if (isVectorFile(value)) {
+      throw new IllegalArgumentException(value);
+    }
+    return value.strip().toLowerCase(Locale.ROOT);
+  }
+
+  /**
+   * Whether a value of {@code vectors} is the path of a file, which must be loaded to get its name.
+   */
+  public static boolean isVectorFile(String value) {
+    return !value
+        .strip()
+        .toLowerCase(Locale.ROOT)
+        .matches("english|none|" + DIGEST_PREFIX + "[0-9a-f]{64}");
+  }
+
   private static Algorithm algorithmOf(Map<String, String> chosen) {
     return Algorithm.titled(chosen.getOrDefault("learner", Algorithm.titles().get(0)));
   }
 
-  /** Every setting's default under the chosen learner, loss, inference and kernel. */
+  /**
+   * Every setting's default under the chosen learner, template, induction, loss, inference and
+   * kernel.
+   */
   private static SortedMap<String, String> defaults(Map<String, String> chosen) {
     SortedMap<String, String> values = new TreeMap<>();
     ALL.forEach((name, setting) -> values.put(name, setting.defaultValue()));
     values.putAll(algorithmOf(chosen).defaults());
     values.putAll(algorithmOf(chosen).fixed());
+    if (!chosen.getOrDefault("template", "").isEmpty()) {
+      values.putAll(
+          Map.of("vectors", "none", "tying", "none", "warm-up", "0", "calibration", "temperature"));
+    }
+    // Induction would choose its pairs from what the warm-up has overfitted.
+    if (!chosen.getOrDefault("induction", "0").equals("0")) {
+      values.put("warm-up", "0");
+    }
     chosen.forEach(
         (name, value) -> values.putAll(IMPLIED.getOrDefault(name + "=" + value, Map.of())));
     return values;
@@ -174,7 +257,10 @@ public final class ModelSettings {
 
   /** Whether users give this setting as the path of a file. */
   public static boolean isFile(String name) {
-    return name.equals("template") || name.equals("costs") || name.startsWith(LEXICONS);
+    return name.equals("template")
+        || name.equals("rules")
+        || name.equals("costs")
+        || name.startsWith(LEXICONS);
   }
 
   /**
@@ -182,31 +268,35 @@ public final class ModelSettings {
    * setting that stands at its default follows that default.
    */
   public ModelSettings with(Map<String, String> changes) {
-    SortedMap<String, String> changed = new TreeMap<>(values);
-    Map<String, String> checked = checked(changes);
-    checked.forEach(
-        (name, value) -> {
-          if (value.equals(values.get(name))) {
-            return;
-          }
-          if (!canChange(name)) {
-            throw new Refusal(
-                "setting "
-                    + name
-                    + " cannot change, as the model's weights were learned with "
-                    + (isFile(name) ? "another" : name + "=" + text(name))
-                    + "; train a new model");
-          }
-        });
-    changed.putAll(checked);
-    Map<String, String> before = defaults(values);
-    defaults(changed)
+    checked(changes)
         .forEach(
             (name, value) -> {
-              if (!checked.containsKey(name) && text(name).equals(before.get(name))) {
-                changed.put(name, value);
+              if (value.equals(values.get(name))) {
+                return;
+              }
+              if (!canChange(name)) {
+                throw new Refusal(
+                    "setting "
+                        + name
+                        + " cannot change, as the model's weights were learned with "
+                        + (isFile(name) || hasOwnVectors() && name.equals("vectors")
+                            ? "another"
+                            : name + "=" + text(name))
+                        + "; train a new model");
               }
             });
+    return overriddenBy(changes);
+  }
+
+  /** The settings of a new model that starts from these, with any changes. */
+  public ModelSettings overriddenBy(Map<String, String> changes) {
+    Map<String, String> checked = checked(changes);
+    SortedMap<String, String> changed = new TreeMap<>(values);
+    changed.putAll(checked);
+    Map<String, String> before = defaults(values);
+    changed
+        .keySet()
+        .removeIf(name -> !checked.containsKey(name) && text(name).equals(before.get(name)));
     return of(changed);
   }
 

@@ -1,29 +1,70 @@
 package io.tagstream.model.training;
 
+import io.tagstream.data.Chunk;
+import io.tagstream.data.Prediction;
 import io.tagstream.features.Features;
 import io.tagstream.inference.Labellings;
+import io.tagstream.inference.TemperatureScaling;
 import io.tagstream.learning.Target;
+import io.tagstream.model.ModelSpec;
+import io.tagstream.model.TaskType;
 import io.tagstream.model.Workspace;
+import java.util.HashSet;
+import java.util.Set;
 
-/** Fits the model's temperature on a sample of examples, each before it is learned. */
+/** Fits the model's probabilities on a sample of examples, each before it is learned. */
 record Calibrator(Parameters parameters) {
+  // With calibration=platt the temperature starts where a CRF's soon is, and so can move in small
+  // steps.
+  private static final double FIRST_LOG_FACTOR = -0.45;
+  private static final double FIRST_RATE = 0.1;
 
-  /** Takes the example with this number, whose labels the model must already know. */
-  void observe(long number, Features features, Target target, Workspace workspace) {
-    if (isSampled(number)) {
-      Labellings served =
-          parameters.predictorIn(workspace).labellings(features, workspace.scratch());
-      if (target.isPossibleIn(served)) {
-        parameters.calibration.update(served, target::logLoss);
+  static TemperatureScaling firstTemperature(ModelSpec spec) {
+    return new TemperatureScaling(spec.scalesSpans() ? FIRST_LOG_FACTOR : 0);
+  }
+
+  /**
+   * Takes the example with this number. The model knows its labels by now.
+   *
+   * @param hasNewLabels whether some of them have no weights yet
+   */
+  void observe(
+      long number, Features features, Target target, boolean hasNewLabels, Workspace workspace) {
+    boolean platt = parameters.spec.scalesSpans();
+    if (!isSampled(number, platt) || number == 0 && hasNewLabels) {
+      return;
+    }
+    if (platt && target.isComplete() && parameters.taskType == TaskType.TAGGING) {
+      Set<Chunk> gold = new HashSet<>(parameters.labels().chunks(target.labels()));
+      for (Prediction.Span span :
+          parameters.predictorIn(workspace).unscaledSpans(features, workspace.scratch())) {
+        parameters.spanScaling.update(span.confidence(), gold.contains(span.chunk()));
       }
+    }
+    if (!hasNewLabels) {
+      fitTemperature(features, target, workspace);
+    }
+  }
+
+  private void fitTemperature(Features features, Target target, Workspace workspace) {
+    Labellings served = parameters.predictorIn(workspace).labellings(features, workspace.scratch());
+    if (!target.isPossibleIn(served)) {
+      return;
+    }
+    if (parameters.spec.scalesSpans()) {
+      parameters.calibration.update(served, target::logLoss, FIRST_RATE);
+    } else {
+      parameters.calibration.update(served, target::logLoss);
     }
   }
 
   /**
-   * An update takes two passes of inference, so updates become rarer as the model sees more
+   * An update takes several passes of inference, so updates become rarer as the model sees more
    * examples.
    */
-  private static boolean isSampled(long number) {
-    return number < 64 || number % (number < 1024 ? 16 : 128) == 0;
+  private static boolean isSampled(long number, boolean platt) {
+    return platt
+        ? number < 256 || number % (number < 2048 ? 8 : 32) == 0
+        : number < 64 || number % (number < 1024 ? 16 : 128) == 0;
   }
 }

@@ -14,10 +14,21 @@ final class ExperienceReplay {
   /** Corrections are few and hard, so a model that learns mostly from them needs more steps. */
   private static final int ROUNDS_AFTER_CORRECTION = 8;
 
+  /** The warm-up fades out over about so many items, which bounds its cost. */
+  private static final double WARM_UP_ITEMS = 8_000;
+
+  private static final int MIN_ITEMS = 8;
+  private static final int FIRST_EXAMPLES = 10;
+
+  private static final int REFIT_PASSES = 15;
+  private static final int MIN_REFIT_PASSES = 5;
+  private static final int MAX_REFIT_STEPS = 2_000;
+
   private final Parameters parameters;
   private final WeightUpdater updater;
   private final Reservoir reservoir;
   private final int stepsPerRound;
+  private final long warmUp;
   private final long seed;
 
   ExperienceReplay(Parameters parameters, WeightUpdater updater, Reservoir reservoir) {
@@ -25,6 +36,7 @@ final class ExperienceReplay {
     this.updater = updater;
     this.reservoir = reservoir;
     this.stepsPerRound = (int) parameters.settings().integer("replay");
+    this.warmUp = parameters.settings().integer("warm-up");
     this.seed = parameters.settings().integer("seed");
   }
 
@@ -40,10 +52,39 @@ final class ExperienceReplay {
     // An example that is being replaced must not be replayed once more.
     boolean replaces = reservoir.has(example.id());
     int rounds = example.correction() ? ROUNDS_AFTER_CORRECTION : 1;
+    rounds = Math.max(rounds, 1 + warmUpRounds(example, number));
     replay(replaces ? 0 : rounds);
     reservoir.offer(
         example.id(), number, () -> PackedExample.pack(example, parameters.labels()), seed);
     replay(replaces ? rounds : 0);
+  }
+
+  /** One pass over a few texts leaves much to learn from them, as most words come only once. */
+  private int warmUpRounds(Example example, long number) {
+    double items = (number + 1.0) * Math.max(example.input().size(), MIN_ITEMS);
+    return example.input().tokens().isEmpty()
+        ? 0
+        : (int) (warmUp * Math.max(0, 1 - items / WARM_UP_ITEMS) / stepsPerRound);
+  }
+
+  /**
+   * Learns the kept examples again, as their features have changed. While they are few, and are all
+   * that the model has learned, it starts from zero: weights that fit them would leave new features
+   * nothing to learn.
+   */
+  void adaptToNewFeatures() {
+    if (reservoir.isEmpty()) {
+      return;
+    }
+    int steps = Math.min(REFIT_PASSES * reservoir.size(), MAX_REFIT_STEPS);
+    if (reservoir.size() == parameters.examples && steps >= MIN_REFIT_PASSES * reservoir.size()) {
+      parameters.table.clear();
+      for (int step = 0; step < steps; step++) {
+        updater.relearn(unpack(reservoir.get(step % reservoir.size())));
+      }
+    } else {
+      replay(Math.min(reservoir.size(), MAX_REFIT_STEPS / MIN_REFIT_PASSES) / stepsPerRound);
+    }
   }
 
   /** Another pass over examples that were learned before, in a seeded order, with replay. */
@@ -64,11 +105,23 @@ final class ExperienceReplay {
 
   private void replay(int rounds) {
     for (int i = 0; i < rounds * stepsPerRound && !reservoir.isEmpty(); i++) {
-      updater.relearn(unpack(reservoir.draw(seed, parameters.table.steps())));
+      updater.relearn(draw());
     }
   }
 
   private Example unpack(byte[] packed) {
     return PackedExample.unpack(packed, parameters.labels());
+  }
+
+  /**
+   * The first few examples often have their spans in the same place, such as the end, which would
+   * be learned as the rule. So some of their replays are of two examples, one after the other.
+   */
+  private Example draw() {
+    long step = parameters.table.steps();
+    Example example = unpack(reservoir.draw(seed, step));
+    return warmUp > 0 && parameters.examples <= FIRST_EXAMPLES && step % 2 == 1
+        ? Concatenation.orFirst(example, unpack(reservoir.draw(~seed, step)))
+        : example;
   }
 }

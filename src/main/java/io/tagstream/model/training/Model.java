@@ -4,6 +4,7 @@ import io.tagstream.data.Example;
 import io.tagstream.data.Input;
 import io.tagstream.data.Labels;
 import io.tagstream.data.Limits;
+import io.tagstream.data.Refusal;
 import io.tagstream.features.Features;
 import io.tagstream.learning.Target;
 import io.tagstream.learning.TrainingStep;
@@ -17,6 +18,7 @@ import io.tagstream.model.serving.Predictor;
 import io.tagstream.model.serving.Replica;
 import io.tagstream.model.settings.AllowedLabels;
 import io.tagstream.model.settings.ModelSettings;
+import io.tagstream.vectors.ContextCounts;
 import io.tagstream.weights.WeightTable;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -34,6 +36,8 @@ public final class Model {
   private final LabelShiftDetector shiftDetector;
   private final FeatureInduction induction;
 
+  private final ContextCounts counts;
+  private final VectorLearner vectorLearner;
   private final ExampleValidator validator;
   private final StepFactory steps;
   private final Calibrator calibrator;
@@ -50,15 +54,19 @@ public final class Model {
         Parameters.untrained(settings),
         new Reservoir((int) settings.integer("reservoir")),
         new LabelShiftDetector(),
-        new FeatureInduction(settings.induction()));
+        new FeatureInduction(settings.induction()),
+        new ContextCounts());
   }
 
-  /** From the four parts that a model file stores. */
+  /** From the parts that a model file stores. */
   Model(
       Parameters parameters,
       Reservoir reservoir,
       LabelShiftDetector shiftDetector,
-      FeatureInduction induction) {
+      FeatureInduction induction,
+      ContextCounts counts) {
+    this.counts = counts;
+    this.vectorLearner = new VectorLearner(parameters, counts);
     this.parameters = parameters;
     this.reservoir = reservoir;
     this.shiftDetector = shiftDetector;
@@ -102,11 +110,15 @@ public final class Model {
     Limits.check(features.count(), Limits.LEARNED_FEATURES, "features in one example");
     List<String> predicted = List.of();
     if (predictFirst && input.size() > 0 && trained) {
-      predicted = parameters.predictorIn(workspace).labels(features, workspace.scratch());
+      predicted = parameters.predictorIn(workspace).labels(input, features, workspace.scratch());
     }
     // Nothing is refused from here on.
     labelShift = null;
     long number = parameters.examples++;
+    if (example.teaches() && vectorLearner.beforeExample()) {
+
+      taskType.extract(parameters.extractor, input, features);
+    }
     if (example.teaches() && labels.size() > 0) {
       parameters.taskType = taskType.after(input);
       update(example, number, labels, features, workspace);
@@ -123,10 +135,11 @@ public final class Model {
       setLabels(labels);
     }
     Target target = steps.target(example);
-    if (!hasNewLabels) {
-      calibrator.observe(number, features, target, workspace);
-    }
+    calibrator.observe(number, features, target, hasNewLabels, workspace);
     parameters.observe(example, target);
+    if (example.tags() == null) {
+      parameters.hints.observe(features.ruleMatches(), example);
+    }
     if (scalesFeatures && parameters.scales.observe(example.input())) {
       parameters.extract(example.input(), features);
     }
@@ -141,6 +154,17 @@ public final class Model {
       adaptTo(shift);
     } else if (corrector.appliesTo(example)) {
       corrector.correct(example.input(), target);
+    }
+  }
+
+  /** Learns word vectors from a sequence of unlabelled text, as {@link WordIds}. */
+  public void learnUnlabelled(int[] words) {
+    if (parameters.spec.family() == ModelFamily.HMM) {
+      throw new Refusal(
+          "the hmm learner cannot take unlabelled text, as it cannot use word vectors");
+    }
+    if (vectorLearner.observe(words)) {
+      replay.adaptToNewFeatures();
     }
   }
 
@@ -175,7 +199,8 @@ public final class Model {
   /** This model under changed settings; this object must not be used again. */
   public Model withSettings(Map<String, String> changes) {
     Model configured =
-        new Model(parameters.with(settings().with(changes)), reservoir, shiftDetector, induction);
+        new Model(
+            parameters.with(settings().with(changes)), reservoir, shiftDetector, induction, counts);
     AllowedLabels allowed = configured.settings().allowedLabels();
     if (!configured.replay.isEnabled()) {
       reservoir.clear();
@@ -207,7 +232,7 @@ public final class Model {
 
   /** What the setting {@code memory} bounds. */
   public long bytesAtMost() {
-    return parameters.table.bytesAtMost() + parameters.scales.bytes();
+    return parameters.table.bytesAtMost() + parameters.scales.bytes() + vectorLearner.bytes();
   }
 
   public ModelSummary summary() {
@@ -243,6 +268,10 @@ public final class Model {
 
   FeatureInduction induction() {
     return induction;
+  }
+
+  ContextCounts counts() {
+    return counts;
   }
 
   WeightUpdater updater() {

@@ -8,21 +8,26 @@ import io.tagstream.features.Conjunctions;
 import io.tagstream.features.FeatureExtractor;
 import io.tagstream.features.FeatureScales;
 import io.tagstream.features.Features;
+import io.tagstream.inference.PlattScaling;
 import io.tagstream.inference.TemperatureScaling;
 import io.tagstream.inference.chain.SchemeDetector;
 import io.tagstream.inference.tagset.ChowLiuTree;
 import io.tagstream.learning.Target;
+import io.tagstream.model.ModelHeader;
 import io.tagstream.model.ModelSpec;
 import io.tagstream.model.ModelState;
 import io.tagstream.model.ModelSummary;
 import io.tagstream.model.Structure;
 import io.tagstream.model.StructureCache;
 import io.tagstream.model.TaskType;
+import io.tagstream.model.VectorTables;
 import io.tagstream.model.Workspace;
 import io.tagstream.model.serving.Checksum;
 import io.tagstream.model.serving.Predictor;
 import io.tagstream.model.serving.ServingModel;
 import io.tagstream.model.settings.ModelSettings;
+import io.tagstream.rules.HintCounts;
+import io.tagstream.vectors.LearnedVectors;
 import io.tagstream.weights.StoredWeights;
 import io.tagstream.weights.WeightTable;
 import java.io.IOException;
@@ -38,6 +43,9 @@ final class Parameters {
   final FeatureExtractor extractor;
   final FeatureScales scales;
   final Conjunctions conjunctions;
+  final LearnedVectors learned;
+  final HintCounts hints;
+  final PlattScaling spanScaling;
   final WeightTable table;
   final TemperatureScaling calibration;
   long examples;
@@ -47,11 +55,15 @@ final class Parameters {
   private final ChowLiuTree tree;
   private final StructureCache structure;
 
-  private Parameters(ModelSpec spec, ModelState<WeightTable> state) {
-    this.spec = spec;
+  private Parameters(ModelHeader header, ModelState<WeightTable> state) {
+    this.spec = header.spec();
+    this.learned = header.learned();
+    this.hints = state.hints();
+    this.spanScaling = state.spanScaling();
+    hints.retain(spec.rules());
     this.scales = state.scales();
     this.conjunctions = state.conjunctions();
-    this.extractor = spec.extractor(scales, conjunctions);
+    this.extractor = spec.extractor(scales, conjunctions, learned);
     this.table = state.weights();
     this.calibration = state.calibration();
     this.examples = state.examples();
@@ -65,36 +77,53 @@ final class Parameters {
   static Parameters untrained(ModelSettings settings) {
     ModelSpec spec = new ModelSpec(settings);
     return new Parameters(
-        spec,
+        new ModelHeader(spec, new LearnedVectors()),
         new ModelState<>(
             0,
             TaskType.UNKNOWN,
             new Labels(List.of()),
             new SchemeDetector(),
-            new TemperatureScaling(),
+            Calibrator.firstTemperature(spec),
             new FeatureScales(),
             new WeightTable(spec.averaging(), 0),
             new ChowLiuTree(),
-            new Conjunctions()));
+            new Conjunctions(),
+            new HintCounts(),
+            new PlattScaling()));
   }
 
-  static Parameters read(Decoder in) throws IOException {
-    ModelSpec spec = ModelState.readHeader(in);
-    return new Parameters(spec, ModelState.read(in, spec, WeightTable::read));
+  static Parameters read(Decoder in, VectorTables.Source tables) throws IOException {
+    ModelHeader header = ModelHeader.read(in, tables);
+    return new Parameters(header, ModelState.read(in, header.spec(), WeightTable::read));
   }
 
+  ModelHeader header() {
+    return new ModelHeader(spec, learned);
+  }
+
+  /** Writes what follows the header. */
   void write(Encoder out, WriteScope scope) throws IOException {
-    state().write(out, settings(), scope, encoder -> table.write(encoder, scope));
+    state().write(out, spec, scope, encoder -> table.write(encoder, scope));
   }
 
   /** The same state, not a copy of it, under other settings. */
   Parameters with(ModelSettings others) {
-    return new Parameters(new ModelSpec(others), state());
+    return new Parameters(new ModelHeader(new ModelSpec(others), learned), state());
   }
 
   private ModelState<WeightTable> state() {
     return new ModelState<>(
-        examples, taskType, labels(), scheme, calibration, scales, table, tree, conjunctions);
+        examples,
+        taskType,
+        labels(),
+        scheme,
+        calibration,
+        scales,
+        table,
+        tree,
+        conjunctions,
+        hints,
+        spanScaling);
   }
 
   ModelSettings settings() {
@@ -132,7 +161,14 @@ final class Parameters {
   /** A read-only view with these weights, valid until the model next learns. */
   ServingModel view(StoredWeights weights) {
     return new ServingModel(
-        spec, extractor, structure(), weights, calibration.inverseTemperature());
+        spec,
+        extractor,
+        structure(),
+        weights,
+        learned,
+        hints,
+        spanScaling,
+        calibration.inverseTemperature());
   }
 
   /** Predicts as a tagger would now, in the workspace's buffers. */

@@ -33,6 +33,10 @@ final class Reservoir {
     this.capacity = capacity;
   }
 
+  int size() {
+    return samples.size();
+  }
+
   boolean isEmpty() {
     return samples.isEmpty();
   }
@@ -102,6 +106,10 @@ final class Reservoir {
         remove(slot);
       }
     }
+  }
+
+  byte[] get(int slot) {
+    return samples.get(slot).packed;
   }
 
   byte[] draw(long seed, long step) {

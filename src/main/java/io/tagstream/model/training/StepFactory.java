@@ -5,6 +5,7 @@ import io.tagstream.data.Refusal;
 import io.tagstream.features.Features;
 import io.tagstream.inference.Labellings;
 import io.tagstream.learning.GradientBuilder;
+import io.tagstream.learning.LabelTying;
 import io.tagstream.learning.Target;
 import io.tagstream.learning.TrainingStep;
 import io.tagstream.math.Scratch;
@@ -55,7 +56,18 @@ final class StepFactory {
     Structure structure = parameters.structure();
     return structure.taskType() == TaskType.TAG_SETS
         ? GradientBuilder.ofTags(structure.pairs(), precision)
-        : GradientBuilder.ofItems(structure.states(), precision);
+        : GradientBuilder.ofItems(structure.states(), precision, tying(precision));
+  }
+
+  /** A batch solver needs the true gradient of its loss, so it gets none. */
+  private LabelTying tying(GradientBuilder.Precision precision) {
+    Structure structure = parameters.structure();
+    return precision == GradientBuilder.Precision.SPARSE
+            && parameters.settings().text("tying").equals("auto")
+            && structure.hidden() == 1
+            && !structure.taskType().givesTags()
+        ? new LabelTying(structure.labels())
+        : LabelTying.NONE;
   }
 
   Target target(Example example) {

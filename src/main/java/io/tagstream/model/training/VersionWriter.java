@@ -10,7 +10,14 @@ record VersionWriter(Parameters parameters) {
 
   void write(OutputStream out, boolean base) throws IOException {
     WriteScope scope = base ? WriteScope.SERVING : WriteScope.CHANGES;
-    ModelState.PUBLISHED.write(out, encoder -> parameters.write(encoder, scope));
+    ModelState.PUBLISHED.write(
+        out,
+        encoder -> {
+          if (base) {
+            parameters.header().write(encoder, false);
+          }
+          parameters.write(encoder, scope);
+        });
     parameters.table.markPublished();
     parameters.scales.markPublished();
     parameters.conjunctions.markPublished();

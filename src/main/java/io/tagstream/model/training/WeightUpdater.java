@@ -10,6 +10,7 @@ import io.tagstream.learning.Target;
 import io.tagstream.learning.TrainingStep;
 import io.tagstream.learning.online.FeatureInduction;
 import io.tagstream.math.Scratch;
+import io.tagstream.math.SparseVector;
 import io.tagstream.model.Workspace;
 import io.tagstream.model.settings.ModelSettings;
 import io.tagstream.weights.Optimiser;
@@ -17,6 +18,11 @@ import io.tagstream.weights.WeightTable;
 
 /** Takes online steps: the learner's update, feature induction, and pruning to the budget. */
 final class WeightUpdater {
+  /**
+   * Under AdaGrad each of a vector's many dimensions takes a step, so each step must be smaller.
+   */
+  private static final float STEP_SHARE_WITH_VECTORS = 3f / 7;
+
   private final Parameters parameters;
   private final StepFactory steps;
   private final FeatureInduction induction;
@@ -39,11 +45,29 @@ final class WeightUpdater {
   /** Scores an example by the current weights, and changes nothing yet. */
   TrainingStep prepare(Features features, Target target, Scratch scratch) {
     WeightTable table = parameters.table;
-    Gradient.Sink update = (key, factor, deltas) -> table.update(key, factor, deltas, optimiser);
+
     TrainingStep.Context context =
         new TrainingStep.Context(
-            steps.gradients(), update, SymmetryBreaker.at(table.steps(), seed));
+            steps.gradients(),
+            new TableSink(
+                table,
+                features.blocks().isEmpty()
+                    ? optimiser
+                    : optimiser.slowed(STEP_SHARE_WITH_VECTORS)),
+            SymmetryBreaker.at(table.steps(), seed));
     return steps.step(table.current(), features, target, scratch, context);
+  }
+
+  private record TableSink(WeightTable table, Optimiser optimiser) implements Gradient.Sink {
+    @Override
+    public void accept(long key, float factor, SparseVector deltas) {
+      table.update(key, factor, deltas, optimiser);
+    }
+
+    @Override
+    public void acceptDense(long key, float factor, SparseVector deltas) {
+      table.updateDense(key, factor, deltas, optimiser);
+    }
   }
 
   void apply(TrainingStep step) {

@@ -9,12 +9,14 @@ import io.tagstream.data.ModelName;
 import io.tagstream.data.Refusal;
 import io.tagstream.io.Format;
 import io.tagstream.io.Records;
+import io.tagstream.io.UnlabelledRecords;
 import io.tagstream.io.corpus.common.Entry;
 import io.tagstream.streams.common.Protocol;
 import io.tagstream.streams.common.Topic;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Consumer;
@@ -23,6 +25,8 @@ import org.jspecify.annotations.Nullable;
 /** Produces examples in order, keyed by their model. */
 public final class ExampleProducer implements AutoCloseable {
   private static final String PLACE_HEADER = "tagstream.place";
+
+  private static final String UNLABELLED_HEADER = "tagstream.unlabelled";
 
   private final Connection connection;
   private final String id = UUID.randomUUID().toString();
@@ -72,6 +76,18 @@ public final class ExampleProducer implements AutoCloseable {
     sentByModel.merge(name, entry.forgottenId() == null ? 1L : 0L, Long::sum);
   }
 
+  /** Sends unlabelled text to a model, as sequences of hashed words. */
+  public void sendUnlabelled(String model, List<int[]> sequences, String place) {
+    byte[] value =
+        connection.checkSize(
+            Topic.EXAMPLES,
+            Records.EXAMPLES.encode(UnlabelledRecords.of(model, sequences), Format.AVRO));
+    send(
+        model,
+        value,
+        Map.of(Connection.SENDER_HEADER, id, PLACE_HEADER, place, UNLABELLED_HEADER, ""));
+  }
+
   private void send(String model, byte[] value, Map<String, String> headers) {
     sentByModel.putIfAbsent(model, 0L);
     connection.send(Topic.EXAMPLES, null, model, value, headers);
@@ -90,6 +106,11 @@ public final class ExampleProducer implements AutoCloseable {
    * Returns how many examples the validation gate holds back.
    */
   public long awaitLearned(Consumer<Refusal> refusals) {
+    return awaitLearned(refusals, refusals);
+  }
+
+  /** The same, with the refusals of unlabelled text apart. */
+  public long awaitLearned(Consumer<Refusal> refusals, Consumer<Refusal> ofUnlabelled) {
     Map<String, Long> held = new HashMap<>();
     try (ModelAdminClient admin = new ModelAdminClient(connection)) {
       admin
@@ -101,14 +122,17 @@ public final class ExampleProducer implements AutoCloseable {
         .readToEnd(
             record -> {
               if (id.equals(Protocol.header(record.headers(), Connection.SENDER_HEADER))) {
-                if (record.key() != null) {
+                boolean unlabelled = record.headers().lastHeader(UNLABELLED_HEADER) != null;
+                if (record.key() != null && !unlabelled) {
                   learned.merge(new String(record.key(), UTF_8), -1L, Long::sum);
                 }
                 Refusal refusal =
                     new Refusal(
                         String.valueOf(Protocol.header(record.headers(), Protocol.CAUSE_HEADER)));
-                refusals.accept(
-                    refusal.at(String.valueOf(Protocol.header(record.headers(), PLACE_HEADER))));
+                (unlabelled ? ofUnlabelled : refusals)
+                    .accept(
+                        refusal.at(
+                            String.valueOf(Protocol.header(record.headers(), PLACE_HEADER))));
               }
             });
     held.replaceAll(

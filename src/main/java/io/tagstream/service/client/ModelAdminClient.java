@@ -15,10 +15,10 @@ import io.tagstream.model.training.ModelFile;
 import io.tagstream.service.cluster.Cluster;
 import io.tagstream.service.config.Role;
 import io.tagstream.streams.common.Commands;
+import io.tagstream.streams.common.NewModel;
 import io.tagstream.streams.common.Parts;
 import io.tagstream.streams.common.Protocol;
 import io.tagstream.streams.common.Topic;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -89,27 +89,29 @@ public final class ModelAdminClient implements AutoCloseable {
   public Served importModel(Path file, String model) throws IOException {
     ModelFile.verify(file);
     try (InputStream in = Files.newInputStream(file)) {
-      return served(upload(CommandKind.IMPORT, model, in));
+      return served(upload(CommandKind.IMPORT, model, in::transferTo));
     }
+  }
+
+  /** Makes a model that has no examples, with these settings over the service's. */
+  public Served create(String model, Map<String, String> settings) {
+    return served(upload(CommandKind.CREATE, model, NewModel.of(settings)::write));
   }
 
   /** Changes a live model's settings. */
   public Served configure(String model, Map<String, String> changes) throws IOException {
     byte[] encoded = Protocol.SETTINGS.encode(new SettingsChange(changes));
-    return served(upload(CommandKind.CONFIGURE, model, new ByteArrayInputStream(encoded)));
+    return served(upload(CommandKind.CONFIGURE, model, out -> out.write(encoded)));
   }
 
   /** Sends a command, after the parts of what it needs. */
-  private Command upload(CommandKind kind, String model, InputStream in) throws IOException {
+  private Command upload(CommandKind kind, String model, AtomicFile.Content content) {
     connection.require(Role.LEARNER);
     String id = Commands.newId();
-    int parts = 0;
-    for (byte[] part = in.readNBytes(Parts.PART_BYTES);
-        part.length > 0;
-        part = in.readNBytes(Parts.PART_BYTES)) {
-      send(Commands.part(id, model, parts++, part), null);
-    }
-    Command command = Commands.afterParts(id, kind, model, parts);
+    Parts.Written written =
+        Parts.write(
+            content, (index, part, last) -> send(Commands.part(id, model, index, part), null));
+    Command command = Commands.afterParts(id, kind, model, written.parts());
     send(command, null);
     return command;
   }

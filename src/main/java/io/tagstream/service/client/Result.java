@@ -34,7 +34,7 @@ public final class Result<T> {
   }
 
   /** The values of those that succeeded. */
-  static <T> List<T> successes(List<Result<T>> results) {
+  public static <T> List<T> successes(List<Result<T>> results) {
     return results.stream().filter(result -> result.refusal == null).map(Result::get).toList();
   }
 

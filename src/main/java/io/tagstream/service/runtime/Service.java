@@ -78,7 +78,8 @@ public final class Service implements Closeable {
     if (closed) {
       return new CompletableFuture<>();
     }
-    Function<String, ModelSettings> settings = config.modelSettings();
+    Function<String, ModelSettings> settings =
+        config.runs(Role.LEARNER) ? config.modelSettings() : model -> ModelSettings.of(Map.of());
     Function<String, @Nullable ValidationGate> gates =
         config.runs(Role.LEARNER) ? config.gates() : model -> null;
     List<PipelineSpec> pipelines = config.pipelines().specs(config);
@@ -107,6 +108,8 @@ public final class Service implements Closeable {
           "request-bases",
           BaseRequests.CHECK_INTERVAL,
           () -> baseRequests.send(applications.models()));
+      TrafficSender traffic = new TrafficSender(connection, applications.sampleTraffic());
+      tasks.repeat("send-traffic", TrafficSender.INTERVAL, traffic::send);
     }
     for (PipelineSpec pipeline : pipelines) {
       if (config.runs(pipeline.isFeed() ? Role.LEARNER : Role.TAGGER)) {

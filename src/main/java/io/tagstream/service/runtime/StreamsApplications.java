@@ -14,6 +14,7 @@ import io.tagstream.streams.tagger.CatchUpClientSupplier;
 import io.tagstream.streams.tagger.ModelUnavailableException;
 import io.tagstream.streams.tagger.ServedModels;
 import io.tagstream.streams.tagger.TaggerTopology;
+import io.tagstream.streams.tagger.TrafficSampler;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
@@ -95,6 +96,10 @@ final class StreamsApplications implements Closeable {
     requiredRunning.add(add(Role.EVENTS, EventTopology.of(context, models), modelsLoaded));
   }
 
+  TrafficSampler sampleTraffic() {
+    return models.sampleTraffic();
+  }
+
   void addPipeline(PipelineSpec spec) throws IOException {
     String name = "pipeline." + spec.name();
     Properties properties =
@@ -114,10 +119,12 @@ final class StreamsApplications implements Closeable {
 
   /** A paused pipeline keeps its partitions, and its records wait on their topic. */
   private void pauseOrResume(PipelineSpec spec, KafkaStreams application) {
-    boolean unavailable = modelsLoaded.isDone() && models.isUnavailable(spec.model());
+    boolean unavailable =
+        modelsLoaded.isDone()
+            && (models.isUnavailable(spec.model()) || models.isUntaught(spec.model()));
     if (unavailable && !application.isPaused()) {
       LOG.warn(
-          "Pipeline {} pauses until a whole version of model {} arrives",
+          "Pipeline {} pauses until a whole version of model {} arrives that has a label or a rule",
           spec.name(),
           spec.model());
       application.pause();
@@ -132,7 +139,7 @@ final class StreamsApplications implements Closeable {
     CompletableFuture<Void> served = new CompletableFuture<>();
     Runnable check =
         () -> {
-          if (modelsLoaded.isDone() && models.arrival(spec.model()) > 0) {
+          if (modelsLoaded.isDone() && models.canAnswer(spec.model())) {
             served.complete(null);
           }
         };

@@ -56,13 +56,15 @@ public final class Commands {
     return part.getNumber();
   }
 
-  /** An import or a change of settings, which follows its parts. */
+  /** An import, a creation or a change of settings, which follows its parts. */
   public static Command afterParts(String id, CommandKind kind, String model, int partCount) {
     return of(id, kind, model, partCount);
   }
 
   public static boolean followsParts(Command command) {
-    return command.getKind() == CommandKind.IMPORT || command.getKind() == CommandKind.CONFIGURE;
+    return command.getKind() == CommandKind.IMPORT
+        || command.getKind() == CommandKind.CONFIGURE
+        || command.getKind() == CommandKind.CREATE;
   }
 
   public static long partCount(Command afterParts) {

@@ -9,5 +9,11 @@ enum EntryKind {
   VERSION,
   GENERATION,
   /** The parts that are uploaded ahead of a command. */
-  STAGED
+  STAGED,
+  /** The names of the tables of vectors that the model has used. */
+  TABLE,
+  /** Under a table's name: its count of parts, and then the parts. */
+  TABLE_PART,
+  /** Under a table's name: the models that have used it. */
+  TABLE_USER
 }

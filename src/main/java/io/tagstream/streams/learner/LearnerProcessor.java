@@ -79,6 +79,7 @@ final class LearnerProcessor implements Processor<byte[], byte[], byte[], Output
     mailbox = new StreamThreadMailbox(scheduler);
     task =
         new LearnerTask(
+            context.taskId().partition(),
             topology,
             gates,
             context.getStateStore(ModelStore.NAME),

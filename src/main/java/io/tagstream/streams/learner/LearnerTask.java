@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param gates each model's validation gate, if it has one
  */
 record LearnerTask(
+    int partition,
     TopologyContext topology,
     Function<String, @Nullable ValidationGate> gates,
     KeyValueStore<String, byte[]> store,

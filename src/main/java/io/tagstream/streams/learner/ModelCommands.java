@@ -12,11 +12,13 @@ import io.tagstream.model.training.Model;
 import io.tagstream.model.training.ModelFile;
 import io.tagstream.streams.common.Commands;
 import io.tagstream.streams.common.Heap;
+import io.tagstream.streams.common.NewModel;
 import io.tagstream.streams.common.Outbox;
 import io.tagstream.streams.common.Parts;
 import io.tagstream.streams.common.Protocol;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
@@ -59,7 +61,7 @@ final class ModelCommands {
   /** What a command will read from the store. */
   List<EntryRange> reads(Command command) {
     return switch (command.getKind()) {
-      case IMPORT, CONFIGURE -> List.of(stagedParts(command));
+      case IMPORT, CONFIGURE, CREATE -> List.of(stagedParts(command));
       case ROLLBACK ->
           model.history().readsToRebuild(model.checkpoint(), Commands.rollbackVersion(command));
       case VERSIONS ->
@@ -79,7 +81,7 @@ final class ModelCommands {
    */
   private boolean buildsModel(Command command) {
     return switch (command.getKind()) {
-      case IMPORT, CONFIGURE, ROLLBACK -> true;
+      case IMPORT, CONFIGURE, CREATE, ROLLBACK -> true;
       case BARRIER -> Commands.missingVersion(command) > 0 && !model.checkpoint().isLatestServed();
       case EXPORT, VERSIONS, DELETE, PART, DESCRIBE, LIST -> false;
     };
@@ -96,6 +98,7 @@ final class ModelCommands {
       switch (command.getKind()) {
         case IMPORT -> model.importModel(context.readModel(stagedParts(command)), answer);
         case CONFIGURE -> configure(command, answer);
+        case CREATE -> create(command, answer);
         case ROLLBACK -> {
           checkExists();
           model.rollBack(Commands.rollbackVersion(command), answer);
@@ -151,6 +154,16 @@ final class ModelCommands {
   private void checkExists() {
     if (!model.checkpoint().hasModel()) {
       throw new Refusal(Protocol.noModel(context.model()));
+    }
+  }
+
+  private void create(Command command, VersionedModel.Answer answer) {
+    try {
+      NewModel wanted = NewModel.read(context.parts(stagedParts(command)));
+      model.create(wanted.settings(), answer);
+      Reference.reachabilityFence(wanted);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 

@@ -3,12 +3,15 @@ package io.tagstream.streams.learner;
 import io.tagstream.avro.internal.Generation;
 import io.tagstream.avro.internal.Version;
 import io.tagstream.data.Refusal;
+import io.tagstream.io.Records;
+import io.tagstream.model.training.ExampleRecords;
 import io.tagstream.model.training.Model;
 import io.tagstream.model.training.ModelFile;
 import io.tagstream.streams.common.ChecksummedCodec;
 import io.tagstream.streams.common.Heap;
 import io.tagstream.streams.common.Parts;
 import io.tagstream.streams.common.Protocol;
+import io.tagstream.streams.common.SourceRecord;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -92,7 +95,7 @@ final class ModelHistory {
     long first = checkpoint.nextSnapshotPart();
     Parts.Written written =
         Parts.write(
-            out -> ModelFile.write(model, out),
+            out -> ModelFile.writeSnapshot(model, out),
             (index, part, last) ->
                 context.write(new WriteBatch().put(EntryKind.SNAPSHOT, first + index, part)));
     snapshotNanos = context.nanoTime() - start;
@@ -248,7 +251,10 @@ final class ModelHistory {
   /** A fault here must fail the rollback, and leave the live model alone. */
   private static void learnAgain(byte[] entry, Model model) {
     try {
-      JournalEntry.apply(Protocol.ROUTED.decode(entry), model, model::learn);
+      ExampleRecords.apply(
+          Records.EXAMPLES.decode(SourceRecord.plain(Protocol.ROUTED.decode(entry))),
+          model,
+          model::learn);
     } catch (RuntimeException fault) {
       throw new Refusal("the version cannot be rebuilt: " + fault.getMessage());
     }

@@ -2,10 +2,13 @@ package io.tagstream.streams.learner;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.tagstream.avro.ExampleRecord;
 import io.tagstream.avro.internal.Routed;
 import io.tagstream.avro.internal.Version;
 import io.tagstream.data.Refusal;
+import io.tagstream.io.Records;
 import io.tagstream.model.settings.ModelSettings;
+import io.tagstream.model.training.ExampleRecords;
 import io.tagstream.model.training.Model;
 import io.tagstream.model.training.ValidationGate;
 import io.tagstream.streams.common.Parts;
@@ -212,14 +215,14 @@ final class VersionedModel {
       long start = context.nanoTime();
       learner = checkpoint.hasModel() ? require() : new Model(newSettings());
       boolean reported = position <= checkpoint.scores().reported();
-      boolean isExample =
-          JournalEntry.apply(
-              entry,
-              learner,
-              reported ? learner::learn : example -> evaluator.scoreAndLearn(learner, example));
-      if (!isExample && model == null) {
+      ExampleRecord record = Records.EXAMPLES.decode(SourceRecord.plain(entry));
+      if (model == null && !ExampleRecords.createsModel(record)) {
         throw new Refusal(Protocol.noModel(context.model()));
       }
+      ExampleRecords.apply(
+          record,
+          learner,
+          reported ? learner::learn : example -> evaluator.scoreAndLearn(learner, example));
       history.addRestoreCost(bytes, context.nanoTime() - start);
     } catch (Refusal refusal) {
       answer(
@@ -231,7 +234,11 @@ final class VersionedModel {
     if (model == null) {
       install(
           checkpoint,
-          new VersionPublisher.Candidate(learner, position, "first example", true),
+          new VersionPublisher.Candidate(
+              learner,
+              position,
+              learner.examples() == 0 ? "unlabelled text" : "first example",
+              true),
           (outcome, batch) -> {});
     } else {
       unpublished = "examples";
@@ -300,6 +307,21 @@ final class VersionedModel {
         batch);
   }
 
+  /** Makes a model without examples, with these settings over those of a new model. */
+  void create(Map<String, String> settings, Answer answer) {
+    if (checkpoint.hasModel()) {
+      throw new Refusal(
+          "model "
+              + Refusal.quote(context.model())
+              + " exists already; use 'model configure', or 'model delete' first");
+    }
+    install(
+        checkpoint,
+        new VersionPublisher.Candidate(
+            new Model(newSettings().overriddenBy(settings)), position, "create", true),
+        answer);
+  }
+
   /** Replaces the model with one that an operator has imported. */
   void importModel(Model imported, Answer answer) {
     install(
@@ -339,6 +361,7 @@ final class VersionedModel {
         evaluator.report(
             before, batch, requireNonNullElse(model, candidate.model()).examples(), position);
     setModel(candidate.model());
+    context.vectorTables().retain(candidate.model().settings());
     Parts.Written snapshot = history.writeSnapshot(next, candidate.model());
     weights.requireBase();
     next = publisher.publish(next, batch, candidate);
@@ -370,6 +393,7 @@ final class VersionedModel {
     if (!checkpoint.hasModel()) {
       // A first base that was interrupted is of no use either.
       keys = new Checkpoint.WeightsKeys(keys.first(), keys.next(), keys.next());
+      context.vectorTables().releaseAll();
     }
     if (keys.first() < keys.base()) {
       commitWeightsKeys(weights.tombstoneObsolete(keys), new WriteBatch());

@@ -20,6 +20,7 @@ final class WorkerContext {
   private final String model;
   private final LearnerTask task;
   private final ModelStore store;
+  private final VectorTableStore vectorTables;
   private List<Entries> prefetched = List.of();
   private long now;
 
@@ -27,6 +28,7 @@ final class WorkerContext {
     this.model = model;
     this.task = task;
     this.store = store;
+    this.vectorTables = new VectorTableStore(model, task);
   }
 
   void beginTurn(Turn turn) {
@@ -40,6 +42,10 @@ final class WorkerContext {
 
   String model() {
     return model;
+  }
+
+  VectorTableStore vectorTables() {
+    return vectorTables;
   }
 
   TopologyContext topology() {
@@ -121,7 +127,7 @@ final class WorkerContext {
   /** The model file that a range of entries holds in parts. */
   Model readModel(EntryRange range) {
     try {
-      return ModelFile.read(parts(range));
+      return ModelFile.read(parts(range), vectorTables);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

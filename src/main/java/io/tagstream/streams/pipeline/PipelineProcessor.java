@@ -14,6 +14,7 @@ import io.tagstream.io.DocumentCodec;
 import io.tagstream.io.Format;
 import io.tagstream.io.Predictions;
 import io.tagstream.io.Records;
+import io.tagstream.io.UnlabelledRecords;
 import io.tagstream.streams.common.Outbox;
 import io.tagstream.streams.common.Output;
 import io.tagstream.streams.common.Protocol;
@@ -92,7 +93,9 @@ final class PipelineProcessor implements Processor<byte[], byte[], byte[], Outpu
 
   private void sendExample(Record<byte[], byte[]> record) {
     ExampleRecord example = spec.fields().example(documents.record(record.value()));
-    if (Records.forgottenId(example) == null) {
+    if (UnlabelledRecords.isUnlabelled(example)) {
+      UnlabelledRecords.sequences(example);
+    } else if (Records.forgottenId(example) == null) {
       // Validated here and not by the learner, so that a dead letter holds the user's own record.
       Records.example(example);
     }

@@ -45,6 +45,7 @@ public final class ServedModels {
   /** For each model that could not be brought up to date, the version that it failed to reach. */
   private final Map<String, Long> missing = new ConcurrentHashMap<>();
 
+  private volatile @Nullable TrafficSampler traffic;
   private boolean stopping;
 
   /** A reply, and all the labels of the version that gave it. */
@@ -52,6 +53,24 @@ public final class ServedModels {
 
   public @Nullable Replica get(String name) {
     return replicas.get(name);
+  }
+
+  /** Starts to sample the inputs to models that learn from their traffic. */
+  public TrafficSampler sampleTraffic() {
+    TrafficSampler sampler = new TrafficSampler();
+    traffic = sampler;
+    return sampler;
+  }
+
+  public boolean canAnswer(String name) {
+    Replica replica = replicas.get(name);
+    return replica != null && replica.canAnswer();
+  }
+
+  /** Whether the model is served, but has neither a label nor a rule yet. */
+  public boolean isUntaught(String name) {
+    Replica replica = replicas.get(name);
+    return replica != null && !replica.canAnswer();
   }
 
   synchronized void put(String name, Replica replica) {
@@ -155,8 +174,17 @@ public final class ServedModels {
     Replica replica = replicas.get(name);
     List<String> labels = List.of();
     PredictionRecord reply;
+    TrafficSampler sampler = traffic;
+    if (sampler != null && replica != null && replica.learnsFromTraffic()) {
+      sampler.offer(name, replica.unlabelledWords(), request.input());
+    }
     if (replica == null) {
       reply = notServed(name);
+    } else if (!replica.canAnswer()) {
+      reply =
+          Predictions.failed(
+              Predictions.NO_MODEL,
+              "model " + Refusal.quote(name) + " has not learned any label yet, and has no rules");
     } else {
       Replica.Versioned<Prediction> prediction = predict(replica, request);
       reply = Predictions.of(prediction.value());

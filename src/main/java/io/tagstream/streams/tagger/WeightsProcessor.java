@@ -3,17 +3,22 @@ package io.tagstream.streams.tagger;
 import io.tagstream.avro.internal.VersionKind;
 import io.tagstream.avro.internal.WeightsPart;
 import io.tagstream.data.Refusal;
+import io.tagstream.model.VectorTables;
 import io.tagstream.model.serving.Replica;
+import io.tagstream.model.settings.ModelSettings;
 import io.tagstream.streams.common.Heap;
 import io.tagstream.streams.common.Parts;
 import io.tagstream.streams.common.Protocol;
 import java.io.IOException;
+import java.io.InputStream;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Map;
 import java.util.function.IntFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.kafka.common.serialization.StringSerializer;
+import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.processor.api.Processor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
@@ -78,6 +83,14 @@ public final class WeightsProcessor implements Processor<String, byte[], Void, V
         throw new Refusal("the key names no model");
       }
       String name = keyParts.group(1);
+      if (name.startsWith(ModelSettings.DIGEST_PREFIX)) {
+        // A table of vectors is read when a base names it.
+        if (isNew) {
+          Protocol.WEIGHTS.decode(value);
+          store.put(key, value);
+        }
+        return;
+      }
       WeightsPart part = Protocol.WEIGHTS.decode(value);
       // A global store is checkpointed only every 10,000 records, so many are read again after a
       // crash.
@@ -143,7 +156,10 @@ public final class WeightsProcessor implements Processor<String, byte[], Void, V
   private void loadBase(String name, WeightsPart last, IntFunction<byte @Nullable []> parts)
       throws IOException {
     try {
-      models.put(name, new Replica(Parts.read(last.getIndex() + 1, parts), last.getVersion()));
+      models.put(
+          name,
+          new Replica(
+              Parts.read(last.getIndex() + 1, parts), last.getVersion(), this::openVectors));
     } catch (OutOfMemoryError outOfMemory) {
       if (models.isUnavailable(name)) {
         throw outOfMemory;
@@ -167,6 +183,23 @@ public final class WeightsProcessor implements Processor<String, byte[], Void, V
           replica.version() + 1);
       models.unload(name);
     }
+  }
+
+  /** Each learner task that needs a table publishes a copy. Any whole copy will do. */
+  private InputStream openVectors(String table) throws IOException {
+    Map<String, Integer> counts = new HashMap<>();
+    try (KeyValueIterator<String, byte[]> parts = store.prefixScan(table, new StringSerializer())) {
+      while (parts.hasNext()) {
+        KeyValue<String, byte[]> stored = parts.next();
+        String copy = stored.key.substring(0, stored.key.lastIndexOf('/'));
+        int count = counts.merge(copy, 1, Integer::sum);
+        WeightsPart part = Protocol.WEIGHTS.decode(stored.value);
+        if (part.getLast() && part.getIndex() + 1 == count) {
+          return Parts.read(count, index -> partData(Protocol.weightsKey(copy, index)));
+        }
+      }
+    }
+    return VectorTables.Source.NONE.open(table);
   }
 
   private byte @Nullable [] partData(String key) {

@@ -1,0 +1,65 @@
+package io.tagstream.cli;
+
+import io.tagstream.data.Refusal;
+import io.tagstream.io.UnlabelledRecords;
+import io.tagstream.io.corpus.Corpus;
+import io.tagstream.io.corpus.common.CorpusOptions;
+import io.tagstream.io.corpus.common.Entry;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import picocli.CommandLine.Option;
+
+/** The option that names text to learn word vectors from. */
+final class UnlabelledOptions {
+  @Option(
+      names = "--unlabelled",
+      paramLabel = "FILE",
+      description = "Inputs to learn word vectors from, before any examples. Labels are ignored.")
+  private final List<String> files = new ArrayList<>();
+
+  private long inputs;
+
+  /** Receives an input's {@link WordIds}. */
+  interface Receiver {
+    void accept(Entry entry, int[] words, String place);
+  }
+
+  boolean isGiven() {
+    return !files.isEmpty();
+  }
+
+  /** How many have been read. */
+  long inputs() {
+    return inputs;
+  }
+
+  void requireExisting() throws IOException {
+    CorpusFileOptions.requireExisting(files);
+  }
+
+  /**
+   * Reports each entry that cannot be read, and goes on.
+   *
+   * @param withExamples whether files of examples are given too; the options then describe those
+   */
+  void read(CorpusFileOptions options, boolean withExamples, Terminal terminal, Receiver receiver)
+      throws IOException {
+    for (String file : files) {
+      try (Corpus corpus =
+          Corpus.openUnlabelled(file, withExamples ? CorpusOptions.AUTOMATIC : options.given())) {
+        for (Entry entry = corpus.next(); entry != null; entry = corpus.next()) {
+          int[] words;
+          try {
+            words = UnlabelledRecords.words(entry.request());
+          } catch (Refusal refusal) {
+            terminal.fail(refusal.at(corpus.place(entry)));
+            continue;
+          }
+          receiver.accept(entry, words, corpus.place(entry));
+          terminal.progress("reading unlabelled text", ++inputs, corpus.progress());
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,42 @@
+package io.tagstream.features;
+
+import io.tagstream.data.Hashing;
+import io.tagstream.math.VectorMath;
+import java.util.BitSet;
+import java.util.function.IntFunction;
+
+/**
+ * Features that are the dimensions of a vector. Their rows of weights form a matrix, which is
+ * scored and updated as a whole.
+ *
+ * @param vectors a padded row for each item, or just one if the block is shared
+ * @param present which of those are not zero
+ * @param names what an item's vector is, in words
+ */
+public record DenseBlock(Kind kind, float[] vectors, BitSet present, IntFunction<String> names) {
+  /** The offset of a block that holds for all items at once. */
+  static final int SHARED = Integer.MIN_VALUE;
+
+  /**
+   * What is the same for every input.
+   *
+   * @param offset whose vector an item reads: 0 for its own, 1 for the next item's
+   * @param scale the factor on every vector
+   */
+  public record Kind(long seed, int dimensions, int offset, float scale) {
+    /** The row of weights for a dimension. */
+    public long key(int dimension) {
+      return Hashing.row(seed, dimension);
+    }
+  }
+
+  /**
+   * Where the vector that an item reads starts, or -1 if it reads none. As in {@link Features}, the
+   * item after the last stands for all.
+   */
+  public int start(int item, int items) {
+    int row =
+        kind.offset == SHARED ? (item == items ? 0 : -1) : item < items ? item + kind.offset : -1;
+    return row >= 0 && present.get(row) ? row * VectorMath.pad(kind.dimensions) : -1;
+  }
+}

@@ -1,0 +1,49 @@
+package io.tagstream.features;
+
+import io.tagstream.data.Chunk;
+import io.tagstream.rules.RuleMatch;
+import io.tagstream.rules.Rules;
+import java.util.Arrays;
+import java.util.List;
+
+/** Marks where a model's rules match, by each match's label and each item's place in it. */
+final class RuleFeatures implements FeatureSet, Column {
+  private static final String NO_MATCH = "none";
+
+  private final Rules rules;
+  private final List<FeatureTemplate> templates =
+      List.of(
+          FeatureTemplate.of(this, -1), FeatureTemplate.of(this, 0), FeatureTemplate.of(this, 1));
+
+  RuleFeatures(Rules rules) {
+    this.rules = rules;
+  }
+
+  @Override
+  public void addTo(Features features, TokenColumns columns) {
+    if (columns.input().tokens().isEmpty() || columns.input().edges() != null) {
+      return;
+    }
+    List<RuleMatch> matches = rules.match(columns.input());
+    String[] marks = new String[columns.size()];
+    Arrays.fill(marks, NO_MATCH);
+    for (RuleMatch match : matches) {
+      Chunk chunk = match.chunk();
+      Arrays.fill(marks, chunk.start(), chunk.end(), "I-" + chunk.type());
+      marks[chunk.start()] = "B-" + chunk.type();
+    }
+    columns.setRuleMarks(marks);
+    features.setRuleMatches(matches);
+    features.add(templates, columns);
+  }
+
+  @Override
+  public String title() {
+    return "rule";
+  }
+
+  @Override
+  public String value(TokenColumns columns, int item) {
+    return columns.ruleMark(item);
+  }
+}

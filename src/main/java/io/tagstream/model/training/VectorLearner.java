@@ -1,0 +1,60 @@
+package io.tagstream.model.training;
+
+import io.tagstream.vectors.ContextCounts;
+import io.tagstream.vectors.ContextProjection;
+
+/**
+ * Learns word vectors from unlabelled text. It counts each input at once, and computes the vectors
+ * anew whenever the text has grown by a fair share, so that the cost stays in proportion to the
+ * text.
+ */
+final class VectorLearner {
+  /** However large the setting {@code memory} is. */
+  static final long MAX_COUNT_BYTES = 64 << 20;
+
+  /**
+   * The counts may take this share of the setting {@code memory}. The newest take as much again, at
+   * most.
+   */
+  private static final int BUDGET_SHARE = 8;
+
+  private static final int MIN_NEW_WORDS = 1_000;
+
+  private final Parameters parameters;
+  private final ContextCounts counts;
+  private final long maxBytes;
+
+  VectorLearner(Parameters parameters, ContextCounts counts) {
+    this.parameters = parameters;
+    this.counts = counts;
+    this.maxBytes =
+        Math.min(MAX_COUNT_BYTES, MemoryBudget.of(parameters.settings()).bytes() / BUDGET_SHARE);
+  }
+
+  /** Counts a sequence, and returns whether the vectors have changed. */
+  boolean observe(int[] words) {
+    counts.add(words);
+    parameters.learned.addWords(words.length);
+    return refreshAfter(Math.max(MIN_NEW_WORDS, parameters.learned.words() / 3));
+  }
+
+  /** An example is worth fresher vectors. Returns whether they have changed. */
+  boolean beforeExample() {
+    return refreshAfter(Math.max(1, parameters.learned.words() / 50));
+  }
+
+  private boolean refreshAfter(long newWords) {
+    if (counts.recentWords() < newWords && counts.recentBytes() < maxBytes) {
+      return false;
+    }
+    counts.merge(maxBytes);
+    parameters.learned.setTable(ContextProjection.vectors(counts, maxBytes / 4));
+    // The vectors are part of a base.
+    parameters.table.stopTrackingChanges();
+    return true;
+  }
+
+  long bytes() {
+    return counts.bytes() + parameters.learned.table().bytes();
+  }
+}

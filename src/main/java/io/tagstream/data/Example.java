@@ -134,6 +134,22 @@ public record Example(
     return false;
   }
 
+  /** The spans that its labels mark. An item with an unknown label is in none. */
+  public List<Chunk> spans() {
+    return Chunk.of(
+        labels.stream()
+            .map(label -> label == null ? SpanLabel.OUTSIDE : SpanLabel.of(label))
+            .toList());
+  }
+
+  /**
+   * Whether it says if a span is right: it covers the type, and has a label for each of the items.
+   */
+  public boolean judges(Chunk span) {
+    return (covers == null || covers.contains(span.type()))
+        && labels.subList(span.start(), span.end()).stream().allMatch(Objects::nonNull);
+  }
+
   public boolean isPartial() {
     return covers != null || labels.stream().anyMatch(Objects::isNull);
   }

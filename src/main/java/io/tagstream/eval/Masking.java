@@ -3,6 +3,7 @@ package io.tagstream.eval;
 import io.tagstream.data.Chunk;
 import io.tagstream.data.Example;
 import io.tagstream.data.SpanLabel;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
@@ -26,15 +27,13 @@ public final class Masking {
     if (gold.tags() != null || tokens.isEmpty()) {
       return;
     }
-    List<SpanLabel> labels =
-        gold.labels().stream()
-            .map(label -> label == null ? SpanLabel.OUTSIDE : SpanLabel.of(label))
-            .toList();
+    boolean[] secret = new boolean[tokens.size()];
     long[] counts =
         tokens.stream()
             .mapToLong(token -> token.codePoints().filter(Character::isLetterOrDigit).count())
             .toArray();
-    for (Chunk span : Chunk.of(labels)) {
+    for (Chunk span : gold.spans()) {
+      Arrays.fill(secret, span.start(), span.end(), true);
       spans++;
       leakedSpans +=
           IntStream.range(span.start(), span.end())
@@ -47,7 +46,7 @@ public final class Masking {
       chars += count;
       if (hidden.test(item)) {
         hiddenChars += count;
-        rightlyHiddenChars += labels.get(item).isOutside() ? 0 : count;
+        rightlyHiddenChars += secret[item] ? count : 0;
       }
     }
   }

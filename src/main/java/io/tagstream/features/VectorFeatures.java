@@ -20,6 +20,9 @@ final class VectorFeatures implements FeatureSet {
   /** Shorter runs of letters are in the English table whatever their language. */
   private static final int MIN_TELLING_LETTERS = 3;
 
+  /** The mean of a whole text says less than one word's vector, and must not drown its words. */
+  private static final float WHOLE_TEXT_SHARE = 0.5f;
+
   /** Where a table comes from, and the lengths that its vectors are scaled to. */
   enum Source {
     ENGLISH("word vector", 5, 1.25f, 2.5f),
@@ -69,7 +72,13 @@ final class VectorFeatures implements FeatureSet {
       return;
     }
     List<String> tokens = columns.input().tokens();
-    add(features, vectors, 0, source.own, item -> " of " + Refusal.quote(tokens.get(item)));
+    boolean wholeText = tokens.size() == 1 && tokens.get(0).contains(" ");
+    add(
+        features,
+        vectors,
+        0,
+        wholeText ? source.own * WHOLE_TEXT_SHARE : source.own,
+        item -> " of " + Refusal.quote(tokens.get(item)));
     if (columns.input().edges() == null && tokens.size() > 1) {
       add(
           features,
@@ -98,7 +107,12 @@ final class VectorFeatures implements FeatureSet {
   void addPooled(Features features, TokenColumns columns) {
     Vectors vectors = lookUp(columns);
     if (vectors != null) {
-      add(features, vectors.mean(), 0, source.own, item -> "s of the whole input");
+      add(
+          features,
+          vectors.mean(),
+          0,
+          source.own * WHOLE_TEXT_SHARE,
+          item -> "s of the whole input");
     }
   }
 

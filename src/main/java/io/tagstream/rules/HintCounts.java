@@ -4,13 +4,11 @@ import io.tagstream.data.Chunk;
 import io.tagstream.data.Example;
 import io.tagstream.data.Hashing;
 import io.tagstream.data.Input;
-import io.tagstream.data.SpanLabel;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.SortedSet;
@@ -60,17 +58,12 @@ public final class HintCounts {
   public void observe(List<RuleMatch> matches, Example example) {
     List<RuleMatch> judged =
         matches.stream()
-            .filter(match -> match.rule().hint() && isJudged(match.chunk(), example))
+            .filter(match -> match.rule().hint() && example.judges(match.chunk()))
             .toList();
     if (judged.isEmpty()) {
       return;
     }
-    Set<Chunk> gold =
-        new HashSet<>(
-            Chunk.of(
-                example.labels().stream()
-                    .map(label -> label == null ? SpanLabel.OUTSIDE : SpanLabel.of(label))
-                    .toList()));
+    Set<Chunk> gold = new HashSet<>(example.spans());
     for (RuleMatch match : judged) {
       Counts counts = byRule.computeIfAbsent(match.rule().id(), unused -> new Counts());
       if (!counts.isOverruled()) {
@@ -80,13 +73,6 @@ public final class HintCounts {
         }
       }
     }
-  }
-
-  /** An example says nothing of a type that it does not cover, or of items without labels. */
-  private static boolean isJudged(Chunk chunk, Example example) {
-    List<String> covers = example.covers();
-    return (covers == null || covers.contains(chunk.type()))
-        && example.labels().subList(chunk.start(), chunk.end()).stream().allMatch(Objects::nonNull);
   }
 
   /** Forgets the hints that are not among these rules. */

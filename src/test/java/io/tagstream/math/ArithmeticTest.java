@@ -43,6 +43,8 @@ class ArithmeticTest {
     ADD_ROWS((it, to, from, matrix, width) -> addRows(it, to, width, false)),
     ADD_DECAYED_ROWS((it, to, from, matrix, width) -> addRows(it, to, width, true)),
     MAX_PLUS((it, to, from, matrix, width) -> it.maxPlus(to, AT, from, 1, matrix, width)),
+    ADD_PRODUCT(
+        (it, to, from, matrix, width) -> it.addProduct(to, AT, from, 1, width, matrix, width)),
     SUM_PRODUCT((it, to, from, matrix, width) -> it.sumProduct(to, AT, from, 1, matrix, width));
 
     private final Call call;
@@ -70,6 +72,23 @@ class ArithmeticTest {
         System.arraycopy(before, AT + width, actual, AT + width, stride - width);
         assertThat(bits(actual)).as("width %d, round %d", width, round).isEqualTo(bits(expected));
       }
+    }
+  }
+
+  @Test
+  void adagradGivesTheSameBitsOnBothPaths() {
+    Random random = new Random(1);
+    for (int width = 1; width < 40; width++) {
+      int plane = VectorMath.pad(width);
+      float[] expected = new float[AT + 3 * plane];
+      float[] actual = expected.clone();
+      for (int step = 0; step < 5; step++) {
+        float[] deltas = floats(random, width, 0);
+        new ScalarArithmetic().adagrad(expected, AT, plane, deltas, 0, 1.7f, 0.3f, 0.1f);
+        new VectorArithmetic().adagrad(actual, AT, plane, deltas, 0, 1.7f, 0.3f, 0.1f);
+      }
+      assertThat(bits(actual)).isEqualTo(bits(expected));
+      assertThat(actual[AT + width - 1]).isNotZero();
     }
   }
 

@@ -12,6 +12,7 @@ import io.tagstream.data.TextSpan;
 import io.tagstream.model.settings.ModelSettings;
 import io.tagstream.model.training.Model;
 import io.tagstream.model.training.ModelFile;
+import io.tagstream.vectors.WordIds;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -64,6 +65,48 @@ public final class Models {
       examples.add(new Example(input, TextSpan.toLabels(text, spans)));
     }
     return examples;
+  }
+
+  /**
+   * A model that has seen so many texts of the demo's corpus without labels, and then so many with.
+   */
+  public static Model withUnlabelledSnips(String settings, int unlabelled, int labelled) {
+    Model model = trained(settings, List.of());
+    snips(0, unlabelled).forEach(example -> model.learnUnlabelled(WordIds.of(example.input())));
+    snips(0, labelled).forEach(model::learn);
+    return model;
+  }
+
+  public static List<Example> snips(int from, int to) {
+    return io.tagstream.streams.Samples.snips(from, to).stream()
+        .map(io.tagstream.streams.Samples::example)
+        .toList();
+  }
+
+  /** A text with spans, given as each one's type and text. */
+  public static Example marked(String text, String... typesAndTexts) {
+    List<TextSpan> spans = new ArrayList<>();
+    for (int i = 0; i < typesAndTexts.length; i += 2) {
+      spans.add(new TextSpan(null, null, typesAndTexts[i], typesAndTexts[i + 1]));
+    }
+    return new Example(Input.ofText(text), TextSpan.toLabels(Text.tokenise(text), spans));
+  }
+
+  /** Each predicted span as {@code TYPE=text}, with {@code !} before one that a rule found. */
+  public static List<String> spans(Prediction prediction) {
+    Text text = prediction.input().text();
+    return prediction.spans().stream()
+        .map(
+            span ->
+                (span.byRule() ? "!" : "")
+                    + span.chunk().type()
+                    + "="
+                    + text.slice(span.chunk().start(), span.chunk().end()))
+        .toList();
+  }
+
+  public static List<String> spans(Model model, String text) {
+    return spans(model.predictor().predict(new Request(Input.ofText(text))));
   }
 
   public static String checksum(Model model) {

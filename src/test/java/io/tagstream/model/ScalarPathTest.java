@@ -21,6 +21,13 @@ class ScalarPathTest {
 
   private static List<String> checksums() {
     return Stream.concat(
+            ofEveryLearner().stream(),
+            Stream.of(Models.checksum(Models.withUnlabelledSnips("", 500, 20))))
+        .toList();
+  }
+
+  private static List<String> ofEveryLearner() {
+    return Stream.concat(
             EveryLearnerTest.learners().map(learner -> trained(learner, flights(160))),
             EveryStructureTest.variants()
                 .map(Arguments::get)

@@ -1,6 +1,7 @@
 package io.tagstream.model.training;
 
 import io.tagstream.data.Chunk;
+import io.tagstream.data.Example;
 import io.tagstream.data.Prediction;
 import io.tagstream.features.Features;
 import io.tagstream.inference.Labellings;
@@ -29,20 +30,31 @@ record Calibrator(Parameters parameters) {
    * @param hasNewLabels whether some of them have no weights yet
    */
   void observe(
-      long number, Features features, Target target, boolean hasNewLabels, Workspace workspace) {
+      Example example,
+      long number,
+      Features features,
+      Target target,
+      boolean hasNewLabels,
+      Workspace workspace) {
     boolean platt = parameters.spec.scalesSpans();
     if (!isSampled(number, platt) || number == 0 && hasNewLabels) {
       return;
     }
-    if (platt && target.isComplete() && parameters.taskType == TaskType.TAGGING) {
-      Set<Chunk> gold = new HashSet<>(parameters.labels().chunks(target.labels()));
-      for (Prediction.Span span :
-          parameters.predictorIn(workspace).unscaledSpans(features, workspace.scratch())) {
-        parameters.spanScaling.update(span.confidence(), gold.contains(span.chunk()));
-      }
+    if (platt && parameters.taskType == TaskType.TAGGING) {
+      fitSpanScaling(example, features, workspace);
     }
     if (!hasNewLabels) {
       fitTemperature(features, target, workspace);
+    }
+  }
+
+  private void fitSpanScaling(Example example, Features features, Workspace workspace) {
+    Set<Chunk> gold = new HashSet<>(example.spans());
+    for (Prediction.Span span :
+        parameters.predictorIn(workspace).unscaledSpans(features, workspace.scratch())) {
+      if (example.judges(span.chunk())) {
+        parameters.spanScaling.update(span.confidence(), gold.contains(span.chunk()));
+      }
     }
   }
 

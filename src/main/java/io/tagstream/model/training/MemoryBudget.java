@@ -17,6 +17,11 @@ record MemoryBudget(long bytes) {
     return new MemoryBudget(settings.integer("memory") << 20);
   }
 
+  /** What is left after something else has taken its part. */
+  MemoryBudget less(long taken) {
+    return taken == 0 ? this : new MemoryBudget(bytes - taken);
+  }
+
   void enforce(WeightTable table, FeatureScales scales) {
     if (table.bytesAtMost() + scales.bytes() > bytes
         && table.recountBytes() + scales.bytes() > FULL * bytes) {

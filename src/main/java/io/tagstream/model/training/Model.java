@@ -135,7 +135,7 @@ public final class Model {
       setLabels(labels);
     }
     Target target = steps.target(example);
-    calibrator.observe(number, features, target, hasNewLabels, workspace);
+    calibrator.observe(example, number, features, target, hasNewLabels, workspace);
     parameters.observe(example, target);
     if (example.tags() == null) {
       parameters.hints.observe(features.ruleMatches(), example);
@@ -166,6 +166,7 @@ public final class Model {
     if (vectorLearner.observe(words)) {
       replay.adaptToNewFeatures();
     }
+    updater.enforceBudget();
   }
 
   /** Stops replaying the examples that a shift contradicts, and renames labels that swapped. */

@@ -18,6 +18,9 @@ final class VectorLearner {
    */
   private static final int BUDGET_SHARE = 8;
 
+  /** The vectors may take this share of what the counts may. */
+  private static final int VECTOR_SHARE = 4;
+
   private static final int MIN_NEW_WORDS = 1_000;
 
   private final Parameters parameters;
@@ -27,8 +30,16 @@ final class VectorLearner {
   VectorLearner(Parameters parameters, ContextCounts counts) {
     this.parameters = parameters;
     this.counts = counts;
-    this.maxBytes =
-        Math.min(MAX_COUNT_BYTES, MemoryBudget.of(parameters.settings()).bytes() / BUDGET_SHARE);
+    this.maxBytes = countBytes(MemoryBudget.of(parameters.settings()));
+  }
+
+  private static long countBytes(MemoryBudget budget) {
+    return Math.min(MAX_COUNT_BYTES, budget.bytes() / BUDGET_SHARE);
+  }
+
+  /** For the merged counts, the newest counts and the vectors. */
+  static long bytesAtMost(MemoryBudget budget) {
+    return 2 * countBytes(budget) + countBytes(budget) / VECTOR_SHARE;
   }
 
   /** Counts a sequence, and returns whether the vectors have changed. */
@@ -48,7 +59,7 @@ final class VectorLearner {
       return false;
     }
     counts.merge(maxBytes);
-    parameters.learned.setTable(ContextProjection.vectors(counts, maxBytes / 4));
+    parameters.learned.setTable(ContextProjection.vectors(counts, maxBytes / VECTOR_SHARE));
     // The vectors are part of a base.
     parameters.table.stopTrackingChanges();
     return true;

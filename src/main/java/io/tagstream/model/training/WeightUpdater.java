@@ -74,7 +74,13 @@ final class WeightUpdater {
     induction.observe(step, parameters.conjunctions, Hashing.mix(seed, parameters.table.steps()));
     learner.learn(step);
     parameters.table.completeStep();
-    budget.enforce(parameters.table, parameters.scales);
+    enforceBudget();
+  }
+
+  void enforceBudget() {
+    budget
+        .less(parameters.learned.words() == 0 ? 0 : VectorLearner.bytesAtMost(budget))
+        .enforce(parameters.table, parameters.scales);
   }
 
   /** Takes another step on an example that was learned before. */

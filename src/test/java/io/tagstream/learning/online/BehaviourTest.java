@@ -109,7 +109,7 @@ class BehaviourTest {
     List<Example> examples = repeated(300, tagged("coin", "yes"), tagged("die", "no"));
     List<Double> odds =
         Stream.of("1", "0.1", "0")
-            .map(l2 -> odds(trained("learner=crf l2=" + l2, examples), COIN))
+            .map(l2 -> odds(trained("learner=crf vectors=none l2=" + l2, examples), COIN))
             .toList();
     assertThat(odds).isSorted().doesNotHaveDuplicates().allMatch(value -> value > 0);
   }

@@ -89,7 +89,8 @@ class BeyondChainsTest {
             Samples.tagged("a b c", "B-x I-x O"),
             Samples.tagged("a b c", "O B-x I-x"),
             Samples.tagged("a b c", "B-x I-x I-x"));
-    Predictor predictor = trained("hidden=2 margin=0 step=0.05", examples).predictor();
+    Predictor predictor =
+        trained("hidden=2 margin=0 step=0.05 calibration=temperature", examples).predictor();
     Input input = examples.get(0).input();
     Prediction prediction = predictor.predict(new Request(input));
     List<List<String>> drawn =

@@ -1,0 +1,90 @@
+package io.tagstream.cli;
+
+import static io.tagstream.cli.Outcome.tagstream;
+import static io.tagstream.streams.Samples.snips;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tagstream.service.broker.EmbeddedBroker;
+import io.tagstream.service.config.Config;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+
+/**
+ * A model with rules, a user's vectors and traffic, in processes that have no file but what the
+ * topics bring.
+ */
+@Timeout(400)
+class NoLabelsIT extends CommandCase {
+  private EmbeddedBroker broker;
+
+  @BeforeEach
+  void start() throws IOException {
+    broker =
+        new EmbeddedBroker(
+            new Config().set("data-dir", dir.resolve("broker").toString()).set("kafka-port", "0"));
+  }
+
+  @AfterEach
+  void stop() throws IOException {
+    broker.close();
+  }
+
+  private Launched run() throws Exception {
+    Launched service =
+        new Launched(
+            dir,
+            "",
+            "run",
+            "--set",
+            "partitions=1",
+            "--http-port",
+            "off",
+            "--bootstrap-servers",
+            broker.address());
+    service.awaitReady();
+    return service;
+  }
+
+  private Outcome command(Object... arguments) {
+    return tagstream(arguments, "--bootstrap-servers", broker.address());
+  }
+
+  private String servedChecksum() {
+    return command("model", "show", "--json").checksum();
+  }
+
+  @Test
+  void itLearnsAsOfflineThroughAKillAndThenFromItsTraffic() throws Exception {
+    Path rules = write("rules.yaml", List.of("- {label: EMAIL, builtin: email}"));
+    Path vectors = write("own.vec", List.of("play 1 0", "the 0 1", "in -1 0.5"));
+    List<String> settings = List.of("--set", "rules=" + rules, "--set", "vectors=" + vectors);
+    Path text = corpus(snips(0, 300));
+    Path first = corpus(snips(0, 10));
+    Path second = corpus(snips(10, 20));
+    Launched killed = run();
+    try (killed) {
+      command("model", "create", settings.toArray()).ok();
+      assertThat(command("tag", "--text", "to a@b.example").json().at("/spans/0/foundBy").asText())
+          .isEqualTo("rule");
+      assertThat(command("send", first, "--unlabelled", text, "--wait").ok())
+          .contains("300 unlabelled, 10 learned, 0 refused");
+    }
+    try (Launched service = run()) {
+      command("send", second, "--wait").ok();
+      command("tag", text).ok();
+      String offline = checksum(train(first, second, "--unlabelled", text, settings.toArray()));
+      assertThat(servedChecksum()).isEqualTo(offline);
+
+      command("model", "configure", "--set", "traffic=learn").ok();
+      assertThat(servedChecksum()).isEqualTo(offline);
+      command("tag", text).ok();
+      Await.until("the traffic has changed the model", () -> !servedChecksum().equals(offline));
+      assertThat(service.terminate().status()).isZero();
+    }
+  }
+}

@@ -84,10 +84,51 @@ final class PatternFinder implements Rule.Finder {
 
   @Override
   public void find(String text, Rule.Found found) {
-    for (Matcher matcher = pattern.matcher(text); matcher.find(); ) {
+    for (Matcher matcher = pattern.matcher(new MeteredText(text)); matcher.find(); ) {
       if (matcher.start(group) < matcher.end(group)) {
         found.accept(matcher.start(group), matcher.end(group));
       }
+    }
+  }
+
+  /**
+   * Each search is linear, but with a pattern such as {@code a*b|a} each may read to the end of the
+   * text. A limit on the characters read keeps all the searches together linear too.
+   */
+  private static final class MeteredText implements CharSequence {
+    private static final int READS_PER_CHAR = 100;
+    private static final int FREE_READS = 1_000_000;
+
+    private final String text;
+    private long readsLeft;
+
+    MeteredText(String text) {
+      this.text = text;
+      this.readsLeft = FREE_READS + (long) READS_PER_CHAR * text.length();
+    }
+
+    @Override
+    public char charAt(int index) {
+      if (--readsLeft < 0) {
+        throw new Refusal(
+            "a rule's pattern has to search this text again for each of many matches; make it more specific");
+      }
+      return text.charAt(index);
+    }
+
+    @Override
+    public int length() {
+      return text.length();
+    }
+
+    @Override
+    public CharSequence subSequence(int start, int end) {
+      return text.subSequence(start, end);
+    }
+
+    @Override
+    public String toString() {
+      return text;
     }
   }
 }

@@ -65,6 +65,13 @@ class RulesTest {
   }
 
   @Test
+  void aPatternWhoseEverySearchReadsToTheEndIsStopped() {
+    assertThat(matches("- {label: A, pattern: 'a*b|a'}", "a".repeat(100))).hasSize(1);
+    assertRefused(
+        () -> matches("- {label: A, pattern: 'a*b|a'}", "a".repeat(50_000)), "more specific");
+  }
+
+  @Test
   void theCanonicalFormHoldsItsWordListsAndIsStable() {
     String yaml =
         "\uFEFFRules:\r\n\r\n  - Label: CITY\r\n    words: cities.csv\r\n    strength: Hint\r\n  - {label: no, pattern: '\"\\d'}\r\n";

@@ -53,7 +53,7 @@ public final class FixedLagDecoder {
     for (int item = decided; item < window.size(); item++) {
       String label = labels.get(item);
       decisions.add(
-          new Decision(label, requireNonNull(marginals.get(item).get(label)), free.version()));
+          new Decision(label, marginals.get(item).getOrDefault(label, 0.0), free.version()));
     }
     return decisions;
   }

@@ -42,7 +42,8 @@ public enum Algorithm {
           Map.entry("hidden", "1"),
           Map.entry("kernel", "none"),
           Map.entry("induction", "0"),
-          Map.entry("vectors", "none")));
+          Map.entry("vectors", "none"),
+          Map.entry("traffic", "ignore")));
 
   private final Map<String, String> defaults;
   private final Map<String, String> fixed;

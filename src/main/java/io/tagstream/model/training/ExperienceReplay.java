@@ -18,11 +18,15 @@ final class ExperienceReplay {
   private static final double WARM_UP_ITEMS = 8_000;
 
   private static final int MIN_ITEMS = 8;
+  private static final int MAX_BYTES_PER_ITEM = 32;
   private static final int FIRST_EXAMPLES = 10;
 
   private static final int REFIT_PASSES = 15;
   private static final int MIN_REFIT_PASSES = 5;
+
+  // These keep a label that comes next from waiting long.
   private static final int MAX_REFIT_STEPS = 2_000;
+  private static final int MAX_REFIT_BYTES = 400_000;
 
   private final Parameters parameters;
   private final WeightUpdater updater;
@@ -61,7 +65,10 @@ final class ExperienceReplay {
 
   /** One pass over a few texts leaves much to learn from them, as most words come only once. */
   private int warmUpRounds(Example example, long number) {
-    double items = (number + 1.0) * Math.max(example.input().size(), MIN_ITEMS);
+    // The examples that are replayed may be far longer than this one.
+    long keptItems = reservoir.meanBytes() / MAX_BYTES_PER_ITEM;
+    double items =
+        (number + 1.0) * Math.max(example.input().size(), Math.max(keptItems, MIN_ITEMS));
     return example.input().tokens().isEmpty()
         ? 0
         : (int) (warmUp * Math.max(0, 1 - items / WARM_UP_ITEMS) / stepsPerRound);
@@ -76,14 +83,15 @@ final class ExperienceReplay {
     if (reservoir.isEmpty()) {
       return;
     }
-    int steps = Math.min(REFIT_PASSES * reservoir.size(), MAX_REFIT_STEPS);
+    int maxSteps = (int) Math.min(MAX_REFIT_STEPS, MAX_REFIT_BYTES / reservoir.meanBytes());
+    int steps = Math.min(REFIT_PASSES * reservoir.size(), maxSteps);
     if (reservoir.size() == parameters.examples && steps >= MIN_REFIT_PASSES * reservoir.size()) {
       parameters.table.clear();
       for (int step = 0; step < steps; step++) {
         updater.relearn(unpack(reservoir.get(step % reservoir.size())));
       }
     } else {
-      replay(Math.min(reservoir.size(), MAX_REFIT_STEPS / MIN_REFIT_PASSES) / stepsPerRound);
+      replay(Math.min(reservoir.size(), maxSteps / MIN_REFIT_PASSES) / stepsPerRound);
     }
   }
 

@@ -108,6 +108,11 @@ final class Reservoir {
     }
   }
 
+  /** The mean size of an example, and at least 1. */
+  long meanBytes() {
+    return 1 + bytes / Math.max(1, samples.size());
+  }
+
   byte[] get(int slot) {
     return samples.get(slot).packed;
   }

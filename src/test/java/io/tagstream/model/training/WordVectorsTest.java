@@ -64,7 +64,8 @@ class WordVectorsTest {
 
   @Test
   void theEnglishTableIsFrozen() {
-    assertThat(VectorTables.get("english", VectorTables.Source.NONE).digest()).isEqualTo("DIGEST");
+    assertThat(VectorTables.get("english", VectorTables.Source.NONE).digest())
+        .isEqualTo("b6e83954c9d77a8b8e0de2712ffb4b3512712e19e315b0ff0e331e25bd12496c");
   }
 
   @ParameterizedTest
@@ -81,10 +82,18 @@ class WordVectorsTest {
 
   @ParameterizedTest
   @EnumSource(value = Algorithm.class, names = "HMM", mode = EnumSource.Mode.EXCLUDE)
-  void everyLearnerThatTakesNumbersGainsFromThem(Algorithm learner) {
-    String settings = "learner=" + learner.title();
-    assertThat(f1(trained(settings, snips(0, 100))))
-        .isGreaterThan(f1(trained(settings + " vectors=none", snips(0, 100))) + 0.02);
+  void everyLearnerThatTakesNumbersKnowsWordsThatItWasNeverTaught(Algorithm learner) {
+    Model model = trained("learner=" + learner.title(), List.of());
+    List<String> cities = Samples.words("london madrid tokyo berlin chicago");
+    List<String> foods = Samples.words("bread cheese soup rice butter");
+    for (int i = 0; i < 3 * cities.size(); i++) {
+      model.learn(Samples.tagged("about " + cities.get(i % cities.size()), "O B-city"));
+      model.learn(Samples.tagged("about " + foods.get(i % foods.size()), "O B-food"));
+    }
+    assertThat(Samples.words("paris boston vienna"))
+        .allMatch(city -> Models.bestLabels(model, "about " + city).equals("O B-city"));
+    assertThat(Samples.words("pasta beans yogurt"))
+        .allMatch(food -> Models.bestLabels(model, "about " + food).equals("O B-food"));
   }
 
   @Test

@@ -5,8 +5,6 @@ import com.google.re2j.Pattern;
 import com.google.re2j.PatternSyntaxException;
 import io.tagstream.data.Limits;
 import io.tagstream.data.Refusal;
-import java.util.ArrayDeque;
-import java.util.Deque;
 
 /** Finds the matches of a regular expression with RE2/J, which does not backtrack. */
 final class PatternFinder implements Rule.Finder {
@@ -14,72 +12,26 @@ final class PatternFinder implements Rule.Finder {
   private static final String SPAN_GROUP = "span";
 
   private static final int MAX_CHARS = 10_000;
-  private static final long MAX_EXPANDED = 100_000;
-  private static final Pattern REPEAT = Pattern.compile("\\{(\\d{1,4})(?:,(\\d{0,4}))?\\}");
 
   private final Pattern pattern;
   private final int group;
 
   PatternFinder(String source) {
     Limits.check(source.length(), MAX_CHARS, "characters in a pattern");
-    Limits.check(
-        expandedLength(source),
-        MAX_EXPANDED,
-        "characters in a pattern with its repeats written out");
     try {
       pattern = Pattern.compile(source);
     } catch (PatternSyntaxException e) {
       throw new Refusal(
-          "the pattern has "
-              + e.getDescription()
+          "bad pattern "
+              + Refusal.quote(source)
               + ": "
-              + Refusal.quote(e.getPattern())
+              + e.getDescription()
               + "; the syntax is RE2's, without look-around or back-references");
     }
     if (pattern.matches("")) {
       throw new Refusal("the pattern matches the empty text");
     }
     group = pattern.namedGroups().getOrDefault(SPAN_GROUP, 0);
-  }
-
-  /** RE2/J writes counted repeats out, so that a few nested ones would fill the heap. */
-  private static long expandedLength(String source) {
-    Deque<Long> outer = new ArrayDeque<>();
-    Matcher repeat = REPEAT.matcher(source);
-    int nextRepeat = repeat.find() ? repeat.start() : -1;
-    long length = 0;
-    long last = 0;
-    boolean inClass = false;
-    for (int i = 0; i < source.length() && length <= MAX_EXPANDED; i++) {
-      char c = source.charAt(i);
-      if (nextRepeat >= 0 && nextRepeat < i) {
-        nextRepeat = repeat.find() ? repeat.start() : -1;
-      }
-      if (c == '\\') {
-        i++;
-        last = 1;
-        length += inClass ? 0 : 1;
-      } else if (inClass) {
-        inClass = c != ']';
-      } else if (c == '(') {
-        outer.push(length);
-      } else if (c == ')' && !outer.isEmpty()) {
-        last = length - outer.pop();
-      } else if (i == nextRepeat) {
-        String most =
-            repeat.group(2) == null || repeat.group(2).isEmpty()
-                ? repeat.group(1)
-                : repeat.group(2);
-        length += last * Long.parseLong(most);
-        last *= Long.parseLong(most) + 1;
-        i = repeat.end() - 1;
-      } else {
-        inClass = c == '[';
-        last = 1;
-        length++;
-      }
-    }
-    return length;
   }
 
   @Override

@@ -110,7 +110,7 @@ class RulesTest {
       {label: A, pattern: 'a*'}                 | empty text
       {label: A, pattern: "\\d"}                | single quotes
       {label: A, pattern: [a-z]}                | single quotes
-      {label: A, pattern: '((a{999}){999}){999}'} | repeats
+      {label: A, pattern: '((a{999}){999}){999}'} | too large
       {label: A, words: []}                     | empty
       {label: A, words: cities.txt}             | must be a list
       just text                                 | a mapping

@@ -16,7 +16,9 @@ servers:
 channels:
   examples:
     address: '{prefix}.examples'
-    description: Labelled sequences to learn. Any key; key by model to keep the order on several partitions.
+    description: >-
+      Labelled sequences to learn, and unlabelled text to learn word vectors from. Taggers also write
+      here, for models with traffic=learn. Any key; key by model to keep the order on several partitions.
     parameters:
       prefix: {$ref: '#/components/parameters/prefix'}
     messages:

@@ -153,11 +153,18 @@ event-feedback-wait: 30s
 # --- New models ---
 #
 # A model keeps the settings that it was made with. 'tagstream model configure' changes step,
-# margin, memory, replay, seed, overruling, constraints, costs, labels, lexicons, loss, inference,
-# iterations and damping on a live one.
+# margin, memory, replay, warm-up, tying, traffic, rules, seed, overruling, constraints, costs,
+# labels, lexicons, loss, inference, iterations and damping on a live one.
 
 # crf, perceptron, subgradient, passive-aggressive, direct-loss, memm or hmm.
 learner: crf
+
+# learn also learns word vectors from a sample of the model's requests and pipelines. With ignore,
+# predicting never changes a model.
+traffic: ignore
+
+# A file of patterns, word lists and built-in recognisers. See docs/reference/rules.md.
+# rules: rules.yaml
 
 # Each learner has its own defaults for the rest, which 'tagstream model show' prints. Setting one
 # here overrides it for every learner.
@@ -193,12 +200,26 @@ learner: crf
 # reservoir: 10000
 # seed: 0
 
-# Megabytes for the learner's weights. Beyond that, the rows that say least are dropped.
+# Extra replay steps after each of the first examples, which fade to none.
+# warm-up: 20
+
+# auto lets labels with the same span type or prefix share evidence; none does not.
+# tying: auto
+
+# temperature scales all scores by one factor; platt also fits the confidence of spans.
+# calibration: platt
+
+# Megabytes for the learner's weights, and its counts of unlabelled text. Beyond that, the rows that
+# say least are dropped.
 # memory: 128
 
 # The built-in word features: rich or basic. A CRF++ template replaces them.
 # features: rich
 # template: chunking.template
+
+# Word vectors: english, none, or a file in word2vec, fastText or GloVe text form. By default none
+# with a template or hmm. See docs/reference/vectors.md.
+# vectors: english
 
 # Numeric features: online scales them as they come; none takes them as they are.
 # scaling: online

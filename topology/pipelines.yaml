@@ -3,6 +3,11 @@
 #   tagstream run --config topology/pipelines.yaml
 #   tagstream send topology/logs.jsonl --model logs --wait
 
+models:
+  # The records that pass through show the model which words are alike.
+  logs:
+    traffic: learn
+
 pipelines:
   # A prediction for each line of plain text, on tagstream.syslog.
   syslog:

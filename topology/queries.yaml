@@ -11,3 +11,5 @@ models:
   # Labels are few and costly, so go over the old ones more often.
   queries:
     replay: 8
+    # Most queries are never labelled, but still show which words are alike.
+    traffic: learn

@@ -209,8 +209,7 @@ traffic: ignore
 # temperature scales all scores by one factor; platt also fits the confidence of spans.
 # calibration: platt
 
-# Megabytes for the learner's weights, and its counts of unlabelled text. Beyond that, the rows that
-# say least are dropped.
+# Megabytes for the learner's weights. Beyond that, the rows that say least are dropped.
 # memory: 128
 
 # The built-in word features: rich or basic. A CRF++ template replaces them.

@@ -76,7 +76,7 @@ final class EvalCommand implements Action {
                       : ExamplePrediction.predict(client, null, cut, entries)),
           terminal);
     } else {
-      try (PredictionClient client = model.predictionClient(settings.config(cluster))) {
+      try (PredictionClient client = model.predictionClient(settings.config(cluster), true)) {
         score(
             entries ->
                 forTable(
@@ -115,7 +115,7 @@ final class EvalCommand implements Action {
         reportsLeaks() && !conlleval
             ? String.format(
                 Locale.ROOT,
-                "leaked %.2f of the gold spans\n%s",
+                "leaked %.2f%% of the gold spans\n%s",
                 100 * masking.leaked(),
                 thresholds.text())
             : "";

@@ -35,10 +35,10 @@ final class ModelOptions {
     return file;
   }
 
-  PredictionClient predictionClient(Config config) throws IOException {
+  PredictionClient predictionClient(Config config, boolean evaluates) throws IOException {
     Path chosen = file();
     return chosen == null
-        ? new KafkaPredictionClient(new Connection(config))
+        ? new KafkaPredictionClient(new Connection(config), evaluates)
         : PredictionClient.offline(ModelFile.load(chosen).predictor());
   }
 

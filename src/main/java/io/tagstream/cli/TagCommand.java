@@ -82,7 +82,7 @@ final class TagCommand implements Action {
     }
     String name = model.name();
     CorpusFileOptions.requireExisting(file == null ? List.of() : List.of(file));
-    try (PredictionClient client = model.predictionClient(settings.config(cluster))) {
+    try (PredictionClient client = model.predictionClient(settings.config(cluster), false)) {
       if (file != null) {
         corpusOptions.read(file, false, terminal, corpus -> tag(corpus, client, name, terminal));
       } else if (text != null) {

@@ -62,7 +62,8 @@ public final class Records {
       throw new Refusal("a record with forget is not an example");
     }
     if (UnlabelledRecords.isUnlabelled(record)) {
-      throw new Refusal("an unlabelled record is not an example; give its file with --unlabelled");
+      throw new Refusal(
+          "an unlabelled record is not an example; write it to the examples topic, or give its file with --unlabelled");
     }
     if (record.getWordHashes() != null) {
       throw new Refusal("wordHashes goes only with unlabelled");

@@ -18,10 +18,16 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 /** Gets predictions from a running service, through the requests and predictions topics. */
 public final class KafkaPredictionClient implements PredictionClient {
   private final Connection connection;
+  private final boolean evaluates;
   private final ReplyConsumer predictions;
 
-  /** Closing this client closes the connection. */
-  public KafkaPredictionClient(Connection connection) {
+  /**
+   * Closing this client closes the connection.
+   *
+   * @param evaluates whether its inputs are a test set, which no model may learn from as traffic
+   */
+  public KafkaPredictionClient(Connection connection, boolean evaluates) {
+    this.evaluates = evaluates;
     this.connection = connection;
     connection.require(Role.TAGGER);
     this.predictions = connection.open(Topic.PREDICTIONS);
@@ -43,7 +49,9 @@ public final class KafkaPredictionClient implements PredictionClient {
             null,
             null,
             values.get(i).get(),
-            Map.of(Connection.SENDER_HEADER, batch + i));
+            evaluates
+                ? Map.of(Connection.SENDER_HEADER, batch + i, Protocol.EVALUATION_HEADER, "")
+                : Map.of(Connection.SENDER_HEADER, batch + i));
       } else {
         replies[i] = Predictions.failed(Predictions.ERROR, refusal.reason());
         replies[i].setId(requests.get(i).getId());

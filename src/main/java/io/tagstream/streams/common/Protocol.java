@@ -49,6 +49,9 @@ public final class Protocol {
    */
   public static final String ANSWERED_HEADER = "tagstream.answered";
 
+  /** On a request that only scores the model, and so is not sampled as its traffic. */
+  public static final String EVALUATION_HEADER = "tagstream.evaluation";
+
   /** On a review record that a pipeline wrote: the pipeline's name. */
   public static final String PIPELINE_HEADER = "tagstream.pipeline";
 

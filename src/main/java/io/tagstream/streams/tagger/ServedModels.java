@@ -169,12 +169,22 @@ public final class ServedModels {
     return answerWithLabels(name, record).prediction();
   }
 
+  /**
+   * The same as {@link #answer(RequestRecord)}, for a request that the model must not learn from.
+   */
+  PredictionRecord answerUnsampled(RequestRecord record) {
+    return answer(ModelName.of(record.getModel()), record, null).prediction();
+  }
+
   public Answer answerWithLabels(String name, RequestRecord record) {
+    return answer(name, record, traffic);
+  }
+
+  private Answer answer(String name, RequestRecord record, @Nullable TrafficSampler sampler) {
     Request request = Records.request(record);
     Replica replica = replicas.get(name);
     List<String> labels = List.of();
     PredictionRecord reply;
-    TrafficSampler sampler = traffic;
     if (sampler != null && replica != null && replica.learnsFromTraffic()) {
       sampler.offer(name, replica.unlabelledWords(), request.input());
     }

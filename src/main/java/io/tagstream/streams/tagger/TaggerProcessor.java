@@ -69,7 +69,11 @@ final class TaggerProcessor implements Processor<byte[], byte[], byte[], Output>
     try {
       source.checkSize();
       source = source.unframed(topology);
-      reply = models.answer(Records.REQUESTS.decode(source.plain()));
+      RequestRecord request = Records.REQUESTS.decode(source.plain());
+      reply =
+          source.headers().lastHeader(Protocol.EVALUATION_HEADER) == null
+              ? models.answer(request)
+              : models.answerUnsampled(request);
       if (!offer(source.key(), reply, source.headers())) {
         throw new Refusal(Protocol.REPLY_TOO_LARGE);
       }

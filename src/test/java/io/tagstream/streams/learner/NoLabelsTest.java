@@ -38,6 +38,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.kafka.streams.test.TestRecord;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -223,6 +224,9 @@ class NoLabelsTest extends LearnerAndTaggerCase {
     create("on", Map.of("traffic", "learn"));
     create("off", Map.of("rules", RULES));
     List.of("on", "off", "absent").forEach(model -> apps.ask(forModel(model, REQUEST)));
+    TestRecord<byte[], byte[]> scoring = LearnerAndTagger.record(forModel("on", REQUEST));
+    scoring.headers().add(Protocol.EVALUATION_HEADER, new byte[0]);
+    apps.ask(scoring);
     Map<String, List<int[]>> taken = sampler.take(Instant.EPOCH);
     assertThat(taken).containsOnlyKeys("on");
     assertThat(taken.get("on")).containsExactly(WordIds.of(Input.ofText("mail a@b.example")));

@@ -90,7 +90,7 @@ final class DemoCommand implements Action {
 
   private static void tag(Connection connection, Terminal terminal) throws IOException {
     terminal.print("%nTagged through the topics:");
-    try (PredictionClient client = new KafkaPredictionClient(connection)) {
+    try (PredictionClient client = new KafkaPredictionClient(connection, false)) {
       List<PredictionRecord> replies =
           client.tag(SENTENCES.stream().map(Records::textRequest).toList());
       for (int i = 0; i < replies.size(); i++) {

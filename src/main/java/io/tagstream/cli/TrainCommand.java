@@ -139,6 +139,10 @@ final class TrainCommand implements Action {
     if (files.isEmpty() && !unlabelled.isGiven() && !given.containsKey("rules")) {
       throw new UsageException("give a FILE of examples, --unlabelled, or rules");
     }
+    if (!method.equals(ONLINE)) {
+      // A model with a warm-up may be learned again from zero, which would undo the solver.
+      given.putIfAbsent("warm-up", "0");
+    }
     if (method.equals(FRANK_WOLFE) && from == null) {
       given.putIfAbsent("learner", "subgradient");
     }

@@ -46,6 +46,11 @@ public record SpanLabel(Place place, String type) {
         || (labels.contains("B") && Set.of("B", "I", OUTSIDE_LABEL).containsAll(labels));
   }
 
+  /** Whether every one of these labels is {@code O} or has a span prefix. */
+  public static boolean areAllOfSpans(Collection<String> labels) {
+    return labels.stream().allMatch(label -> label.equals(OUTSIDE_LABEL) || !of(label).isOutside());
+  }
+
   public boolean isOutside() {
     return place == Place.OUTSIDE;
   }

@@ -8,6 +8,7 @@ import io.tagstream.math.RowGather;
 import io.tagstream.rules.RuleMatch;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
@@ -37,6 +38,7 @@ public final class Features {
   private boolean shared;
   private final List<Transition> transitions = new ArrayList<>();
   private final List<DenseBlock> blocks = new ArrayList<>();
+  private @Nullable BitSet withLearnedVectors;
   private List<RuleMatch> ruleMatches = List.of();
   private @Nullable TypedEdges graph;
   private int firstNumeric;
@@ -123,13 +125,30 @@ public final class Features {
     return blocks;
   }
 
-  /** What the model's rules match in the input. */
+  /** What the model's rules match in the input, overlaps included. */
   public List<RuleMatch> ruleMatches() {
     return ruleMatches;
   }
 
   void setRuleMatches(List<RuleMatch> matches) {
     ruleMatches = matches;
+  }
+
+  void setWithLearnedVectors(BitSet present) {
+    withLearnedVectors = present;
+  }
+
+  /**
+   * Takes their learned vectors from one in so many items of a sequence, as if their words were
+   * new.
+   */
+  public void dropLearnedVectors(long seed, int oneIn) {
+    BitSet present = withLearnedVectors;
+    for (int item = 0; present != null && items > 1 && item < items; item++) {
+      if (Hashing.draw(seed, item, oneIn) == 0) {
+        present.clear(item);
+      }
+    }
   }
 
   /** Null for a chain. */
@@ -217,6 +236,7 @@ public final class Features {
     gridSize = 0;
     transitions.clear();
     blocks.clear();
+    withLearnedVectors = null;
     ruleMatches = List.of();
     graph = typedEdges;
     sparseNames.clear();

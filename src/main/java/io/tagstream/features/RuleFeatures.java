@@ -24,10 +24,10 @@ final class RuleFeatures implements FeatureSet, Column {
     if (columns.input().tokens().isEmpty() || columns.input().edges() != null) {
       return;
     }
-    List<RuleMatch> matches = rules.match(columns.input());
+    List<RuleMatch> matches = rules.findAll(columns.input());
     String[] marks = new String[columns.size()];
     Arrays.fill(marks, NO_MATCH);
-    for (RuleMatch match : matches) {
+    for (RuleMatch match : Rules.withoutOverlaps(matches)) {
       Chunk chunk = match.chunk();
       Arrays.fill(marks, chunk.start(), chunk.end(), "I-" + chunk.type());
       marks[chunk.start()] = "B-" + chunk.type();

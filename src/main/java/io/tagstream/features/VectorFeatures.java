@@ -72,6 +72,9 @@ final class VectorFeatures implements FeatureSet {
       return;
     }
     List<String> tokens = columns.input().tokens();
+    if (source == Source.LEARNED) {
+      features.setWithLearnedVectors(vectors.present);
+    }
     boolean wholeText = tokens.size() == 1 && tokens.get(0).contains(" ");
     add(
         features,

@@ -9,7 +9,7 @@ import org.apache.commons.validator.routines.checkdigit.LuhnCheckDigit;
 
 /** Finds the numbers of payment cards and bank accounts, by their check digits. */
 final class AccountNumbers {
-  static final String DIGITS = "0123456789";
+  private static final String DIGITS = "0123456789";
 
   private static final int MIN_CARD_DIGITS = 12;
   private static final int MAX_CARD_DIGITS = 19;
@@ -17,33 +17,35 @@ final class AccountNumbers {
   private static final int MAX_IBAN_CHARS = 34;
 
   /** Groups as cards print them. A run may go on to an expiry date, or to the next card. */
-  private static final ShapeFinder DIGIT_GROUPS =
-      ShapeFinder.of(
-          DIGITS, "\\d{3,}(?:[ \\x{A0}-]\\d{3,})*", run -> run.length() >= MIN_CARD_DIGITS);
+  private static final Pattern DIGIT_GROUPS =
+      Pattern.compile("\\d{4}(?:\\.\\d{4}){3}|\\d{3,}(?:[\\s\\x{A0}\\x{2013}-]{1,2}\\d{3,})*");
+
+  private static final String SEPARATORS = " \t\r\n\u00A0\u2013-.";
 
   private static final Pattern IBAN_START = Pattern.compile("[A-Za-z]{2}\\d{2}");
 
   private AccountNumbers() {}
 
   static void findCards(String text, Rule.Found found) {
-    DIGIT_GROUPS.find(
-        text,
-        (start, end) -> {
-          for (int from = start; from < end; from++) {
-            boolean startsGroup =
-                from == start
-                    ? !isFraction(text, start)
-                    : !Character.isDigit(text.charAt(from - 1));
-            int to =
-                startsGroup
-                    ? longestValid(text, from, end, MAX_CARD_DIGITS, AccountNumbers::isCard)
-                    : from;
-            if (to > from) {
-              found.accept(from, to);
-              from = to;
-            }
-          }
-        });
+    if (!ShapeFinder.hasAny(text, DIGITS)) {
+      return;
+    }
+    for (Matcher run = DIGIT_GROUPS.matcher(text); run.find(); ) {
+      int start = run.start();
+      int end = run.end();
+      for (int from = start; from < end; from++) {
+        boolean startsGroup =
+            from == start ? !isFraction(text, start) : !Character.isDigit(text.charAt(from - 1));
+        int to =
+            startsGroup
+                ? longestValid(text, from, end, MAX_CARD_DIGITS, AccountNumbers::isCard)
+                : from;
+        if (to > from) {
+          found.accept(from, to);
+          from = to;
+        }
+      }
+    }
   }
 
   private static boolean isFraction(String text, int start) {
@@ -64,7 +66,7 @@ final class AccountNumbers {
   }
 
   static void findIbans(String text, Rule.Found found) {
-    if (DIGITS.chars().allMatch(digit -> text.indexOf(digit) < 0)) {
+    if (!ShapeFinder.hasAny(text, DIGITS)) {
       return;
     }
     for (Matcher start = IBAN_START.matcher(text); start.find(); ) {
@@ -86,13 +88,15 @@ final class AccountNumbers {
       String text, int start, int limit, int maxChars, Predicate<String> valid) {
     StringBuilder chars = new StringBuilder();
     int end = start;
+    int separators = 0;
     for (int at = start; at < limit && chars.length() < maxChars; at++) {
       char c = text.charAt(at);
       if (Character.isLetterOrDigit(c)) {
+        separators = 0;
         chars.append(c);
         end =
             ShapeFinder.isWhole(text, start, at + 1) && valid.test(chars.toString()) ? at + 1 : end;
-      } else if (" \u00A0-".indexOf(c) < 0 || !Character.isLetterOrDigit(text.charAt(at - 1))) {
+      } else if (SEPARATORS.indexOf(c) < 0 || ++separators > 2) {
         break;
       }
     }

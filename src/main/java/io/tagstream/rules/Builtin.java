@@ -3,30 +3,20 @@ package io.tagstream.rules;
 import io.tagstream.data.Refusal;
 import java.util.Arrays;
 import java.util.Locale;
+import java.util.UUID;
 import java.util.stream.Collectors;
 
 /** The recognisers that a rule can name. Each checks what can be checked, beyond the shape. */
 enum Builtin {
-  EMAIL(
-      ShapeFinder.of(
-          "@",
-          "[\\pL\\pN_][\\pL\\pN._%+'-]*@(?:[\\pL\\pN](?:[\\pL\\pN-]*[\\pL\\pN])?\\.)+\\pL{2,}",
-          address -> !address.contains("..") && !address.contains(".@"))),
-  /** Its finder depends on the region. */
-  PHONE((text, found) -> {}),
-  CARD(AccountNumbers::findCards),
-  IBAN(AccountNumbers::findIbans),
-  IP(NetworkAddresses::findIps),
-  URL(NetworkAddresses::findUrls),
-  UUID(ShapeFinder.of("-", "(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", id -> true)),
-  MAC(NetworkAddresses::findMacs),
-  SECRET(Secrets::find);
-
-  private final Rule.Finder finder;
-
-  Builtin(Rule.Finder finder) {
-    this.finder = finder;
-  }
+  EMAIL,
+  PHONE,
+  CARD,
+  IBAN,
+  IP,
+  URL,
+  UUID,
+  MAC,
+  SECRET;
 
   private String title() {
     return name().toLowerCase(Locale.ROOT);
@@ -49,6 +39,21 @@ enum Builtin {
 
   /** The region is for phone numbers without a country code, and may be empty. */
   Rule.Finder finder(String region) {
-    return this == PHONE ? new PhoneNumbers(region) : finder;
+    return switch (this) {
+      case EMAIL ->
+          ShapeFinder.of(
+              "@",
+              "[\\pL\\pN_](?:\\.?[\\pL\\pN_%+'-])*@(?:[\\pL\\pN](?:[\\pL\\pN-]*[\\pL\\pN])?\\.)+\\pL{2,}",
+              address -> true);
+      case PHONE -> new PhoneNumbers(region);
+      case CARD -> AccountNumbers::findCards;
+      case IBAN -> AccountNumbers::findIbans;
+      case IP -> NetworkAddresses::findIps;
+      case URL -> NetworkAddresses::findUrls;
+      case UUID ->
+          ShapeFinder.of("-", "(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", id -> true);
+      case MAC -> NetworkAddresses::findMacs;
+      case SECRET -> Secrets::find;
+    };
   }
 }

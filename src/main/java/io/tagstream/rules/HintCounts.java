@@ -41,8 +41,12 @@ public final class HintCounts {
 
   private final SortedMap<Long, Counts> byRule = new TreeMap<>();
 
-  /** Whether a match is part of the answer. */
-  public boolean holds(RuleMatch match, Input input) {
+  /** Of all that {@link Rules#findAll} gives, the matches that are part of the answer. */
+  public List<RuleMatch> answers(List<RuleMatch> found, Input input) {
+    return Rules.withoutOverlaps(found.stream().filter(match -> holds(match, input)).toList());
+  }
+
+  private boolean holds(RuleMatch match, Input input) {
     Counts counts = match.rule().hint() ? byRule.get(match.rule().id()) : null;
     return counts == null
         || !(counts.isOverruled() || counts.contradicted.contains(hash(match, input)));
@@ -54,10 +58,10 @@ public final class HintCounts {
             .toLowerCase(Locale.ROOT));
   }
 
-  /** Compares the hints' matches in an example with its labels. */
+  /** Compares what hints would answer for an example with its labels. */
   public void observe(List<RuleMatch> matches, Example example) {
     List<RuleMatch> judged =
-        matches.stream()
+        answers(matches, example.input()).stream()
             .filter(match -> match.rule().hint() && example.judges(match.chunk()))
             .toList();
     if (judged.isEmpty()) {

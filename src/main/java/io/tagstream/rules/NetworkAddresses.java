@@ -4,11 +4,12 @@ import org.apache.commons.validator.routines.InetAddressValidator;
 
 /** Finds IP addresses, MAC addresses and URLs. */
 final class NetworkAddresses {
+  private static final int MAX_IP_CHARS = 45;
   private static final InetAddressValidator IPS = InetAddressValidator.getInstance();
 
   /** A whole run of dotted numbers, so that no part of a longer one is taken. */
   private static final ShapeFinder IPV4 =
-      ShapeFinder.of(".", "\\d+(?:\\.\\d+){3,}", NetworkAddresses::isIpv4);
+      ShapeFinder.of(".", "\\d+(?:\\.\\d+){3,}", run -> run.length() <= MAX_IP_CHARS);
 
   private static final ShapeFinder IPV6 =
       ShapeFinder.of(
@@ -26,18 +27,25 @@ final class NetworkAddresses {
           "(?i)(?:[a-z][a-z0-9+]{1,15}://[\\pL\\pN\\[/]|www\\.[\\pL\\pN-]+\\.\\pL)[^\\s\\pZ<>\"`]*",
           url -> true);
 
-  private static final int MAX_IP_CHARS = 45;
-
   private NetworkAddresses() {}
 
   /** Some logs pad the numbers with zeros. */
   private static boolean isIpv4(String run) {
-    return run.length() <= MAX_IP_CHARS
-        && IPS.isValidInet4Address(run.replaceAll("\\b0{1,2}(?=\\d)", ""));
+    return IPS.isValidInet4Address(run.replaceAll("\\b0{1,2}(?=\\d)", ""));
   }
 
   static void findIps(String text, Rule.Found found) {
-    IPV4.find(text, found);
+    IPV4.find(
+        text,
+        (start, end) -> {
+          // tcpdump writes a port as a fifth number.
+          int lastDot = text.lastIndexOf('.', end - 1);
+          if (isIpv4(text.substring(start, end))) {
+            found.accept(start, end);
+          } else if (end - lastDot > 3 && isIpv4(text.substring(start, lastDot))) {
+            found.accept(start, lastDot);
+          }
+        });
     IPV6.find(
         text,
         (start, end) -> {

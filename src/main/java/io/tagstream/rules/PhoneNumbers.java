@@ -14,7 +14,8 @@ final class PhoneNumbers implements Rule.Finder {
    * The library's search is slow, so it sees only runs that have enough digits, and a little around
    * them.
    */
-  private static final Pattern RUN = Pattern.compile("[+(]*\\d(?:[ \\x{A0}().\\-/]{0,3}\\d){5,}");
+  private static final Pattern RUN =
+      Pattern.compile("[+(]*\\d(?:[ \\x{A0}\\x{2010}-\\x{2015}().\\-/]{0,3}\\d){5,}");
 
   private static final int CONTEXT_CHARS = 16;
 
@@ -43,13 +44,32 @@ final class PhoneNumbers implements Rule.Finder {
     }
   }
 
+  /**
+   * The library takes a number just before or after a phone number for part of it, so each is then
+   * left out.
+   */
   private void find(String text, int start, int end, Rule.Found found) {
-    int from = Math.max(0, start - 1);
-    String around = text.substring(from, Math.min(text.length(), end + CONTEXT_CHARS));
-    for (PhoneNumberMatch match : PhoneNumberUtil.getInstance().findNumbers(around, region)) {
-      if (from + match.start() < end) {
+    int before = Math.max(0, start - 1);
+    int after = Math.min(text.length(), end + CONTEXT_CHARS);
+    String run = text.substring(start, end);
+    int firstSpace = run.indexOf(' ');
+    if (!search(text, before, after, end, found)
+        && firstSpace > 0
+        && !search(text, before, start + run.lastIndexOf(' '), end, found)) {
+      search(text, start + firstSpace, after, end, found);
+    }
+  }
+
+  /** Returns whether it found a number that starts before the run's end. */
+  private boolean search(String text, int from, int to, int runEnd, Rule.Found found) {
+    boolean any = false;
+    for (PhoneNumberMatch match :
+        PhoneNumberUtil.getInstance().findNumbers(text.substring(from, to), region)) {
+      if (from + match.start() < runEnd) {
         found.accept(from + match.start(), from + match.end());
+        any = true;
       }
     }
+    return any;
   }
 }

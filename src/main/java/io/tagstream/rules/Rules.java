@@ -37,13 +37,16 @@ public final class Rules {
     return rules;
   }
 
-  /**
-   * The matches in an input, in order and without overlaps. A match that starts or ends inside a
-   * token takes the whole token. Where matches overlap, a rule that always holds comes before a
-   * hint, then the longer match, then the earlier rule. The other match keeps the tokens that are
-   * left.
-   */
+  /** The matches in an input, in order and without overlaps. */
   public List<RuleMatch> match(Input input) {
+    return withoutOverlaps(findAll(input));
+  }
+
+  /**
+   * Every match, rule by rule. One that starts or ends inside a token takes the whole token. Where
+   * an input has no text, the rules see its tokens with a space between each two.
+   */
+  public List<RuleMatch> findAll(Input input) {
     Text given = input.text();
     Text text = given == null ? Text.join(input.tokens()) : given;
     List<RuleMatch> found = new ArrayList<>();
@@ -60,6 +63,15 @@ public final class Rules {
                 }
               });
     }
+    return found;
+  }
+
+  /**
+   * Where matches overlap, a rule that always holds comes before a hint, then the longer match,
+   * then the earlier rule. The other match keeps the tokens that are left.
+   */
+  public static List<RuleMatch> withoutOverlaps(List<RuleMatch> all) {
+    List<RuleMatch> found = new ArrayList<>(all);
     found.sort(
         Comparator.comparing((RuleMatch match) -> match.rule().hint())
             .thenComparingInt(match -> match.chunk().start() - match.chunk().end()));

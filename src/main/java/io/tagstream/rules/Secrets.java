@@ -35,19 +35,9 @@ final class Secrets {
           new Shape(
               "authorization",
               "(?i)authorization[\"']?[:=] *[\"']?(?:basic|token) +(?P<span>[\\w.~+/-]{8,}=*)"),
-          named("(?P<span>[^\\s\"',;&]{4,})"),
-          named("\"(?P<span>(?:[^\"\\\\\\n]|\\\\.)+)\""),
-          named("'(?P<span>[^'\\n]+)'"));
+          new Shape(List.of("pass", "pwd", "secret", "token", "key"), AssignedSecrets::find));
 
   private Secrets() {}
-
-  /** A value that is assigned to a name such as {@code db_password}. */
-  private static Shape named(String value) {
-    return new Shape(
-        "pass pwd secret token key",
-        "(?i)(?:passw(?:or)?d|passphrase|pwd|secret|token|(?:api|access|secret|private|account)[_ -]?key)[\"']? ?[:=] ?"
-            + value);
-  }
 
   static void find(String text, Rule.Found found) {
     String lower = text.toLowerCase(Locale.ROOT);

@@ -11,19 +11,23 @@ import java.util.function.Predicate;
  */
 record ShapeFinder(String clues, Pattern shape, Predicate<String> check) implements Rule.Finder {
   static ShapeFinder of(String clues, String shape, Predicate<String> check) {
-    return new ShapeFinder(clues, Pattern.compile(shape), check);
+    return new ShapeFinder(clues, Pattern.compile("(?:^|[^0-9A-Za-z])(" + shape + ")"), check);
   }
 
   @Override
   public void find(String text, Rule.Found found) {
-    if (clues.chars().allMatch(clue -> text.indexOf(clue) < 0)) {
+    if (!hasAny(text, clues)) {
       return;
     }
     for (Matcher matcher = shape.matcher(text); matcher.find(); ) {
-      if (isWhole(text, matcher.start(), matcher.end()) && check.test(matcher.group())) {
-        found.accept(matcher.start(), matcher.end());
+      if (isWhole(text, matcher.start(1), matcher.end(1)) && check.test(matcher.group(1))) {
+        found.accept(matcher.start(1), matcher.end(1));
       }
     }
+  }
+
+  static boolean hasAny(String text, String chars) {
+    return chars.chars().anyMatch(one -> text.indexOf(one) >= 0);
   }
 
   /** Only ASCII counts, as other scripts put no space around a number or an address. */

@@ -14,6 +14,7 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 
@@ -81,6 +82,23 @@ class FewLabelsCommandsTest extends CommandCase {
       checksums.add(checksum(train(examples, "--unlabelled", file)));
     }
     assertThat(checksums).hasSize(1).doesNotContain(checksum(train(examples)));
+  }
+
+  @Test
+  void unlabelledTextDoesNotUndoABatchSolver() throws IOException {
+    Path examples = corpus(snips(0, 10));
+    Path text = corpus(snips(0, 200));
+    Function<Path, Double> score =
+        model ->
+            tagstream("tag", "--model-file", model, "--text", "play jazz")
+                .json()
+                .get("score")
+                .asDouble();
+    Path solved =
+        train(
+            "--from", train(examples, "--solver", "lbfgs", "--epochs", "5"), "--unlabelled", text);
+    Path online = train("--from", train(examples, "--set", "warm-up=0"), "--unlabelled", text);
+    assertThat(score.apply(solved)).isNotEqualTo(score.apply(online));
   }
 
   @Test

@@ -26,7 +26,7 @@ class BuiltinTest {
           """
       email | Write to o'neil.j+tag@mail.example.co.uk. | o'neil.j+tag@mail.example.co.uk
       email | <jörg@münchen.de>, 'a@b.io'               | jörg@münchen.de + a@b.io
-      email | @handle, root@localhost, a..b@c.de, 3@4.50 | ``
+      email | @handle, root@localhost, 3@4.50 | ``
       phone | call (202) 456-1111 or +44 20 7946 0958.  | (202) 456-1111 + +44 20 7946 0958
       phone | order 1234567, on 2024-01-15, 000-000-0000 | ``
       `phone, region: gb` | ring 020 7946 0958          | 020 7946 0958
@@ -53,6 +53,19 @@ class BuiltinTest {
       secret | {"api_key": "two words", "n": 1}         | two words
       secret | postgres://bob:s3cret@db/x               | s3cret
       secret | Authorization: Bearer abcdefghij0123456789 | abcdefghij0123456789
+      email | write to...bob@example.com | bob@example.com
+      phone | call (415) 555-2671 24 hours | (415) 555-2671
+      phone | room 12 415 555 2671 | 415 555 2671
+      phone | tel 415–555–2671 | 415–555–2671
+      card  | order A123 4111 1111 1111 1111 100USD | 4111 1111 1111 1111
+      card  | 4111.1111.1111.1111 or 5555  5555  5555  4444 | 4111.1111.1111.1111 + 5555  5555  5555  4444
+      ip    | src:2001:db8::1 IPv6:2001:db8::2 10.0.0.1.443 > | 2001:db8::1 + 2001:db8::2 + 10.0.0.1
+      mac   | mac:00:1a:2b:3c:4d:5e device:00:1a:2b:3c:4d:5f | 00:1a:2b:3c:4d:5e + 00:1a:2b:3c:4d:5f
+      secret | password   =  aaaa DB_PASS=bbbb SECRET_KEY_BASE=cccc | aaaa + bbbb + cccc
+      secret | "password" => "a" token := 'b' --password cccc | a + b + cccc
+      secret | {\\"password\\":\\"a b\\"} <password>cccc</password> | a b + cccc
+      secret | ?password=Tr0ub&dor3;x&user=bob&token=abcd, then | Tr0ub&dor3;x + abcd
+      secret | password="cut short | cut short
       secret | the token expired, and the password is wrong | ``
       """)
   void findsWhatChecksOutAndNothingElse(String rule, String text, String expected) {

@@ -7,6 +7,7 @@ import io.tagstream.data.Limits;
 import io.tagstream.data.Prediction;
 import io.tagstream.data.Refusal;
 import io.tagstream.data.Request;
+import io.tagstream.data.SpanLabel;
 import io.tagstream.features.FeatureExtractor;
 import io.tagstream.features.Features;
 import io.tagstream.inference.Labellings;
@@ -40,6 +41,7 @@ public final class Predictor {
   private final Weights weights;
   private final Scorer scorer;
   private final float inverseTemperature;
+  private final boolean classifies;
   private final Rules rules;
   private final HintCounts hints;
   private final @Nullable PlattScaling spanScaling;
@@ -67,6 +69,10 @@ public final class Predictor {
     this.inverseTemperature = model.inverseTemperature();
     this.rules = model.spec().rules();
     this.hints = model.hints();
+    // A first example of one item may look like a class, and must not switch the rules off.
+    this.classifies =
+        taskType == TaskType.CLASSIFYING
+            && (rules.isEmpty() || !SpanLabel.areAllOfSpans(labels.names()));
     this.spanScaling =
         model.spec().scalesSpans() && taskType == TaskType.TAGGING ? model.spanScaling() : null;
   }
@@ -106,10 +112,10 @@ public final class Predictor {
    * features.
    */
   private @Nullable RuleOverlay overlay(List<RuleMatch> matches, Input input) {
-    if (matches.isEmpty() || taskType == TaskType.CLASSIFYING || !taskType.labelsChains()) {
+    if (matches.isEmpty() || classifies || !taskType.labelsChains()) {
       return null;
     }
-    List<RuleMatch> holding = matches.stream().filter(match -> hints.holds(match, input)).toList();
+    List<RuleMatch> holding = hints.answers(matches, input);
     return holding.isEmpty() ? null : new RuleOverlay(holding, labels);
   }
 
@@ -133,7 +139,7 @@ public final class Predictor {
   }
 
   public Prediction predict(Request asked) {
-    Request request = taskType == TaskType.CLASSIFYING ? asked.ofWholeText() : asked;
+    Request request = classifies ? asked.ofWholeText() : asked;
     Input input = request.input();
     boolean tagged = taskType.givesTags();
     if (input.size() == 0) {

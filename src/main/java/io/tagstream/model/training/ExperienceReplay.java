@@ -76,8 +76,8 @@ final class ExperienceReplay {
 
   /**
    * Learns the kept examples again, as their features have changed. While they are few, and are all
-   * that the model has learned, it starts from zero: weights that fit them would leave new features
-   * nothing to learn.
+   * that a model with a warm-up has learned, it starts from zero: weights that fit them would leave
+   * new features nothing to learn.
    */
   void adaptToNewFeatures() {
     if (reservoir.isEmpty()) {
@@ -85,7 +85,9 @@ final class ExperienceReplay {
     }
     int maxSteps = (int) Math.min(MAX_REFIT_STEPS, MAX_REFIT_BYTES / reservoir.meanBytes());
     int steps = Math.min(REFIT_PASSES * reservoir.size(), maxSteps);
-    if (reservoir.size() == parameters.examples && steps >= MIN_REFIT_PASSES * reservoir.size()) {
+    if (warmUp > 0
+        && reservoir.size() == parameters.examples
+        && steps >= MIN_REFIT_PASSES * reservoir.size()) {
       parameters.table.clear();
       for (int step = 0; step < steps; step++) {
         updater.relearn(unpack(reservoir.get(step % reservoir.size())));

@@ -116,7 +116,6 @@ public final class Model {
     labelShift = null;
     long number = parameters.examples++;
     if (example.teaches() && vectorLearner.beforeExample()) {
-
       taskType.extract(parameters.extractor, input, features);
     }
     if (example.teaches() && labels.size() > 0) {
@@ -142,6 +141,9 @@ public final class Model {
     }
     if (scalesFeatures && parameters.scales.observe(example.input())) {
       parameters.extract(example.input(), features);
+    }
+    if (!replay.isEnabled()) {
+      updater.dropLearnedVectors(features);
     }
     TrainingStep step = updater.prepare(features, target, workspace.scratch().reset());
     LabelShift shift =

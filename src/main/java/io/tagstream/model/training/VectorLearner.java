@@ -21,7 +21,8 @@ final class VectorLearner {
   /** The vectors may take this share of what the counts may. */
   private static final int VECTOR_SHARE = 4;
 
-  private static final int MIN_NEW_WORDS = 1_000;
+  /** In words. Each later one is a third further. */
+  private static final long FIRST_MILESTONE = 1_000;
 
   private final Parameters parameters;
   private final ContextCounts counts;
@@ -42,27 +43,39 @@ final class VectorLearner {
     return 2 * countBytes(budget) + countBytes(budget) / VECTOR_SHARE;
   }
 
-  /** Counts a sequence, and returns whether the vectors have changed. */
+  /**
+   * Counts a sequence, and returns whether the text has grown so much that examples are worth
+   * learning again.
+   */
   boolean observe(int[] words) {
+    long before = parameters.learned.words();
     counts.add(words);
     parameters.learned.addWords(words.length);
-    return refreshAfter(Math.max(MIN_NEW_WORDS, parameters.learned.words() / 3));
+    long milestone = FIRST_MILESTONE;
+    while (milestone <= before) {
+      milestone += milestone / 3;
+    }
+    boolean reached = parameters.learned.words() >= milestone;
+    if (reached || counts.recentBytes() >= maxBytes) {
+      refresh();
+    }
+    return reached;
   }
 
   /** An example is worth fresher vectors. Returns whether they have changed. */
   boolean beforeExample() {
-    return refreshAfter(Math.max(1, parameters.learned.words() / 50));
+    boolean stale = counts.recentWords() > parameters.learned.words() / 50;
+    if (stale) {
+      refresh();
+    }
+    return stale;
   }
 
-  private boolean refreshAfter(long newWords) {
-    if (counts.recentWords() < newWords && counts.recentBytes() < maxBytes) {
-      return false;
-    }
+  private void refresh() {
     counts.merge(maxBytes);
     parameters.learned.setTable(ContextProjection.vectors(counts, maxBytes / VECTOR_SHARE));
     // The vectors are part of a base.
     parameters.table.stopTrackingChanges();
-    return true;
   }
 
   long bytes() {

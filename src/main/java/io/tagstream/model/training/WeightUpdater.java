@@ -23,6 +23,8 @@ final class WeightUpdater {
    */
   private static final float STEP_SHARE_WITH_VECTORS = 3f / 7;
 
+  private static final int DROPOUT_ONE_IN = 4;
+
   private final Parameters parameters;
   private final StepFactory steps;
   private final FeatureInduction induction;
@@ -83,11 +85,20 @@ final class WeightUpdater {
         .enforce(parameters.table, parameters.scales);
   }
 
+  /**
+   * The words of examples are mostly in the unlabelled text too, and a new name is not. Without
+   * dropout the model would learn that a word with no learned vector is in no span.
+   */
+  void dropLearnedVectors(Features features) {
+    features.dropLearnedVectors(Hashing.mix(seed, parameters.table.steps()), DROPOUT_ONE_IN);
+  }
+
   /** Takes another step on an example that was learned before. */
   void relearn(Example example) {
     Workspace workspace = Workspace.fresh();
     Features features = steps.extractAgain(example, workspace);
     if (features != null) {
+      dropLearnedVectors(features);
       apply(prepare(features, steps.target(example), workspace.scratch()));
     }
   }

@@ -36,9 +36,6 @@ final class SpanMasker {
 
   /** A label such as {@code NAME} makes no span, so the text that it marks would stay unmasked. */
   private static boolean areAllSpanLabels(List<String> labels) {
-    return SpanLabel.markSpans(labels)
-        && labels.stream()
-            .allMatch(
-                label -> label.equals(SpanLabel.OUTSIDE_LABEL) || !SpanLabel.of(label).isOutside());
+    return SpanLabel.markSpans(labels) && SpanLabel.areAllOfSpans(labels);
   }
 }

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps a bounded sample of the inputs to each model that learns from its traffic. A reply waits
- * only for its input to be put on a list.
+ * only for its tokens to be put on a list.
  */
 public final class TrafficSampler {
   /** A sample is the first so many words that come after the last was taken. */
@@ -26,13 +26,26 @@ public final class TrafficSampler {
 
   static final Duration MATURE_INTERVAL = Duration.ofMinutes(5);
 
+  /** A longer token counts as more words, so that a sample is bounded in bytes too. */
+  private static final int CHARS_PER_WORD = 6;
+
   private final Map<String, Sample> samples = new ConcurrentHashMap<>();
 
   private static final class Sample {
-    final List<Input> inputs = new ArrayList<>();
+    final List<List<String>> inputs = new ArrayList<>();
     int words;
     boolean mature;
     @Nullable Instant due;
+
+    void add(List<String> tokens) {
+      List<String> kept = new ArrayList<>();
+      for (int i = 0; i < tokens.size() && words < SAMPLE_WORDS; i++) {
+        String token = tokens.get(i);
+        kept.add(token.substring(0, Math.min(token.length(), SAMPLE_WORDS)));
+        words += Math.max(1, token.length() / CHARS_PER_WORD);
+      }
+      inputs.add(kept);
+    }
   }
 
   void offer(String model, long wordsSeen, Input input) {
@@ -42,10 +55,7 @@ public final class TrafficSampler {
           Sample sample = before == null ? new Sample() : before;
           sample.mature = wordsSeen >= MATURE_WORDS;
           if (sample.words < SAMPLE_WORDS && !input.tokens().isEmpty()) {
-            sample.inputs.add(input);
-            // A classifier's lone item is a whole text.
-            sample.words +=
-                input.size() > 1 ? input.size() : 1 + input.tokens().get(0).length() / 5;
+            sample.add(input.tokens());
           }
           return sample;
         });
@@ -55,7 +65,7 @@ public final class TrafficSampler {
   public Map<String, List<int[]>> take(Instant now) {
     Map<String, List<int[]>> taken = new TreeMap<>();
     for (String model : samples.keySet()) {
-      List<Input> inputs = new ArrayList<>();
+      List<List<String>> inputs = new ArrayList<>();
       samples.computeIfPresent(
           model,
           (name, sample) -> {
@@ -69,19 +79,10 @@ public final class TrafficSampler {
             return null;
           });
       if (!inputs.isEmpty()) {
-        taken.put(model, inputs.stream().map(TrafficSampler::firstWords).toList());
+        taken.put(
+            model, inputs.stream().map(tokens -> WordIds.of(Input.ofTokens(tokens))).toList());
       }
     }
     return taken;
-  }
-
-  private static int[] firstWords(Input input) {
-    List<String> tokens = input.tokens();
-    String first = tokens.get(0);
-    List<String> start =
-        tokens.size() == 1
-            ? List.of(first.substring(0, Math.min(first.length(), SAMPLE_WORDS)))
-            : tokens.subList(0, Math.min(tokens.size(), SAMPLE_WORDS));
-    return WordIds.of(Input.ofTokens(start));
   }
 }

@@ -74,6 +74,24 @@ class RulesAndThresholdTest {
   }
 
   @Test
+  void anExampleThatLooksLikeAClassLeavesTheRulesOn() {
+    assertThat(spans(withRules(List.of(Samples.tagged("disk-full/retry", "O"))), "ship ORD-1 now"))
+        .containsExactly("!ORDER=ORD-1");
+  }
+
+  @Test
+  void anOverruledHintMakesWayForOneThatItOverlapped() {
+    Model model =
+        new Model(
+            ModelSettings.of(
+                Map.of(
+                    "rules",
+                    "[{label: A, words: [id 77], strength: hint}, {label: B, words: ['77'], strength: hint}]")));
+    model.learn(marked("see id 77", "B", "77"));
+    assertThat(spans(model, "see id 77")).containsExactly("!B=77");
+  }
+
+  @Test
   void aMatchIsWrittenInTheModelsScheme() {
     Model model = withRules(List.of(Samples.tagged("a b c d", "O B-x L-x U-y")));
     assertThat(Models.bestLabels(model, "a Oslo ORD-1")).endsWith("U-CITY U-ORDER");

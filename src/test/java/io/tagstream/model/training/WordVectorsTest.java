@@ -159,6 +159,26 @@ class WordVectorsTest {
   }
 
   @Test
+  void aNameThatTheUnlabelledTextLacksIsStillFound() {
+    List<String> names = Samples.words("alice bob dave erin frank grace");
+    List<Example> lines =
+        IntStream.range(0, 400)
+            .mapToObj(
+                i ->
+                    marked(
+                        "login failed for " + names.get(i % 6) + " on tty" + i % 9,
+                        "USER",
+                        names.get(i % 6)))
+            .toList();
+    Model model = trained("", lines.subList(0, 30));
+    count(model, lines);
+    for (String name : Samples.words("zed carol jsmith")) {
+      assertThat(spans(model, "login failed for " + name + " on tty1"))
+          .containsExactly("USER=" + name);
+    }
+  }
+
+  @Test
   void aSavedModelAndAReplicaKeepUpThroughUnlabelledText() throws IOException {
     Model model = withUnlabelledSnips("", 30, 5);
     Model reloaded = loaded(saved(model));

@@ -29,6 +29,13 @@ class TrafficSamplerTest {
   }
 
   @Test
+  void longTokensFillASampleSooner() {
+    Input blobs = Input.ofTokens(List.of("x".repeat(30_000), "y".repeat(30_000)));
+    IntStream.range(0, 100).forEach(request -> sampler.offer("m", 0, blobs));
+    assertThat(take(Instant.EPOCH)).isEqualTo(2);
+  }
+
+  @Test
   void aModelThatHasSeenMuchGetsASampleOnlyNowAndThen() {
     sampler.offer("m", TrafficSampler.MATURE_WORDS, TEN_WORDS);
     assertThat(take(Instant.EPOCH)).isZero();

@@ -8,7 +8,7 @@ import corpora
 import crfsuite
 import report
 import scoring
-from bench import Failure, java
+from bench import Failure, java, set_options
 from corpora import Task
 from report import NOTHING
 
@@ -16,6 +16,8 @@ PEER_PART = "accuracy-peer"
 PEER = "CRFsuite"
 PEER_NOTE = "CRFsuite's is the better of 10 perceptron epochs and 100 L-BFGS iterations (c1 = c2 = 0.1)."
 QUICK_FOR_LBFGS = ("wnut17", "logs", "ingredients", "occupancy")
+# The settings that models from before word vectors keep.
+EARLIER_DEFAULTS = {"vectors": "none", "tying": "none", "warm-up": 0, "calibration": "temperature"}
 CLASSIFIERS = {"crf": "logistic regression", "subgradient": "multiclass SVM", "hmm": "naive Bayes"}
 
 
@@ -105,7 +107,8 @@ def run(bench, result):
 
         rows = [[f"`{name}`", *across(standard, "--learner", name)] for name in names]
         default = dict(zip(standard, rows[0][1:]))
-        rows += [["`crf`, `features=basic`", *across(standard, "--learner=crf", "--set=features=basic")],
+        like_peer = set_options(EARLIER_DEFAULTS | {"features": "basic"})
+        rows += [["`crf`, `features=basic`", *across(standard, "--learner=crf", *like_peer)],
                  ["`crf`, `--solver lbfgs`", *across(standard, "--learner=crf", "--solver=lbfgs", only=QUICK_FOR_LBFGS)],
                  [PEER, *map(peer, standard)]]
         result.table("learners", ["Learner", *standard], rows,

@@ -64,7 +64,7 @@ def our_sides(bench, task, stack):
 
     sides = [side("perceptron", PERCEPTRON), side("default learner", {})]
     if not task.template:
-        return sides + [side("perceptron, CRFsuite's features", PERCEPTRON | {"features": "basic"})]
+        return sides + [side("perceptron, CRFsuite's features", PERCEPTRON | {"features": "basic", "vectors": "none"})]
     narrower = [["-XX:UseAVX=2"]] if platform.machine() == "x86_64" else []
     if bench.peers:
         sides += [side("perceptron", PERCEPTRON, options) for options in [*narrower, ["-Dtagstream.scalar=true"]]]

@@ -11,6 +11,7 @@ import commands
 import core
 import faults
 import feedback
+import few_labels
 import events
 import limits
 import report
@@ -46,11 +47,14 @@ PARTS = {
     "soak": soak.run,
     accuracy.PEER_PART: accuracy.run_peer,
     "accuracy": accuracy.run,
+    **few_labels.PEER_PARTS,
+    **few_labels.PARTS,
     "retraining": retraining.run,
     "structures": structures.run,
 }
 GROUPS = {"train": ["train-time", "cold-start", "large-file"], "stream": ["throughput", "latency"]}
 GROUPS["speed"] = ["core", *GROUPS["train"], *GROUPS["stream"], "scaling"]
+GROUPS |= {"few-labels-peers": list(few_labels.PEER_PARTS), "few-labels": list(few_labels.PARTS)}
 
 
 def parse():
@@ -79,7 +83,7 @@ def main():
     # Unwinds, and so stops the servers.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
     for part in options.parts:
-        if part == accuracy.PEER_PART and options.no_peers:
+        if part in (accuracy.PEER_PART, *few_labels.PEER_PARTS) and options.no_peers:
             continue
         start = perf_counter()
         with tempfile.TemporaryDirectory() as scratch:

@@ -33,8 +33,23 @@ def calibration_error(gold, answers, bins=10):
     """The expected gap between the confidence of spans and the share that is right."""
     gaps = defaultdict(list)
     for record, answer in zip(gold, answers, strict=True):
-        wanted = chunks(record["labels"])
+        if "spans" in record:
+            fields = ("start", "end", "label")
+            wanted = [tuple(map(span.get, fields)) for span in record["spans"]]
+        else:
+            fields, wanted = ("tokenStart", "tokenEnd", "label"), chunks(record["labels"])
         for span in answer["spans"]:
-            right = (span["tokenStart"], span["tokenEnd"], span["label"]) in wanted
+            right = tuple(map(span.get, fields)) in wanted
             gaps[min(int(span["confidence"] * bins), bins - 1)].append(span["confidence"] - right)
     return sum(abs(sum(gap)) for gap in gaps.values()) / sum(map(len, gaps.values()))
+
+
+def masking(gold, answers):
+    """In percent: gold spans with a letter or digit left visible, and hidden letters and digits that are in gold spans."""
+    def characters(records):
+        return [{(i, at) for at in range(span["start"], span["end"]) if gold[i]["text"][at].isalnum()}
+                for i, record in enumerate(records) for span in record["spans"]]
+
+    secrets, hidden = characters(gold), set().union(*characters(answers))
+    leaked = sum(not secret <= hidden for secret in secrets)
+    return 100 * leaked / len(secrets), 100 * len(hidden & set().union(*secrets)) / max(1, len(hidden))

@@ -22,7 +22,7 @@ ALL = "all"
 SIZES = (50, 200, 1000, ALL)
 SEEDS = (1, 2, 3)
 CRFSUITE_PART, SPACY_PART = "few-labels-crfsuite", "few-labels-spacy"
-SPACY_CORPORA, SPACY_SIZES = ("snips", "wnut17"), (50, 200)
+SPACY_CORPORA, SPACY_SIZES = ("snips",), (50, 200)
 
 BEFORE, AFTER = "before", "after"
 SETUPS = {"With unlabelled text": {"unlabelled": BEFORE},

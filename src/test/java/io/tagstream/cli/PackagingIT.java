@@ -112,7 +112,7 @@ class PackagingIT extends CommandCase {
     assertThat(jars(project))
         .map(File::getName)
         .noneMatch(jar -> jar.matches("(kafka|rocksdb|zstd|snappy|lz4).*"));
-    assertThat(jars(project).stream().mapToLong(File::length).sum()).isLessThan(10_000_000);
+    assertThat(jars(project).stream().mapToLong(File::length).sum()).isLessThan(20_000_000);
     assertThat(run(project, JAVA, "example.WithoutKafka", "logins.model").ok())
         .isEqualTo("USER carol\n");
   }

@@ -57,14 +57,15 @@ def tag(bench, model, requests, *options):
     return [json.loads(line) for line in output.rstrip("\n").split("\n")]
 
 
-def mean_score(bench, task, size, scorer=scoring.score, **setup):
-    def score(examples):
+def answers_by_draw(bench, task, size, **setup):
+    for examples in draws(bench, task, size):
         model = train(bench, task, examples, **setup)
-        answers = tag(bench, model, corpora.requests(task.test))
+        yield tag(bench, model, corpora.requests(task.test))
         model.unlink()
-        return scorer(task.test, answers)
 
-    return fmean(map(score, draws(bench, task, size)))
+
+def mean_score(bench, task, size, **setup):
+    return fmean(scoring.score(task.test, answers) for answers in answers_by_draw(bench, task, size, **setup))
 
 
 def run_crfsuite(bench, result):
@@ -166,17 +167,24 @@ def masking(bench, result):
                  f"that leaks least on the test split with a precision of at least {LEAST_PRECISION}%.")
 
 
-def compare(bench, task, sizes, setups, places=1, scorer=scoring.score):
+def compare(bench, task, sizes, setups, places=1):
     """A row for each setup, with a cell for each size."""
-    return [[title, *(f"{mean_score(bench, task, size, scorer, **setup):.{places}f}" for size in sizes)]
+    return [[title, *(f"{mean_score(bench, task, size, **setup):.{places}f}" for size in sizes)]
             for title, setup in setups.items()]
 
 
 def calibration(bench, result):
-    sizes = (50, 200)
+    task, sizes = corpora.load(bench, "snips-text"), (50, 200)
+
+    def errors(size, setup):
+        by_draw = list(answers_by_draw(bench, task, size, **setup))
+        pooled = scoring.calibration_error(task.test * len(by_draw), sum(by_draw, []))
+        return f"{pooled:.3f} ({fmean(scoring.calibration_error(task.test, answers) for answers in by_draw):.3f})"
+
     result.table("few-labels-calibration", ["`snips-text`", *map(heading, sizes)],
-                 compare(bench, corpora.load(bench, "snips-text"), sizes, SETUPS, 3, scoring.calibration_error),
-                 "Expected calibration error of the predicted spans' confidence, in 10 bins of equal width. Lower is better.")
+                 [[title, *(errors(size, setup) for size in sizes)] for title, setup in SETUPS.items()],
+                 "Expected calibration error of the predicted spans' confidence, in 10 bins of equal width, over the "
+                 "spans of all three draws. In brackets is the mean of each draw's own error. Lower is better.")
 
 
 def late_text(bench, result):

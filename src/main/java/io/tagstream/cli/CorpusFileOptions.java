@@ -49,7 +49,13 @@ final class CorpusFileOptions {
 
   void read(String file, boolean labelled, Terminal terminal, CorpusAction action)
       throws IOException {
-    try (Corpus corpus = Corpus.open(file, given(), labelled)) {
+    read(Corpus.open(file, given(), labelled), file, terminal, action);
+  }
+
+  /** Works through a corpus, says what it skipped, and closes it. */
+  static void read(Corpus corpus, String file, Terminal terminal, CorpusAction action)
+      throws IOException {
+    try (corpus) {
       action.run(corpus);
       if (corpus.skipped() > 0) {
         terminal.note(

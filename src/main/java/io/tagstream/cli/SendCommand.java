@@ -91,18 +91,30 @@ final class SendCommand implements Action {
         corpusOptions,
         !files.isEmpty(),
         terminal,
-        (entry, words, place) -> {
-          String name = ModelName.of(model == null ? entry.model() : model);
-          UnlabelledBatch batch =
-              batches.computeIfAbsent(name, unused -> new UnlabelledBatch(place));
-          batch.sequences.add(words);
-          batch.words += words.length + 1;
-          if (batch.words >= UnlabelledBatch.WORDS) {
-            producer.sendUnlabelled(name, batch.sequences, batch.place);
-            batches.remove(name);
+        new UnlabelledOptions.Receiver() {
+          @Override
+          public void check(Entry entry) {
+            modelOf(entry);
+          }
+
+          @Override
+          public void accept(Entry entry, int[] words, String place) {
+            String name = modelOf(entry);
+            UnlabelledBatch batch =
+                batches.computeIfAbsent(name, unused -> new UnlabelledBatch(place));
+            batch.sequences.add(words);
+            batch.words += words.length + 1;
+            if (batch.words >= UnlabelledBatch.WORDS) {
+              producer.sendUnlabelled(name, batch.sequences, batch.place);
+              batches.remove(name);
+            }
           }
         });
     batches.forEach((name, batch) -> producer.sendUnlabelled(name, batch.sequences, batch.place));
+  }
+
+  private String modelOf(Entry entry) {
+    return ModelName.of(model == null ? entry.model() : model);
   }
 
   /** Inputs that go to a model in one record, from a place in a file on. */

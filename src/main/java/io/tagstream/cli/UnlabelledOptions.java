@@ -23,6 +23,9 @@ final class UnlabelledOptions {
   /** Receives an input's {@link WordIds}. */
   interface Receiver {
     void accept(Entry entry, int[] words, String place);
+
+    /** Refuses an entry that it cannot take. */
+    default void check(Entry entry) {}
   }
 
   boolean isGiven() {
@@ -46,20 +49,26 @@ final class UnlabelledOptions {
   void read(CorpusFileOptions options, boolean withExamples, Terminal terminal, Receiver receiver)
       throws IOException {
     for (String file : files) {
-      try (Corpus corpus =
-          Corpus.openUnlabelled(file, withExamples ? CorpusOptions.AUTOMATIC : options.given())) {
-        for (Entry entry = corpus.next(); entry != null; entry = corpus.next()) {
-          int[] words;
-          try {
-            words = UnlabelledRecords.words(entry.request());
-          } catch (Refusal refusal) {
-            terminal.fail(refusal.at(corpus.place(entry)));
-            continue;
-          }
-          receiver.accept(entry, words, corpus.place(entry));
-          terminal.progress("reading unlabelled text", ++inputs, corpus.progress());
-        }
+      CorpusFileOptions.read(
+          Corpus.openUnlabelled(file, withExamples ? CorpusOptions.AUTOMATIC : options.given()),
+          file,
+          terminal,
+          corpus -> read(corpus, terminal, receiver));
+    }
+  }
+
+  private void read(Corpus corpus, Terminal terminal, Receiver receiver) throws IOException {
+    for (Entry entry = corpus.next(); entry != null; entry = corpus.next()) {
+      int[] words;
+      try {
+        words = UnlabelledRecords.words(entry.request());
+        receiver.check(entry);
+      } catch (Refusal refusal) {
+        terminal.fail(refusal.at(corpus.place(entry)));
+        continue;
       }
+      receiver.accept(entry, words, corpus.place(entry));
+      terminal.progress("reading unlabelled text", ++inputs, corpus.progress());
     }
   }
 }

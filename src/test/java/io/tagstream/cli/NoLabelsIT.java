@@ -1,6 +1,7 @@
 package io.tagstream.cli;
 
 import static io.tagstream.cli.Outcome.tagstream;
+import static io.tagstream.streams.Samples.json;
 import static io.tagstream.streams.Samples.snips;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -84,6 +85,10 @@ class NoLabelsIT extends CommandCase {
       assertThat(servedChecksum()).isEqualTo(offline);
       command("tag", text).ok();
       Await.until("the traffic has changed the model", () -> !servedChecksum().equals(offline));
+
+      Path misnamed = corpus(List.of(json("{'model':'a b','text':'one'}"), json("{'text':'two'}")));
+      assertThat(command("send", "--unlabelled", misnamed).toString())
+          .contains("bad model name", "1 unlabelled");
       assertThat(service.terminate().status()).isZero();
     }
   }

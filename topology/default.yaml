@@ -77,20 +77,36 @@ history-megabytes: 4096
 
 # pipelines:
 #   scrub:
+#     source: tickets
+#     sink: tickets.masked     # by default PREFIX.NAME
+#     model: people
+#     writes: masked           # or prediction (the default), enriched, fields, examples
+#     texts: [subject, "messages.*.text"]
+#     threshold: 0.1           # by default the most probable labels
+#     require:                 # it waits while the model falls short
+#       examples: 200
+#       recall: 0.95           # on the gate's examples
+#     keep: [PRODUCT]          # the span types to leave
+#     mask: hash               # or label (the default), stars
+#     mask-key-env: MASK_KEY   # the variable with the key of the hash
+#     mask-record-key: true    # by default false
+#     mask-headers: [from]     # or "*"; by default none
+#     dead-letters: place      # by default record, which holds all of it
+#     review: false            # by default true, unless masked
+#     revision: 1              # raise it to change a pipeline while other instances run it
+#   parse:
 #     source: app.logs
-#     sink: app.logs.masked    # by default PREFIX.NAME
-#     model: logs
-#     writes: masked           # or prediction (the default), enriched, examples
-#     fields:                  # without these, the whole value is the text
+#     writes: fields
+#     fields:                  # without these or texts, the whole value is the text
 #       text: log.message
+#     types:                   # integer, number, ip, list or a pattern
+#       port: integer
+#     into: parsed             # the field to add; for enriched by default prediction
+#     doubtful:
+#       below: 0.8
+#       topic: app.logs.unsure # by default SINK.doubtful
 #     start: earliest          # or latest; where the first run begins
 #     schema: log.avsc         # for values in Avro single-object encoding
-#     keep: [PORT]             # masked: the span types to leave
-#     review: false            # by default true, unless masked
-#   enrich:
-#     source: app.logs
-#     writes: enriched
-#     into: prediction         # the field to add
 
 # --- HTTP and the dashboard ---
 

@@ -31,6 +31,17 @@ pipelines:
     model: logs
     writes: masked
     keep: [PORT]
+    require: {examples: 20}
+    fields:
+      text: message
+
+  # Just what was found, as a flat record.
+  parse:
+    source: app.logs
+    sink: app.logs.parsed
+    model: logs
+    writes: fields
+    types: {PORT: integer}
     fields:
       text: message
 

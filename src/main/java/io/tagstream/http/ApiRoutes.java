@@ -51,6 +51,7 @@ final class ApiRoutes {
     routes.get(
         "/v1/models",
         ctx -> Handlers.sendJson(ctx, models(service).stream().map(Protocol::fields).toList()));
+    routes.get("/v1/pipelines", ctx -> Handlers.sendJson(ctx, service.describePipelines()));
     routes.post("/v1/models/{name}/tag", this::tag);
     routes.post("/v1/models/{name}/examples", this::learn);
     routes.post("/v1/models/{name}/feedback", this::feedback);

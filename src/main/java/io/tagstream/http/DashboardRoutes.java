@@ -57,6 +57,7 @@ final class DashboardRoutes implements AutoCloseable {
     Observer.Progress progress = metrics.progress(model);
     state.put("backlog", progress == null ? 0 : progress.backlog());
     state.put("lags", service.consumerLags());
+    state.put("pipelines", service.describePipelines());
     state.put("now", System.currentTimeMillis());
     if (!dataLock.tryLock(2, TimeUnit.SECONDS)) {
       throw new ServiceUnavailableResponse("waiting for Kafka or the schema registry");

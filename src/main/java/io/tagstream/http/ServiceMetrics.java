@@ -8,8 +8,11 @@ import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.tagstream.avro.PredictionRecord;
 import io.tagstream.avro.internal.ModelDescription;
+import io.tagstream.service.runtime.PipelineApplication;
 import io.tagstream.service.runtime.Service;
 import io.tagstream.streams.common.Observer;
+import io.tagstream.streams.pipeline.PipelineSpec;
+import io.tagstream.streams.pipeline.WaitReason;
 import io.tagstream.streams.tagger.ServedModels;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -17,6 +20,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.ToDoubleFunction;
@@ -93,6 +97,11 @@ public final class ServiceMetrics implements Observer {
     registry.counter("tagstream.examples", "model", model).increment(examples);
   }
 
+  @Override
+  public void doubtful(String pipeline) {
+    registry.counter("tagstream.pipeline.doubtful", "pipeline", pipeline).increment();
+  }
+
   boolean isRestoring() {
     return learners.values().stream().anyMatch(Progress::restoring);
   }
@@ -135,7 +144,28 @@ public final class ServiceMetrics implements Observer {
     setGauge("running.score", "model", learners, Progress::score);
     setGauge("backlog.records", "model", learners, Progress::backlog);
     setGauge("lag.records", "application", service.consumerLags(), Long::doubleValue);
+    setPipelineGauges(service.ownPipelines());
     return registry.scrape();
+  }
+
+  private void setPipelineGauges(List<PipelineApplication> pipelines) {
+    List<MultiGauge.Row<?>> waiting = new ArrayList<>();
+    List<MultiGauge.Row<?>> unmatched = new ArrayList<>();
+    for (PipelineApplication application : pipelines) {
+      PipelineSpec spec = application.pipeline().spec();
+      Tags tags = Tags.of("pipeline", spec.name());
+      WaitReason reason = application.reason();
+      waiting.add(
+          MultiGauge.Row.of(
+              tags.and("reason", reason == null ? "" : reason.cause().title()),
+              reason == null ? 0 : 1));
+      List<String> paths = application.pipeline().pathMatches().unmatched();
+      for (String path : Set.copyOf(spec.texts().paths())) {
+        unmatched.add(MultiGauge.Row.of(tags.and("path", path), paths.contains(path) ? 1 : 0));
+      }
+    }
+    setGauge("pipeline.waiting", waiting);
+    setGauge("pipeline.path.unmatched", unmatched);
   }
 
   private <T> void setGauge(
@@ -143,6 +173,10 @@ public final class ServiceMetrics implements Observer {
     List<MultiGauge.Row<?>> all = new ArrayList<>();
     rows.forEach(
         (key, row) -> all.add(MultiGauge.Row.of(Tags.of(label, key), value.applyAsDouble(row))));
+    setGauge(name, all);
+  }
+
+  private void setGauge(String name, List<MultiGauge.Row<?>> all) {
     gauges
         .computeIfAbsent(name, unused -> MultiGauge.builder("tagstream." + name).register(registry))
         .register(all, true);

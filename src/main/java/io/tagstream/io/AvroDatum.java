@@ -2,13 +2,18 @@ package io.tagstream.io;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.tagstream.data.Limits;
 import io.tagstream.data.Refusal;
 import java.io.IOException;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.UnaryOperator;
+import java.util.function.Consumer;
 import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericDatumReader;
@@ -18,13 +23,14 @@ import org.apache.avro.generic.IndexedRecord;
 import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.DecoderFactory;
 import org.apache.avro.io.Encoder;
-import org.apache.avro.util.Utf8;
 import org.jspecify.annotations.Nullable;
 
 /** An Avro value of a user's own schema. */
 final class AvroDatum {
   /** The fast reader would build the Java classes that a schema names. */
   private static final GenericData DATA = new GenericData().setFastReaderEnabled(false);
+
+  private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
 
   private final Schema schema;
   private @Nullable Object value;
@@ -34,7 +40,7 @@ final class AvroDatum {
     try {
       AvroLimitCheck.check(schema, body(bytes, start));
       BinaryDecoder in = body(bytes, start);
-      value = new GenericDatumReader<>(schema, schema, DATA).read(null, in);
+      value = new OrderedReader(schema).read(null, in);
       if (!in.isEnd()) {
         throw new IOException("bytes follow it");
       }
@@ -62,32 +68,42 @@ final class AvroDatum {
     }
   }
 
-  /** Puts text in the place of the string that these steps lead to. */
-  void replace(List<String> steps, String text) {
-    value = replace(value, steps, text);
+  /** The value as a tree. Replacing one of its strings changes this datum. */
+  JsonNode tree() {
+    return tree(value, text -> value = text);
   }
 
   @SuppressWarnings("unchecked")
-  private static Object replace(@Nullable Object node, List<String> steps, String text) {
-    if (steps.isEmpty()) {
-      if (!(node instanceof CharSequence)) {
-        throw new Refusal("the field with the text is no Avro string");
+  private static JsonNode tree(@Nullable Object datum, Consumer<String> replacing) {
+    if (datum instanceof CharSequence text) {
+      return new StringNode(text.toString(), replacing);
+    }
+    if (datum instanceof List<?> list) {
+      ArrayNode elements = NODES.arrayNode();
+      for (Object element : list) {
+        int index = elements.size();
+        elements.add(tree(element, text -> ((List<Object>) list).set(index, text)));
       }
-      return text;
+      return elements;
     }
-    String step = steps.get(0);
-    UnaryOperator<Object> below = child -> replace(child, steps.subList(1, steps.size()), text);
-    if (node instanceof GenericRecord record) {
-      record.put(step, below.apply(record.get(step)));
-    } else if (node instanceof List<?> list) {
-      int index = Integer.parseInt(step);
-      ((List<Object>) list).set(index, below.apply(list.get(index)));
-    } else {
-      Map<Object, Object> map = (Map<Object, Object>) requireNonNull(node);
-      map.compute(
-          map.containsKey(step) ? step : new Utf8(step), (key, child) -> below.apply(child));
+    if (datum instanceof IndexedRecord record) {
+      ObjectNode fields = NODES.objectNode();
+      for (Schema.Field field : record.getSchema().getFields()) {
+        Object content = record.get(field.pos());
+        if (content != null) {
+          fields.set(field.name(), tree(content, text -> record.put(field.pos(), text)));
+        }
+      }
+      return fields;
     }
-    return node;
+    if (datum instanceof Map<?, ?> map) {
+      ObjectNode entries = NODES.objectNode();
+      for (Map.Entry<Object, Object> entry : ((Map<Object, Object>) map).entrySet()) {
+        entries.set(entry.getKey().toString(), tree(entry.getValue(), entry::setValue));
+      }
+      return entries;
+    }
+    return DocumentCodec.scalar(JsonWriter.scalar(datum));
   }
 
   byte[] write(byte[] header) {
@@ -95,7 +111,7 @@ final class AvroDatum {
   }
 
   /** A record under a schema that has one more field, at its end. */
-  byte[] write(byte[] header, Schema wider, IndexedRecord added) {
+  byte[] write(byte[] header, Schema wider, Object added) {
     GenericRecord whole = widen((GenericRecord) requireNonNull(value), wider);
     whole.put(wider.getFields().size() - 1, added);
     return encode(header, wider, whole);
@@ -113,6 +129,18 @@ final class AvroDatum {
     GenericRecord copy = new GenericData.Record(wider);
     record.getSchema().getFields().forEach(field -> copy.put(field.pos(), record.get(field.pos())));
     return copy;
+  }
+
+  /** Keeps the order of a map's entries. */
+  private static final class OrderedReader extends GenericDatumReader<Object> {
+    OrderedReader(Schema form) {
+      super(form, form, DATA);
+    }
+
+    @Override
+    protected Object newMap(@Nullable Object old, int size) {
+      return new LinkedHashMap<>();
+    }
   }
 
   /** In a recursive schema the nested records gain the new field too, without a value. */

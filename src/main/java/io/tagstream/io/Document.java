@@ -4,33 +4,44 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.fasterxml.jackson.databind.node.TextNode;
-import com.fasterxml.jackson.databind.util.RawValue;
-import io.tagstream.avro.PredictionRecord;
 import io.tagstream.data.Refusal;
 import java.nio.ByteBuffer;
-import java.util.ArrayList;
-import java.util.List;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A value of a user's own topic, seen as JSON whatever its encoding. Writing mutates it, so it can
- * be written only once.
+ * A value of a user's own topic, seen as JSON whatever its encoding. It is written in that encoding
+ * again, with nothing changed but the strings that were replaced.
  */
 public final class Document {
   private final DocumentCodec codec;
   private final byte[] header;
-  private final @Nullable AvroDatum avro;
   private final JsonNode root;
 
-  Document(DocumentCodec codec, byte[] header, @Nullable AvroDatum avro, JsonNode root) {
+  // One of these three holds the content.
+  private @Nullable AvroDatum avro;
+  private @Nullable JsonEdits json;
+  private String plainText = "";
+
+  Document(DocumentCodec codec, String text) {
+    this.codec = codec;
+    this.header = new byte[0];
+    this.plainText = text;
+    this.root = new StringNode(text, replacement -> plainText = replacement);
+  }
+
+  Document(DocumentCodec codec, byte[] header, String json) {
+    this.codec = codec;
+    this.header = header;
+    this.json = new JsonEdits(json);
+    this.root = JsonTree.read(json, this.json);
+  }
+
+  Document(DocumentCodec codec, byte[] header, AvroDatum avro) {
     this.codec = codec;
     this.header = header;
     this.avro = avro;
-    this.root = root;
+    this.root = avro.tree();
   }
 
   /** What a path such as {@code log.lines.0} leads to; the whole for an empty one. */
@@ -38,30 +49,19 @@ public final class Document {
     return at(root, path);
   }
 
-  static JsonNode at(JsonNode from, String path) {
-    return walk(from, steps(from, path));
-  }
-
   /** A name may hold dots itself, so each step is the longest that is there. */
-  private static List<String> steps(JsonNode from, String path) {
-    List<String> steps = new ArrayList<>();
+  static JsonNode at(JsonNode from, String path) {
     JsonNode node = from;
     for (String rest = path; !rest.isEmpty(); ) {
       String step = rest;
       while (child(node, step).isMissingNode() && step.contains(".")) {
         step = step.substring(0, step.lastIndexOf('.'));
       }
-      steps.add(step);
       node = child(node, step);
+      if (node instanceof DuplicateField duplicate) {
+        throw duplicate.refusal();
+      }
       rest = rest.substring(Math.min(rest.length(), step.length() + 1));
-    }
-    return steps;
-  }
-
-  private static JsonNode walk(JsonNode from, List<String> steps) {
-    JsonNode node = from;
-    for (String step : steps) {
-      node = child(node, step);
     }
     return node;
   }
@@ -72,61 +72,73 @@ public final class Document {
         : node.path(step);
   }
 
-  /** Refuses Avro bytes, which only look like text as JSON. */
+  /** Refuses Avro's bytes and enums, which only look like text as JSON. */
   void checkText(String path) {
-    if (avro != null && at(path).isTextual()) {
-      avro.replace(steps(root, path), at(path).asText());
+    JsonNode node = at(path);
+    if (node.isBinary() || (node.isTextual() && !(node instanceof StringNode))) {
+      throw new Refusal("the field with the text is no Avro string");
     }
   }
 
-  /** The value in its own encoding, with other text at a path that holds text. */
-  public byte[] replacing(String path, String text) {
-    List<String> steps = steps(root, path);
+  /** The value in its own encoding. */
+  public byte[] write() {
     if (avro != null) {
-      avro.replace(steps, text);
-      return avro.write(RegistryFraming.isFramed(header) ? codec.header(avro.schema()) : header);
+      return avro.write(
+          RegistryFraming.isFramed(header) ? codec.header(avro.schema(), header) : header);
     }
-    if (steps.isEmpty()) {
-      return header.length == 0 ? text.getBytes(UTF_8) : framed(TextNode.valueOf(text));
-    }
-    JsonNode parent = walk(root, steps.subList(0, steps.size() - 1));
-    String last = steps.get(steps.size() - 1);
-    if (parent instanceof ArrayNode list) {
-      list.set(Integer.parseInt(last), TextNode.valueOf(text));
-    } else {
-      ((ObjectNode) parent).put(last, text);
-    }
-    return framed(root);
+    byte[] body = (json == null ? plainText : json.apply()).getBytes(UTF_8);
+    return ByteBuffer.allocate(header.length + body.length).put(header).put(body).array();
   }
 
-  private byte[] framed(JsonNode whole) {
-    byte[] json = DocumentCodec.write(whole);
-    return ByteBuffer.allocate(header.length + json.length).put(header).put(json).array();
+  /** The value as plain JSON. */
+  public byte[] json() {
+    if (avro != null) {
+      return avro.json();
+    }
+    return json == null ? DocumentCodec.write(root) : json.apply().getBytes(UTF_8);
   }
 
-  /** The value with one more field. Only a registry can tell readers of a wider Avro schema. */
-  public byte[] adding(String field, PredictionRecord prediction) {
-    ObjectNode whole =
-        root instanceof ObjectNode object ? object : DocumentCodec.object().set("text", root);
-    if (whole.has(field)
-        || (isRegistered() && requireNonNull(avro).schema().getField(field) != null)) {
-      throw new Refusal(
-          "the record already has a field "
-              + Refusal.quote(field)
-              + "; choose another with 'into'");
-    }
-    if (avro != null && isRegistered()) {
-      Schema wider = codec.wider(avro.schema(), field);
-      return avro.write(codec.header(wider), wider, prediction);
-    }
-    whole.putRawValue(
-        field, new RawValue(new String(Predictions.CODEC.encode(prediction, Format.JSON), UTF_8)));
-    return DocumentCodec.write(whole);
-  }
-
-  private boolean isRegistered() {
+  /**
+   * Whether it is an Avro record from a registry. Only a registry can tell readers of a wider
+   * schema.
+   */
+  public boolean takesAvroField() {
     return avro != null
         && RegistryFraming.isFramed(header)
         && avro.schema().getType() == Schema.Type.RECORD;
+  }
+
+  /** The record with one more field, under a wider schema. */
+  public byte[] withAvroField(String field, Schema type, Object value) {
+    AvroDatum record = requireNonNull(avro);
+    if (record.schema().getField(field) != null) {
+      throw alreadyThere(field);
+    }
+    Schema wider = codec.wider(record.schema(), field, type);
+    return record.write(codec.header(wider, header), wider, value);
+  }
+
+  /**
+   * The value as a JSON object with one more field. Any other value goes in a field {@code text}.
+   */
+  public byte[] withJsonField(String field, byte[] value) {
+    if (root.isObject() ? root.has(field) : field.equals("text")) {
+      throw alreadyThere(field);
+    }
+    String whole = new String(json(), UTF_8);
+    String open =
+        root.isObject() ? whole.substring(0, whole.lastIndexOf('}')) : "{\"text\":" + whole;
+    byte[] start =
+        (open + (root.isObject() && root.isEmpty() ? "\"" : ",\"") + field + "\":").getBytes(UTF_8);
+    return ByteBuffer.allocate(start.length + value.length + 1)
+        .put(start)
+        .put(value)
+        .put((byte) '}')
+        .array();
+  }
+
+  private static Refusal alreadyThere(String field) {
+    return new Refusal(
+        "the record already has a field " + Refusal.quote(field) + "; choose another with 'into'");
   }
 }

@@ -4,23 +4,23 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.core.StreamReadConstraints;
-import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.DoubleNode;
+import com.fasterxml.jackson.databind.node.FloatNode;
+import com.fasterxml.jackson.databind.node.LongNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.fasterxml.jackson.databind.node.TextNode;
-import io.tagstream.avro.PredictionRecord;
 import io.tagstream.data.Limits;
 import io.tagstream.data.Refusal;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.util.Arrays;
-import java.util.IdentityHashMap;
+import java.util.HashMap;
 import java.util.Map;
 import org.apache.avro.AvroRuntimeException;
 import org.apache.avro.NameValidator;
@@ -31,58 +31,56 @@ import org.jspecify.annotations.Nullable;
  * Reads the values of a user's own topic, and names their schemas for the topic that they go to.
  */
 public final class DocumentCodec {
-  private static final long MAX_TOKENS = 1_000_000;
-
-  /** Numbers keep every digit. A field given twice could be masked once, and is refused. */
   private static final JsonMapper JSON =
       JsonMapper.builder(
               JsonFactory.builder()
-                  .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
-                  .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
-                  .disable(JsonFactory.Feature.FAIL_ON_SYMBOL_HASH_OVERFLOW)
                   .enable(JsonWriteFeature.COMBINE_UNICODE_SURROGATES_IN_UTF8)
-                  .streamReadConstraints(
-                      StreamReadConstraints.builder()
-                          .maxNestingDepth(Limits.NESTING)
-                          .maxTokenCount(MAX_TOKENS)
-                          .build())
                   .build())
           .enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
-          .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
           .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
           .build();
 
-  private static final byte[] NO_HEADER = {};
+  /** An Avro schema's names may be long, and JSON repeats them for each value. */
+  private static final int MAX_JSON_BYTES = 2 * Limits.RECORD_BYTES;
+
+  private static final String BYTE_ORDER_MARK = "\uFEFF";
+
+  private record Widening(Schema record, String field, Schema type) {}
 
   private final SchemaRegistry registry;
   private final @Nullable Schema schema;
   private final byte[] singleObject;
-  private final String sink;
-  private final Map<Schema, Schema> widened = new IdentityHashMap<>();
+  private final @Nullable String sink;
+  private final Map<Widening, Schema> widened = new HashMap<>();
 
-  /** For one thread. The schema is that of values in single-object encoding, if there are any. */
-  public DocumentCodec(SchemaRegistry registry, @Nullable Schema schema, String sink) {
+  /**
+   * For one thread.
+   *
+   * @param schema that of values in single-object encoding, if there are any
+   * @param sink the topic under which schemas are registered; null to keep each record's schema id
+   */
+  public DocumentCodec(SchemaRegistry registry, @Nullable Schema schema, @Nullable String sink) {
     this.registry = registry;
     this.schema = schema;
-    this.singleObject = schema == null ? NO_HEADER : Codec.header(schema);
+    this.singleObject = schema == null ? new byte[0] : Codec.header(schema);
     this.sink = sink;
   }
 
   /** A value that is text, bare or as an Avro string. */
   public Document text(byte[] value) {
-    if (RegistryFraming.isFramed(value) || schema != null) {
-      Document framed = record(value);
-      if (!framed.at("").isTextual()) {
-        throw new Refusal("the value is a record, and not text; name its field with fields.text");
-      }
-      return framed;
+    Document document = textOrRecord(value);
+    if (!document.at("").isTextual()) {
+      throw new Refusal(
+          "the value is a record, and not text; name its fields with texts or fields.text");
     }
-    try {
-      String text = UTF_8.newDecoder().decode(ByteBuffer.wrap(value)).toString();
-      return new Document(this, NO_HEADER, null, TextNode.valueOf(text));
-    } catch (CharacterCodingException e) {
-      throw new Refusal("the value is not UTF-8 text");
-    }
+    return document;
+  }
+
+  /** Bare text, or whatever a schema describes. */
+  public Document textOrRecord(byte[] value) {
+    return RegistryFraming.isFramed(value) || schema != null
+        ? record(value)
+        : new Document(this, decode(value, 0, "the value is not UTF-8 text"));
   }
 
   /** A value that has fields. */
@@ -101,45 +99,47 @@ public final class DocumentCodec {
   }
 
   private Document read(@Nullable Schema written, byte[] value, int start) {
-    AvroDatum avro = written == null ? null : new AvroDatum(written, value, start);
+    byte[] header = Arrays.copyOf(value, start);
+    if (written != null) {
+      return new Document(this, header, new AvroDatum(written, value, start));
+    }
+    String json = decode(value, start, "not a record: the bytes are not UTF-8 JSON");
+    return new Document(this, header, json.startsWith(BYTE_ORDER_MARK) ? json.substring(1) : json);
+  }
+
+  private static String decode(byte[] value, int start, String otherwise) {
     try {
-      JsonNode root =
-          avro == null
-              ? JSON.readTree(value, start, value.length - start)
-              : JSON.readTree(avro.json());
-      return new Document(this, Arrays.copyOf(value, start), avro, root);
-    } catch (JsonProcessingException e) {
-      throw JsonReader.invalid(e);
-    } catch (IOException | NumberFormatException e) {
-      throw new Refusal("not a record: the bytes are not UTF-8 JSON");
+      return UTF_8
+          .newDecoder()
+          .decode(ByteBuffer.wrap(value, start, value.length - start))
+          .toString();
+    } catch (CharacterCodingException e) {
+      throw new Refusal(otherwise);
     }
   }
 
-  byte[] header(Schema written) {
-    return RegistryFraming.header(registry.id(sink, written));
+  /** The framing of a record that came with the given one. */
+  byte[] header(Schema written, byte[] original) {
+    return sink == null ? original : RegistryFraming.header(registry.id(sink, written));
   }
 
-  /** A record with a prediction as its last field. */
-  Schema wider(Schema record, String field) {
-    return widened.computeIfAbsent(record, unused -> widen(record, field));
+  /** A record with one more field, which is optional. */
+  Schema wider(Schema record, String field, Schema type) {
+    return widened.computeIfAbsent(new Widening(record, field, type), DocumentCodec::widen);
   }
 
   /** By way of JSON, as Avro's builders would refuse names and defaults that registries hold. */
-  private static Schema widen(Schema record, String field) {
-    ObjectNode added = object().put("name", field).putNull("default");
-    ObjectNode wider;
+  private static Schema widen(Widening widening) {
+    ObjectNode added = object().put("name", widening.field).putNull("default");
     try {
-      wider = (ObjectNode) JSON.readTree(record.toString());
-      added
-          .putArray("type")
-          .add("null")
-          .add(JSON.readTree(PredictionRecord.getClassSchema().toString()));
+      ObjectNode wider = (ObjectNode) JSON.readTree(widening.record.toString());
+      added.putArray("type").add("null").add(JSON.readTree(widening.type.toString()));
       wider.withArrayProperty("fields").add(added);
       return lenientParser().parse(wider.toString());
     } catch (JsonProcessingException | AvroRuntimeException e) {
       throw new Refusal(
-          "a prediction cannot be added to the schema "
-              + record.getName()
+          "a field cannot be added to the schema "
+              + widening.record.getName()
               + ": "
               + Refusal.quote(String.valueOf(e.getMessage())));
     }
@@ -157,11 +157,27 @@ public final class DocumentCodec {
     return JSON.createObjectNode();
   }
 
-  static byte[] write(JsonNode node) {
-    try {
-      return JSON.writeValueAsBytes(node);
-    } catch (JsonProcessingException e) {
-      throw JsonReader.invalid(e);
+  static JsonNode scalar(@Nullable Object value) {
+    if (value instanceof Long || value instanceof Integer) {
+      return LongNode.valueOf(((Number) value).longValue());
     }
+    if (value instanceof Double number) {
+      return DoubleNode.valueOf(number);
+    }
+    return value instanceof Float number ? FloatNode.valueOf(number) : JSON.valueToTree(value);
+  }
+
+  static byte[] write(JsonNode node) {
+    BoundedBuffer bytes = new BoundedBuffer(MAX_JSON_BYTES);
+    try {
+      JSON.writeValue(bytes, node);
+    } catch (JsonProcessingException e) {
+      throw e.getCause() instanceof Refusal refusal
+          ? refusal.at("the record as JSON")
+          : JsonReader.invalid(e);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return bytes.toByteArray();
   }
 }

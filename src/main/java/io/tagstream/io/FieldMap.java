@@ -52,19 +52,27 @@ public record FieldMap(SortedMap<String, String> paths) {
     return paths.getOrDefault("text", "");
   }
 
+  /** The mapped fields. Without any, an empty request. */
   public RequestRecord request(Document document) {
-    document.checkText(textPath());
-    ObjectNode mapped =
-        paths.isEmpty() ? DocumentCodec.object().set("text", document.at("")) : map(document);
-    return Records.REQUESTS.decode(DocumentCodec.write(mapped));
+    if (paths.isEmpty()) {
+      return new RequestRecord();
+    }
+    checkText(document);
+    return Records.REQUESTS.decode(DocumentCodec.write(map(document)));
+  }
+
+  private void checkText(Document document) {
+    if (paths.containsKey("text")) {
+      document.checkText(textPath());
+    }
   }
 
   /** Without paths, the fields go by their own names. */
   public ExampleRecord example(Document document) {
     if (paths.isEmpty()) {
-      return Records.EXAMPLES.decode(DocumentCodec.write(document.at("")));
+      return Records.EXAMPLES.decode(document.json());
     }
-    document.checkText(textPath());
+    checkText(document);
     ObjectNode mapped = map(document);
     // One label for a text is a class, and the text then one item.
     if (mapped.path("labels").isValueNode() && mapped.has("text") && !mapped.has("tokens")) {
@@ -85,7 +93,10 @@ public record FieldMap(SortedMap<String, String> paths) {
           if (name.startsWith(SPANS) || found.isMissingNode() || found.isNull()) {
             if (NEEDED.contains(name)) {
               throw new Refusal(
-                  "the record has no field " + Refusal.quote(path) + " (fields." + name + ")");
+                  "fields."
+                      + name
+                      + " finds nothing: the record has no field "
+                      + Refusal.quote(path));
             }
           } else if (name.startsWith(CONTEXT)) {
             mapped.withObjectProperty("context").set(name.substring(CONTEXT.length()), text(found));

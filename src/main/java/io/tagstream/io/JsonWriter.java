@@ -45,6 +45,11 @@ public final class JsonWriter {
     return fields;
   }
 
+  /** One value, refused as soon as it passes a size. */
+  public static byte[] write(Object value, int maxBytes) {
+    return write(List.of(value), "", maxBytes);
+  }
+
   static byte[] write(List<?> values, String ending, int maxBytes) {
     BoundedBuffer bytes = new BoundedBuffer(maxBytes);
     try (JsonGenerator json = FACTORY.createGenerator(bytes).setRootValueSeparator(null)) {
@@ -90,7 +95,7 @@ public final class JsonWriter {
   }
 
   /** Avro's own kinds of value, as Jackson knows them. */
-  private static @Nullable Object scalar(@Nullable Object value) {
+  static @Nullable Object scalar(@Nullable Object value) {
     if (value instanceof ByteBuffer bytes) {
       return Arrays.copyOfRange(bytes.array(), bytes.position(), bytes.limit());
     }

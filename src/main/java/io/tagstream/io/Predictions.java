@@ -21,6 +21,9 @@ public final class Predictions {
   public static final String NO_MODEL = "no_model";
   public static final String ERROR = "error";
 
+  /** What a span's {@code foundBy} says if no model found it. */
+  public static final String BY_RULE = "rule";
+
   private Predictions() {}
 
   /** A reply with a cause in place of labels. */
@@ -48,6 +51,16 @@ public final class Predictions {
     return record;
   }
 
+  /** A copy that shares the lists of the original. */
+  public static PredictionRecord copy(PredictionRecord original) {
+    PredictionRecord copy = new PredictionRecord();
+    original
+        .getSchema()
+        .getFields()
+        .forEach(field -> copy.put(field.pos(), original.get(field.pos())));
+    return copy;
+  }
+
   /** The input that a prediction labels. A classifier reads a request's whole text as one item. */
   public static Input taggedInput(Request request, PredictionRecord prediction) {
     Input wholeText = request.ofWholeText().input();
@@ -66,7 +79,7 @@ public final class Predictions {
             null,
             null,
             span.confidence(),
-            span.byRule() ? "rule" : "model");
+            span.byRule() ? BY_RULE : "model");
     Text text = input.text();
     if (text != null) {
       record.setText(text.slice(from, to));

@@ -4,6 +4,8 @@ import io.tagstream.data.Refusal;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import org.apache.avro.Schema;
+import org.apache.avro.generic.GenericDatumWriter;
+import org.apache.avro.generic.IndexedRecord;
 
 /** The Confluent framing: a zero byte, a schema's id in four, and the body. */
 public final class RegistryFraming {
@@ -42,6 +44,15 @@ public final class RegistryFraming {
         .put(header(id))
         .put(singleObject, Codec.HEADER_BYTES, length)
         .array();
+  }
+
+  /** An Avro record, framed with the id of its schema. */
+  public static byte[] frame(IndexedRecord record, int id) {
+    return Binary.bytes(
+        out -> {
+          out.writeFixed(header(id));
+          new GenericDatumWriter<>(record.getSchema()).write(record, out);
+        });
   }
 
   static byte[] header(int id) {

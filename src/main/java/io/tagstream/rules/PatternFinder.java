@@ -7,7 +7,7 @@ import io.tagstream.data.Limits;
 import io.tagstream.data.Refusal;
 
 /** Finds the matches of a regular expression with RE2/J, which does not backtrack. */
-final class PatternFinder implements Rule.Finder {
+public final class PatternFinder implements Rule.Finder {
   /** The group that is the span, if a pattern has it. The rest of the match is then context. */
   private static final String SPAN_GROUP = "span";
 
@@ -17,9 +17,18 @@ final class PatternFinder implements Rule.Finder {
   private final int group;
 
   PatternFinder(String source) {
+    pattern = compile(source);
+    if (pattern.matches("")) {
+      throw new Refusal("the pattern matches the empty text");
+    }
+    group = pattern.namedGroups().getOrDefault(SPAN_GROUP, 0);
+  }
+
+  /** Refuses a pattern that is too long or not valid. */
+  public static Pattern compile(String source) {
     Limits.check(source.length(), MAX_CHARS, "characters in a pattern");
     try {
-      pattern = Pattern.compile(source);
+      return Pattern.compile(source);
     } catch (PatternSyntaxException e) {
       throw new Refusal(
           "bad pattern "
@@ -28,10 +37,6 @@ final class PatternFinder implements Rule.Finder {
               + e.getDescription()
               + "; the syntax is RE2's, without look-around or back-references");
     }
-    if (pattern.matches("")) {
-      throw new Refusal("the pattern matches the empty text");
-    }
-    group = pattern.namedGroups().getOrDefault(SPAN_GROUP, 0);
   }
 
   @Override

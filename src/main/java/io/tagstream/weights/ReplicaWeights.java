@@ -25,6 +25,11 @@ public final class ReplicaWeights {
     return new ReplicaWeights(averaging, stored.rows(), stored.steps());
   }
 
+  /** Cheap, since a version replaces rows and never changes one. */
+  public ReplicaWeights copy() {
+    return new ReplicaWeights(averaging, new RowMap(rows), steps);
+  }
+
   /** Takes the rows that changed in the next version. */
   public void apply(ReplicaWeights changes) {
     rows = rows.withStride(changes.rows.stride());

@@ -34,6 +34,15 @@ final class RowMap {
     allocate(expected);
   }
 
+  /** A map of the same rows, which are shared and not copied. */
+  RowMap(RowMap other) {
+    this.stride = other.stride;
+    this.absent = other.absent;
+    this.controls = other.controls.clone();
+    this.rows = other.rows.clone();
+    this.size = other.size;
+  }
+
   private void allocate(int expected) {
     int slots = Integer.highestOneBit(Math.max(expected, 8) * 4 - 1);
     size = 0;

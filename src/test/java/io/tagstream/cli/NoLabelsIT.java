@@ -1,17 +1,11 @@
 package io.tagstream.cli;
 
-import static io.tagstream.cli.Outcome.tagstream;
 import static io.tagstream.streams.Samples.json;
 import static io.tagstream.streams.Samples.snips;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tagstream.service.broker.EmbeddedBroker;
-import io.tagstream.service.config.Config;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -20,20 +14,7 @@ import org.junit.jupiter.api.Timeout;
  * topics bring.
  */
 @Timeout(400)
-class NoLabelsIT extends CommandCase {
-  private EmbeddedBroker broker;
-
-  @BeforeEach
-  void start() throws IOException {
-    broker =
-        new EmbeddedBroker(
-            new Config().set("data-dir", dir.resolve("broker").toString()).set("kafka-port", "0"));
-  }
-
-  @AfterEach
-  void stop() throws IOException {
-    broker.close();
-  }
+class NoLabelsIT extends BrokerCase {
 
   private Launched run() throws Exception {
     Launched service =
@@ -49,10 +30,6 @@ class NoLabelsIT extends CommandCase {
             broker.address());
     service.awaitReady();
     return service;
-  }
-
-  private Outcome command(Object... arguments) {
-    return tagstream(arguments, "--bootstrap-servers", broker.address());
   }
 
   private String servedChecksum() {

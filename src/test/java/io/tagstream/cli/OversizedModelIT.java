@@ -1,38 +1,19 @@
 package io.tagstream.cli;
 
-import static io.tagstream.cli.Outcome.tagstream;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tagstream.service.broker.EmbeddedBroker;
-import io.tagstream.service.config.Config;
 import io.tagstream.streams.Samples;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 /** No model and no command may keep a process down, however little heap it has. */
 @Timeout(400)
-class OversizedModelIT extends CommandCase {
+class OversizedModelIT extends BrokerCase {
   private static final String SMALL_HEAP = "-Xmx112m";
   private static final List<String> LARGE = Samples.noise(1_500);
-
-  private EmbeddedBroker broker;
-
-  @BeforeEach
-  void start() throws IOException {
-    broker =
-        new EmbeddedBroker(
-            new Config().set("data-dir", dir.resolve("broker").toString()).set("kafka-port", "0"));
-  }
-
-  @AfterEach
-  void stop() throws IOException {
-    broker.close();
-  }
 
   private Launched run(String heap) throws Exception {
     Launched service =
@@ -48,10 +29,6 @@ class OversizedModelIT extends CommandCase {
             broker.address());
     service.awaitReady();
     return service;
-  }
-
-  private Outcome command(Object... arguments) {
-    return tagstream(arguments, "--bootstrap-servers", broker.address());
   }
 
   private void assertLearnsAndServes() throws IOException {

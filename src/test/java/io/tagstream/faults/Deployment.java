@@ -26,6 +26,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.ListTopicsOptions;
+import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.utils.Utils;
@@ -104,6 +105,10 @@ final class Deployment implements AutoCloseable {
       startBroker(cluster, node);
     }
     await("the brokers run", () -> admin.describeCluster().nodes().get().size() == BROKERS);
+    admin
+        .createTopics(List.of(new NewTopic(PipelineLoad.SOURCE, PARTITIONS, (short) BROKERS)))
+        .all()
+        .get();
     for (String role : List.of("learner", "tagger", "learner", "tagger")) {
       add(role);
     }
@@ -152,21 +157,25 @@ final class Deployment implements AutoCloseable {
 
   /** Starts a further learner or tagger, without local state. */
   Jvm add(String role) throws IOException {
+    Stream<String> arguments =
+        Stream.of(
+            "-Dtagstream.learn-at-least-once=" + options.learnerAtLeastOnce(),
+            "io.tagstream.cli.Main",
+            "run",
+            "--role=" + role,
+            "--http-port=off",
+            "--bootstrap-servers=" + servers,
+            "--data-dir=data",
+            "--set=partitions=" + PARTITIONS,
+            "--set=commit-millis=500",
+            "--set=tagger-guarantee="
+                + (options.taggerAtLeastOnce() ? "at-least-once" : "exactly-once"));
     Jvm instance =
         create(
             role,
-            List.of(
-                "-Dtagstream.learn-at-least-once=" + options.learnerAtLeastOnce(),
-                "io.tagstream.cli.Main",
-                "run",
-                "--role=" + role,
-                "--http-port=off",
-                "--bootstrap-servers=" + servers,
-                "--data-dir=data",
-                "--set=partitions=" + PARTITIONS,
-                "--set=commit-millis=500",
-                "--set=tagger-guarantee="
-                    + (options.taggerAtLeastOnce() ? "at-least-once" : "exactly-once")));
+            Stream.concat(
+                    arguments, role.equals("tagger") ? PipelineLoad.options() : Stream.empty())
+                .toList());
     instance.start();
     return instance;
   }

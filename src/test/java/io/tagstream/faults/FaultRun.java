@@ -38,6 +38,7 @@ final class FaultRun {
       List<String> breaches,
       int examples,
       int requests,
+      int tickets,
       int badRecords,
       Map<String, List<Double>> seconds) {}
 
@@ -65,6 +66,9 @@ final class FaultRun {
         deployment.await(
             "every bad record is refused",
             () -> Set.copyOf(witness.look().deadLetters()).containsAll(traffic.bad()));
+        int tickets = traffic.pipelines().tickets();
+        deployment.await(
+            "every ticket is in both sinks", () -> witness.look().pipedCount() == 2 * tickets);
         deployment.await("the output is read", witness::isAtEnd);
         try (Connection connection = new Connection(new Config(), deployment.servers());
             ModelAdminClient control = new ModelAdminClient(connection)) {
@@ -72,6 +76,7 @@ final class FaultRun {
               new Oracle(traffic, witness).judge(control, !options.taggerAtLeastOnce()),
               Traffic.MODELS.stream().mapToInt(model -> traffic.examples(model).size()).sum(),
               requests,
+              tickets,
               traffic.bad().size(),
               faults.seconds());
         }
@@ -138,8 +143,12 @@ final class FaultRun {
     verdict.breaches().forEach(breach -> System.out.println("BROKEN: " + breach));
     boolean holds = verdict.breaches().isEmpty();
     System.out.printf(
-        "The oracle %s over %d examples, %d requests and %d bad records.%n",
-        holds ? "holds" : "FAILS", verdict.examples(), verdict.requests(), verdict.badRecords());
+        "The oracle %s over %d examples, %d requests, %d tickets and %d bad records.%n",
+        holds ? "holds" : "FAILS",
+        verdict.examples(),
+        verdict.requests(),
+        verdict.tickets(),
+        verdict.badRecords());
     if (holds) {
       Utils.delete(dir.toFile());
     }

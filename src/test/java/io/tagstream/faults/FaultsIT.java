@@ -21,5 +21,6 @@ class FaultsIT {
 
     assertThat(verdict.breaches()).isEmpty();
     assertThat(verdict.badRecords()).isPositive();
+    assertThat(verdict.tickets()).isGreaterThan(PipelineLoad.EXAMPLES);
   }
 }

@@ -58,6 +58,7 @@ final class Oracle {
     }
     witness.stale().forEach(reply -> require(false, "freshness of replies", reply));
     checkDeadLetters(repliesOnce);
+    checkPipelines(repliesOnce);
     Traffic.MODELS.forEach(model -> checkModel(model, control));
     return breaches.entrySet().stream()
         .map(
@@ -68,6 +69,19 @@ final class Oracle {
                     + " times: "
                     + rule.getValue().stream().limit(SHOWN).toList())
         .toList();
+  }
+
+  private void checkPipelines(boolean once) {
+    List<Map<String, String>> expected = traffic.pipelines().expected();
+    for (int ticket = 0; ticket < expected.size(); ticket++) {
+      for (Map.Entry<String, String> sink : expected.get(ticket).entrySet()) {
+        List<String> written = witness.piped(sink.getKey(), ticket);
+        require(
+            Set.copyOf(written).equals(Set.of(sink.getValue())) && (!once || written.size() == 1),
+            "output of pipelines",
+            "ticket " + ticket + " gave " + written + ", not " + sink.getValue());
+      }
+    }
   }
 
   /** A tagger that may repeat a reply may repeat its dead letter too. */

@@ -19,7 +19,8 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.serialization.StringSerializer;
 
 /**
- * A seeded, steady flow of examples, requests and bad records, and the memory of all that was sent.
+ * A seeded, steady flow of examples, requests, tickets and bad records, and the memory of all that
+ * was sent.
  */
 final class Traffic implements AutoCloseable {
   /** Between them they fall on every learner partition. The last is published in several parts. */
@@ -39,7 +40,9 @@ final class Traffic implements AutoCloseable {
   private final KafkaProducer<String, String> producer;
   private final ScheduledExecutorService clock = Executors.newSingleThreadScheduledExecutor();
   private final AtomicReference<Exception> failure = new AtomicReference<>();
+  private final PipelineLoad pipelines = new PipelineLoad();
   private int ticks;
+  private int spanExamples;
 
   Traffic(String servers, long seed) {
     random = new Random(seed);
@@ -61,9 +64,25 @@ final class Traffic implements AutoCloseable {
     ask(
         new Question(
             model, "{\"model\":\"%s\",\"tokens\":%s}".formatted(model, json(words(model))), false));
+    if (ticks % MODELS.size() == 0) {
+      feedPipelines();
+    }
     if (random.nextInt(BAD_ONE_IN) == 0) {
       spoil(model);
     }
+  }
+
+  /** The first tickets come while their model is still learning, and must wait for it. */
+  private void feedPipelines() {
+    if (spanExamples++ < PipelineLoad.EXAMPLES) {
+      send("examples", null, PipelineLoad.MODEL, pipelines.nextExample(random));
+    }
+    send("tickets", null, Integer.toString(pipelines.tickets()), pipelines.nextTicket(random));
+  }
+
+  /** Once the flow has stopped. */
+  synchronized PipelineLoad pipelines() {
+    return pipelines;
   }
 
   /** Labels are random, so that every example moves the weights and none can go unnoticed. */

@@ -30,6 +30,7 @@ final class Witness implements AutoCloseable {
   private final Map<String, List<MetricRecord>> scores = new HashMap<>();
   private final Map<String, Long> learned = new HashMap<>();
   private final List<String> deadLetters = new ArrayList<>();
+  private final Map<List<String>, List<String>> piped = new HashMap<>();
   private int answered;
 
   Witness(String servers) {
@@ -49,7 +50,7 @@ final class Witness implements AutoCloseable {
             new ByteArrayDeserializer(),
             new ByteArrayDeserializer());
     consumer.assign(
-        Stream.of("predictions", "metrics", "dead-letters")
+        Stream.of("predictions", "metrics", "dead-letters", "masked", "flat")
             .flatMap(topic -> consumer.partitionsFor("tagstream." + topic).stream())
             .map(partition -> new TopicPartition(partition.topic(), partition.partition()))
             .toList());
@@ -80,6 +81,11 @@ final class Witness implements AutoCloseable {
       }
     } else if (record.topic().endsWith("dead-letters")) {
       deadLetters.add(new String(record.value(), UTF_8));
+    } else if (List.of(PipelineLoad.MASKED, PipelineLoad.FLAT).contains(record.topic())) {
+      piped
+          .computeIfAbsent(
+              List.of(record.topic(), new String(record.key(), UTF_8)), key -> new ArrayList<>())
+          .add(new String(record.value(), UTF_8));
     } else {
       MetricRecord metric = Protocol.METRICS.decode(record.value());
       scores.computeIfAbsent(metric.getModel(), model -> new ArrayList<>()).add(metric);
@@ -130,6 +136,16 @@ final class Witness implements AutoCloseable {
   /** The count of examples that metrics have covered. */
   long scored(String model) {
     return scores.get(model).stream().mapToLong(MetricRecord::getWindow).sum();
+  }
+
+  /** What a pipeline has written for a ticket. */
+  List<String> piped(String sink, int ticket) {
+    return piped.getOrDefault(List.of(sink, Integer.toString(ticket)), List.of());
+  }
+
+  /** The count of tickets in both sinks together, without repeats. */
+  int pipedCount() {
+    return piped.size();
   }
 
   List<String> deadLetters() {

@@ -147,7 +147,8 @@ class EveryLearnerTest {
       replica.apply(published(model, false));
       assertThat(replica.summary(true).value().checksum()).isEqualTo(checksum(model));
       assertThat(replica.predict(detailed(PROBE)))
-          .isEqualTo(new Replica.Versioned<>(probe(model), 11 + count, model.summary().labels()));
+          .isEqualTo(new Replica.Versioned<>(probe(model), 11 + count));
+      assertThat(replica.snapshot().labels()).isEqualTo(model.summary().labels());
     }
   }
 

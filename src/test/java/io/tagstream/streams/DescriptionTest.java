@@ -31,7 +31,8 @@ class DescriptionTest {
   void describesTheLearner() throws IOException {
     assertCurrent(
         "learner.txt",
-        LearnerTopology.build(LearnerAndTaggerCase.TOPOLOGY, model -> null, Runnable::run));
+        LearnerTopology.build(
+            LearnerAndTaggerCase.TOPOLOGY, model -> null, model -> false, Runnable::run));
   }
 
   @Test

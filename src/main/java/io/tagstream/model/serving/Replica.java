@@ -9,7 +9,6 @@ import io.tagstream.model.VectorTables;
 import io.tagstream.weights.ReplicaWeights;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.List;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Supplier;
@@ -20,13 +19,18 @@ import java.util.function.Supplier;
 public final class Replica {
 
   private final ReadWriteLock lock = new ReentrantReadWriteLock();
-  private final ReplicaState state;
+  private volatile ReplicaState state;
 
   private Predictor predictor;
   private long version;
 
-  /** An answer, the version that gave it, and all the labels of that version. */
-  public record Versioned<T>(T value, long version, List<String> labels) {}
+  /**
+   * Set while someone may read the state without the lock. The next version then goes to a copy.
+   */
+  private volatile boolean shared;
+
+  /** An answer, and the version that gave it. */
+  public record Versioned<T>(T value, long version) {}
 
   /** Reads a base: a published version that holds the whole model. */
   public Replica(InputStream base, long version) throws IOException {
@@ -45,6 +49,10 @@ public final class Replica {
     ModelState<ReplicaWeights> read = ModelState.PUBLISHED.read(changes, state::readChanges);
     lock.writeLock().lock();
     try {
+      if (shared) {
+        state = new ReplicaState(state);
+        shared = false;
+      }
       state.apply(read);
       predictor = new Predictor(state.model(), new Scratch());
       version++;
@@ -59,7 +67,7 @@ public final class Replica {
 
   /** Whether it has a label or a rule. */
   public boolean canAnswer() {
-    return !read(() -> version).labels.isEmpty();
+    return !read(() -> state.answerLabels()).value.isEmpty();
   }
 
   public boolean learnsFromTraffic() {
@@ -75,6 +83,15 @@ public final class Replica {
     return read(() -> predictor.predict(request));
   }
 
+  /** The present version, for work that is too long to hold up the next. */
+  public ModelVersion snapshot() {
+    return read(() -> {
+          shared = true;
+          return new ModelVersion(version, state.examples(), state.answerLabels(), predictor);
+        })
+        .value;
+  }
+
   public Versioned<ModelSummary> summary(boolean withChecksum) {
     return read(() -> state.summary(withChecksum));
   }
@@ -82,7 +99,7 @@ public final class Replica {
   private <T> Versioned<T> read(Supplier<T> reading) {
     lock.readLock().lock();
     try {
-      return new Versioned<>(reading.get(), version, state.answerLabels());
+      return new Versioned<>(reading.get(), version);
     } finally {
       lock.readLock().unlock();
     }

@@ -47,6 +47,26 @@ final class ReplicaState {
     replaceSmallParts(base);
   }
 
+  /** A copy that later versions can be applied to, while the original is still read. */
+  ReplicaState(ReplicaState original) {
+    this.spec = original.spec;
+    this.learned = original.learned;
+    this.learnsFromTraffic = original.learnsFromTraffic;
+    this.scales = new FeatureScales();
+    scales.putAll(original.scales);
+    this.conjunctions = new Conjunctions();
+    conjunctions.addAll(original.conjunctions);
+    this.weights = original.weights.copy();
+    this.extractor = spec.extractor(scales, conjunctions, learned);
+    // A predictor keeps the structure that it was made with.
+    this.structure = original.structure;
+    this.hints = original.hints;
+    this.spanScaling = original.spanScaling;
+    this.answerLabels = original.answerLabels;
+    this.examples = original.examples;
+    this.inverseTemperature = original.inverseTemperature;
+  }
+
   static ReplicaState readBase(Decoder in, VectorTables.Source tables) throws IOException {
     ModelHeader header = ModelHeader.read(in, tables);
     return new ReplicaState(header, ModelState.read(in, header.spec(), ReplicaWeights::read));
@@ -83,6 +103,10 @@ final class ReplicaState {
   /** Every label that an answer can have, with those of rules. */
   List<String> answerLabels() {
     return answerLabels;
+  }
+
+  long examples() {
+    return examples;
   }
 
   boolean learnsFromTraffic() {

@@ -5,6 +5,7 @@ import java.math.BigDecimal;
 import java.math.MathContext;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
@@ -15,6 +16,7 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /**
@@ -123,14 +125,56 @@ public record Setting(
     }
   }
 
-  /** The refusal of a name that is no setting, with the nearest that is. */
+  /** The refusal of a name that is no setting. */
   public static Refusal unknown(String name, Collection<String> known) {
-    return new Refusal(
-        "unknown setting "
-            + Refusal.quote(name)
-            + "; the nearest is '"
-            + nearest(name, known)
-            + "'");
+    return new Refusal("unknown setting " + Refusal.quote(name) + hint(name, known));
+  }
+
+  /** Names what was probably meant by a wrong name, to end a message; or is empty. */
+  public static String hint(String name, Collection<String> known) {
+    Stream<String> inSection =
+        known.stream()
+            .filter(other -> other.endsWith("." + name) || other.startsWith(name + "."))
+            .sorted(
+                Comparator.comparingInt((String other) -> other.split("\\.").length)
+                    .thenComparing(Comparator.naturalOrder()));
+    Stream<String> misspelled =
+        known.isEmpty()
+            ? Stream.empty()
+            : Stream.of(nearest(name, known)).filter(other -> isMisspelling(name, other));
+    return Stream.concat(inSection, misspelled)
+        .findFirst()
+        .map(meant -> "; the nearest is " + Refusal.quote(meant))
+        .orElse("");
+  }
+
+  /**
+   * Whether at most a third of the letters differ, or just two have swapped. The parts between dots
+   * that the two names share do not count.
+   */
+  private static boolean isMisspelling(String typed, String meant) {
+    String one = withoutParts(typed, meant);
+    String other = withoutParts(meant, typed);
+    int distance = editDistance(one, other);
+    return distance * 3 <= Math.max(one.length(), other.length())
+        || (distance == 2
+            && Arrays.equals(one.chars().sorted().toArray(), other.chars().sorted().toArray()));
+  }
+
+  private static String withoutParts(String name, String other) {
+    List<String> shared = List.of(other.split("\\."));
+    return Stream.of(name.split("\\."))
+        .filter(part -> !shared.contains(part))
+        .collect(Collectors.joining("."));
+  }
+
+  /** The values of a setting that is a list. A comma within one has a backslash before it. */
+  public static List<String> toList(String value) {
+    return Pattern.compile("(?<!\\\\),")
+        .splitAsStream(value)
+        .map(entry -> entry.strip().replace("\\,", ","))
+        .filter(entry -> !entry.isEmpty())
+        .toList();
   }
 
   public static String nearest(String name, Collection<String> known) {
@@ -139,6 +183,7 @@ public record Setting(
   }
 
   public static int editDistance(String one, String other) {
-    return LevenshteinDistance.getDefaultInstance().apply(one, other);
+    return LevenshteinDistance.getDefaultInstance()
+        .apply(one.toLowerCase(Locale.ROOT), other.toLowerCase(Locale.ROOT));
   }
 }

@@ -42,6 +42,10 @@ public final class ValidationGate {
     this.fingerprint = hash;
   }
 
+  public List<Example> examples() {
+    return examples;
+  }
+
   /** Identifies the validation set, since scores on different sets cannot be compared. */
   public long fingerprint() {
     return fingerprint;

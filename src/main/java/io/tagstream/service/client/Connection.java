@@ -155,6 +155,10 @@ public final class Connection implements AutoCloseable {
     return new ReplyConsumer(cluster, config.topic(topic));
   }
 
+  String topicName(Topic topic) {
+    return config.topic(topic);
+  }
+
   KafkaConsumer<byte[], byte[]> newConsumer(Topic topic) {
     return cluster.newConsumer(config.topic(topic));
   }

@@ -26,9 +26,16 @@ final class ReplyConsumer implements AutoCloseable {
   private final Deque<ConsumerRecord<byte[], byte[]>> received = new ArrayDeque<>();
 
   ReplyConsumer(Cluster cluster, String topic) {
+    this(cluster, topic, 0);
+  }
+
+  /** Starts so many offsets before each partition's end, or at its beginning. */
+  ReplyConsumer(Cluster cluster, String topic, long offsetsBack) {
     this.cluster = cluster;
     this.consumer = cluster.newConsumer(topic);
-    consumer.endOffsets(consumer.assignment()).forEach(consumer::seek);
+    consumer
+        .endOffsets(consumer.assignment())
+        .forEach((partition, end) -> consumer.seek(partition, Math.max(0, end - offsetsBack)));
   }
 
   /**

@@ -32,6 +32,7 @@ import org.apache.kafka.clients.admin.TransactionListing;
 import org.apache.kafka.clients.admin.TransactionState;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
@@ -111,13 +112,17 @@ public final class Cluster implements AutoCloseable {
 
   /** A read-committed consumer that is assigned all of a topic's partitions. */
   public KafkaConsumer<byte[], byte[]> newConsumer(String topic) {
+    return newConsumer(topic, IsolationLevel.READ_COMMITTED);
+  }
+
+  public KafkaConsumer<byte[], byte[]> newConsumer(String topic, IsolationLevel isolation) {
     KafkaConsumer<byte[], byte[]> consumer =
         new KafkaConsumer<>(
             clientProperties(
                 "consumer",
                 Map.of(
                     "isolation.level",
-                    "read_committed",
+                    isolation.toString(),
                     "allow.auto.create.topics",
                     false,
                     "enable.metrics.push",
@@ -273,10 +278,19 @@ public final class Cluster implements AutoCloseable {
 
   /** A group's lag, summed over its assigned partitions. */
   public long consumerLag(String group) {
-    Set<TopicPartition> partitions =
+    return consumerLag(
+        group,
         members(group).stream()
             .flatMap(member -> member.assignment().topicPartitions().stream())
-            .collect(Collectors.toSet());
+            .collect(Collectors.toSet()));
+  }
+
+  /** A group's lag on a topic, even while the group has no members. */
+  public long consumerLag(String group, String topic) {
+    return consumerLag(group, partitionsOf(topic));
+  }
+
+  private long consumerLag(String group, Set<TopicPartition> partitions) {
     Map<TopicPartition, OffsetAndMetadata> committed =
         await(admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata());
     Map<TopicPartition, Long> starts = offsets(partitions, OffsetSpec.earliest());

@@ -7,6 +7,7 @@ import io.tagstream.service.config.Config;
 import io.tagstream.service.config.Role;
 import io.tagstream.streams.common.Parts;
 import io.tagstream.streams.common.Topic;
+import io.tagstream.streams.pipeline.PipelineSpec;
 import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -18,6 +19,20 @@ final class TopicChecks {
   private static final int PART_MESSAGE_BYTES = Parts.PART_BYTES + (16 << 10);
 
   private TopicChecks() {}
+
+  /** Different keys that are masked alike would replace each other in a compacted sink. */
+  static void check(Cluster cluster, PipelineSpec pipeline) {
+    if (pipeline.mask().recordKey()
+        && pipeline.mask().style() != PipelineSpec.MaskStyle.HASH
+        && cluster.topicConfig(pipeline.sink()).getOrDefault(POLICY, "").contains("compact")) {
+      throw new Refusal(
+          "pipeline "
+              + pipeline.name()
+              + ": topic "
+              + pipeline.sink()
+              + " is compacted, so masking its keys needs 'mask: hash', which keeps them apart");
+    }
+  }
 
   static void check(Cluster cluster, Config config, int replication) {
     for (Topic topic : Topic.values()) {

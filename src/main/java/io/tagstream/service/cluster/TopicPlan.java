@@ -75,6 +75,13 @@ public final class TopicPlan {
               MAX_MESSAGE_BYTES_VALUE,
               "cleanup.policy",
               cleanupPolicy(pipeline)));
+      PipelineSpec.Doubtful doubtful = pipeline.doubtful();
+      if (doubtful != null) {
+        add(
+            doubtful.topic(),
+            partitionsOr(pipeline.source(), partitions),
+            Map.of(MAX_MESSAGE_BYTES_CONFIG, MAX_MESSAGE_BYTES_VALUE));
+      }
     }
     pipelines.forEach(this::addSource);
   }
@@ -159,9 +166,7 @@ public final class TopicPlan {
               + ": topic "
               + source
               + " does not exist, or may not be read"
-              + (existing.isEmpty()
-                  ? ""
-                  : "; the nearest is '" + Setting.nearest(source, existing) + "'"));
+              + Setting.hint(source, existing));
     }
   }
 

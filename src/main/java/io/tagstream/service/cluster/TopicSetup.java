@@ -10,6 +10,7 @@ import io.tagstream.streams.pipeline.PipelineSpec;
 import java.io.IOException;
 import java.util.EnumMap;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -24,6 +25,8 @@ public final class TopicSetup {
     TopicPlan plan = new TopicPlan(cluster, config);
     plan.createMissing();
     TopicChecks.check(cluster, config, TopicPlan.replication(cluster, config));
+    List<PipelineSpec> pipelines = config.pipelines().specs(config);
+    pipelines.forEach(pipeline -> TopicChecks.check(cluster, pipeline));
     Map<Topic, String> names = new EnumMap<>(Topic.class);
     Map<Topic, Integer> maxBytes = new EnumMap<>(Topic.class);
     for (Topic topic : Topic.values()) {
@@ -32,8 +35,7 @@ public final class TopicSetup {
     }
     Map<String, Integer> counts = new HashMap<>();
     Stream.concat(
-            plan.all().stream().map(NewTopic::name),
-            config.pipelines().specs(config).stream().map(PipelineSpec::source))
+            plan.all().stream().map(NewTopic::name), pipelines.stream().map(PipelineSpec::source))
         .forEach(name -> counts.put(name, cluster.describeTopic(name).partitions().size()));
     return new TopologyContext(
         config.text("prefix"),

@@ -72,7 +72,7 @@ public final class KafkaProperties {
     if (!known.contains(unprefixed)
         && (ofTopics || Setting.editDistance(unprefixed, nearest) <= TYPO_DISTANCE)) {
       throw new Refusal(
-          "unknown Kafka property " + Refusal.quote(name) + "; the nearest is '" + nearest + "'");
+          "unknown Kafka property " + Refusal.quote(name) + Setting.hint(unprefixed, known));
     }
     if (unprefixed.equals("sasl.jaas.config")) {
       checkJaasConfig(value);

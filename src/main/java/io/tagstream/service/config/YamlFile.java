@@ -17,7 +17,8 @@ import java.util.stream.Collectors;
  * Reads YAML as settings with dotted names. Values stay as typed: {@code no} is not {@code false}.
  */
 final class YamlFile {
-  private static final String LISTS = "(models\\..+\\.)?labels|pipelines\\..+\\.keep|http-hosts";
+  private static final String LISTS =
+      "(models\\..+\\.)?labels|pipelines\\..+\\.(keep|texts|mask-headers)|http-hosts";
 
   private YamlFile() {}
 
@@ -60,7 +61,8 @@ final class YamlFile {
             name
                 + (name.equals("pipelines")
                     ? " takes each by its name, not a list"
-                    : " takes one value, not a list or an alias"));
+                    : " takes one value, not a list or an alias")
+                + (name.endsWith(".fields.text") ? "; give many paths in texts" : ""));
       } else if (token != JsonToken.VALUE_NULL) {
         put(parser, name, parser.getText(), settings);
       }

@@ -1,9 +1,9 @@
 package io.tagstream.service.runtime;
 
-import io.tagstream.service.cluster.Cluster;
 import java.time.Duration;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.LongSupplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -12,24 +12,22 @@ final class ConsumerLags {
   static final Duration REFRESH_INTERVAL = Duration.ofSeconds(2);
   private static final Logger LOG = LoggerFactory.getLogger(ConsumerLags.class);
 
-  private final Cluster cluster;
-  private final Map<String, String> groups;
+  private final Map<String, LongSupplier> measures;
   private volatile Map<String, Long> byApplication = Map.of();
 
-  /** {@code groups} maps each application's name to its consumer group. */
-  ConsumerLags(Cluster cluster, Map<String, String> groups) {
-    this.cluster = cluster;
-    this.groups = groups;
+  /** Each measure asks the brokers for one application's lag. */
+  ConsumerLags(Map<String, LongSupplier> measures) {
+    this.measures = measures;
   }
 
   void refresh() {
     Map<String, Long> found = new TreeMap<>();
-    groups.forEach(
-        (name, group) -> {
+    measures.forEach(
+        (name, lag) -> {
           try {
-            found.put(name, cluster.consumerLag(group));
+            found.put(name, lag.getAsLong());
           } catch (RuntimeException e) {
-            LOG.debug("The lag of {} is unknown: {}", group, e.toString());
+            LOG.debug("The lag of {} is unknown: {}", name, e.toString());
           }
         });
     byApplication = found;

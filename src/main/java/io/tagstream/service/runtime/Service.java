@@ -9,6 +9,7 @@ import io.tagstream.model.training.ValidationGate;
 import io.tagstream.service.broker.DirectoryLock;
 import io.tagstream.service.broker.EmbeddedBroker;
 import io.tagstream.service.client.Connection;
+import io.tagstream.service.client.PipelineDirectory;
 import io.tagstream.service.cluster.Cluster;
 import io.tagstream.service.cluster.TopicSetup;
 import io.tagstream.service.config.Config;
@@ -16,6 +17,7 @@ import io.tagstream.service.config.Role;
 import io.tagstream.streams.common.Observer;
 import io.tagstream.streams.common.Topic;
 import io.tagstream.streams.common.TopologyContext;
+import io.tagstream.streams.pipeline.Pipeline;
 import io.tagstream.streams.pipeline.PipelineSpec;
 import io.tagstream.streams.tagger.ServedModels;
 import java.io.Closeable;
@@ -23,11 +25,14 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -54,7 +59,11 @@ public final class Service implements Closeable {
   private volatile boolean closed;
 
   private record Components(
-      StreamsApplications applications, Connection connection, ConsumerLags consumerLags) {}
+      StreamsApplications applications,
+      Connection connection,
+      ConsumerLags consumerLags,
+      PipelineDirectory directory,
+      List<PipelineApplication> pipelines) {}
 
   public Service(Config config) {
     this(config, Observer.NONE);
@@ -80,9 +89,17 @@ public final class Service implements Closeable {
     }
     Function<String, ModelSettings> settings =
         config.runs(Role.LEARNER) ? config.modelSettings() : model -> ModelSettings.of(Map.of());
+    List<PipelineSpec> specs = config.pipelines().specs(config);
     Function<String, @Nullable ValidationGate> gates =
-        config.runs(Role.LEARNER) ? config.gates() : model -> null;
-    List<PipelineSpec> pipelines = config.pipelines().specs(config);
+        config.runs(Role.LEARNER) || specs.stream().anyMatch(PipelineSpec::needsRecall)
+            ? config.gates()
+            : model -> null;
+    ServedModels models = new ServedModels();
+    List<Pipeline> pipelines =
+        specs.stream()
+            .filter(spec -> config.runs(spec.isFeed() ? Role.LEARNER : Role.TAGGER))
+            .map(spec -> new Pipeline(spec, models, gates.apply(spec.model()), System::getenv))
+            .toList();
     Connection connection = connect();
     Cluster cluster = connection.cluster();
     TopologyContext context =
@@ -90,16 +107,24 @@ public final class Service implements Closeable {
     RocksDbLoader.load();
     LOG.info("Arithmetic: {}", VectorMath.describe());
 
+    PipelineDirectory directory = new PipelineDirectory(connection);
+    resources.push(directory::close);
     BackgroundTasks tasks = new BackgroundTasks(failure);
     resources.push(tasks);
     StreamsApplications applications =
-        new StreamsApplications(config, cluster, context, tasks, failure);
+        new StreamsApplications(config, cluster, context, models, tasks, failure);
     resources.push(applications);
     WeightsTopicMonitor weightsTopic =
         new WeightsTopicMonitor(cluster, config.topic(Topic.WEIGHTS));
     tasks.repeat("check-weights-topic", WEIGHTS_CHECK_INTERVAL, weightsTopic::check);
     if (config.runs(Role.LEARNER)) {
-      applications.addLearner(gates);
+      Set<String> masking =
+          specs.stream()
+              .filter(PipelineSpec::masks)
+              .map(PipelineSpec::model)
+              .collect(Collectors.toSet());
+      applications.addLearner(
+          gates, model -> masking.contains(model) || directory.masksWith(model));
     }
     if (config.runs(Role.TAGGER)) {
       applications.addTagger(weightsTopic.id());
@@ -108,20 +133,44 @@ public final class Service implements Closeable {
           "request-bases",
           BaseRequests.CHECK_INTERVAL,
           () -> baseRequests.send(applications.models()));
-      TrafficSender traffic = new TrafficSender(connection, applications.sampleTraffic());
+      TrafficSender traffic = new TrafficSender(connection, models.sampleTraffic());
       tasks.repeat("send-traffic", TrafficSender.INTERVAL, traffic::send);
     }
-    for (PipelineSpec pipeline : pipelines) {
-      if (config.runs(pipeline.isFeed() ? Role.LEARNER : Role.TAGGER)) {
-        applications.addPipeline(pipeline);
-      }
+    List<PipelineApplication> own = new ArrayList<>();
+    for (Pipeline pipeline : pipelines) {
+      warnIfUnguarded(pipeline.spec());
+      own.add(applications.addPipeline(pipeline));
     }
-    ConsumerLags consumerLags = new ConsumerLags(cluster, applications.consumerGroups());
+    PipelineCoordinator coordinator = new PipelineCoordinator(instanceId(cluster), directory, own);
+    resources.push(coordinator::leave);
+    ConsumerLags consumerLags = new ConsumerLags(applications.lags());
     tasks.repeat("refresh-consumer-lags", ConsumerLags.REFRESH_INTERVAL, consumerLags::refresh);
-    components = new Components(applications, connection, consumerLags);
+    components = new Components(applications, connection, consumerLags, directory, own);
     return tasks
-        .runOnce("register-schemas", () -> registerSchemas(connection, pipelines))
-        .thenCompose(registered -> applications.start());
+        .runOnce(
+            "prepare",
+            () -> {
+              registerSchemas(connection, specs);
+              coordinator.claim();
+              tasks.repeat("sync-pipelines", PipelineCoordinator.SYNC_INTERVAL, coordinator::sync);
+            })
+        .thenCompose(prepared -> applications.start());
+  }
+
+  private static void warnIfUnguarded(PipelineSpec spec) {
+    if (spec.masks() && spec.require() == null) {
+      LOG.warn(
+          "Pipeline {} has no 'require', so it masks with model {} however little that has learned; set require.examples or require.recall",
+          spec.name(),
+          spec.model());
+    }
+  }
+
+  /** A learner and a tagger may share a data directory. */
+  private String instanceId(Cluster cluster) throws IOException {
+    return StreamsSettings.instanceId(
+        StreamsSettings.stateDirectory(config, cluster)
+            .resolve(config.applicationId("process." + config.text("role")) + ".id"));
   }
 
   private Connection connect() throws IOException {
@@ -208,6 +257,25 @@ public final class Service implements Closeable {
   public Map<String, Long> consumerLags() {
     Components current = components;
     return current == null ? Map.of() : current.consumerLags.latest();
+  }
+
+  /** The pipelines that this process runs. */
+  public List<PipelineApplication> ownPipelines() {
+    Components current = components;
+    return current == null ? List.of() : current.pipelines;
+  }
+
+  /** The pipelines of all instances, as JSON objects. The lag is known for this process's own. */
+  public List<Map<String, @Nullable Object>> describePipelines() {
+    Components current = components;
+    return current == null
+        ? List.of()
+        : current.directory.summaries().stream()
+            .map(
+                summary ->
+                    summary.fields(
+                        consumerLags().get(PipelineSpec.applicationName(summary.name()))))
+            .toList();
   }
 
   /** Blocks until the service fails, and returns the cause. */

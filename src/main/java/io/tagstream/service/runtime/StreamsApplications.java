@@ -8,13 +8,13 @@ import io.tagstream.streams.common.TopologyContext;
 import io.tagstream.streams.events.EventTopology;
 import io.tagstream.streams.feedback.FeedbackTopology;
 import io.tagstream.streams.learner.LearnerTopology;
+import io.tagstream.streams.pipeline.Pipeline;
 import io.tagstream.streams.pipeline.PipelineSpec;
 import io.tagstream.streams.pipeline.PipelineTopology;
 import io.tagstream.streams.tagger.CatchUpClientSupplier;
 import io.tagstream.streams.tagger.ModelUnavailableException;
 import io.tagstream.streams.tagger.ServedModels;
 import io.tagstream.streams.tagger.TaggerTopology;
-import io.tagstream.streams.tagger.TrafficSampler;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
@@ -22,28 +22,25 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Properties;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ThreadFactory;
 import java.util.function.Function;
-import java.util.stream.Collectors;
+import java.util.function.LongSupplier;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.kafka.streams.CloseOptions;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.Topology;
 import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The Kafka Streams applications of one process. */
 final class StreamsApplications implements Closeable {
-  private static final Logger LOG = LoggerFactory.getLogger(StreamsApplications.class);
+
   private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(7);
   private static final Duration TRANSACTION_CHECK_INTERVAL = Duration.ofMillis(500);
-  private static final Duration MODEL_CHECK_INTERVAL = Duration.ofMillis(200);
 
   private final Config config;
   private final Cluster cluster;
@@ -51,7 +48,8 @@ final class StreamsApplications implements Closeable {
   private final BackgroundTasks tasks;
   private final CompletableFuture<Throwable> failure;
 
-  private final ServedModels models = new ServedModels();
+  private final ServedModels models;
+  private final Map<String, LongSupplier> lags = new LinkedHashMap<>();
   private final Map<String, KafkaStreams> applications = new LinkedHashMap<>();
   private final CompletableFuture<Void> modelsLoaded = new CompletableFuture<>();
   private final CompletableFuture<Void> startRequested = new CompletableFuture<>();
@@ -67,8 +65,10 @@ final class StreamsApplications implements Closeable {
       Config config,
       Cluster cluster,
       TopologyContext context,
+      ServedModels models,
       BackgroundTasks tasks,
       CompletableFuture<Throwable> failure) {
+    this.models = models;
     this.config = config;
     this.cluster = cluster;
     this.context = context;
@@ -76,9 +76,13 @@ final class StreamsApplications implements Closeable {
     this.failure = failure;
   }
 
-  void addLearner(Function<String, @Nullable ValidationGate> gates) throws IOException {
+  void addLearner(Function<String, @Nullable ValidationGate> gates, Predicate<String> masksWith)
+      throws IOException {
     requiredRunning.add(
-        add(Role.LEARNER, LearnerTopology.build(context, gates, workers), startRequested));
+        add(
+            Role.LEARNER,
+            LearnerTopology.build(context, gates, masksWith, workers),
+            startRequested));
     requiredRunning.add(add(Role.FEEDBACK, FeedbackTopology.of(context), startRequested));
   }
 
@@ -96,65 +100,34 @@ final class StreamsApplications implements Closeable {
     requiredRunning.add(add(Role.EVENTS, EventTopology.of(context, models), modelsLoaded));
   }
 
-  TrafficSampler sampleTraffic() {
-    return models.sampleTraffic();
-  }
-
-  void addPipeline(PipelineSpec spec) throws IOException {
-    String name = "pipeline." + spec.name();
-    Properties properties =
-        StreamsSettings.of(spec.isFeed() ? Role.FEEDBACK : Role.TAGGER, name, config, cluster);
+  PipelineApplication addPipeline(Pipeline pipeline) throws IOException {
+    PipelineSpec spec = pipeline.spec();
+    String name = PipelineSpec.applicationName(spec.name());
+    String group = config.applicationId(name);
     if (config.pipelines().startPosition(spec.name()).equals("latest")) {
-      cluster.startAtEnd(config.applicationId(name), spec.source());
+      cluster.startAtEnd(group, spec.source());
     }
-    Topology topology =
-        PipelineTopology.of(spec, cluster.maxMessageBytes(spec.sink()), context, models);
-    KafkaStreams application = new KafkaStreams(topology, properties);
-    add(name, application, "none", spec.isFeed() ? startRequested : whenModelIsServed(spec));
-    if (!spec.isFeed()) {
-      tasks.repeat(
-          "pause-or-resume-" + name, MODEL_CHECK_INTERVAL, () -> pauseOrResume(spec, application));
+    int sinkBytes = cluster.maxMessageBytes(spec.sink());
+    if (spec.doubtful() != null) {
+      sinkBytes = Math.min(sinkBytes, cluster.maxMessageBytes(spec.doubtful().topic()));
     }
-  }
-
-  /** A paused pipeline keeps its partitions, and its records wait on their topic. */
-  private void pauseOrResume(PipelineSpec spec, KafkaStreams application) {
-    boolean unavailable =
-        modelsLoaded.isDone()
-            && (models.isUnavailable(spec.model()) || models.isUntaught(spec.model()));
-    if (unavailable && !application.isPaused()) {
-      LOG.warn(
-          "Pipeline {} pauses until a whole version of model {} arrives that has a label or a rule",
-          spec.name(),
-          spec.model());
-      application.pause();
-    } else if (!unavailable && application.isPaused()) {
-      LOG.info("Pipeline {} resumes", spec.name());
-      application.resume();
-    }
-  }
-
-  /** Without its model, a pipeline would send every waiting record to the dead letters. */
-  private CompletableFuture<Void> whenModelIsServed(PipelineSpec spec) {
-    CompletableFuture<Void> served = new CompletableFuture<>();
-    Runnable check =
-        () -> {
-          if (modelsLoaded.isDone() && models.canAnswer(spec.model())) {
-            served.complete(null);
-          }
-        };
-    tasks.repeatUntil(served, "await-model-" + spec.model(), MODEL_CHECK_INTERVAL, check);
-    modelsLoaded.thenRun(
-        () -> {
-          check.run();
-          if (!served.isDone()) {
-            LOG.info(
-                "Pipeline {} waits for model {}; teach it, or import it",
-                spec.name(),
-                spec.model());
-          }
-        });
-    return served;
+    KafkaStreams streams =
+        new KafkaStreams(
+            PipelineTopology.of(pipeline, sinkBytes, context),
+            StreamsSettings.of(spec.isFeed() ? Role.FEEDBACK : Role.TAGGER, name, config, cluster));
+    PipelineApplication application = new PipelineApplication(pipeline, streams);
+    add(name, streams, "none", application.mayStart());
+    lags.put(name, () -> cluster.consumerLag(group, spec.source()));
+    (spec.isFeed() ? startRequested : modelsLoaded)
+        .thenRun(
+            () ->
+                tasks.repeatUntil(
+                    application.stopped(),
+                    "follow-model-" + name,
+                    PipelineApplication.CHECK_INTERVAL,
+                    application::followModel));
+    application.stopped().thenRun(() -> tasks.runOnce("stop-" + name, () -> close(streams)));
+    return application;
   }
 
   private CompletableFuture<Void> add(
@@ -172,6 +145,7 @@ final class StreamsApplications implements Closeable {
       throws IOException {
     applications.put(name, application);
     String id = config.applicationId(name);
+    lags.put(name, () -> cluster.consumerLag(id));
     LocalStateMarker marker =
         new LocalStateMarker(
             StreamsSettings.stateDirectory(config, cluster).resolve(id + ".source"));
@@ -199,8 +173,19 @@ final class StreamsApplications implements Closeable {
           }
         });
     // Starting blocks while the tagger loads its models.
-    startAfter.thenRun(() -> tasks.runOnce("start-" + name, application::start));
+    startAfter.thenRun(() -> tasks.runOnce("start-" + name, () -> start(application)));
     return running;
+  }
+
+  /**
+   * A pipeline may have been stopped meanwhile. Kafka Streams starts and closes under this lock.
+   */
+  private static void start(KafkaStreams application) {
+    synchronized (application) {
+      if (application.state() == KafkaStreams.State.CREATED) {
+        application.start();
+      }
+    }
   }
 
   /** Starts every application. The result completes once all are running, apart from pipelines. */
@@ -209,10 +194,9 @@ final class StreamsApplications implements Closeable {
     return CompletableFuture.allOf(requiredRunning.toArray(CompletableFuture[]::new));
   }
 
-  /** Each application's consumer group, by the application's name. */
-  Map<String, String> consumerGroups() {
-    return applications.keySet().stream()
-        .collect(Collectors.toMap(name -> name, config::applicationId));
+  /** What measures each application's lag, by the application's name. */
+  Map<String, LongSupplier> lags() {
+    return lags;
   }
 
   /** False while the learner or the tagger rebalances or restores. */
@@ -235,17 +219,20 @@ final class StreamsApplications implements Closeable {
   @Override
   public void close() {
     models.stopWaiting();
-    CloseOptions options =
-        CloseOptions.timeout(CLOSE_TIMEOUT)
-            .withGroupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP);
     ThreadFactory threads = new DaemonThreadFactory("close");
     applications.values().stream()
         .map(
             application ->
                 CompletableFuture.runAsync(
-                    () -> application.close(options), task -> threads.newThread(task).start()))
+                    () -> close(application), task -> threads.newThread(task).start()))
         .toList()
         .forEach(CompletableFuture::join);
     workers.shutdownNow();
+  }
+
+  private static void close(KafkaStreams application) {
+    application.close(
+        CloseOptions.timeout(CLOSE_TIMEOUT)
+            .withGroupMembershipOperation(CloseOptions.GroupMembershipOperation.LEAVE_GROUP));
   }
 }

@@ -116,7 +116,7 @@ final class StreamsSettings {
     properties.put(StreamsConfig.PROBING_REBALANCE_INTERVAL_MS_CONFIG, 60_000);
   }
 
-  private static String instanceId(Path file) throws IOException {
+  static String instanceId(Path file) throws IOException {
     if (!Files.exists(file)) {
       AtomicFile.write(file, out -> out.write(UUID.randomUUID().toString().getBytes(UTF_8)));
     }

@@ -27,6 +27,9 @@ public interface Observer {
   /** A null value on a topic has been skipped. */
   default void skipped(String topic) {}
 
+  /** A pipeline has sent a record to its doubtful topic. */
+  default void doubtful(String pipeline) {}
+
   /** A model has learned so many more examples. */
   default void scored(String model, int examples) {}
 

@@ -9,9 +9,28 @@ import org.apache.kafka.streams.kstream.Produced;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A value and its destination topic, which is null for a record on its way to a repartition topic.
+ * A value and its destination: one of tagstream's topics, a user's topic, or with neither a
+ * repartition topic.
  */
-public record Output(@Nullable Topic topic, byte @Nullable [] value) {
+public record Output(@Nullable Topic topic, @Nullable String userTopic, byte @Nullable [] value) {
+
+  public Output(@Nullable Topic topic, byte @Nullable [] value) {
+    this(topic, null, value);
+  }
+
+  public static Output toUserTopic(String name, byte @Nullable [] value) {
+    return new Output(null, name, value);
+  }
+
+  /** Writes each output that names a user's topic to that topic. */
+  public static void writeToUserTopics(KStream<byte[], Output> stream) {
+    Serde<Output> values = Serdes.serdeFrom((name, output) -> output.value, Output::toUserTopic);
+    stream
+        .filter((key, output) -> output.userTopic != null, Named.as("results"))
+        .to(
+            (key, output, record) -> output.userTopic,
+            Produced.with(Serdes.ByteArray(), values).withName("sink"));
+  }
 
   /** The values bound for one topic. */
   public static KStream<byte[], byte[]> select(

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.tagstream.avro.MetricRecord;
 import io.tagstream.avro.ReviewRecord;
 import io.tagstream.avro.internal.Command;
+import io.tagstream.avro.internal.InstanceReport;
 import io.tagstream.avro.internal.ModelDescription;
 import io.tagstream.avro.internal.Reply;
 import io.tagstream.avro.internal.Routed;
@@ -29,6 +30,7 @@ public final class Protocol {
   public static final Codec<Reply> REPLIES = new Codec<>(Reply::new);
   public static final Codec<MetricRecord> METRICS = new Codec<>(MetricRecord::new);
   public static final Codec<ReviewRecord> REVIEWS = new Codec<>(ReviewRecord::new);
+  public static final Codec<InstanceReport> REPORTS = new Codec<>(InstanceReport::new);
   public static final Codec<SettingsChange> SETTINGS = new Codec<>(SettingsChange::new);
   public static final ChecksummedCodec<Routed> ROUTED =
       new ChecksummedCodec<>(Routed::new, "journal entry");
@@ -54,6 +56,12 @@ public final class Protocol {
 
   /** On a review record that a pipeline wrote: the pipeline's name. */
   public static final String PIPELINE_HEADER = "tagstream.pipeline";
+
+  /** On a doubtful record: why it is not in the sink. */
+  public static final String REASON_HEADER = "tagstream.reason";
+
+  /** On a doubtful record: its source's topic, partition and offset, with slashes between. */
+  public static final String PLACE_HEADER = "tagstream.place";
 
   /** Where Kafka Streams' own dead letters carry their cause. */
   public static final String CAUSE_HEADER = "__streams.errors.message";

@@ -75,6 +75,11 @@ public record SourceRecord(
         : new SourceRecord(topic, partition, offset, key, value, headers, read);
   }
 
+  /** The same place, with nothing of what the producer wrote. */
+  public SourceRecord placeOnly() {
+    return new SourceRecord(topic, partition, offset, null, new byte[0], new RecordHeaders());
+  }
+
   public Routed toRouted(boolean command) {
     List<RoutedHeader> all = new ArrayList<>();
     headers.forEach(header -> all.add(new RoutedHeader(header.key(), buffer(header.value()))));

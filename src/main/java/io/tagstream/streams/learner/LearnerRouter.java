@@ -1,10 +1,13 @@
 package io.tagstream.streams.learner;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
+import io.tagstream.avro.ExampleRecord;
 import io.tagstream.avro.internal.Command;
 import io.tagstream.data.ModelName;
 import io.tagstream.data.Refusal;
+import io.tagstream.data.SpanLabel;
 import io.tagstream.io.Records;
 import io.tagstream.streams.common.Commands;
 import io.tagstream.streams.common.Outbox;
@@ -14,21 +17,26 @@ import io.tagstream.streams.common.RawInput;
 import io.tagstream.streams.common.SourceRecord;
 import io.tagstream.streams.common.Topic;
 import io.tagstream.streams.common.TopologyContext;
+import java.util.List;
+import java.util.function.Predicate;
 import org.apache.kafka.streams.processor.api.Processor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sends each example and command to the task that owns its model. It parses only the model's name.
+ * Sends each example and command to the task that owns its model. It parses only the model's name,
+ * unless a pipeline masks with that model.
  */
 final class LearnerRouter implements Processor<byte[], byte[], byte[], Output> {
   private final TopologyContext topology;
+  private final Predicate<String> masksWith;
   private ProcessorContext<byte[], Output> context;
   private Outbox outbox;
 
-  LearnerRouter(TopologyContext topology) {
+  LearnerRouter(TopologyContext topology, Predicate<String> masksWith) {
     this.topology = topology;
+    this.masksWith = masksWith;
   }
 
   @Override
@@ -80,7 +88,30 @@ final class LearnerRouter implements Processor<byte[], byte[], byte[], Output> {
     }
     SourceRecord read = source.unframed(topology);
     read.checkSize();
-    outbox.route(
-        ModelName.of(Records.EXAMPLES.readStringField(read.plain(), "model")), read, false);
+    String model = ModelName.of(Records.EXAMPLES.readStringField(read.plain(), "model"));
+    if (masksWith.test(model)) {
+      checkMarksSpans(Records.EXAMPLES.decode(read.plain()), model);
+    }
+    outbox.route(model, read, false);
+  }
+
+  /**
+   * One other label would make the model unfit to mask. This is checked before the journal, as the
+   * pipelines may be others when that is learned again.
+   */
+  private static void checkMarksSpans(ExampleRecord example, String model) {
+    String needs = "a pipeline masks with model " + model + ", which therefore learns only spans";
+    if (example.getTags() != null || example.getEdges() != null) {
+      throw new Refusal(needs + ", and no tags or edges");
+    }
+    for (String label : requireNonNullElse(example.getLabels(), List.<String>of())) {
+      if (label != null && !SpanLabel.areAllOfSpans(List.of(label))) {
+        throw new Refusal(
+            needs
+                + "; label "
+                + Refusal.quote(label)
+                + " is neither O nor a span's, such as B-NAME");
+      }
+    }
   }
 }

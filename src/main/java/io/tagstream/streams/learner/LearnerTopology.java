@@ -9,6 +9,7 @@ import io.tagstream.streams.common.TopologyContext;
 import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.Topology;
@@ -29,11 +30,13 @@ public final class LearnerTopology {
    * Builds the topology.
    *
    * @param gates each model's quality gate, if it has one
+   * @param masksWith whether a masking pipeline depends on a model
    * @param workers where the models learn
    */
   public static Topology build(
       TopologyContext topology,
       Function<String, @Nullable ValidationGate> gates,
+      Predicate<String> masksWith,
       Executor workers) {
     StreamsBuilder builder = new StreamsBuilder();
     builder.addStateStore(
@@ -44,7 +47,7 @@ public final class LearnerTopology {
             .withLoggingEnabled(TopologyContext.CHANGELOG_CONFIG));
     KStream<byte[], Output> routed =
         RawInput.read(builder, topology, Topic.EXAMPLES)
-            .process(() -> new LearnerRouter(topology), Named.as("router"));
+            .process(() -> new LearnerRouter(topology, masksWith), Named.as("router"));
     Output.write(routed, "router", topology, Topic.DEAD_LETTERS);
     KStream<byte[], Output> learned =
         Output.select(routed, null, "routed")

@@ -1,20 +1,14 @@
 package io.tagstream.streams.pipeline;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
-import io.tagstream.avro.ExampleRecord;
 import io.tagstream.avro.PredictionRecord;
-import io.tagstream.avro.RequestRecord;
 import io.tagstream.avro.ReviewRecord;
-import io.tagstream.data.Input;
 import io.tagstream.data.Limits;
 import io.tagstream.data.Refusal;
-import io.tagstream.io.Document;
-import io.tagstream.io.DocumentCodec;
-import io.tagstream.io.Format;
 import io.tagstream.io.Predictions;
-import io.tagstream.io.Records;
-import io.tagstream.io.UnlabelledRecords;
+import io.tagstream.model.serving.ModelVersion;
 import io.tagstream.streams.common.Outbox;
 import io.tagstream.streams.common.Output;
 import io.tagstream.streams.common.Protocol;
@@ -23,38 +17,46 @@ import io.tagstream.streams.common.Topic;
 import io.tagstream.streams.common.TopologyContext;
 import io.tagstream.streams.review.ReviewRecords;
 import io.tagstream.streams.review.UncertaintySampler;
-import io.tagstream.streams.tagger.ServedModels;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.streams.processor.api.Processor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
-import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Turns each record of a user's topic into one for the sink, or into a dead letter. */
+/** Sends each record of a user's topic to the sink, the doubtful topic or the dead letters. */
 final class PipelineProcessor implements Processor<byte[], byte[], byte[], Output> {
-  /** How long a record waits for an unavailable model; well within a transaction's timeout. */
+  /** How long a record waits for a usable model; well within a transaction's timeout. */
   private static final Duration MAX_WAIT = Duration.ofSeconds(10);
 
+  /** A cause quotes the record only after one of these. */
+  private static final Pattern DETAILS = Pattern.compile("(?s)(:| ?'|, not ).*");
+
+  private static final Logger LOG = LoggerFactory.getLogger(PipelineProcessor.class);
+
+  private final Pipeline pipeline;
   private final PipelineSpec spec;
   private final int sinkBytes;
   private final TopologyContext topology;
-  private final ServedModels models;
-  private final DocumentCodec documents;
-  private final PipelineOutput output;
+  private final RecordTransformer transformer;
   private final UncertaintySampler sampler;
   private ProcessorContext<byte[], Output> context;
   private Outbox outbox;
+  private boolean hasWarnedOfDoubt;
 
-  PipelineProcessor(
-      PipelineSpec spec, int sinkBytes, TopologyContext topology, ServedModels models) {
-    this.spec = spec;
+  PipelineProcessor(Pipeline pipeline, int sinkBytes, TopologyContext topology) {
+    this.pipeline = pipeline;
+    this.spec = pipeline.spec();
     this.sinkBytes = sinkBytes;
     this.topology = topology;
-    this.models = models;
-    this.documents = new DocumentCodec(topology.registry(), spec.schema(), spec.sink());
-    this.output = new PipelineOutput(spec, sinkBytes, topology);
+    this.transformer =
+        new RecordTransformer(
+            pipeline, new SinkFormat(topology.format(), topology.registry(), sinkBytes));
     int tasks = topology.partitions().getOrDefault(spec.source(), 1);
     long budget =
         spec.reviews() ? (topology.integer(UncertaintySampler.BUDGET) + tasks - 1) / tasks : 0;
@@ -79,81 +81,101 @@ final class PipelineProcessor implements Processor<byte[], byte[], byte[], Outpu
         SourceRecord.of(tombstone ? record.withValue(new byte[0]) : record, context);
     try {
       source.checkSize();
-      if (tombstone) {
-        send(record, null);
-      } else if (spec.isFeed()) {
-        sendExample(record);
+      if (spec.isFeed()) {
+        byte[] example = transformer.example(record.value());
+        send(
+            spec.sink(),
+            new Record<>(spec.model().getBytes(UTF_8), example, outbox.now(), record.headers()));
       } else {
         tag(record, source);
       }
     } catch (Refusal refusal) {
-      outbox.deadLetter(source, refusal.at("pipeline " + spec.name()), spec.model());
+      deadLetter(source, refusal);
     }
   }
 
-  private void sendExample(Record<byte[], byte[]> record) {
-    ExampleRecord example = spec.fields().example(documents.record(record.value()));
-    if (UnlabelledRecords.isUnlabelled(example)) {
-      UnlabelledRecords.sequences(example);
-    } else if (Records.forgottenId(example) == null) {
-      // Validated here and not by the learner, so that a dead letter holds the user's own record.
-      Records.example(example);
+  private void deadLetter(SourceRecord source, Refusal refusal) {
+    String place = "pipeline " + spec.name();
+    if (spec.omitsDeadRecords()) {
+      outbox.deadLetter(
+          source.placeOnly(),
+          new Refusal(DETAILS.matcher(refusal.reason()).replaceFirst("")).at(place),
+          spec.model());
+    } else {
+      outbox.deadLetter(source, refusal.at(place), spec.model());
     }
-    example.setModel(spec.model());
-    send(
-        new Record<>(spec.model().getBytes(UTF_8), record.value(), outbox.now(), record.headers()),
-        Records.EXAMPLES.encode(example, Format.JSON));
   }
 
   private void tag(Record<byte[], byte[]> record, SourceRecord source) {
     long start = outbox.now();
-    Document document =
-        spec.fields().namesInput()
-            ? documents.record(record.value())
-            : documents.text(record.value());
-    RequestRecord request = spec.fields().request(document);
-    request.setModel(spec.model());
-    ServedModels.Answer answer = answer(request);
-    PredictionRecord reply = answer.prediction();
-    if (!reply.getStatus().equals(Predictions.OK)) {
-      throw new Refusal(reply.getError());
+    ModelVersion version = pipeline.awaitAvailable(Instant.now().plus(MAX_WAIT));
+    RecordTransformer.Result result = transformer.tag(record, version);
+    String doubt = result.doubt();
+    if (doubt == null) {
+      send(spec.sink(), result.record());
+    } else {
+      sendDoubtful(result.record(), source, doubt);
     }
-    send(record, output.encode(document, request, answer));
-    topology.observer().answered(spec.source(), reply, System.currentTimeMillis() - start);
-    if (spec.reviews()
-        && ReviewRecords.isReviewable(reply)
-        && sampler.picks(reply.getConfidence(), start)) {
-      sendForReview(source, request, reply);
+    if (record.value() != null) {
+      topology
+          .observer()
+          .answered(spec.source(), answered(version), System.currentTimeMillis() - start);
     }
-  }
-
-  private ServedModels.Answer answer(RequestRecord request) {
-    Instant deadline = Instant.now().plus(MAX_WAIT);
-    while (true) {
-      ServedModels.Answer answer = models.answerWithLabels(spec.model(), request);
-      // An invalid request throws, so an error here means that the model exists but is not loaded
-      // yet.
-      if (!answer.prediction().getStatus().equals(Predictions.ERROR)) {
-        return answer;
-      }
-      models.awaitAvailable(spec.model(), deadline);
+    TaggedText text = result.toReview();
+    if (text != null
+        && spec.reviews()
+        && ReviewRecords.isReviewable(text.prediction())
+        && (doubt == null
+            ? sampler.picks(text.prediction().getConfidence(), start)
+            : sampler.spends(start))) {
+      sendForReview(source, text);
     }
   }
 
-  private void send(Record<byte[], byte[]> template, byte @Nullable [] value) {
-    if (!Outbox.fits(template.key(), value, template.headers(), sinkBytes)) {
-      throw new Refusal("the result is too large for topic " + spec.sink());
-    }
-    context.forward(template.withValue(new Output(null, value)));
+  /** All that the metrics need. A record may have many predictions, or none. */
+  private PredictionRecord answered(ModelVersion version) {
+    PredictionRecord reply = new PredictionRecord();
+    reply.setStatus(Predictions.OK);
+    reply.setModel(spec.model());
+    reply.setVersion(version.number());
+    return reply;
   }
 
-  private void sendForReview(SourceRecord source, RequestRecord request, PredictionRecord reply) {
-    String id = request.getId();
+  private void sendDoubtful(Record<byte[], byte[]> record, SourceRecord source, String reason) {
+    String topic = requireNonNull(spec.doubtful()).topic();
+    Headers headers = new RecordHeaders(record.headers().toArray());
+    Map.of(
+            Protocol.REASON_HEADER,
+            reason,
+            Protocol.PLACE_HEADER,
+            source.topic() + "/" + source.partition() + "/" + source.offset())
+        .forEach((name, value) -> headers.remove(name).add(name, value.getBytes(UTF_8)));
+    send(topic, record.withHeaders(headers));
+    topology.observer().doubtful(spec.name());
+    if (!hasWarnedOfDoubt) {
+      hasWarnedOfDoubt = true;
+      LOG.warn(
+          "Pipeline {} sends doubtful records to {}, with the reason in their header {}",
+          spec.name(),
+          topic,
+          Protocol.REASON_HEADER);
+    }
+  }
+
+  private void send(String topic, Record<byte[], byte[]> record) {
+    if (!Outbox.fits(record.key(), record.value(), record.headers(), sinkBytes)) {
+      throw new Refusal("the result is too large for topic " + topic);
+    }
+    context.forward(record.withValue(Output.toUserTopic(topic, record.value())));
+  }
+
+  private void sendForReview(SourceRecord source, TaggedText text) {
+    String id = text.prediction().getId();
     if (id == null || id.length() > Limits.ID_CHARS) {
       id = spec.name() + "-" + source.partition() + "-" + source.offset();
     }
-    Input input = Predictions.taggedInput(Records.request(request), reply);
-    ReviewRecord review = ReviewRecords.of(spec.model(), id, input, reply);
+    ReviewRecord review =
+        ReviewRecords.of(spec.model(), id, requireNonNull(text.input()), text.prediction());
     outbox.offer(
         Topic.REVIEW,
         spec.model().getBytes(UTF_8),

@@ -1,7 +1,10 @@
 package io.tagstream.streams.pipeline;
 
 import io.tagstream.io.FieldMap;
+import io.tagstream.io.TextPaths;
+import java.util.Locale;
 import java.util.Set;
+import java.util.SortedMap;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
@@ -9,9 +12,11 @@ import org.jspecify.annotations.Nullable;
  * What to do with a user's own topic.
  *
  * @param schema the schema of source values in Avro single-object encoding
- * @param into the field that an enriched record gains
- * @param keep the span types that are not masked
+ * @param into the field that the record gains, if the output is the record with one more
+ * @param types by label, for flat records
  * @param reviews whether the least certain predictions go to the review topic
+ * @param omitsDeadRecords whether a dead letter holds only the record's place and the cause
+ * @param definition the settings that all instances must agree on, as text
  */
 public record PipelineSpec(
     String name,
@@ -20,17 +25,69 @@ public record PipelineSpec(
     String model,
     Writes writes,
     FieldMap fields,
+    TextPaths texts,
     @Nullable Schema schema,
-    String into,
-    Set<String> keep,
-    boolean reviews) {
+    @Nullable String into,
+    @Nullable Double threshold,
+    Mask mask,
+    SortedMap<String, FieldType> types,
+    @Nullable Doubtful doubtful,
+    @Nullable Requirement require,
+    boolean reviews,
+    boolean omitsDeadRecords,
+    long revision,
+    SortedMap<String, String> definition) {
 
   /** What the pipeline writes for each record: the setting {@code writes}. */
   public enum Writes {
     PREDICTION,
     ENRICHED,
     MASKED,
-    EXAMPLES
+    FIELDS,
+    EXAMPLES;
+
+    public String title() {
+      return name().toLowerCase(Locale.ROOT);
+    }
+  }
+
+  /** What stands in for a span: the setting {@code mask}. */
+  public enum MaskStyle {
+    LABEL,
+    STARS,
+    HASH
+  }
+
+  /**
+   * How a pipeline masks.
+   *
+   * @param hashKeyVariable the environment variable that holds the key of the hash
+   * @param keep the span types that are not masked
+   * @param recordKey whether records' keys are masked too
+   * @param headers the names of the headers to mask, or {@code *}
+   */
+  public record Mask(
+      MaskStyle style,
+      String hashKeyVariable,
+      Set<String> keep,
+      boolean recordKey,
+      Set<String> headers) {
+    boolean coversHeader(String name) {
+      return headers.contains(name) || headers.contains("*");
+    }
+  }
+
+  /**
+   * Where records go in place of the sink, if their confidence is below a bound or a value is bad.
+   */
+  public record Doubtful(double below, String topic) {}
+
+  /** What the model must reach before the pipeline runs. A recall of 0 asks for none. */
+  public record Requirement(long examples, double recall) {}
+
+  /** What follows the prefix in the id of a pipeline's application and consumer group. */
+  public static String applicationName(String pipeline) {
+    return "pipeline." + pipeline;
   }
 
   /** Whether the pipeline feeds examples to the learner, and so tags nothing. */
@@ -38,11 +95,21 @@ public record PipelineSpec(
     return writes == Writes.EXAMPLES;
   }
 
+  public boolean masks() {
+    return writes == Writes.MASKED;
+  }
+
   /** Whether the sink is a modified copy of the source, and so gets its tombstones too. */
   public boolean copies() {
-    return switch (writes) {
-      case ENRICHED, MASKED -> true;
-      case PREDICTION, EXAMPLES -> false;
-    };
+    return masks() || into != null;
+  }
+
+  /** Whether the output is made of spans alone, so that no other kind of model will do. */
+  boolean needsSpans() {
+    return masks() || writes == Writes.FIELDS;
+  }
+
+  public boolean needsRecall() {
+    return require != null && require.recall > 0;
   }
 }

@@ -4,31 +4,28 @@ import io.tagstream.streams.common.Output;
 import io.tagstream.streams.common.RawInput;
 import io.tagstream.streams.common.Topic;
 import io.tagstream.streams.common.TopologyContext;
-import io.tagstream.streams.tagger.ServedModels;
-import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.Topology;
 import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.kstream.Named;
-import org.apache.kafka.streams.kstream.Produced;
 
 /** Tags a user's own topic, or makes examples of it. */
 public final class PipelineTopology {
   private PipelineTopology() {}
 
-  /** Builds the topology for a sink whose records may have up to {@code sinkBytes}. */
-  public static Topology of(
-      PipelineSpec spec, int sinkBytes, TopologyContext topology, ServedModels models) {
+  /**
+   * Builds the topology for a sink and a doubtful topic whose records may have up to {@code
+   * sinkBytes}.
+   */
+  public static Topology of(Pipeline pipeline, int sinkBytes, TopologyContext topology) {
     StreamsBuilder builder = new StreamsBuilder();
     KStream<byte[], Output> outputs =
-        builder.stream(spec.source(), RawInput.consumed("source"))
+        builder.stream(pipeline.spec().source(), RawInput.consumed("source"))
             .process(
-                () -> new PipelineProcessor(spec, sinkBytes, topology, models),
-                Named.as("pipeline"));
-    Output.select(outputs, null, "results")
-        .to(spec.sink(), Produced.with(Serdes.ByteArray(), Serdes.ByteArray()).withName("sink"));
+                () -> new PipelineProcessor(pipeline, sinkBytes, topology), Named.as("pipeline"));
+    Output.writeToUserTopics(outputs);
     Output.write(outputs, "pipeline", topology, Topic.DEAD_LETTERS);
-    if (spec.reviews()) {
+    if (pipeline.spec().reviews()) {
       Output.write(outputs, "pipeline", topology, Topic.REVIEW);
     }
     return builder.build();

@@ -3,9 +3,9 @@
  * application of its own.
  *
  * <p>A new pipeline output is a constant of {@link
- * io.tagstream.streams.pipeline.PipelineSpec.Writes} and a case in {@code PipelineOutput}, which
- * does not compile without it. Add its name to the choices of {@code writes} in {@code
- * PipelineSettings}, and an example to {@code topology/pipelines.yaml}.
+ * io.tagstream.streams.pipeline.PipelineSpec.Writes} and a case in {@code RecordTransformer}, which
+ * does not compile without it. Say which settings apply to it in {@code PipelineDefinition}, and
+ * add an example to {@code topology/pipelines.yaml}.
  */
 @NullMarked
 package io.tagstream.streams.pipeline;

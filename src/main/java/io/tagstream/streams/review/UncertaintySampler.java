@@ -30,14 +30,26 @@ public final class UncertaintySampler {
   }
 
   public boolean picks(double confidence, long nowMs) {
-    spent = Math.max(0, spent - Math.max(0, nowMs - refilledAt) * (budget / HOUR_MS));
-    refilledAt = nowMs;
+    refill(nowMs);
     int rank = rank((float) confidence);
     recent[(int) (seen++ % WINDOW_SIZE)] = (float) confidence;
     double left = budget - spent;
     boolean picked = left >= 1 && rank < share * left / budget * Math.min(seen, WINDOW_SIZE);
     spent += picked ? 1 : 0;
     return picked;
+  }
+
+  /** Picks a prediction whatever its confidence, if the budget allows. */
+  public boolean spends(long nowMs) {
+    refill(nowMs);
+    boolean picked = budget - spent >= 1;
+    spent += picked ? 1 : 0;
+    return picked;
+  }
+
+  private void refill(long nowMs) {
+    spent = Math.max(0, spent - Math.max(0, nowMs - refilledAt) * (budget / HOUR_MS));
+    refilledAt = nowMs;
   }
 
   /**

@@ -6,7 +6,7 @@ package io.tagstream.streams.tagger;
 public final class ModelUnavailableException extends RuntimeException {
   private static final long serialVersionUID = 1;
 
-  ModelUnavailableException(String model) {
-    super("this tagger has no whole version of model " + model, null, false, false);
+  ModelUnavailableException(String reason) {
+    super(reason, null, false, false);
   }
 }

@@ -12,10 +12,15 @@ import io.tagstream.data.Request;
 import io.tagstream.io.Predictions;
 import io.tagstream.io.Records;
 import io.tagstream.model.ModelSummary;
+import io.tagstream.model.serving.ModelVersion;
 import io.tagstream.model.serving.Replica;
+import io.tagstream.model.training.Model;
 import io.tagstream.streams.common.Commands;
 import io.tagstream.streams.common.Protocol;
-import java.time.Duration;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.lang.ref.Reference;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -24,6 +29,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -34,6 +40,8 @@ import org.slf4j.LoggerFactory;
  */
 public final class ServedModels {
   private static final Logger LOG = LoggerFactory.getLogger(ServedModels.class);
+
+  private static final long MAX_WAIT_MILLIS = 100;
 
   private final Map<String, Replica> replicas = new ConcurrentHashMap<>();
 
@@ -48,9 +56,6 @@ public final class ServedModels {
   private volatile @Nullable TrafficSampler traffic;
   private boolean stopping;
 
-  /** A reply, and all the labels of the version that gave it. */
-  public record Answer(PredictionRecord prediction, List<String> modelLabels) {}
-
   public @Nullable Replica get(String name) {
     return replicas.get(name);
   }
@@ -62,15 +67,21 @@ public final class ServedModels {
     return sampler;
   }
 
-  public boolean canAnswer(String name) {
+  /** The version that is served now, if any. It does not change when later ones arrive. */
+  public @Nullable ModelVersion snapshot(String name) {
     Replica replica = replicas.get(name);
-    return replica != null && replica.canAnswer();
+    return replica == null ? null : replica.snapshot();
   }
 
-  /** Whether the model is served, but has neither a label nor a rule yet. */
-  public boolean isUntaught(String name) {
-    Replica replica = replicas.get(name);
-    return replica != null && !replica.canAnswer();
+  /** The one model of a file, served under a name. */
+  public static ServedModels of(String name, Model model) throws IOException {
+    ByteArrayOutputStream base = new ByteArrayOutputStream();
+    model.publish(base, true);
+    ServedModels models = new ServedModels();
+    models.markExists(name);
+    models.put(name, new Replica(new ByteArrayInputStream(base.toByteArray()), 0));
+    Reference.reachabilityFence(model);
+    return models;
   }
 
   synchronized void put(String name, Replica replica) {
@@ -112,22 +123,20 @@ public final class ServedModels {
     return exists(name) && !replicas.containsKey(name);
   }
 
-  /** Waits for as long as a model is unavailable, but not past the deadline or a shutdown. */
-  public synchronized void awaitAvailable(String name, Instant deadline) {
-    while (true) {
-      long millis = Duration.between(Instant.now(), deadline).toMillis();
-      if (stopping || millis <= 0) {
-        throw new ModelUnavailableException(name);
-      }
-      if (!isUnavailable(name)) {
-        return;
-      }
-      try {
-        wait(millis);
-      } catch (InterruptedException e) {
-        Thread.currentThread().interrupt();
-        throw new ModelUnavailableException(name);
-      }
+  /**
+   * Waits a moment for a version of any model to arrive.
+   *
+   * @throws ModelUnavailableException with the reason, past the deadline or at a shutdown
+   */
+  public synchronized void awaitChange(Instant deadline, String reason) {
+    if (stopping || Instant.now().isAfter(deadline)) {
+      throw new ModelUnavailableException(reason);
+    }
+    try {
+      wait(MAX_WAIT_MILLIS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new ModelUnavailableException(reason);
     }
   }
 
@@ -166,27 +175,39 @@ public final class ServedModels {
 
   /** The reply of the given model, whichever one the request names. */
   public PredictionRecord answer(String name, RequestRecord record) {
-    return answerWithLabels(name, record).prediction();
+    return answer(name, record, true);
   }
 
   /**
    * The same as {@link #answer(RequestRecord)}, for a request that the model must not learn from.
    */
   PredictionRecord answerUnsampled(RequestRecord record) {
-    return answer(ModelName.of(record.getModel()), record, null).prediction();
+    return answer(ModelName.of(record.getModel()), record, false);
   }
 
-  public Answer answerWithLabels(String name, RequestRecord record) {
-    return answer(name, record, traffic);
+  /** The reply of one version of a model. */
+  public PredictionRecord answer(String name, ModelVersion version, Request request) {
+    sample(name, request);
+    PredictionRecord reply = Predictions.of(predict(() -> version.predictor().predict(request)));
+    reply.setVersion(version.number());
+    reply.setModel(name);
+    return reply;
   }
 
-  private Answer answer(String name, RequestRecord record, @Nullable TrafficSampler sampler) {
-    Request request = Records.request(record);
+  private void sample(String name, Request request) {
+    TrafficSampler sampler = traffic;
     Replica replica = replicas.get(name);
-    List<String> labels = List.of();
-    PredictionRecord reply;
     if (sampler != null && replica != null && replica.learnsFromTraffic()) {
       sampler.offer(name, replica.unlabelledWords(), request.input());
+    }
+  }
+
+  private PredictionRecord answer(String name, RequestRecord record, boolean isTraffic) {
+    Request request = Records.request(record);
+    Replica replica = replicas.get(name);
+    PredictionRecord reply;
+    if (isTraffic) {
+      sample(name, request);
     }
     if (replica == null) {
       reply = notServed(name);
@@ -196,20 +217,19 @@ public final class ServedModels {
               Predictions.NO_MODEL,
               "model " + Refusal.quote(name) + " has not learned any label yet, and has no rules");
     } else {
-      Replica.Versioned<Prediction> prediction = predict(replica, request);
+      Replica.Versioned<Prediction> prediction = predict(() -> replica.predict(request));
       reply = Predictions.of(prediction.value());
       reply.setVersion(prediction.version());
-      labels = prediction.labels();
     }
     reply.setId(record.getId());
     reply.setModel(name);
-    return new Answer(reply, labels);
+    return reply;
   }
 
   /** Predicting changes no state, so an unexpected exception fails only this request. */
-  private static Replica.Versioned<Prediction> predict(Replica replica, Request request) {
+  private static <T> T predict(Supplier<T> predicting) {
     try {
-      return replica.predict(request);
+      return predicting.get();
     } catch (Refusal refusal) {
       throw refusal;
     } catch (RuntimeException fault) {

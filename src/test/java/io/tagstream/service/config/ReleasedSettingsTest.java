@@ -57,13 +57,15 @@ class ReleasedSettingsTest {
   private static List<String> pipelineDefaults() throws IOException {
     Config config = new Config().set("pipelines.NAME.source", "lines");
     PipelineSpec spec = config.pipelines().specs(config).get(0);
+    Config enriched =
+        new Config().set("pipelines.NAME.source", "lines").set("pipelines.NAME.writes", "enriched");
     return Stream.of(
             "sink=" + spec.sink(),
             "model=" + spec.model(),
             "writes=" + spec.writes().name().toLowerCase(Locale.ROOT),
             "start=" + config.pipelines().startPosition("NAME"),
-            "into=" + spec.into(),
-            "keep=" + String.join(",", spec.keep()),
+            "into=" + enriched.pipelines().specs(enriched).get(0).into(),
+            "keep=" + String.join(",", spec.mask().keep()),
             "review=" + spec.reviews())
         .map(value -> "pipeline: " + value)
         .toList();

@@ -32,8 +32,10 @@ import java.time.Clock;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.Topology;
@@ -52,6 +54,7 @@ public final class LearnerAndTagger implements AutoCloseable {
   private int delivered;
   private Function<String, ValidationGate> gates = model -> null;
   private boolean restarted;
+  private final Set<String> masking = new HashSet<>();
 
   public LearnerAndTagger(Path dir, TopologyContext topology) {
     this.dir = dir;
@@ -62,7 +65,13 @@ public final class LearnerAndTagger implements AutoCloseable {
 
   /** Models learn on the driver's thread, so each call returns with its work done. */
   private Topology learnerOf(TopologyContext given) {
-    return LearnerTopology.build(given, model -> gates.apply(model), Runnable::run);
+    return LearnerTopology.build(
+        given, model -> gates.apply(model), masking::contains, Runnable::run);
+  }
+
+  /** Tells the learner that a masking pipeline depends on a model. */
+  public void maskWith(String model) {
+    masking.add(model);
   }
 
   /** For the models that the learner takes up from now on. */
@@ -184,7 +193,7 @@ public final class LearnerAndTagger implements AutoCloseable {
   }
 
   /** Gives a command to both applications, as its topic does, and returns their replies. */
-  List<Reply> run(Command command) {
+  public List<Reply> run(Command command) {
     List<Application> both = List.of(learner, tagger);
     byte[] value = Protocol.COMMANDS.encode(command);
     both.forEach(application -> application.pipe(Topic.COMMANDS, new TestRecord<>(null, value)));
@@ -227,7 +236,7 @@ public final class LearnerAndTagger implements AutoCloseable {
   }
 
   /** Starts another tagger, on the last one's store or on none. */
-  void restartTagger(boolean warm) {
+  public void restartTagger(boolean warm) {
     restartTagger(warm ? entries(tagger.store(WeightsProcessor.STORE)) : List.of());
   }
 

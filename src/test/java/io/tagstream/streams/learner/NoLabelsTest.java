@@ -122,7 +122,7 @@ class NoLabelsTest extends LearnerAndTaggerCase {
   void aModelWithNeitherLabelsNorRulesRefusesNoRequest() {
     apps.learn(List.of(unlabelled(snips(0, 1).get(0))));
     assertThat(apps.ask(REQUEST).getStatus()).isEqualTo(Predictions.NO_MODEL);
-    assertThat(apps.models().isUntaught(DEFAULT)).isTrue();
+    assertThat(apps.models().snapshot(DEFAULT).labels()).isEmpty();
     assertThat(apps.tagger().written(Topic.DEAD_LETTERS)).isEmpty();
   }
 

@@ -29,7 +29,9 @@ class StreamThreadMailboxTest {
         work -> CompletableFuture.runAsync(work, job -> new Thread(job).start()).join();
     try (Application learner =
         new Application(
-            LearnerTopology.build(LearnerAndTaggerCase.TOPOLOGY, model -> null, elsewhere), dir)) {
+            LearnerTopology.build(
+                LearnerAndTaggerCase.TOPOLOGY, model -> null, model -> false, elsewhere),
+            dir)) {
       Samples.snips(0, 10)
           .forEach(example -> learner.pipe(Topic.EXAMPLES, LearnerAndTagger.record(example)));
       assertThat(learner.written(Topic.WEIGHTS)).isEmpty();

@@ -5,40 +5,30 @@ import static io.tagstream.streams.Samples.json;
 import static io.tagstream.streams.learner.LearnerAndTagger.last;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tagstream.avro.ExampleRecord;
 import io.tagstream.data.Example;
-import io.tagstream.data.Limits;
-import io.tagstream.io.FieldMap;
 import io.tagstream.io.Predictions;
 import io.tagstream.io.Records;
 import io.tagstream.model.serving.Replica;
 import io.tagstream.streams.Application;
 import io.tagstream.streams.MemoryRegistry;
-import io.tagstream.streams.common.Observer;
-import io.tagstream.streams.common.Protocol;
 import io.tagstream.streams.common.Topic;
 import io.tagstream.streams.feedback.FeedbackTopology;
 import io.tagstream.streams.learner.LearnerAndTagger;
-import io.tagstream.streams.learner.LearnerAndTaggerCase;
 import io.tagstream.streams.pipeline.PipelineSpec.Writes;
 import io.tagstream.streams.tagger.ModelUnavailableException;
 import io.tagstream.streams.tagger.ServedModels;
 import io.tagstream.streams.tagger.ServedModelsFixture;
 import java.io.IOException;
-import java.util.Collections;
+import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.SortedMap;
-import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.stream.Stream;
 import org.apache.avro.Schema;
 import org.apache.avro.generic.GenericData;
 import org.apache.avro.generic.GenericRecord;
@@ -47,101 +37,38 @@ import org.apache.avro.message.BinaryMessageEncoder;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.streams.test.TestRecord;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/**
- * Pipelines over a user's own topic. The requests and predictions topics stand for source and sink.
- */
-class UserTopicTest extends LearnerAndTaggerCase {
-  private static final String LINE = "😀 login by alice from 10.0.0.1";
-  private static final String MASKED = "😀 login by [USER] from [HOST]";
+/** Pipelines with one text in each record, and feeds of examples. */
+class UserTopicTest extends PipelineCase {
   private static final String LOG =
       "{'type':'record','name':'Log','namespace':'shop','fields':[{'name':'n','type':'long'},"
           + "{'name':'parts','type':{'type':'map','values':{'type':'array','items':['null','string']}}},"
           + "{'name':'cause','type':['null','Log']}]}";
 
-  private final MemoryRegistry registry = new MemoryRegistry();
-  private Application application;
-  private Schema ownSchema;
-  private Set<String> keep = Set.of();
+  private String more = "";
 
   private static String log(String line) {
     return "{'n':9007199254740993,'parts':{'out':[null,{'string':'" + line + "'}]},'cause':null}";
   }
 
-  @BeforeEach
-  void teach() {
-    apps.learn(
-        Collections.nCopies(
-            3,
-            json(
-                "{'text':'%s','spans':[{'text':'alice','label':'USER'},{'text':'10.0.0.1','label':'HOST'}]}",
-                LINE)));
-  }
-
-  @AfterEach
-  void stop() {
-    application.close();
-  }
-
-  private void start(Writes writes, String model, String... fields) {
-    SortedMap<String, String> paths =
-        new TreeMap<>(
-            Stream.of(fields)
-                .map(given -> given.split("=", 2))
-                .collect(toMap(pair -> pair[0], pair -> pair[1])));
-    Topic sink = writes == Writes.EXAMPLES ? Topic.EXAMPLES : Topic.PREDICTIONS;
-    PipelineSpec spec =
-        new PipelineSpec(
-            "mine",
-            "requests",
-            sink.title(),
-            model,
-            writes,
-            new FieldMap(paths),
-            ownSchema,
-            "prediction",
-            keep,
-            writes == Writes.PREDICTION);
-    application =
-        new Application(
-            PipelineTopology.of(
-                spec, 10_000, TOPOLOGY.with(registry, Observer.NONE), apps.models()),
-            dir.resolve("own"));
-  }
-
-  private byte[] pass(byte[] value) {
-    application.pipe(Topic.REQUESTS, new TestRecord<>(null, value));
-    assertThat(application.written(Topic.DEAD_LETTERS)).isEmpty();
-    return last(application.written(Topic.PREDICTIONS)).value();
-  }
-
-  private String pass(String value) {
-    return new String(pass(json(value).getBytes(UTF_8)), UTF_8);
-  }
-
-  private void assertRefused(byte[] value, String cause) {
-    application.pipe(Topic.REQUESTS, new TestRecord<>(null, value));
-    TestRecord<byte[], byte[]> letter = last(application.written(Topic.DEAD_LETTERS));
-    assertThat(letter.value()).isEqualTo(value);
-    assertThat(Protocol.header(letter.headers(), Protocol.CAUSE_HEADER))
-        .contains("pipeline mine", cause);
-    assertThat(List.of(Topic.PREDICTIONS, Topic.EXAMPLES, Topic.REVIEW))
-        .flatMap(application::written)
-        .isEmpty();
-  }
-
-  private void assertRefused(String value, String cause) {
-    assertRefused(json(value).getBytes(UTF_8), cause);
+  private void start(Writes writes, String model, String... fields) throws IOException {
+    start(
+        "writes: "
+            + writes.title()
+            + ", model: "
+            + model
+            + more
+            + ", fields: {"
+            + String.join(", ", fields).replace("=", ": ")
+            + "}");
   }
 
   @Test
-  void aPredictionKeepsTheKeyHeadersAndTime() {
+  void aPredictionKeepsTheKeyHeadersAndTime() throws IOException {
     start(Writes.PREDICTION, DEFAULT);
     Headers headers = new RecordHeaders().add("trace", new byte[] {7});
 
@@ -157,7 +84,7 @@ class UserTopicTest extends LearnerAndTaggerCase {
   }
 
   @Test
-  void anEnrichedRecordKeepsItsFieldsAndEveryDigit() {
+  void anEnrichedRecordKeepsItsFieldsAndEveryDigit() throws IOException {
     start(Writes.ENRICHED, DEFAULT, "text=log.message", "id=n");
     String fields = "{'n':12345678901234567890123,'price':1.10,'log':{'message':'" + LINE + "'}";
 
@@ -167,7 +94,7 @@ class UserTopicTest extends LearnerAndTaggerCase {
   }
 
   @Test
-  void enrichedTextBecomesARecord() {
+  void enrichedTextBecomesARecord() throws IOException {
     start(Writes.ENRICHED, DEFAULT);
     assertThat(pass(LINE)).startsWith(json("{'text':'%s','prediction':{", LINE));
   }
@@ -187,14 +114,14 @@ class UserTopicTest extends LearnerAndTaggerCase {
   }
 
   @Test
-  void aFieldThatIsThereIsNotOverwritten() {
+  void aFieldThatIsThereIsNotOverwritten() throws IOException {
     start(Writes.ENRICHED, DEFAULT, "text=m");
     assertRefused("{'m':'a','prediction':1}", "already has a field 'prediction'");
   }
 
   @Test
   void textIsMaskedButForTheTypesToKeep() throws IOException {
-    keep = Set.of("HOST");
+    more = ", keep: [HOST]";
     start(Writes.MASKED, DEFAULT);
 
     assertThat(pass(LINE)).isEqualTo("😀 login by [USER] from 10.0.0.1");
@@ -212,14 +139,15 @@ class UserTopicTest extends LearnerAndTaggerCase {
       a.b.0        | {'a':{'b':['%s','x']},'z':null}
       log.original | {'log.original':'%s','log':{'level':3}}
       """)
-  void aJsonFieldIsMaskedInPlace(String path, String record) {
+  void aJsonFieldIsMaskedInPlace(String path, String record) throws IOException {
     start(Writes.MASKED, DEFAULT, "text=" + path);
     assertThat(pass(record.formatted(LINE))).isEqualTo(json(record, MASKED));
   }
 
   @Test
   void anAvroFieldIsMaskedInItsOwnEncoding() throws IOException {
-    ownSchema = MemoryRegistry.parse(LOG);
+    Schema ownSchema = MemoryRegistry.parse(LOG);
+    more = ", schema: " + Files.writeString(dir.resolve("log.avsc"), json(LOG)).getFileName();
     start(Writes.MASKED, DEFAULT, "text=parts.out.1");
     Object expected = MemoryRegistry.datum(ownSchema, log(MASKED));
     byte[] single =
@@ -244,7 +172,7 @@ class UserTopicTest extends LearnerAndTaggerCase {
     assertRefused("{'m':'a'} {'m':'alice'}", "not valid JSON");
     assertRefused("alice", "not valid JSON");
     assertRefused("", "no field 'm'");
-    assertRefused("{'m':'" + "a ".repeat(Limits.ITEMS + 1) + "'}", "too many items");
+
     assertRefused("{'m':'a','other':'" + "x".repeat(10_000) + "'}", "too large for topic");
     assertRefused(new byte[] {(byte) 0xC3, 1, 2}, "'schema'");
     assertRefused(
@@ -271,14 +199,15 @@ class UserTopicTest extends LearnerAndTaggerCase {
       ['B-USER','HOST'] | cannot mask
       ['too few']       | there is no model
       """)
-  void onlyAModelOfSpansMasks(String labels, String cause) {
+  void onlyAModelOfSpansMasks(String labels, String cause) throws IOException {
     apps.learn(List.of(json("{'model':'other','tokens':['alice','x'],'labels':%s}", labels)));
     start(Writes.MASKED, "other");
-    assertRefused("alice x", cause);
+    assertWaits(
+        cause.equals("cannot mask") ? WaitReason.Cause.UNFIT : WaitReason.Cause.NO_MODEL, cause);
   }
 
   @Test
-  void aTombstoneIsPassedOnToACopyOfTheSource() {
+  void aTombstoneIsPassedOnToACopyOfTheSource() throws IOException {
     start(Writes.MASKED, DEFAULT);
     assertThat(pass((byte[]) null)).isNull();
   }
@@ -290,7 +219,7 @@ class UserTopicTest extends LearnerAndTaggerCase {
   }
 
   @Test
-  void aFeedMapsItsFieldsAndThoseOfItsSpans() {
+  void aFeedMapsItsFieldsAndThoseOfItsSpans() throws IOException {
     start(
         Writes.EXAMPLES,
         "fed",
@@ -317,7 +246,7 @@ class UserTopicTest extends LearnerAndTaggerCase {
   }
 
   @Test
-  void oneLabelForATextIsItsClass() {
+  void oneLabelForATextIsItsClass() throws IOException {
     start(Writes.EXAMPLES, "fed", "text=subject", "labels=queue");
     assertThat(fed("{'subject':'no heating','queue':'repairs'}"))
         .extracting(ExampleRecord::getTokens, ExampleRecord::getLabels)
@@ -325,13 +254,13 @@ class UserTopicTest extends LearnerAndTaggerCase {
   }
 
   @Test
-  void aFeedWithoutFieldsTakesExamplesAsTheyAre() {
+  void aFeedWithoutFieldsTakesExamplesAsTheyAre() throws IOException {
     start(Writes.EXAMPLES, "fed");
     assertThat(fed("{'model':'other','tokens':['a'],'labels':['X']}").getModel()).isEqualTo("fed");
   }
 
   @Test
-  void feedbackJoinsARecordThatAPipelineSentToReview() {
+  void feedbackJoinsARecordThatAPipelineSentToReview() throws IOException {
     start(Writes.PREDICTION, DEFAULT);
     pass("logout by bob");
     TestRecord<byte[], byte[]> pick = last(application.written(Topic.REVIEW));
@@ -362,7 +291,7 @@ class UserTopicTest extends LearnerAndTaggerCase {
   }
 
   @Test
-  void aFramedJsonStringKeepsItsFraming() {
+  void aFramedJsonStringKeepsItsFraming() throws IOException {
     start(Writes.MASKED, DEFAULT);
     assertThat(
             pass(
@@ -373,7 +302,7 @@ class UserTopicTest extends LearnerAndTaggerCase {
   }
 
   @Test
-  void aMaskIsCheckedAgainstTheVersionThatFoundItsSpans() {
+  void aMaskIsCheckedAgainstTheVersionThatFoundItsSpans() throws IOException {
     apps.learn(List.of(json("{'model':'unfit','tokens':['alice','x'],'labels':['O','O']}")));
     ServedModels models = apps.models();
     List<Replica> inTurn = List.of(models.get(DEFAULT), models.get("unfit"));
@@ -403,7 +332,7 @@ class UserTopicTest extends LearnerAndTaggerCase {
 
   @Test
   @Timeout(60)
-  void aRecordWhoseModelLacksAVersionIsLeftUnreadWhenTheServiceStops() {
+  void aRecordWhoseModelLacksAVersionIsLeftUnreadWhenTheServiceStops() throws IOException {
     start(Writes.PREDICTION, "lacking");
     ServedModelsFixture.addUnavailable(apps.models(), "lacking");
     CompletableFuture.runAsync(

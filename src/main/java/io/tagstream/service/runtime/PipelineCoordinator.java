@@ -1,0 +1,191 @@
+package io.tagstream.service.runtime;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.tagstream.avro.internal.InstanceReport;
+import io.tagstream.avro.internal.PipelineReport;
+import io.tagstream.data.Refusal;
+import io.tagstream.service.client.PipelineDirectory;
+import io.tagstream.service.client.PipelineSummary;
+import io.tagstream.service.cluster.Cluster;
+import io.tagstream.streams.pipeline.PipelineConflicts;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import org.apache.kafka.common.KafkaException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Reports this instance's pipelines, and keeps each from running beside one that it conflicts with.
+ * The instance that started later yields, unless its definition has a higher revision.
+ */
+final class PipelineCoordinator {
+  static final Duration SYNC_INTERVAL = Duration.ofMillis(400);
+
+  private static final Duration CLAIM_TIMEOUT = Duration.ofMinutes(1);
+  private static final Logger LOG = LoggerFactory.getLogger(PipelineCoordinator.class);
+
+  /**
+   * Why a pipeline must not run here.
+   *
+   * @param isIntended whether a higher revision has replaced it
+   */
+  private record Conflict(String text, boolean isIntended) {}
+
+  private final String instance;
+  private final PipelineDirectory directory;
+  private final List<PipelineApplication> applications;
+  private volatile @Nullable Long rank;
+  private volatile boolean left;
+  private @Nullable InstanceReport published;
+  private Instant publishedAt = Instant.MIN;
+
+  PipelineCoordinator(
+      String instance, PipelineDirectory directory, List<PipelineApplication> applications) {
+    this.instance = instance;
+    this.directory = directory;
+    this.applications = applications;
+  }
+
+  /**
+   * Before any application starts. Refuses the start if a pipeline conflicts by mistake. Where the
+   * other instance may have crashed, it waits for that to report again or to expire.
+   */
+  void claim() {
+    Instant deadline = Instant.now().plus(CLAIM_TIMEOUT);
+    exchangeReports();
+    while (!applications.isEmpty()
+        && (rank == null || applications.stream().anyMatch(this::mayConflict))) {
+      if (Thread.currentThread().isInterrupted() || Instant.now().isAfter(deadline)) {
+        throw new Refusal(
+            "the pipelines cannot be compared with those of other instances; this user must read and write the replies topic");
+      }
+      Cluster.backOff();
+      exchangeReports();
+    }
+    for (PipelineApplication application : applications) {
+      Conflict conflict = conflict(application, PipelineDirectory.Instance::isNew);
+      if (conflict != null && !conflict.isIntended) {
+        throw new Refusal(conflict.text).at("pipeline " + application.pipeline().spec().name());
+      }
+    }
+    stopConflicting();
+  }
+
+  private boolean mayConflict(PipelineApplication application) {
+    return conflict(application, other -> true) != null
+        && conflict(application, PipelineDirectory.Instance::isNew) == null;
+  }
+
+  /** Every {@link #SYNC_INTERVAL} after that. */
+  void sync() {
+    exchangeReports();
+    stopConflicting();
+  }
+
+  private void stopConflicting() {
+    for (PipelineApplication application : applications) {
+      Conflict conflict =
+          application.stopped().isDone()
+              ? null
+              : conflict(application, PipelineDirectory.Instance::isNew);
+      if (conflict != null) {
+        application.stop(conflict.text);
+      }
+    }
+  }
+
+  private void exchangeReports() {
+    try {
+      directory.read();
+      if (rank == null) {
+        directory.instances().stream()
+            .filter(other -> other.isNew() && other.report().getInstance().equals(instance))
+            .forEach(own -> rank = own.offset());
+      }
+      publishIfDue();
+
+    } catch (KafkaException | Refusal e) {
+      LOG.debug("The reports of pipelines will be exchanged later: {}", e.toString());
+    }
+  }
+
+  private void publishIfDue() {
+    InstanceReport report =
+        new InstanceReport(
+            instance, rank, applications.stream().map(PipelineApplication::report).toList());
+    boolean due =
+        !report.equals(published)
+            || publishedAt.plus(PipelineDirectory.REPORT_INTERVAL).isBefore(Instant.now());
+    if (due && !applications.isEmpty() && !left) {
+      directory.publish(report);
+      published = report;
+      publishedAt = Instant.now();
+    }
+  }
+
+  private @Nullable Conflict conflict(
+      PipelineApplication application, Predicate<PipelineDirectory.Instance> counts) {
+    PipelineReport own = application.report();
+    Map<String, Map<String, String>> definitions = new HashMap<>();
+    for (PipelineDirectory.Instance other : directory.instances()) {
+      if (other.report().getInstance().equals(instance) || !counts.test(other)) {
+        continue;
+      }
+      boolean isEarlier = other.rank() < requireNonNullElse(rank, Long.MAX_VALUE);
+      for (PipelineReport theirs : other.report().getPipelines()) {
+        Conflict conflict =
+            theirs.getName().equals(own.getName()) ? between(own, theirs, isEarlier) : null;
+        if (conflict != null) {
+          return conflict;
+        }
+        if (isEarlier && !theirs.getState().equals(PipelineSummary.STOPPED)) {
+          definitions.put(theirs.getName(), theirs.getDefinition());
+        }
+      }
+    }
+    applications.stream()
+        .map(PipelineApplication::pipeline)
+        .forEach(local -> definitions.put(local.spec().name(), local.spec().definition()));
+    String text = PipelineConflicts.among(own.getName(), definitions);
+    return text == null ? null : new Conflict("together with another instance, " + text, false);
+  }
+
+  /** For two definitions of one pipeline. */
+  private static @Nullable Conflict between(
+      PipelineReport own, PipelineReport theirs, boolean isEarlier) {
+    String difference = PipelineConflicts.difference(own.getDefinition(), theirs.getDefinition());
+    if (difference == null || theirs.getState().equals(PipelineSummary.STOPPED)) {
+      return null;
+    }
+    if (theirs.getRevision() > own.getRevision()) {
+      return new Conflict(
+          "another instance runs revision " + theirs.getRevision() + " of it", true);
+    }
+    return theirs.getRevision() == own.getRevision() && isEarlier
+        ? new Conflict(
+            "another instance defines it differently: "
+                + difference
+                + ". To change it on purpose, set its revision to "
+                + (theirs.getRevision() + 1),
+            false)
+        : null;
+  }
+
+  /** Lets an instance with other definitions start at once. */
+  void leave() {
+    left = true;
+    try {
+      if (rank != null) {
+        directory.publish(new InstanceReport(instance, rank, List.of()));
+      }
+    } catch (KafkaException | Refusal e) {
+      LOG.debug("The last report of pipelines is left to expire: {}", e.toString());
+    }
+  }
+}

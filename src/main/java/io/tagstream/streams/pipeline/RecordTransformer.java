@@ -1,0 +1,218 @@
+package io.tagstream.streams.pipeline;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tagstream.avro.ExampleRecord;
+import io.tagstream.avro.RequestRecord;
+import io.tagstream.data.Refusal;
+import io.tagstream.io.Document;
+import io.tagstream.io.DocumentCodec;
+import io.tagstream.io.Format;
+import io.tagstream.io.Records;
+import io.tagstream.io.StringNode;
+import io.tagstream.io.TextFinder;
+import io.tagstream.io.TextPaths;
+import io.tagstream.io.UnlabelledRecords;
+import io.tagstream.model.serving.ModelVersion;
+import java.util.List;
+import java.util.Locale;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.header.internals.RecordHeaders;
+import org.apache.kafka.streams.processor.api.Record;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns a record of a pipeline's source into the record to write. It has a case for each {@link
+ * PipelineSpec.Writes}. For one thread.
+ */
+public final class RecordTransformer {
+  private static final TextFinder ALL_STRINGS = new TextFinder(TextPaths.ALL);
+
+  /** What a source record becomes. */
+  public static final class Result {
+    private final Record<byte[], byte[]> record;
+    private final @Nullable Doubt doubt;
+    private final @Nullable TaggedText leastConfident;
+
+    private Result(
+        Record<byte[], byte[]> record, @Nullable Doubt doubt, @Nullable TaggedText leastConfident) {
+      this.record = record;
+      this.doubt = doubt;
+      this.leastConfident = leastConfident;
+    }
+
+    public Record<byte[], byte[]> record() {
+      return record;
+    }
+
+    /** Why it goes to the doubtful topic; null if it goes to the sink. */
+    public @Nullable String doubt() {
+      return doubt == null ? null : doubt.reason();
+    }
+
+    /** The text that is most worth a review, if the record has any. */
+    @Nullable TaggedText toReview() {
+      return doubt == null ? leastConfident : doubt.text();
+    }
+  }
+
+  private final Pipeline pipeline;
+  private final PipelineSpec spec;
+  private final DocumentCodec values;
+  private final DocumentCodec keysAndHeaders;
+  private final TextFinder texts;
+  private final PipelineOutput output;
+  private final StandIns standIns;
+
+  public RecordTransformer(Pipeline pipeline, SinkFormat sink) {
+    this.pipeline = pipeline;
+    this.spec = pipeline.spec();
+    this.values = new DocumentCodec(sink.registry(), spec.schema(), spec.sink());
+    this.keysAndHeaders = new DocumentCodec(sink.registry(), null, null);
+    this.texts = new TextFinder(spec.texts());
+    this.output = new PipelineOutput(spec, sink);
+    this.standIns = pipeline.newStandIns();
+  }
+
+  /**
+   * For a feed of examples. They are checked here, so that a dead letter holds the user's own
+   * record.
+   */
+  public byte[] example(byte[] value) {
+    ExampleRecord example = spec.fields().example(values.record(value));
+    if (UnlabelledRecords.isUnlabelled(example)) {
+      UnlabelledRecords.sequences(example);
+    } else if (Records.forgottenId(example) == null) {
+      Records.example(example);
+    }
+    example.setModel(spec.model());
+    return Records.EXAMPLES.encode(example, Format.JSON);
+  }
+
+  /** For any other pipeline. A {@code Refusal} means that the record is at fault. */
+  public Result tag(Record<byte[], byte[]> record, ModelVersion version) {
+    if (record.value() == null) {
+      return new Result(
+          maskKeyAndHeaders(record, newTagger(new RequestRecord(), version)), null, null);
+    }
+    boolean hasFields = spec.fields().namesInput() || !spec.texts().isEmpty();
+    Document document = hasFields ? values.record(record.value()) : values.text(record.value());
+    RequestRecord request = spec.fields().request(document);
+    String text = hasFields ? request.getText() : document.at("").textValue();
+    TextTagger tagger = newTagger(request, version);
+    return switch (spec.writes()) {
+      case PREDICTION, ENRICHED -> {
+        byte[] value =
+            spec.texts().isEmpty()
+                ? output.prediction(document, tagger.tag(text))
+                : output.predictions(document, find(document), tagger);
+        Doubt doubt = lowConfidence(tagger);
+        yield new Result(
+            doubt == null ? record.withValue(value) : record, doubt, tagger.leastConfident());
+      }
+      case MASKED -> mask(record, document, tagger, version);
+      case FIELDS -> flatten(record, document, text, tagger, version);
+      case EXAMPLES -> throw new IllegalStateException("a feed of examples tags nothing");
+    };
+  }
+
+  private TextTagger newTagger(RequestRecord template, ModelVersion version) {
+    if (template.getThreshold() == null) {
+      template.setThreshold(spec.threshold());
+    }
+    // A lone prediction is the one that a request with the same text gets.
+    boolean dropsInvisible = spec.needsSpans() || !spec.texts().isEmpty();
+    return new TextTagger(
+        request -> pipeline.answer(version, request),
+        template,
+        dropsInvisible,
+        pipeline.findsSpans(version));
+  }
+
+  private List<TextFinder.Match> find(Document document) {
+    TextFinder.Found found = texts.find(document);
+    pipeline.pathMatches().add(found.matchedPaths());
+    return found.matches();
+  }
+
+  /** A doubtful record is masked too, so that its topic holds no more than the sink would. */
+  private Result mask(
+      Record<byte[], byte[]> record, Document document, TextTagger tagger, ModelVersion version) {
+    SpanMasker masker = new SpanMasker(tagger, spec.mask().keep(), standIns);
+    if (spec.texts().isEmpty()) {
+      masker.mask((StringNode) document.at(spec.fields().textPath()));
+    } else {
+      find(document).forEach(match -> masker.mask(match.string()));
+    }
+    // Without the value's context, so that a key is masked alike in a record and in its tombstone.
+    return new Result(
+        maskKeyAndHeaders(
+            record.withValue(document.write()), newTagger(new RequestRecord(), version)),
+        lowConfidence(tagger),
+        tagger.leastConfident());
+  }
+
+  private Record<byte[], byte[]> maskKeyAndHeaders(
+      Record<byte[], byte[]> record, TextTagger tagger) {
+    SpanMasker masker = new SpanMasker(tagger, spec.mask().keep(), standIns);
+    Headers headers = new RecordHeaders();
+    for (Header header : record.headers()) {
+      headers.add(
+          header.key(),
+          spec.mask().coversHeader(header.key())
+              ? maskAll(header.value(), masker, "a header")
+              : header.value());
+    }
+    byte[] key = spec.mask().recordKey() ? maskAll(record.key(), masker, "the key") : record.key();
+    return new Record<>(key, record.value(), record.timestamp(), headers);
+  }
+
+  private byte @Nullable [] maskAll(byte @Nullable [] bytes, SpanMasker masker, String what) {
+    if (bytes == null) {
+      return null;
+    }
+    try {
+      Document document = keysAndHeaders.textOrRecord(bytes);
+      ALL_STRINGS.find(document).matches().forEach(match -> masker.mask(match.string()));
+      return document.write();
+    } catch (Refusal refusal) {
+      throw refusal.at(what + " cannot be masked");
+    }
+  }
+
+  private Result flatten(
+      Record<byte[], byte[]> record,
+      Document document,
+      @Nullable String text,
+      TextTagger tagger,
+      ModelVersion version) {
+    FlatRecord flat = new FlatRecord(spec.types());
+    if (spec.texts().isEmpty()) {
+      flat.add(tagger.tag(text));
+    } else {
+      find(document).forEach(match -> flat.add(tagger.tag(match.string().textValue())));
+    }
+    Doubt doubt = flat.doubt() == null ? lowConfidence(tagger) : flat.doubt();
+    return new Result(
+        doubt == null
+            ? record.withValue(output.flat(document, flat.values(), version.labels()))
+            : record,
+        doubt,
+        tagger.leastConfident());
+  }
+
+  private @Nullable Doubt lowConfidence(TextTagger tagger) {
+    PipelineSpec.Doubtful doubtful = spec.doubtful();
+    if (doubtful == null || tagger.confidence() >= doubtful.below()) {
+      return null;
+    }
+    return new Doubt(
+        String.format(
+            Locale.ROOT,
+            "the confidence is %.4f, which is below %s",
+            tagger.confidence(),
+            doubtful.below()),
+        requireNonNull(tagger.leastConfident()));
+  }
+}

@@ -14,6 +14,7 @@ import feedback
 import few_labels
 import events
 import limits
+import masking
 import report
 import retraining
 import scaling
@@ -32,6 +33,7 @@ PARTS = {
     "throughput": stream.throughput,
     "latency": stream.latency,
     "scaling": scaling.run,
+    "masking": masking.run,
     "review": feedback.review,
     "remembering": feedback.remembering,
     "events": events.run,
@@ -53,7 +55,7 @@ PARTS = {
     "structures": structures.run,
 }
 GROUPS = {"train": ["train-time", "cold-start", "large-file"], "stream": ["throughput", "latency"]}
-GROUPS["speed"] = ["core", *GROUPS["train"], *GROUPS["stream"], "scaling"]
+GROUPS["speed"] = ["core", *GROUPS["train"], *GROUPS["stream"], "scaling", "masking"]
 GROUPS |= {"few-labels-peers": list(few_labels.PEER_PARTS), "few-labels": list(few_labels.PARTS)}
 
 

@@ -43,7 +43,7 @@ public final class DocumentCodec {
   /** An Avro schema's names may be long, and JSON repeats them for each value. */
   private static final int MAX_JSON_BYTES = 2 * Limits.RECORD_BYTES;
 
-  private static final String BYTE_ORDER_MARK = "\uFEFF";
+  static final String BYTE_ORDER_MARK = "\uFEFF";
 
   private record Widening(Schema record, String field, Schema type) {}
 
@@ -69,9 +69,8 @@ public final class DocumentCodec {
   /** A value that is text, bare or as an Avro string. */
   public Document text(byte[] value) {
     Document document = textOrRecord(value);
-    if (!document.at("").isTextual()) {
-      throw new Refusal(
-          "the value is a record, and not text; name its fields with texts or fields.text");
+    if (!(document.at("") instanceof StringNode)) {
+      throw new Refusal("the value is not text; name its fields with texts or fields.text");
     }
     return document;
   }

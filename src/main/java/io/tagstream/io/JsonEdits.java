@@ -29,10 +29,24 @@ final class JsonEdits {
     int at = 0;
     for (Edit edit : edits) {
       edited.append(json, at, edit.start).append('"');
-      JsonStringEncoder.getInstance().quoteAsString(edit.value, edited);
+      appendEscaped(edit.value, edited);
       edited.append('"');
       at = edit.end;
     }
     return edited.append(json, at, json.length()).toString();
+  }
+
+  /** Half a surrogate pair has no form in UTF-8, and stays an escape. */
+  private static void appendEscaped(String value, StringBuilder json) {
+    new String(JsonStringEncoder.getInstance().quoteAsString(value))
+        .codePoints()
+        .forEachOrdered(
+            c -> {
+              if (Character.getType(c) == Character.SURROGATE) {
+                json.append("\\u").append(Integer.toHexString(c));
+              } else {
+                json.appendCodePoint(c);
+              }
+            });
   }
 }

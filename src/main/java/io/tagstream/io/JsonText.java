@@ -43,12 +43,18 @@ public final class JsonText {
   private final List<Scalar> scalars = new ArrayList<>();
   private final StringBuilder unescaped = new StringBuilder();
   private int codePoints;
+  private int tokens;
+  private boolean hasBareValue;
 
-  private JsonText(String json) throws IOException {
+  private JsonText(String json, String withoutMark) throws IOException {
     this.edits = new JsonEdits(json);
     int at = 0;
-    try (JsonParser parser = FACTORY.createParser(json.toCharArray())) {
+    try (JsonParser parser = FACTORY.createParser(withoutMark.toCharArray())) {
       for (JsonToken token = parser.nextToken(); token != null; token = parser.nextToken()) {
+        if (token.isScalarValue() && parser.getParsingContext().inRoot()) {
+          hasBareValue = true;
+        }
+        tokens++;
         Kind kind = kind(token);
         if (kind != null) {
           at =
@@ -64,16 +70,19 @@ public final class JsonText {
     append(json.substring(at));
   }
 
-  /** Null unless the text is an object, a list or a string in JSON, or several of them. */
+  /** Null unless the text is a string in JSON, or one or more objects and lists. */
   public static @Nullable JsonText parse(String text) {
-    String content = text.strip();
+    String withoutMark =
+        text.startsWith(DocumentCodec.BYTE_ORDER_MARK) ? " " + text.substring(1) : text;
+    String content = withoutMark.strip();
     if (content.length() < 2
         || "{[\"".indexOf(content.charAt(0)) < 0
         || "}]\"".indexOf(content.charAt(content.length() - 1)) < 0) {
       return null;
     }
     try {
-      return new JsonText(text);
+      JsonText json = new JsonText(text, withoutMark);
+      return json.hasBareValue && json.tokens > 1 ? null : json;
     } catch (IOException notJson) {
       return null;
     }

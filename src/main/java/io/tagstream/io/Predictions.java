@@ -21,9 +21,6 @@ public final class Predictions {
   public static final String NO_MODEL = "no_model";
   public static final String ERROR = "error";
 
-  /** What a span's {@code foundBy} says if no model found it. */
-  public static final String BY_RULE = "rule";
-
   private Predictions() {}
 
   /** A reply with a cause in place of labels. */
@@ -79,7 +76,7 @@ public final class Predictions {
             null,
             null,
             span.confidence(),
-            span.byRule() ? BY_RULE : "model");
+            span.byRule() ? "rule" : "model");
     Text text = input.text();
     if (text != null) {
       record.setText(text.slice(from, to));

@@ -59,8 +59,9 @@ public final class TextFinder {
     JsonNode root = document.at("");
     Found found = new Found(new ArrayList<>(), new BitSet());
     visit(root, null, skipAnyDepth((BitSet) starts.clone()), found);
-    // Text, or JSON that was encoded twice, would otherwise pass as a record with absent fields.
-    if (found.matches.isEmpty() && (root.isTextual() || root.isMissingNode())) {
+    // Text, a number, or JSON that was encoded twice, would otherwise pass as a record with absent
+    // fields.
+    if (found.matches.isEmpty() && !root.isContainerNode() && !root.isNull()) {
       throw new Refusal("the value has no fields, so texts can find nothing in it");
     }
     return found;

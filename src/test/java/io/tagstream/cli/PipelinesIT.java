@@ -16,6 +16,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -108,9 +109,13 @@ class PipelinesIT extends BrokerCase {
 
   @Test
   void anInstanceThatDisagreesIsRefusedUnlessItsRevisionIsHigher() throws Exception {
+    TopicLog.produce(broker.address(), "ours", Stream.of("a line"));
     send(1);
     try (Service first =
-        new Service(instance("first", "all").load(yaml("scrub", MASK.formatted(""))))) {
+        new Service(
+            instance("first", "all")
+                .load(
+                    yaml("scrub", MASK.formatted("") + ", forth: {source: ours, sink: theirs}")))) {
       first.start();
       command("send", "topology/logs.jsonl", "--wait").ok();
       awaitSink(1);
@@ -125,14 +130,25 @@ class PipelinesIT extends BrokerCase {
           yaml("back", "{source: tagstream.scrub, sink: tickets}"),
           "a circle of pipelines: back, scrub");
 
+      // One that is refused replaces nothing, whatever its revisions.
+      assertRefused(
+          yaml(
+              "scrub",
+              MASK.formatted(", keep: [USER], revision: 1")
+                  + ", back: {source: theirs, sink: ours}"),
+          "a circle");
+      send(1);
+      assertThat(awaitSink(2)).containsOnly(MASKED);
+
       try (Service next =
           tagger("next", yaml("scrub", MASK.formatted(", keep: [PORT], revision: 1")))) {
         next.start();
-        Await.until("the first yields", () -> first.ownPipelines().get(0).reason() != null);
+        Await.until("the first yields", () -> first.ownPipelines().get(1).reason() != null);
         send(1);
-        assertThat(awaitSink(2)).last().isEqualTo(MASKED.replace("[PORT]", "4022"));
+        assertThat(awaitSink(3)).last().isEqualTo(MASKED.replace("[PORT]", "4022"));
         assertThat(first.isLive()).isTrue();
-        assertThat(status().path("revision").asInt()).isOne();
+        assertThat(command("pipeline", "list", "--json").json().path(1).path("revision").asInt())
+            .isOne();
       }
     }
     Await.until("none is left", () -> status().isMissingNode());

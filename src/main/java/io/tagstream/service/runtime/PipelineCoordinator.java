@@ -41,6 +41,7 @@ final class PipelineCoordinator {
   private final PipelineDirectory directory;
   private final List<PipelineApplication> applications;
   private volatile @Nullable Long rank;
+  private volatile boolean admitted;
   private volatile boolean left;
   private @Nullable InstanceReport published;
   private Instant publishedAt = Instant.MIN;
@@ -74,7 +75,8 @@ final class PipelineCoordinator {
         throw new Refusal(conflict.text).at("pipeline " + application.pipeline().spec().name());
       }
     }
-    stopConflicting();
+    admitted = true;
+    sync();
   }
 
   private boolean mayConflict(PipelineApplication application) {
@@ -118,7 +120,10 @@ final class PipelineCoordinator {
   private void publishIfDue() {
     InstanceReport report =
         new InstanceReport(
-            instance, rank, applications.stream().map(PipelineApplication::report).toList());
+            instance,
+            rank,
+            admitted,
+            applications.stream().map(PipelineApplication::report).toList());
     boolean due =
         !report.equals(published)
             || publishedAt.plus(PipelineDirectory.REPORT_INTERVAL).isBefore(Instant.now());
@@ -140,7 +145,9 @@ final class PipelineCoordinator {
       boolean isEarlier = other.rank() < requireNonNullElse(rank, Long.MAX_VALUE);
       for (PipelineReport theirs : other.report().getPipelines()) {
         Conflict conflict =
-            theirs.getName().equals(own.getName()) ? between(own, theirs, isEarlier) : null;
+            theirs.getName().equals(own.getName())
+                ? between(own, theirs, isEarlier, other.report().getAdmitted())
+                : null;
         if (conflict != null) {
           return conflict;
         }
@@ -158,14 +165,14 @@ final class PipelineCoordinator {
 
   /** For two definitions of one pipeline. */
   private static @Nullable Conflict between(
-      PipelineReport own, PipelineReport theirs, boolean isEarlier) {
+      PipelineReport own, PipelineReport theirs, boolean isEarlier, boolean isAdmitted) {
     String difference = PipelineConflicts.difference(own.getDefinition(), theirs.getDefinition());
     if (difference == null || theirs.getState().equals(PipelineSummary.STOPPED)) {
       return null;
     }
-    if (theirs.getRevision() > own.getRevision()) {
+    if (theirs.getRevision() > own.getRevision() && isAdmitted) {
       return new Conflict(
-          "another instance runs revision " + theirs.getRevision() + " of it", true);
+          "another instance has started revision " + theirs.getRevision() + " of it", true);
     }
     return theirs.getRevision() == own.getRevision() && isEarlier
         ? new Conflict(
@@ -182,7 +189,7 @@ final class PipelineCoordinator {
     left = true;
     try {
       if (rank != null) {
-        directory.publish(new InstanceReport(instance, rank, List.of()));
+        directory.publish(new InstanceReport(instance, rank, admitted, List.of()));
       }
     } catch (KafkaException | Refusal e) {
       LOG.debug("The last report of pipelines is left to expire: {}", e.toString());

@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Decides whether a version of a model is fit for a pipeline, and meets its {@code require}. */
@@ -80,7 +81,10 @@ final class ModelCheck {
     if (spec.needsSpans() && !SpanLabel.markSpans(version.labels())) {
       return "it needs span labels, such as B-NAME";
     }
-    return spec.fields().paths().containsKey("edges") ? null : probe(version);
+    boolean isPlainText =
+        Stream.of("tokens", "columns", "features", "edges")
+            .noneMatch(spec.fields().paths()::containsKey);
+    return isPlainText ? probe(version) : null;
   }
 
   /** What a model refuses to do with the simplest text is no fault of any record. */

@@ -8,6 +8,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -46,12 +47,11 @@ public final class PipelineConflicts {
   public static @Nullable String among(String name, Map<String, Map<String, String>> all) {
     Map<String, String> own = requireNonNull(all.get(name));
     for (Map.Entry<String, Map<String, String>> other : new TreeMap<>(all).entrySet()) {
-      boolean ownMasks = masks(own);
-      Map<String, String> mask = ownMasks ? own : other.getValue();
-      Map<String, String> clear = ownMasks ? other.getValue() : own;
-      if (masks(mask) && !masks(clear) && outputs(clear).contains(mask.get("sink"))) {
+      Optional<String> shared =
+          outputs(own).stream().filter(outputs(other.getValue())::contains).findFirst();
+      if (shared.isPresent() && masks(own) != masks(other.getValue())) {
         return "it shares topic "
-            + mask.get("sink")
+            + shared.get()
             + " with pipeline "
             + other.getKey()
             + ", and only one of the two masks what it writes there";

@@ -2,7 +2,6 @@ package io.tagstream.streams.pipeline;
 
 import io.tagstream.avro.PredictedSpan;
 import io.tagstream.io.JsonText;
-import io.tagstream.io.Predictions;
 import io.tagstream.io.StringNode;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -10,14 +9,24 @@ import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Masks the texts of one record. A text that is JSON stays JSON. */
 final class SpanMasker {
   /** JSON within JSON. Each level is tagged once more. */
   private static final int MAX_JSON_DEPTH = 4;
 
-  /** A masked number becomes a string, which a consumer may not expect. */
-  private static final double SURE_OF_NUMBER = 0.9;
+  /**
+   * Masking a name or a number changes a record's shape, so a span that is likely wrong does not.
+   */
+  private static final double LIKELY = 0.5;
+
+  /**
+   * For a span that runs across JSON's punctuation, or is as short as most codes and counts are.
+   */
+  private static final double SURE = 0.9;
+
+  private static final int IDENTIFYING_LENGTH = 6;
 
   /** What to hide, in code points. */
   private record Range(String label, int start, int end) {}
@@ -70,7 +79,7 @@ final class SpanMasker {
   }
 
   /** The parts of these spans that are in the scalar. */
-  private static List<Range> within(JsonText.Scalar scalar, Deque<PredictedSpan> spans) {
+  private List<Range> within(JsonText.Scalar scalar, Deque<PredictedSpan> spans) {
     String value = scalar.value().textValue();
     int length = value.codePointCount(0, value.length());
     List<Range> ranges = new ArrayList<>();
@@ -78,7 +87,7 @@ final class SpanMasker {
       if (length == 0 || span.getStart() >= scalar.start() + length) {
         break;
       }
-      if (mayReplace(span, scalar.kind())) {
+      if (span.getEnd() > scalar.start() && mayReplace(span, scalar, length)) {
         ranges.add(
             new Range(
                 span.getLabel(),
@@ -89,17 +98,26 @@ final class SpanMasker {
     return ranges;
   }
 
-  private static boolean mayReplace(PredictedSpan span, JsonText.Kind kind) {
-    return switch (kind) {
-      case STRING -> true;
-      case NUMBER -> span.getConfidence() >= SURE_OF_NUMBER;
-      case NAME -> Predictions.BY_RULE.equals(span.getFoundBy());
-    };
+  private boolean mayReplace(PredictedSpan span, JsonText.Scalar scalar, int length) {
+    boolean isInside =
+        span.getStart() >= scalar.start() && span.getEnd() <= scalar.start() + length;
+    return scalar.kind() == JsonText.Kind.STRING
+        || tagger.hasThreshold()
+        || span.getConfidence() >= (isInside && length >= IDENTIFYING_LENGTH ? LIKELY : SURE);
   }
 
+  /**
+   * By their starts. They overlap if the text has two readings, with and without its invisible
+   * parts.
+   */
   private List<PredictedSpan> spans(String text) {
-    return tagger.tag(text).spansInOriginal().stream()
+    TaggedText tagged = tagger.tag(text);
+    String spaced = tagged.visible().spaced();
+    return Stream.concat(
+            tagged.spansInOriginal().stream(),
+            spaced == null ? Stream.empty() : tagger.tag(spaced).spansInOriginal().stream())
         .filter(span -> !keep.contains(span.getLabel()))
+        .sorted(Comparator.comparingInt(PredictedSpan::getStart))
         .toList();
   }
 

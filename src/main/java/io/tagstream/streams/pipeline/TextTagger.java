@@ -94,6 +94,10 @@ final class TextTagger {
     return Records.request(template);
   }
 
+  boolean hasThreshold() {
+    return template.getThreshold() != null;
+  }
+
   boolean findsSpans() {
     return findsSpans;
   }

@@ -72,6 +72,18 @@ final class VisibleText {
     return false;
   }
 
+  /**
+   * The original with spaces in place of what is invisible, since that may be all that parts two
+   * words. Null if nothing is invisible.
+   */
+  @Nullable String spaced() {
+    return origins == null
+        ? null
+        : INVISIBLE
+            .matcher(original)
+            .replaceAll(match -> " ".repeat(original.codePointCount(match.start(), match.end())));
+  }
+
   String value() {
     return value;
   }

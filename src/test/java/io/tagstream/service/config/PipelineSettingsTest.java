@@ -67,6 +67,7 @@ class PipelineSettingsTest {
           """
       a: {source: s, sink: t, writes: masked}, b: {source: s, sink: t, writes: enriched} | only one of the two masks
       a: {source: s, sink: t, writes: masked}, b: {source: s, doubtful: {below: 1, topic: t}} | only one of the two masks
+      a: {source: s, writes: masked, doubtful: {below: 1, topic: t}}, b: {source: s, sink: t} | only one of the two masks
       a: {source: s, sink: t}, b: {source: t, sink: u}, c: {source: u, sink: s} | a circle of pipelines: a, b, c
       a: {source: s, writes: fields}, b: {source: tagstream.a.doubtful, sink: s} | a circle of pipelines: a, b
       """)

@@ -9,13 +9,19 @@ import io.tagstream.data.Input;
 import io.tagstream.data.Prediction;
 import io.tagstream.data.Request;
 import io.tagstream.model.serving.ModelVersion;
+import io.tagstream.model.settings.ModelSettings;
+import io.tagstream.model.training.Model;
 import io.tagstream.model.training.ValidationGate;
+import io.tagstream.streams.Samples;
 import io.tagstream.streams.common.Commands;
 import io.tagstream.streams.common.Protocol;
 import io.tagstream.streams.common.Topic;
+import io.tagstream.streams.tagger.ServedModels;
+import io.tagstream.streams.tagger.ServedModelsFixture;
 import java.io.IOException;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -113,6 +119,19 @@ class ModelFitnessTest extends PipelineCase {
     start("model: other, " + setting);
 
     assertWaits(WaitReason.Cause.UNFIT, reason);
+  }
+
+  @Test
+  void aModelThatNeedsColumnsIsFitForAPipelineThatMapsThem() throws IOException {
+    Model model = new Model(ModelSettings.of(Map.of("template", "U00:%x[0,1]")));
+    model.learn(
+        Samples.example(
+            json("{'tokens':['a','b'],'columns':[['DT','NN']],'labels':['O','B-NP']}")));
+    ServedModelsFixture.serve(
+        apps.models(), "chunks", ServedModels.of("chunks", model).get("chunks"));
+    start("model: chunks, fields: {tokens: t, columns: c}");
+
+    assertThat(pass("{'t':['x','y'],'c':[['DT','NN']]}")).contains(json("'labels':['O','B-NP']"));
   }
 
   @Test

@@ -119,6 +119,7 @@ class WholeDocumentTest extends PipelineCase {
     assertRefused("alice", "not valid JSON");
     assertRefused("'alice'", "has no fields");
     assertRefused("", "has no fields");
+    assertRefused("4111111111111111", "has no fields");
     assertRefused(
         registry.write(
             "{'type':'record','name':'B','fields':[{'name':'m','type':'bytes'}]}", "{'m':'alice'}"),
@@ -136,6 +137,9 @@ class WholeDocumentTest extends PipelineCase {
       for ca\\u200drol                 | for [USER]
       for \\u001b[1;31mcarol\\u001b[0m  | for \\u001B[1;31m[USER]\\u001B[0m
       for #033[1mcarol                | for #033[1m[USER]
+      for#033[1mcarol                 | for#033[1m[USER]
+      card\\u200b4111111111111111      | card\u200b[CARD]
+      \\ud83d carol                    | \\ud83d [USER]
       {\\'msg\\':\\'for\\\\ncarol\\'}\\n   | {\\'msg\\':\\'for\\\\n[USER]\\'}\\n
       """)
   void aNameGetsOneMaskWhateverIsHiddenInIt(String text, String masked) throws IOException {
@@ -157,6 +161,8 @@ class WholeDocumentTest extends PipelineCase {
       {'password': 'hunter2xyz'}                     | {'password': '[KEY]'}
       'by\\talice'                                    | 'by\\t[USER]'
       [alice]                                        | [[USER]]
+      'card' 4111111111111111 'ok'                   | 'card' [CARD] 'ok'
+      \uFEFF['to\\nalice']                             | \uFEFF['to\\n[USER]']
       """)
   void withoutPathsJsonStaysJson(String value, String masked) throws IOException {
     start(MASK + "keep: []");
@@ -200,6 +206,22 @@ class WholeDocumentTest extends PipelineCase {
     start("writes: enriched, model: rules, texts: [m], review: false");
 
     assertRefused("{'m':'a','m':'b'}", "Duplicate field 'm'");
+  }
+
+  @Test
+  void anAvroValueThatOnlyLooksLikeTextIsRefused() throws IOException {
+    start(MASK + "keep: []");
+
+    assertRefused(
+        registry.write("{'type':'enum','name':'E','symbols':['alice']}", "'alice'"), "not text");
+  }
+
+  @Test
+  void withAThresholdEverySpanInJsonIsMaskedEvenInANameOrANumber() throws IOException {
+    start("writes: masked, threshold: 0");
+
+    assertThat(new ObjectMapper().readTree(pass("{'maria': 2025550123}")).toString())
+        .doesNotContain("maria", "2025");
   }
 
   @Test

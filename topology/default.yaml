@@ -170,7 +170,8 @@ event-feedback-wait: 30s
 #
 # A model keeps the settings that it was made with. 'tagstream model configure' changes step,
 # margin, memory, replay, warm-up, tying, traffic, rules, seed, overruling, constraints, costs,
-# labels, lexicons, loss, inference, iterations and damping on a live one.
+# labels, lexicons, loss, inference, iterations, damping and keep-examples on a live one.
+# 'tagstream model rebuild' changes any.
 
 # crf, perceptron, subgradient, passive-aggressive, direct-loss, memm or hmm.
 learner: crf
@@ -181,6 +182,13 @@ traffic: ignore
 
 # A file of patterns, word lists and built-in recognisers. See docs/reference/rules.md.
 # rules: rules.yaml
+
+# The most examples to keep, for export and for rebuilding; 0 keeps none. The oldest go first. See
+# docs/reference/examples.md.
+keep-examples: 1000000
+
+# New names for labels in examples. 'tagstream model rebuild --rename' adds to these.
+# rename: [TOWN=CITY]
 
 # Each learner has its own defaults for the rest, which 'tagstream model show' prints. Setting one
 # here overrides it for every learner.

@@ -27,7 +27,8 @@ def run(bench, result):
     result.table("faults", ["Fault", "Times", "Seconds"],
                  [[what, len(seconds), spread(seconds)] for what, seconds in verdict["seconds"].items()],
                  f"Median (range) in `benchmarks/faults --faults {count}`. The oracle held over {verdict['examples']:,} "
-                 f"examples, {verdict['requests']:,} requests, {verdict['tickets']:,} tickets and "
+                 f"examples, {verdict['requests']:,} requests, {verdict['tickets']:,} tickets, "
+                 f"{verdict['rebuilds']} rebuilds, {verdict['promotions']} promotions and "
                  f"{verdict['badRecords']:,} bad records. "
                  "All seven or eight processes share the cores, without the optimising compiler.")
 

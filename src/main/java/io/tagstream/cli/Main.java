@@ -40,6 +40,7 @@ public final class Main {
     COMMANDS.put("train", TrainCommand.class);
     COMMANDS.put("eval", EvalCommand.class);
     COMMANDS.put("model", ModelCommand.class);
+    COMMANDS.put("examples", ExamplesCommand.class);
     COMMANDS.put("pipeline", PipelineCommand.class);
     COMMANDS.put("vectors", VectorsCommand.class);
     COMMANDS.put("topics", TopicsCommand.class);

@@ -1,5 +1,8 @@
 package io.tagstream.cli;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.re2j.Pattern;
 import io.tagstream.avro.internal.ModelDescription;
 import io.tagstream.data.ModelName;
 import io.tagstream.data.Refusal;
@@ -8,6 +11,7 @@ import io.tagstream.io.corpus.InputFile;
 import io.tagstream.model.training.ModelFile;
 import io.tagstream.service.client.Connection;
 import io.tagstream.service.client.ModelAdminClient;
+import io.tagstream.service.client.Rebuilds;
 import io.tagstream.service.config.Config;
 import io.tagstream.streams.common.Protocol;
 import java.io.IOException;
@@ -33,6 +37,9 @@ import picocli.CommandLine.Parameters;
       ModelCommand.Lexicon.class,
       VersionsCommand.class,
       ModelCommand.Rollback.class,
+      RebuildCommand.class,
+      CompareCommand.class,
+      ModelCommand.Promote.class,
       ModelCommand.Delete.class
     })
 final class ModelCommand {
@@ -56,7 +63,11 @@ final class ModelCommand {
     }
 
     void connect(AdminAction action) throws IOException {
-      try (Connection connection = new Connection(config());
+      connect(config(), action);
+    }
+
+    static void connect(Config config, AdminAction action) throws IOException {
+      try (Connection connection = new Connection(config);
           ModelAdminClient admin = new ModelAdminClient(connection)) {
         action.run(admin);
       }
@@ -164,7 +175,7 @@ final class ModelCommand {
       String name = name();
       Config config = config(learner);
       Map<String, String> settings = config.givenModelSettings(name);
-      connect(admin -> report(admin.create(name, settings), terminal));
+      connect(config, admin -> report(admin.create(name, settings), terminal));
       // Only the configuration keeps a table of vectors loaded.
       Reference.reachabilityFence(config);
     }
@@ -263,13 +274,67 @@ final class ModelCommand {
     }
   }
 
-  @Command(name = "delete", description = "Deletes a live model and all its versions.")
-  static final class Delete extends SingleModelCommand {
+  @Command(
+      name = "promote",
+      description =
+          "Makes a challenger's learner the model's next version, and ends the following.")
+  static final class Promote extends SingleModelCommand {
+    @Option(
+        names = "--from",
+        required = true,
+        paramLabel = "CHALLENGER",
+        description = "One that 'model rebuild --as' has made.")
+    private String challenger;
+
+    @Option(names = "--force", description = "Serve it even if the gate refuses it.")
+    private boolean force;
+
     @Override
     public void run(Terminal terminal) throws IOException {
       String name = name();
-      connect(admin -> admin.delete(name));
-      terminal.print("deleted %s", name);
+      String from = ModelOptions.checkedName(challenger);
+      connect(admin -> report(new Rebuilds(admin, name).promote(from, force), terminal));
+    }
+  }
+
+  @Command(
+      name = "delete",
+      description = "Deletes live models, with their versions, examples and remembered requests.")
+  static final class Delete extends ServiceCommand {
+    @Option(
+        names = "--model",
+        paramLabel = "NAME",
+        description = "The model (default), or a pattern with * and ?.")
+    private @Nullable String model;
+
+    @Option(names = "--dry-run", description = "Only say which models would be deleted.")
+    private boolean dryRun;
+
+    @Override
+    public void run(Terminal terminal) throws IOException {
+      boolean isPattern = model != null && model.matches(".*[*?].*");
+      String given = isPattern ? requireNonNull(model) : ModelOptions.checkedName(model);
+      connect(
+          admin -> {
+            List<String> names = isPattern || dryRun ? matching(given, admin) : List.of(given);
+            if (!dryRun) {
+              admin.delete(names);
+            }
+            for (String name : names) {
+              terminal.print("%s %s", dryRun ? "would delete" : "deleted", name);
+            }
+          });
+    }
+
+    private static List<String> matching(String glob, ModelAdminClient admin) {
+      Pattern pattern =
+          Pattern.compile(Pattern.quote(glob).replace("\\*", ".*").replace("\\?", "."));
+      List<String> names =
+          admin.list().stream().map(ModelDescription::getName).filter(pattern::matches).toList();
+      if (names.isEmpty()) {
+        throw new Refusal("no model matches " + Refusal.quote(glob));
+      }
+      return names;
     }
   }
 }

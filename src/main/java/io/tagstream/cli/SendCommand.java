@@ -37,6 +37,11 @@ final class SendCommand implements Action {
       description = "Return once all are learned and served, refused or held by the gate.")
   private boolean await;
 
+  @Option(
+      names = "--skip-known",
+      description = "Leave out the examples that the model keeps already.")
+  private boolean skipKnown;
+
   @Mixin private UnlabelledOptions unlabelled;
   @Mixin private CorpusFileOptions corpusOptions;
   @Mixin private ClusterOptions cluster;
@@ -44,7 +49,7 @@ final class SendCommand implements Action {
 
   private long read;
   private long refused;
-  private long forgotten;
+  private long refusedUnsent;
 
   @Override
   public void run(Terminal terminal) throws IOException {
@@ -60,7 +65,7 @@ final class SendCommand implements Action {
           terminal.note("refused: " + Refusal.printable(refusal.reason()));
         };
     try (Connection connection = new Connection(settings.config(cluster));
-        ExampleProducer producer = new ExampleProducer(connection)) {
+        ExampleProducer producer = new ExampleProducer(connection, mode())) {
       try {
         sendUnlabelled(producer, terminal);
         for (String file : files) {
@@ -70,19 +75,45 @@ final class SendCommand implements Action {
       } finally {
         producer.flush();
       }
+      refusedUnsent = refused;
       long held = 0;
       if (await) {
         terminal.progress("waiting for the learner to take", read, Double.NaN);
         held = producer.awaitLearned(report, terminal::fail);
       }
-      terminal.print(
-          "%s%d %s, %d refused%s",
-          unlabelled.isGiven() ? unlabelled.inputs() + " unlabelled, " : "",
-          read - refused - forgotten - held,
-          await ? "learned" : "sent",
-          refused,
-          held == 0 ? "" : ", " + held + " held by the gate");
+      print(producer.flush(), held, terminal);
     }
+  }
+
+  private ExampleProducer.Mode mode() {
+    if (skipKnown) {
+      return ExampleProducer.Mode.SKIP_KNOWN;
+    }
+    return await ? ExampleProducer.Mode.AWAIT : ExampleProducer.Mode.SEND;
+  }
+
+  private void print(ExampleProducer.Tally tally, long held, Terminal terminal) throws IOException {
+    terminal.print(
+        "%s%d %s, %d refused%s%s%s",
+        unlabelled.isGiven() ? unlabelled.inputs() + " unlabelled, " : "",
+        tally.sent() - (refused - refusedUnsent) - held,
+        await ? "learned" : "sent",
+        refused,
+        unlessZero(held, "held by the gate"),
+        unlessZero(tally.forgets(), await ? "forgotten" : "to forget"),
+        unlessZero(tally.skipped(), "skipped as already there")
+            + unlessZero(tally.known(), "already there"));
+    if (tally.known() > 0) {
+      terminal.note(
+          "Those that were already there were learned again; --skip-known leaves them out.");
+    }
+    if (tally.forgets() > 0) {
+      terminal.note("The weights still hold what was forgotten; 'model rebuild' unlearns it.");
+    }
+  }
+
+  private static String unlessZero(long count, String what) {
+    return count == 0 ? "" : ", " + count + " " + what;
   }
 
   private void sendUnlabelled(ExampleProducer producer, Terminal terminal) throws IOException {
@@ -135,12 +166,7 @@ final class SendCommand implements Action {
       throws IOException {
     corpus.includeForgetting();
     for (Entry entry = corpus.next(); entry != null; entry = corpus.next()) {
-      try {
-        producer.send(entry, model, corpus.place(entry));
-        forgotten += entry.forgottenId() == null ? 0 : 1;
-      } catch (Refusal refusal) {
-        report.accept(refusal.at(corpus.place(entry)));
-      }
+      producer.send(entry, model, corpus.place(entry), report);
       terminal.progress("sending", ++read, corpus.progress());
     }
   }

@@ -27,6 +27,7 @@ final class Terminal {
   private final PrintStream messages;
   private final boolean interactive;
   private long nextDraw = System.nanoTime();
+  private int lastTenth = -1;
   private boolean barShown;
   private boolean failed;
 
@@ -109,6 +110,19 @@ final class Terminal {
       messages.print(ERASE_LINE + doing + " " + (Double.isNaN(fraction) ? "" : bar) + count);
       messages.flush();
       barShown = true;
+    }
+  }
+
+  /**
+   * The same for work that may take minutes. Without a terminal, it writes a line for each tenth.
+   */
+  void longProgress(String doing, long count, double fraction) {
+    int tenth = (int) (10 * fraction);
+    if (interactive) {
+      progress(doing, count, fraction);
+    } else if (tenth != lastTenth) {
+      lastTenth = tenth;
+      note(doing + ": " + (int) (100 * fraction) + "%");
     }
   }
 

@@ -1,7 +1,9 @@
 package io.tagstream.cli;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.tagstream.avro.ExampleRecord;
 import io.tagstream.data.Example;
 import io.tagstream.data.Refusal;
 import io.tagstream.io.AtomicFile;
@@ -212,6 +214,17 @@ final class TrainCommand implements Action {
         reached.isWithin(share) ? "converged" : "stopped by --epochs");
   }
 
+  /** As in the service, the weights stay, and only an id leaves replay. */
+  private void forget(ExampleRecord record, Model model) {
+    forgot = true;
+    if (record.getId() == null) {
+      kept.values().removeIf(example -> record.getSource().equals(example.source()));
+    } else {
+      model.forget(record.getId());
+      kept.remove(record.getId());
+    }
+  }
+
   private void learn(Corpus corpus, Model model, boolean keep, Terminal terminal)
       throws IOException {
     corpus.includeForgetting();
@@ -220,11 +233,8 @@ final class TrainCommand implements Action {
         entries -> Result.ofEach(entries, Entry::example),
         (entries, examples) -> {
           for (int i = 0; i < entries.size(); i++) {
-            String forgotten = entries.get(i).forgottenId();
-            if (forgotten != null) {
-              model.forget(forgotten);
-              kept.remove(forgotten);
-              forgot = true;
+            if (entries.get(i).isForget()) {
+              forget(requireNonNull(entries.get(i).record()), model);
               continue;
             }
             try {
@@ -232,7 +242,7 @@ final class TrainCommand implements Action {
               model.learn(example);
               learned++;
               if (keep) {
-                kept.put(example.id() == null ? learned : example.id(), example);
+                kept.put(example.id() == null ? learned : example.id(), model.renamed(example));
               }
             } catch (Refusal refusal) {
               refused++;

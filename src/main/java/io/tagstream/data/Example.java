@@ -3,7 +3,9 @@ package io.tagstream.data;
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
@@ -148,6 +150,50 @@ public record Example(
   public boolean judges(Chunk span) {
     return (covers == null || covers.contains(span.type()))
         && labels.subList(span.start(), span.end()).stream().allMatch(Objects::nonNull);
+  }
+
+  /**
+   * Equal for equal examples, however their tokens and spans were written. The example store keeps
+   * it, so it must not change.
+   */
+  public long contentHash() {
+    Text text = input.text();
+    return hash(
+        Arrays.asList(
+            text == null ? null : text.value(),
+            input.tokens(),
+            input.columns(),
+            input.features(),
+            input.context(),
+            input.edges(),
+            labels,
+            tags,
+            covers,
+            weight,
+            id,
+            source));
+  }
+
+  private static long hash(@Nullable Object part) {
+    if (part instanceof List<?> list) {
+      long hash = list.size();
+      for (Object element : list) {
+        hash = Hashing.mix(hash, hash(element));
+      }
+      return hash;
+    }
+    if (part instanceof Map<?, ?> map) {
+      return map.entrySet().stream()
+          .mapToLong(entry -> Hashing.mix(hash(entry.getKey()), hash(entry.getValue())))
+          .sum();
+    }
+    if (part instanceof Edge edge) {
+      return hash(List.of(edge.from(), edge.to(), edge.type()));
+    }
+    if (part instanceof Number number) {
+      return Double.doubleToLongBits(number.doubleValue());
+    }
+    return part == null ? -1 : Hashing.of((String) part);
   }
 
   public boolean isPartial() {

@@ -88,6 +88,15 @@ public final class Text {
     return value;
   }
 
+  /** Whether the tokeniser would cut the text into these tokens, whoever gave them. */
+  public boolean hasTokeniserTokens() {
+    try {
+      return tokenised || Arrays.equals(charBounds, Tokeniser.bounds(value));
+    } catch (Refusal tooManyTokens) {
+      return false;
+    }
+  }
+
   /** Whether the tokens are the tokeniser's, and not the user's own. */
   boolean isTokenised() {
     return tokenised;

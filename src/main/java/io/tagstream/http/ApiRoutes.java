@@ -1,6 +1,7 @@
 package io.tagstream.http;
 
 import io.javalin.config.RoutesConfig;
+import io.javalin.http.BadRequestResponse;
 import io.javalin.http.Context;
 import io.javalin.http.ServiceUnavailableResponse;
 import io.tagstream.avro.FeedbackRecord;
@@ -31,6 +32,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 
 /** The public routes. */
 final class ApiRoutes {
@@ -117,17 +119,40 @@ final class ApiRoutes {
   private void learn(Context ctx) throws IOException {
     String model = Handlers.modelName(ctx);
     byte[] body = Handlers.readBody(ctx);
-    if (read(body, (entry, place) -> entry.example()) == 0) {
+    if (read(body, (entry, place) -> check(entry)) == 0) {
       throw new Refusal("the body holds no example");
     }
-    boolean awaits =
-        ctx.queryParamMap().containsKey("wait") && !"false".equals(ctx.queryParam("wait"));
+    boolean awaits = Handlers.flag(ctx, "wait");
+    ExampleProducer.Mode waiting = awaits ? ExampleProducer.Mode.AWAIT : ExampleProducer.Mode.SEND;
     Connection connection = Handlers.connection(service);
-    try (ExampleProducer producer = new ExampleProducer(connection, awaits)) {
-      long sent = read(body, (entry, place) -> producer.send(entry, model, place));
+    try (ExampleProducer producer =
+        new ExampleProducer(
+            connection,
+            Handlers.flag(ctx, "skipKnown") ? ExampleProducer.Mode.SKIP_KNOWN : waiting)) {
+      read(
+          body,
+          (entry, place) ->
+              producer.send(
+                  entry,
+                  model,
+                  place,
+                  refusal -> {
+                    throw new BadRequestResponse(refusal.reason());
+                  }));
       Handlers.flush(connection);
-      Handlers.sendJson(
-          ctx.status(awaits ? 200 : 202), awaits ? outcome(producer, sent) : Map.of("sent", sent));
+      Map<String, Object> outcome = awaits ? await(producer) : new TreeMap<>();
+      ExampleProducer.Tally tally = producer.flush();
+      outcome.put("sent", tally.sent());
+      Map.of("forgotten", tally.forgets(), "skipped", tally.skipped(), "known", tally.known())
+          .forEach(
+              (name, count) -> outcome.compute(name, (unused, none) -> count == 0 ? null : count));
+      Handlers.sendJson(ctx.status(awaits ? 200 : 202), outcome);
+    }
+  }
+
+  private static void check(Entry entry) {
+    if (!entry.isForget()) {
+      entry.example();
     }
   }
 
@@ -135,6 +160,7 @@ final class ApiRoutes {
     long count = 0;
     try (Corpus corpus =
         Corpus.open(BODY, new ByteArrayInputStream(body), CorpusOptions.AUTOMATIC, true)) {
+      corpus.includeForgetting();
       for (Entry entry = corpus.next(); entry != null; entry = corpus.next(), count++) {
         try {
           use.accept(entry, corpus.place(entry));
@@ -146,22 +172,20 @@ final class ApiRoutes {
     return count;
   }
 
-  private static Map<String, Object> outcome(ExampleProducer producer, long sent) {
+  private static Map<String, Object> await(ExampleProducer producer) {
     List<String> causes = new ArrayList<>();
+    Consumer<Refusal> note =
+        refusal -> {
+          if (causes.size() < MAX_CAUSES) {
+            causes.add(refusal.reason());
+          }
+        };
     AtomicLong refused = new AtomicLong();
-    long held =
-        producer.awaitLearned(
-            refusal -> {
-              if (refused.getAndIncrement() < MAX_CAUSES) {
-                causes.add(refusal.reason());
-              }
-            });
+    long held = producer.awaitLearned(note.andThen(refusal -> refused.incrementAndGet()), note);
     return new TreeMap<>(
         Map.of(
-            "sent",
-            sent,
             "learned",
-            sent - refused.get() - held,
+            producer.flush().sent() - refused.get() - held,
             "refused",
             refused.get(),
             "held",

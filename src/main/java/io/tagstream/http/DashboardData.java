@@ -87,8 +87,16 @@ final class DashboardData implements AutoCloseable {
         .read(
             record -> {
               try {
+                String deleted = Protocol.header(record.headers(), Protocol.DELETED_HEADER);
                 if (record.value() != null) {
                   reader.accept(record);
+                } else if (deleted != null) {
+                  reviews
+                      .entrySet()
+                      .removeIf(
+                          item ->
+                              item.getKey().get(0).equals(deleted)
+                                  && item.getValue().time <= record.timestamp());
                 }
               } catch (Refusal malformed) {
                 LOG.debug(

@@ -7,6 +7,7 @@ import io.tagstream.data.Limits;
 import io.tagstream.data.ModelName;
 import io.tagstream.data.Refusal;
 import io.tagstream.io.JsonWriter;
+import io.tagstream.model.settings.Setting;
 import io.tagstream.service.client.Connection;
 import io.tagstream.service.runtime.Service;
 import java.io.IOException;
@@ -31,6 +32,19 @@ final class Handlers {
 
   static String modelName(Context ctx) {
     return ModelName.of(ctx.pathParam("name"));
+  }
+
+  /** Whether a query parameter is there, and is not {@code false}. */
+  static boolean flag(Context ctx, String name) {
+    return ctx.queryParamMap().containsKey(name) && !"false".equals(ctx.queryParam(name));
+  }
+
+  /** A query parameter from 1 to a bound. */
+  static long number(Context ctx, String name, long fallback, long max) {
+    String value = ctx.queryParam(name);
+    return value == null
+        ? fallback
+        : Long.parseLong(Setting.integer(name, fallback, 1, max).check(value));
   }
 
   static Connection connection(Service service) {

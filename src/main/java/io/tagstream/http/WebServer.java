@@ -149,6 +149,7 @@ public final class WebServer implements Closeable {
         "/metrics",
         ctx -> ctx.contentType(ServiceMetrics.MEDIA_TYPE).result(metrics.scrape(service)));
     new ApiRoutes(config, service, metrics).route(javalin.routes);
+    new ExampleRoutes(service).route(javalin.routes);
     dashboard.route(javalin.routes, access);
     javalin.staticFiles.add(
         files -> {

@@ -5,15 +5,20 @@ import static java.util.Objects.requireNonNullElse;
 import io.tagstream.avro.EdgeRecord;
 import io.tagstream.avro.ExampleRecord;
 import io.tagstream.avro.FeedbackRecord;
+import io.tagstream.avro.LabelledSpan;
 import io.tagstream.avro.RequestRecord;
+import io.tagstream.data.Chunk;
 import io.tagstream.data.Edge;
 import io.tagstream.data.Example;
 import io.tagstream.data.Input;
 import io.tagstream.data.Limits;
 import io.tagstream.data.Refusal;
 import io.tagstream.data.Request;
+import io.tagstream.data.SpanLabel;
 import io.tagstream.data.Text;
 import io.tagstream.data.TextSpan;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Function;
@@ -28,15 +33,16 @@ public final class Records {
 
   private Records() {}
 
-  /** The id that a record asks to forget, or null if it is an example. */
-  public static @Nullable String forgottenId(ExampleRecord record) {
+  /** Whether a record asks to forget the example with its id, or else those of its source. */
+  public static boolean isForget(ExampleRecord record) {
     if (!Boolean.TRUE.equals(record.getForget())) {
-      return null;
+      return false;
     }
-    if (record.getId() == null) {
-      throw new Refusal("forget needs the id of the example to forget");
+    if (record.getId() == null && record.getSource() == null) {
+      throw new Refusal("forget needs the id of the example to forget, or a source");
     }
-    Limits.check(record.getId().length(), Limits.ID_CHARS, "characters in an id");
+    Limits.check(
+        requireNonNullElse(record.getId(), "").length(), Limits.ID_CHARS, "characters in an id");
     if (Stream.of(
             record.getText(),
             record.getTokens(),
@@ -45,20 +51,13 @@ public final class Records {
             record.getSpans(),
             record.getTags())
         .anyMatch(Objects::nonNull)) {
-      throw new Refusal("forget takes an id, and no input or labels");
+      throw new Refusal("forget takes an id or a source, and no input or labels");
     }
-    return record.getId();
-  }
-
-  public static ExampleRecord forgetting(String id) {
-    ExampleRecord record = new ExampleRecord();
-    record.setId(id);
-    record.setForget(true);
-    return record;
+    return true;
   }
 
   public static Example example(ExampleRecord record) {
-    if (forgottenId(record) != null) {
+    if (isForget(record)) {
       throw new Refusal("a record with forget is not an example");
     }
     if (UnlabelledRecords.isUnlabelled(record)) {
@@ -170,6 +169,35 @@ public final class Records {
         example.tags(),
         null,
         null);
+  }
+
+  /** The same, but with spans in place of tokens and labels, where raw text allows that. */
+  public static ExampleRecord recordWithSpans(Example example) {
+    ExampleRecord record = record(example);
+    Text text = example.input().text();
+    if (text == null || example.tags() != null || !text.hasTokeniserTokens()) {
+      return record;
+    }
+    List<Chunk> spans = example.spans();
+    List<String> labels =
+        new ArrayList<>(Collections.nCopies(text.size(), SpanLabel.OUTSIDE_LABEL));
+    for (Chunk span : spans) {
+      for (int item = span.start(); item < span.end(); item++) {
+        labels.set(item, (item == span.start() ? "B-" : "I-") + span.type());
+      }
+    }
+    if (labels.equals(example.labels())) {
+      record.setTokens(null);
+      record.setLabels(null);
+      record.setSpans(
+          spans.stream()
+              .map(
+                  span ->
+                      new LabelledSpan(
+                          text.start(span.start()), text.end(span.end() - 1), span.type(), null))
+              .toList());
+    }
+    return record;
   }
 
   /** A plain request for the input. */

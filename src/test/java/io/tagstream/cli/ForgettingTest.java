@@ -51,6 +51,7 @@ class ForgettingTest extends CommandCase {
         corpus(List.of(OSLO, "{\"forget\":true}", "{\"id\":\"a\",\"forget\":true,\"text\":\"x\"}"));
 
     assertThat(tagstream("train", corpus, "--out", dir.resolve("model")).err())
-        .contains("line 2: forget needs the id", "line 3: forget takes an id, and no input");
+        .contains(
+            "line 2: forget needs the id", "line 3: forget takes an id or a source, and no input");
   }
 }

@@ -14,6 +14,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.apache.kafka.common.utils.Utils;
 
 /** The fault harness: a deployment under load, a seeded series of faults, and then the oracle. */
@@ -39,6 +40,8 @@ final class FaultRun {
       int examples,
       int requests,
       int tickets,
+      int rebuilds,
+      int promotions,
       int badRecords,
       Map<String, List<Double>> seconds) {}
 
@@ -48,10 +51,12 @@ final class FaultRun {
     try (Deployment deployment = new Deployment(dir, options)) {
       deployment.start();
       try (Traffic traffic = new Traffic(deployment.servers(), options.seed());
-          Witness witness = new Witness(deployment.servers())) {
-        Traffic.MODELS.forEach(traffic::teach);
+          Witness witness = new Witness(deployment.servers());
+          RebuildLoad rebuilds = new RebuildLoad(deployment.servers())) {
+        Traffic.ALL_MODELS.forEach(traffic::teach);
         settle(deployment, traffic, witness);
         traffic.start();
+        rebuilds.start();
         Faults faults = new Faults(deployment, traffic, witness, options.seed());
         for (int fault = 1; fault <= options.faults(); fault++) {
           String outcome = faults.next();
@@ -59,6 +64,7 @@ final class FaultRun {
         }
         deployment.awaitReady(Faults.LEARNER);
         deployment.awaitReady(Faults.TAGGER);
+        deployment.await("the last rebuild has ended", rebuilds::stop);
         traffic.stop();
         settle(deployment, traffic, witness);
         int requests = traffic.questions().size();
@@ -73,10 +79,16 @@ final class FaultRun {
         try (Connection connection = new Connection(new Config(), deployment.servers());
             ModelAdminClient control = new ModelAdminClient(connection)) {
           return new Verdict(
-              new Oracle(traffic, witness).judge(control, !options.taggerAtLeastOnce()),
-              Traffic.MODELS.stream().mapToInt(model -> traffic.examples(model).size()).sum(),
+              Stream.concat(
+                      new Oracle(traffic, witness)
+                          .judge(control, !options.taggerAtLeastOnce()).stream(),
+                      rebuilds.failures().stream().map(failure -> "rebuilds, 1 times: " + failure))
+                  .toList(),
+              Traffic.ALL_MODELS.stream().mapToInt(model -> traffic.examples(model).size()).sum(),
               requests,
               tickets,
+              rebuilds.rebuilds(),
+              rebuilds.promotions(),
               traffic.bad().size(),
               faults.seconds());
         }
@@ -87,12 +99,12 @@ final class FaultRun {
   /** Returns once every tagger serves all that was sent. */
   private static void settle(Deployment deployment, Traffic traffic, Witness witness)
       throws Exception {
-    for (String model : Traffic.MODELS) {
+    for (String model : Traffic.ALL_MODELS) {
       int sent = traffic.examples(model).size();
       deployment.await(model + " has learned all", () -> witness.look().learned(model) >= sent);
     }
     // Taggers read versions in order, so one that has a later version has all of those.
-    String last = Traffic.MODELS.get(0);
+    String last = Traffic.ALL_MODELS.get(0);
     traffic.teach(last);
     traffic.flush();
     CompletableFuture<Void> served =
@@ -143,11 +155,13 @@ final class FaultRun {
     verdict.breaches().forEach(breach -> System.out.println("BROKEN: " + breach));
     boolean holds = verdict.breaches().isEmpty();
     System.out.printf(
-        "The oracle %s over %d examples, %d requests, %d tickets and %d bad records.%n",
+        "The oracle %s over %d examples, %d requests, %d tickets, %d rebuilds, %d promotions and %d bad records.%n",
         holds ? "holds" : "FAILS",
         verdict.examples(),
         verdict.requests(),
         verdict.tickets(),
+        verdict.rebuilds(),
+        verdict.promotions(),
         verdict.badRecords());
     if (holds) {
       Utils.delete(dir.toFile());

@@ -59,7 +59,7 @@ final class Oracle {
     witness.stale().forEach(reply -> require(false, "freshness of replies", reply));
     checkDeadLetters(repliesOnce);
     checkPipelines(repliesOnce);
-    Traffic.MODELS.forEach(model -> checkModel(model, control));
+    Traffic.ALL_MODELS.forEach(model -> checkModel(model, control));
     return breaches.entrySet().stream()
         .map(
             rule ->

@@ -13,6 +13,7 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
@@ -25,6 +26,12 @@ import org.apache.kafka.common.serialization.StringSerializer;
 final class Traffic implements AutoCloseable {
   /** Between them they fall on every learner partition. The last is published in several parts. */
   static final List<String> MODELS = List.of("ant", "bee", "cat", "dog", "whale");
+
+  /** Its learning pauses for each rebuild, so recoveries are timed without it. */
+  static final String REBUILT = "elk";
+
+  static final List<String> ALL_MODELS =
+      Stream.concat(MODELS.stream(), Stream.of(REBUILT)).toList();
 
   private static final long EVERY_MILLIS = 50;
   private static final int BAD_ONE_IN = 10;
@@ -51,7 +58,7 @@ final class Traffic implements AutoCloseable {
             Map.of("bootstrap.servers", servers, "linger.ms", 20),
             new StringSerializer(),
             new StringSerializer());
-    MODELS.forEach(model -> examples.put(model, new ArrayList<>()));
+    ALL_MODELS.forEach(model -> examples.put(model, new ArrayList<>()));
   }
 
   void start() {
@@ -59,7 +66,7 @@ final class Traffic implements AutoCloseable {
   }
 
   private synchronized void tick() {
-    String model = MODELS.get(ticks++ % MODELS.size());
+    String model = ALL_MODELS.get(ticks++ % ALL_MODELS.size());
     teach(model);
     ask(
         new Question(

@@ -102,7 +102,8 @@ public final class Corpus implements Closeable {
   }
 
   /**
-   * Has {@link #next} give the entries with a {@link Entry#forgottenId}, which it otherwise skips.
+   * Has {@link #next} give the entries that {@link Entry#isForget ask to forget}, which it
+   * otherwise skips.
    */
   public void includeForgetting() {
     withForgetting = true;
@@ -137,7 +138,7 @@ public final class Corpus implements Closeable {
   public @Nullable Entry next() throws IOException {
     try {
       Entry entry = reader.next();
-      while (entry != null && !withForgetting && entry.forgottenId() != null) {
+      while (entry != null && !withForgetting && entry.isForget()) {
         entry = reader.next();
       }
       return entry;

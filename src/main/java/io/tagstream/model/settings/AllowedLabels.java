@@ -6,7 +6,6 @@ import io.tagstream.data.SpanLabel;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The labels and span types that a model may learn; any, if none is listed. */
@@ -24,10 +23,7 @@ public final class AllowedLabels {
 
   /** The list in canonical form. */
   public String text() {
-    // The space keeps a label's last backslash from joining it to the next.
-    return listed.stream()
-        .map(label -> label.replace(",", "\\,") + (label.endsWith("\\") ? " " : ""))
-        .collect(Collectors.joining(","));
+    return Setting.fromList(listed);
   }
 
   public boolean allows(@Nullable String label) {

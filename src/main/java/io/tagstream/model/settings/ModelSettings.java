@@ -26,6 +26,9 @@ public final class ModelSettings {
   /** Starts the value of {@code vectors} that names a user's table. */
   public static final String DIGEST_PREFIX = "sha256:";
 
+  public static final String KEEP_EXAMPLES = "keep-examples";
+  public static final String RENAME = "rename";
+
   private static final String LEXICONS = "lexicons.";
 
   /** The settings that version 1 of the features lacks, at the values that give its behaviour. */
@@ -42,6 +45,10 @@ public final class ModelSettings {
           "traffic",
           "ignore",
           "rules",
+          "",
+          KEEP_EXAMPLES,
+          "0",
+          RENAME,
           "");
 
   private static final Map<String, Setting> ALL =
@@ -88,6 +95,12 @@ public final class ModelSettings {
               Setting.choice("calibration", List.of("temperature", "platt")),
               Setting.choice("traffic", List.of("ignore", "learn")),
               new Setting("rules", "", "rules in YAML", RulesFile::canonical),
+              Setting.integer(KEEP_EXAMPLES, 1_000_000, 0, 1_000_000_000),
+              new Setting(
+                  RENAME,
+                  "",
+                  "OLD=NEW with commas between",
+                  list -> LabelRenames.parse(list).text()),
               Setting.lines("template"),
               Setting.lines("costs"))
           .collect(Collectors.toMap(Setting::name, setting -> setting));
@@ -111,7 +124,8 @@ public final class ModelSettings {
           "loss",
           "inference",
           "iterations",
-          "damping");
+          "damping",
+          KEEP_EXAMPLES);
 
   /** Defaults that follow from another setting's value. */
   private static final Map<String, Map<String, String>> IMPLIED =
@@ -282,7 +296,7 @@ public final class ModelSettings {
                         + (isFile(name) || hasOwnVectors() && name.equals("vectors")
                             ? "another"
                             : name + "=" + text(name))
-                        + "; train a new model");
+                        + "; use 'model rebuild', or train a new model");
               }
             });
     return overriddenBy(changes);
@@ -298,6 +312,27 @@ public final class ModelSettings {
         .keySet()
         .removeIf(name -> !checked.containsKey(name) && text(name).equals(before.get(name)));
     return of(changed);
+  }
+
+  /**
+   * The settings of a model that learns this one's examples afresh.
+   *
+   * @param base these settings, or those of a new model
+   * @param renames to follow this model's own
+   */
+  public ModelSettings rebuilt(
+      ModelSettings base, Map<String, String> changes, LabelRenames renames) {
+    Map<String, String> all = new HashMap<>(Map.of(KEEP_EXAMPLES, text(KEEP_EXAMPLES)));
+    all.put("labels", Setting.fromList(renames.names(Setting.toList(base.text("labels")))));
+    all.putAll(changes);
+    all.put(
+        RENAME,
+        LabelRenames.parse(changes.getOrDefault(RENAME, text(RENAME))).then(renames).text());
+    return base.overriddenBy(all);
+  }
+
+  public LabelRenames renames() {
+    return LabelRenames.parse(text(RENAME));
   }
 
   private boolean canChange(String name) {

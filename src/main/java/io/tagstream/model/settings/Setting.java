@@ -168,6 +168,14 @@ public record Setting(
         .collect(Collectors.joining("."));
   }
 
+  /** The inverse of {@link #toList}. */
+  public static String fromList(Collection<String> values) {
+    // The space keeps a value's last backslash from joining it to the next.
+    return values.stream()
+        .map(value -> value.replace(",", "\\,") + (value.endsWith("\\") ? " " : ""))
+        .collect(Collectors.joining(","));
+  }
+
   /** The values of a setting that is a list. A comma within one has a backslash before it. */
   public static List<String> toList(String value) {
     return Pattern.compile("(?<!\\\\),")

@@ -16,11 +16,10 @@ public final class ExampleRecords {
       UnlabelledRecords.sequences(record).forEach(model::learnUnlabelled);
       return;
     }
-    String forgotten = Records.forgottenId(record);
-    if (forgotten == null) {
+    if (!Records.isForget(record)) {
       learning.accept(Records.example(record));
-    } else {
-      model.forget(forgotten);
+    } else if (record.getId() != null) {
+      model.forget(record.getId());
     }
   }
 
@@ -30,6 +29,6 @@ public final class ExampleRecords {
   public static boolean createsModel(ExampleRecord record) {
     return UnlabelledRecords.isUnlabelled(record)
         ? !UnlabelledRecords.TRAFFIC.equals(record.getSource())
-        : Records.forgottenId(record) == null;
+        : !Records.isForget(record);
   }
 }

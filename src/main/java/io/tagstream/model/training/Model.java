@@ -6,6 +6,7 @@ import io.tagstream.data.Labels;
 import io.tagstream.data.Limits;
 import io.tagstream.data.Refusal;
 import io.tagstream.features.Features;
+import io.tagstream.io.PackedExample;
 import io.tagstream.learning.Target;
 import io.tagstream.learning.TrainingStep;
 import io.tagstream.learning.online.FeatureInduction;
@@ -17,13 +18,16 @@ import io.tagstream.model.Workspace;
 import io.tagstream.model.serving.Predictor;
 import io.tagstream.model.serving.Replica;
 import io.tagstream.model.settings.AllowedLabels;
+import io.tagstream.model.settings.LabelRenames;
 import io.tagstream.model.settings.ModelSettings;
 import io.tagstream.vectors.ContextCounts;
 import io.tagstream.weights.WeightTable;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,6 +43,7 @@ public final class Model {
   private final ContextCounts counts;
   private final VectorLearner vectorLearner;
   private final ExampleValidator validator;
+  private final LabelRenames renames;
   private final StepFactory steps;
   private final Calibrator calibrator;
   private final WeightUpdater updater;
@@ -72,6 +77,7 @@ public final class Model {
     this.shiftDetector = shiftDetector;
     this.induction = induction;
     this.validator = new ExampleValidator(parameters.spec);
+    this.renames = parameters.settings().renames();
     this.steps = new StepFactory(parameters);
     this.calibrator = new Calibrator(parameters);
     this.updater = new WeightUpdater(parameters, steps, induction);
@@ -88,7 +94,7 @@ public final class Model {
 
   /** Learns an example, or refuses it and changes nothing. */
   public void learn(Example example) {
-    learn(example, false);
+    learn(renamed(example), false);
   }
 
   /**
@@ -96,7 +102,12 @@ public final class Model {
    * yet.
    */
   public List<String> predictAndLearn(Example example) {
-    return learn(example, true);
+    return learn(renamed(example), true);
+  }
+
+  /** The example under the names that this model gives its labels. Learning renames it too. */
+  public Example renamed(Example example) {
+    return renames.apply(example);
   }
 
   private List<String> learn(Example example, boolean predictFirst) {
@@ -187,6 +198,30 @@ public final class Model {
   /** The label shift that was detected at the last example, in words; or null. */
   public @Nullable String labelShift() {
     return labelShift;
+  }
+
+  /**
+   * The examples that are kept for replay, oldest first. They have their ids, but no sources.
+   *
+   * @param before only those among the first so many that the model learned
+   */
+  public Stream<Example> replayed(long before) {
+    return reservoir.samples().stream()
+        .filter(sample -> sample.number() < before)
+        .sorted(Comparator.comparingLong(Reservoir.Sample::number))
+        .map(
+            sample -> {
+              Example example = PackedExample.unpack(sample.packed(), parameters.labels());
+              return new Example(
+                  example.input(),
+                  example.labels(),
+                  example.covers(),
+                  example.weight(),
+                  sample.id(),
+                  null,
+                  false,
+                  example.tags());
+            });
   }
 
   /** Drops the example with this id from replay, if it is there. The weights stay as they are. */

@@ -4,6 +4,7 @@ import io.tagstream.data.Hashing;
 import io.tagstream.io.Binary;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +24,8 @@ final class Reservoir {
   private long offered;
   private long bytes;
 
-  private record Sample(@Nullable String id, long number, byte[] packed) {
+  /** The number is its place among all the examples that the model has learned. */
+  record Sample(@Nullable String id, long number, byte[] packed) {
     long bytes() {
       return packed.length + (id == null ? 0L : id.length());
     }
@@ -35,6 +37,10 @@ final class Reservoir {
 
   int size() {
     return samples.size();
+  }
+
+  List<Sample> samples() {
+    return Collections.unmodifiableList(samples);
   }
 
   boolean isEmpty() {

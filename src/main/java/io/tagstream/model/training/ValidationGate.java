@@ -53,12 +53,14 @@ public final class ValidationGate {
 
   /** F1 of the model as it would be served. What it refuses to tag counts as wrong. */
   public double f1(Model model) {
-    return f1(model.uncopiedPredictor(true));
+    return f1(model, true);
   }
 
-  private double f1(Predictor predictor) {
+  private double f1(Model model, boolean averaged) {
+    Predictor predictor = model.uncopiedPredictor(averaged);
     Evaluation scores = new Evaluation();
-    for (Example example : examples) {
+    for (Example trusted : examples) {
+      Example example = model.renamed(trusted);
       try {
         scores.add(example, predictor.labelsFor(example));
       } catch (Refusal untaggable) {
@@ -76,6 +78,6 @@ public final class ValidationGate {
    */
   public boolean holdsBack(Model model, double score, double best, boolean mayHaveDrifted) {
     return score < best - margin
-        || (mayHaveDrifted && f1(model.uncopiedPredictor(false)) < best - LATEST_MARGINS * margin);
+        || (mayHaveDrifted && f1(model, false) < best - LATEST_MARGINS * margin);
   }
 }

@@ -35,8 +35,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The Kafka clients by which a command or an HTTP route uses a running service's topics. */
 public final class Connection implements AutoCloseable {
-  /** Identifies a client's records, so that it can find their replies and dead letters. */
-  static final String SENDER_HEADER = "tagstream.sender";
 
   private static final Duration STARTUP_TIMEOUT = Duration.ofSeconds(10);
 

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import io.tagstream.avro.MetricRecord;
 import io.tagstream.avro.RequestRecord;
 import io.tagstream.data.ModelName;
+import io.tagstream.data.Refusal;
 import io.tagstream.eval.Counts;
 import io.tagstream.io.Format;
 import io.tagstream.io.Records;
@@ -41,7 +42,7 @@ public final class DemoFeed implements Closeable {
             requireNonNull(DemoFeed.class.getResourceAsStream(RESOURCES + CORPUS)),
             CorpusOptions.AUTOMATIC,
             true);
-    producer = new ExampleProducer(connection);
+    producer = new ExampleProducer(connection, ExampleProducer.Mode.AWAIT);
     metrics = connection.open(Topic.METRICS);
   }
 
@@ -52,13 +53,10 @@ public final class DemoFeed implements Closeable {
     for (int i = 0; i < size; i++) {
       Entry entry = corpus.next();
       if (entry != null) {
-        producer.send(entry, ModelName.DEFAULT, corpus.place(entry));
+        producer.send(entry, ModelName.DEFAULT, corpus.place(entry), DemoFeed::fail);
       }
     }
-    producer.awaitLearned(
-        refusal -> {
-          throw refusal;
-        });
+    producer.awaitLearned(DemoFeed::fail, DemoFeed::fail);
     List<Counts> windows = new ArrayList<>();
     metrics.readToEnd(
         record -> {
@@ -84,8 +82,12 @@ public final class DemoFeed implements Closeable {
     connection.flush();
   }
 
+  private static void fail(Refusal refusal) {
+    throw refusal;
+  }
+
   public long sent() {
-    return producer.flush();
+    return producer.flush().sent();
   }
 
   @Override

@@ -50,8 +50,8 @@ public final class KafkaPredictionClient implements PredictionClient {
             null,
             values.get(i).get(),
             evaluates
-                ? Map.of(Connection.SENDER_HEADER, batch + i, Protocol.EVALUATION_HEADER, "")
-                : Map.of(Connection.SENDER_HEADER, batch + i));
+                ? Map.of(Protocol.SENDER_HEADER, batch + i, Protocol.EVALUATION_HEADER, "")
+                : Map.of(Protocol.SENDER_HEADER, batch + i));
       } else {
         replies[i] = Predictions.failed(Predictions.ERROR, refusal.reason());
         replies[i].setId(requests.get(i).getId());
@@ -72,7 +72,7 @@ public final class KafkaPredictionClient implements PredictionClient {
   }
 
   private static String sender(ConsumerRecord<byte[], byte[]> record) {
-    return requireNonNullElse(Protocol.header(record.headers(), Connection.SENDER_HEADER), "");
+    return requireNonNullElse(Protocol.header(record.headers(), Protocol.SENDER_HEADER), "");
   }
 
   @Override

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import io.tagstream.avro.internal.Command;
 import io.tagstream.avro.internal.CommandKind;
 import io.tagstream.avro.internal.ModelDescription;
+import io.tagstream.avro.internal.RebuildOrder;
 import io.tagstream.avro.internal.Reply;
 import io.tagstream.avro.internal.SettingsChange;
 import io.tagstream.avro.internal.Version;
@@ -19,8 +20,11 @@ import io.tagstream.streams.common.NewModel;
 import io.tagstream.streams.common.Parts;
 import io.tagstream.streams.common.Protocol;
 import io.tagstream.streams.common.Topic;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -28,6 +32,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -54,6 +59,11 @@ public final class ModelAdminClient implements AutoCloseable {
     this.replies = connection.open(Topic.REPLIES);
   }
 
+  /** A client for another thread. */
+  ModelAdminClient another() {
+    return new ModelAdminClient(connection.share());
+  }
+
   /** The served models, without checksums. */
   public List<ModelDescription> list() {
     connection.require(Role.TAGGER);
@@ -68,22 +78,40 @@ public final class ModelAdminClient implements AutoCloseable {
         .orElseThrow(() -> new Refusal(Protocol.noModel(model)));
   }
 
+  /** How many examples the served version of a model has learned; 0 if none is served. */
+  long servedExamples(String model) {
+    return askTagger(Commands.describe(model, false), 0).stream()
+        .mapToLong(ModelDescription::getExamples)
+        .sum();
+  }
+
   public void export(String model, Path file, boolean withReservoir) throws IOException {
     AtomicFile.checkPlace(file);
     Command command = ask(Commands.export(model, withReservoir));
-    AtomicFile.write(
-        file,
-        out -> {
-          long parts = 0;
-          for (Reply reply = reply(command, Role.LEARNER);
-              reply.getPart() != null;
-              reply = reply(command, Role.LEARNER)) {
-            if (reply.getVersion() != parts++) {
-              throw new Refusal("the learner restarted during the export; run it again");
-            }
-            out.write(Protocol.bytes(reply.getPart()));
-          }
-        });
+    AtomicFile.write(file, out -> receiveParts(command, out));
+  }
+
+  /** Writes the parts of a command's answer, and returns its last reply. */
+  Reply receiveParts(Command command, OutputStream out) throws IOException {
+    Reply reply = reply(command, Role.LEARNER);
+    for (long parts = 0; reply.getPart() != null; reply = reply(command, Role.LEARNER)) {
+      if (reply.getVersion() != parts++) {
+        throw new Refusal("the learner restarted during its answer; run the command again");
+      }
+      out.write(Protocol.bytes(reply.getPart()));
+    }
+    return reply;
+  }
+
+  /** The same for an answer that fits in memory. */
+  byte[] receive(Command command) {
+    ByteArrayOutputStream answer = new ByteArrayOutputStream();
+    try {
+      receiveParts(command, answer);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return answer.toByteArray();
   }
 
   public Served importModel(Path file, String model) throws IOException {
@@ -106,14 +134,24 @@ public final class ModelAdminClient implements AutoCloseable {
 
   /** Sends a command, after the parts of what it needs. */
   private Command upload(CommandKind kind, String model, AtomicFile.Content content) {
+    Command command = stage(kind, model, content);
+    send(command, null);
+    return command;
+  }
+
+  Command upload(CommandKind kind, String model, RebuildOrder order, AtomicFile.Content content) {
+    Command command = Commands.withOrder(stage(kind, model, content), order);
+    send(command, null);
+    return command;
+  }
+
+  private Command stage(CommandKind kind, String model, AtomicFile.Content content) {
     connection.require(Role.LEARNER);
     String id = Commands.newId();
     Parts.Written written =
         Parts.write(
             content, (index, part, last) -> send(Commands.part(id, model, index, part), null));
-    Command command = Commands.afterParts(id, kind, model, written.parts());
-    send(command, null);
-    return command;
+    return Commands.afterParts(id, kind, model, written.parts());
   }
 
   /** The kept versions before one, newest first: at least so many, if there are that many. */
@@ -134,13 +172,25 @@ public final class ModelAdminClient implements AutoCloseable {
     return served(ask(Commands.rollback(model, version)));
   }
 
-  /** Returns once no tagger serves the model. */
-  public void delete(String model) {
-    long deleted = reply(ask(Commands.delete(model)), Role.LEARNER).getVersion();
-    awaitTaggers(model, deleted, served -> served == 0 || served > deleted);
+  /** Returns once no tagger serves the models. */
+  public void delete(Collection<String> models) {
+    connection.require(Role.LEARNER);
+    Map<String, String> modelsById = new HashMap<>();
+    for (String model : models) {
+      Command command = Commands.delete(model);
+      modelsById.put(command.getId(), model);
+      send(command, null);
+    }
+    replies(modelsById)
+        .forEach(
+            (model, reply) ->
+                awaitTaggers(
+                    model,
+                    reply.getVersion(),
+                    served -> served == 0 || served > reply.getVersion()));
   }
 
-  private Command ask(Command command) {
+  Command ask(Command command) {
     connection.require(Role.LEARNER);
 
     send(command, null);
@@ -158,23 +208,29 @@ public final class ModelAdminClient implements AutoCloseable {
       modelsById.put(id, model);
       connection.send(Topic.EXAMPLES, null, model, null, Map.of(Protocol.BARRIER_HEADER, id));
     }
-    // Read all of the learner's replies first: waiting for a tagger's reply would discard them.
-    Map<String, Reply> answers = new HashMap<>();
-    while (!modelsById.isEmpty()) {
-      Reply reply = reply(modelsById.keySet(), Role.LEARNER);
-      answers.put(requireNonNull(modelsById.remove(reply.getId())), reply);
-    }
     Map<String, Served> served = new HashMap<>();
-    answers.forEach((model, reply) -> served.put(model, served(model, reply)));
+    replies(modelsById).forEach((model, reply) -> served.put(model, served(model, reply)));
     return served;
   }
 
-  private Served served(Command command) {
+  /** All of the learner's replies at once, since waiting for a tagger's would discard them. */
+  private Map<String, Reply> replies(Map<String, String> modelsById) {
+    Map<String, Reply> byModel = new HashMap<>();
+    Set<String> awaited = new HashSet<>(modelsById.keySet());
+    while (!awaited.isEmpty()) {
+      Reply reply = reply(awaited, Role.LEARNER);
+      awaited.remove(reply.getId());
+      byModel.put(requireNonNull(modelsById.get(reply.getId())), reply);
+    }
+    return byModel;
+  }
+
+  Served served(Command command) {
     return served(command.getModel(), reply(command, Role.LEARNER));
   }
 
   /** Waits for every tagger to hold the version that the learner's answer names. */
-  private Served served(String model, Reply reply) {
+  Served served(String model, Reply reply) {
     if (reply.getVersion() > 0) {
       awaitTaggers(model, reply.getVersion(), served -> served >= reply.getVersion());
     }
@@ -231,7 +287,7 @@ public final class ModelAdminClient implements AutoCloseable {
         Topic.COMMANDS, partition, command.getModel(), Protocol.COMMANDS.encode(command), Map.of());
   }
 
-  private Reply reply(Command command, Role from) {
+  Reply reply(Command command, Role from) {
     return reply(Set.of(command.getId()), from);
   }
 

@@ -18,7 +18,7 @@ import java.util.stream.Collectors;
  */
 final class YamlFile {
   private static final String LISTS =
-      "(models\\..+\\.)?labels|pipelines\\..+\\.(keep|texts|mask-headers)|http-hosts";
+      "(models\\..+\\.)?(labels|rename)|pipelines\\..+\\.(keep|texts|mask-headers)|http-hosts";
 
   private YamlFile() {}
 

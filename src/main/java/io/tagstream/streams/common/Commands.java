@@ -2,8 +2,12 @@ package io.tagstream.streams.common;
 
 import io.tagstream.avro.internal.Command;
 import io.tagstream.avro.internal.CommandKind;
+import io.tagstream.avro.internal.ExampleQuery;
+import io.tagstream.avro.internal.KnownExamples;
+import io.tagstream.avro.internal.RebuildOrder;
 import io.tagstream.data.Limits;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.UUID;
 
 /**
@@ -56,15 +60,72 @@ public final class Commands {
     return part.getNumber();
   }
 
-  /** An import, a creation or a change of settings, which follows its parts. */
+  /** A command that follows the parts of what it needs. */
   public static Command afterParts(String id, CommandKind kind, String model, int partCount) {
     return of(id, kind, model, partCount);
   }
 
   public static boolean followsParts(Command command) {
-    return command.getKind() == CommandKind.IMPORT
-        || command.getKind() == CommandKind.CONFIGURE
-        || command.getKind() == CommandKind.CREATE;
+    return switch (command.getKind()) {
+      case IMPORT, CONFIGURE, CREATE, REBUILD, SETTINGS, CHALLENGE, PROMOTE -> true;
+      default -> false;
+    };
+  }
+
+  /** Whether the example store answers it at once, ahead of whatever waits in the journal. */
+  public static boolean isForExampleStore(Command command) {
+    return switch (command.getKind()) {
+      case EXAMPLES, KNOWN, COMPARE, FORGET, FOLLOW, UNFOLLOW -> true;
+      default -> false;
+    };
+  }
+
+  public static Command withOrder(Command command, RebuildOrder order) {
+    return withData(command, Protocol.ORDERS.encode(order));
+  }
+
+  private static Command withData(Command command, byte[] data) {
+    command.setData(ByteBuffer.wrap(data));
+    return command;
+  }
+
+  /** An order that changes nothing. */
+  public static RebuildOrder plainOrder() {
+    return new RebuildOrder("", List.of(), false, false, false, "", "", 0L);
+  }
+
+  public static RebuildOrder order(Command command) {
+    return Protocol.ORDERS.decodeAvro(Protocol.bytes(command.getData()));
+  }
+
+  /** Has a model send its examples to the order's challenger. Its id names the following. */
+  public static Command follow(String model, RebuildOrder order) {
+    return withOrder(of(order.getId(), CommandKind.FOLLOW, model, 0), order);
+  }
+
+  /** Ends the following that has this id. */
+  public static Command unfollow(String model, String id) {
+    return of(id, CommandKind.UNFOLLOW, model, 0);
+  }
+
+  public static Command examples(String model, ExampleQuery query) {
+    return withData(of(newId(), CommandKind.EXAMPLES, model, 0), Protocol.QUERIES.encode(query));
+  }
+
+  public static Command known(String model, KnownExamples question) {
+    return withData(of(newId(), CommandKind.KNOWN, model, 0), Protocol.KNOWN.encode(question));
+  }
+
+  public static Command compare(String challenger) {
+    return of(newId(), CommandKind.COMPARE, challenger, 0);
+  }
+
+  public static Command forget(String model, long exampleNumber) {
+    return of(newId(), CommandKind.FORGET, model, exampleNumber);
+  }
+
+  public static long exampleNumber(Command forget) {
+    return forget.getNumber();
   }
 
   public static long partCount(Command afterParts) {

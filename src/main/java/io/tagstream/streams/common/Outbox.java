@@ -3,6 +3,7 @@ package io.tagstream.streams.common;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.tagstream.avro.internal.Command;
 import io.tagstream.avro.internal.Reply;
 import java.util.function.BiConsumer;
 import org.apache.kafka.common.header.Header;
@@ -78,8 +79,13 @@ public final class Outbox {
       send(
           Topic.REPLIES,
           reply.getId(),
-          Protocol.REPLIES.encode(new Reply(reply.getId(), cause, 0L, null, null, null, null)));
+          Protocol.REPLIES.encode(Protocol.refusal(reply.getId(), cause)));
     }
+  }
+
+  /** Sends a command to another model, whichever task has that. */
+  public void command(Command command) {
+    send(Topic.COMMANDS, command.getModel(), Protocol.COMMANDS.encode(command));
   }
 
   /** Sends a record to the task that owns a model. */

@@ -5,13 +5,21 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.tagstream.avro.MetricRecord;
 import io.tagstream.avro.ReviewRecord;
 import io.tagstream.avro.internal.Command;
+import io.tagstream.avro.internal.Comparison;
+import io.tagstream.avro.internal.ExamplePage;
+import io.tagstream.avro.internal.ExampleQuery;
+import io.tagstream.avro.internal.Forwarded;
 import io.tagstream.avro.internal.InstanceReport;
+import io.tagstream.avro.internal.KnownExamples;
 import io.tagstream.avro.internal.ModelDescription;
+import io.tagstream.avro.internal.RebuildOrder;
+import io.tagstream.avro.internal.RebuildProgress;
 import io.tagstream.avro.internal.Reply;
 import io.tagstream.avro.internal.Routed;
 import io.tagstream.avro.internal.SettingsChange;
 import io.tagstream.avro.internal.WeightsPart;
 import io.tagstream.data.Refusal;
+import io.tagstream.io.AtomicFile;
 import io.tagstream.io.Codec;
 import io.tagstream.io.JsonWriter;
 import io.tagstream.model.ModelSummary;
@@ -20,6 +28,7 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +40,15 @@ public final class Protocol {
   public static final Codec<MetricRecord> METRICS = new Codec<>(MetricRecord::new);
   public static final Codec<ReviewRecord> REVIEWS = new Codec<>(ReviewRecord::new);
   public static final Codec<InstanceReport> REPORTS = new Codec<>(InstanceReport::new);
+  public static final Codec<Forwarded> FORWARDED = new Codec<>(Forwarded::new);
+  public static final Codec<RebuildOrder> ORDERS = new Codec<>(RebuildOrder::new);
+  public static final Codec<ExampleQuery> QUERIES = new Codec<>(ExampleQuery::new);
+  public static final Codec<ExamplePage> PAGES = new Codec<>(ExamplePage::new);
+  public static final Codec<KnownExamples> KNOWN = new Codec<>(KnownExamples::new);
+  public static final ChecksummedCodec<Comparison> COMPARISONS =
+      new ChecksummedCodec<>(Comparison::new, "comparison");
+  public static final ChecksummedCodec<RebuildProgress> REBUILDS =
+      new ChecksummedCodec<>(RebuildProgress::new, "record of a rebuild");
   public static final Codec<SettingsChange> SETTINGS = new Codec<>(SettingsChange::new);
   public static final ChecksummedCodec<Routed> ROUTED =
       new ChecksummedCodec<>(Routed::new, "journal entry");
@@ -57,10 +75,22 @@ public final class Protocol {
   /** On a review record that a pipeline wrote: the pipeline's name. */
   public static final String PIPELINE_HEADER = "tagstream.pipeline";
 
+  /** Identifies a client's records, so that it can find their replies and dead letters. */
+  public static final String SENDER_HEADER = "tagstream.sender";
+
+  /** On a record that a model has sent on to a challenger: a {@link Forwarded}. */
+  public static final String FORWARDED_HEADER = "tagstream.forwarded";
+
+  /** On a null record of the feedback topic, keyed by a model: that model has been deleted. */
+  public static final String DELETED_HEADER = "tagstream.deleted";
+
   /** On a doubtful record: why it is not in the sink. */
   public static final String REASON_HEADER = "tagstream.reason";
 
-  /** On a doubtful record: its source's topic, partition and offset, with slashes between. */
+  /**
+   * Where a record came from: an example's file and line, or a doubtful record's
+   * topic/partition/offset.
+   */
   public static final String PLACE_HEADER = "tagstream.place";
 
   /** Where Kafka Streams' own dead letters carry their cause. */
@@ -82,7 +112,32 @@ public final class Protocol {
   }
 
   public static Reply reply(Command command, long version) {
-    return new Reply(command.getId(), null, version, null, null, null, null);
+    return reply(command.getId(), version);
+  }
+
+  public static Reply reply(String commandId, long version) {
+    Reply reply = new Reply();
+    reply.setId(commandId);
+    reply.setVersion(version);
+    return reply;
+  }
+
+  public static Reply refusal(String commandId, String cause) {
+    Reply reply = reply(commandId, 0);
+    reply.setError(cause);
+    return reply;
+  }
+
+  /** Cuts a long answer into replies that come before a command's last. */
+  public static void replyInParts(
+      Command command, AtomicFile.Content answer, Consumer<Reply> sending) {
+    Parts.write(
+        answer,
+        (index, part, last) -> {
+          Reply reply = reply(command, index);
+          reply.setPart(ByteBuffer.wrap(part));
+          sending.accept(reply);
+        });
   }
 
   /** The last header of this name as text, or null. */

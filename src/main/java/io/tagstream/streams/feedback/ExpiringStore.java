@@ -1,12 +1,14 @@
 package io.tagstream.streams.feedback;
 
 import io.tagstream.avro.internal.Kept;
+import io.tagstream.data.Limits;
 import io.tagstream.io.Codec;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.function.BiConsumer;
+import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.state.KeyValueIterator;
 import org.apache.kafka.streams.state.KeyValueStore;
 import org.jspecify.annotations.Nullable;
@@ -49,6 +51,34 @@ final class ExpiringStore {
   /** Leaves the entry's index key for {@link #expire} to delete, as replacing an entry does. */
   void remove(String key) {
     store.delete(entryPrefix + key);
+  }
+
+  /**
+   * Removes a batch of the entries whose keys start with a prefix and that were stored at or before
+   * a time, from a key on. Returns the key to go on from, or null at the end.
+   */
+  @Nullable String removeAll(String prefix, String from, long until) {
+    List<KeyValue<String, byte[]>> batch = new ArrayList<>();
+    try (KeyValueIterator<String, byte[]> all = store.range(entryPrefix + from, null)) {
+      for (long bytes = 0;
+          all.hasNext()
+              && all.peekNextKey().startsWith(entryPrefix + prefix)
+              && batch.size() < MAX_EXPIRED_PER_CALL
+              && bytes < Limits.RECORD_BYTES; ) {
+        batch.add(all.next());
+        bytes += batch.get(batch.size() - 1).value.length;
+      }
+    }
+    for (KeyValue<String, byte[]> entry : batch) {
+      long since = ENTRIES.decodeAvro(entry.value).getSince();
+      if (since <= until) {
+        store.put(entry.key, null);
+        store.put(indexPrefixAt(since) + entry.key.substring(entryPrefix.length()), null);
+      }
+    }
+    return batch.isEmpty()
+        ? null
+        : batch.get(batch.size() - 1).key.substring(entryPrefix.length()) + '\0';
   }
 
   /** A lower bound on the times of the entries; {@code Long.MAX_VALUE} once all have expired. */

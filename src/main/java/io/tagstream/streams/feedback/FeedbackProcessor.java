@@ -91,6 +91,11 @@ final class FeedbackProcessor implements Processor<byte[], byte[], byte[], Outpu
       watermark.report(new String(value, UTF_8), routed.getWritten(), outbox.now());
       return;
     }
+    if (routed.getKind() == MentionKind.DELETED_MODEL) {
+      requests.deleteModel(new String(value, UTF_8));
+      setTimer(0, 1);
+      return;
+    }
     RequestKey key = RequestKey.decode(new String(record.key(), UTF_8));
     switch (routed.getKind()) {
       case FEEDBACK -> onFeedback(key, SourceRecord.of(Protocol.ROUTED.decode(value)));

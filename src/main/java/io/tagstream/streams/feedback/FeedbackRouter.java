@@ -70,8 +70,11 @@ final class FeedbackRouter implements Processor<byte[], byte[], byte[], Output> 
     boolean feedback =
         context.recordMetadata().orElseThrow().topic().equals(topology.topicName(Topic.FEEDBACK));
     if (record.value() == null) {
-      // The tagger counts null requests.
-      if (feedback) {
+      String deleted = feedback ? Protocol.header(record.headers(), Protocol.DELETED_HEADER) : null;
+      if (deleted != null) {
+        send("", MentionKind.DELETED_MODEL, deleted.getBytes(UTF_8));
+      } else if (feedback) {
+        // The tagger counts null requests.
         topology.observer().skipped(topology.topicName(Topic.FEEDBACK));
       }
     } else if (feedback) {

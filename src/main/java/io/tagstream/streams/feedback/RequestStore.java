@@ -2,8 +2,13 @@ package io.tagstream.streams.feedback;
 
 import io.tagstream.avro.internal.Kept;
 import io.tagstream.streams.common.Protocol;
+import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.function.LongSupplier;
+import org.apache.kafka.common.serialization.StringSerializer;
+import org.apache.kafka.streams.state.KeyValueIterator;
 import org.apache.kafka.streams.state.KeyValueStore;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +35,13 @@ final class RequestStore {
   /** Released state has this prefix, so it cannot change. */
   private static final String KEY_PREFIX = "memory";
 
+  private static final String DELETED_PREFIX = "deleted/";
+
+  /** A model's deletion whose entries are still being removed, from a key of a kind on. */
+  private record Purge(long deletedAt, Kind kind, String from) {}
+
+  private final KeyValueStore<String, byte[]> store;
+  private final Map<String, Purge> purges = new LinkedHashMap<>();
   private final ExpiringStore entries;
   private final long retentionMs;
   private final LongSupplier clock;
@@ -38,11 +50,52 @@ final class RequestStore {
     this.entries = new ExpiringStore(store, KEY_PREFIX);
     this.retentionMs = retention.toMillis();
     this.clock = clock;
+    this.store = store;
+    try (KeyValueIterator<String, byte[]> deleted =
+        store.prefixScan(DELETED_PREFIX, new StringSerializer())) {
+      deleted.forEachRemaining(
+          entry ->
+              startPurge(
+                  entry.key.substring(DELETED_PREFIX.length()),
+                  ByteBuffer.wrap(entry.value).getLong()));
+    }
+  }
+
+  /** All that is stored for a model is gone at once. {@link #expire} then removes it in batches. */
+  void deleteModel(String model) {
+    long now = clock.getAsLong();
+    store.put(DELETED_PREFIX + model, ByteBuffer.allocate(Long.BYTES).putLong(now).array());
+    startPurge(model, now);
+  }
+
+  private void startPurge(String model, long deletedAt) {
+    purges.put(model, purge(model, deletedAt, Kind.values()[0]));
+  }
+
+  private static Purge purge(String model, long deletedAt, Kind kind) {
+    return new Purge(deletedAt, kind, kind.storeKey(new RequestKey(model, "")));
+  }
+
+  private void continuePurge(String model, Purge purge) {
+    String next =
+        entries.removeAll(
+            purge.kind.storeKey(new RequestKey(model, "")), purge.from, purge.deletedAt);
+    if (next != null) {
+      purges.put(model, new Purge(purge.deletedAt, purge.kind, next));
+    } else if (purge.kind.ordinal() + 1 < Kind.values().length) {
+      purges.put(model, purge(model, purge.deletedAt, Kind.values()[purge.kind.ordinal() + 1]));
+    } else {
+      purges.remove(model);
+      store.put(DELETED_PREFIX + model, null);
+    }
   }
 
   byte @Nullable [] get(Kind kind, RequestKey key) {
     Kept entry = entries.get(kind.storeKey(key));
-    return entry == null || entry.getSince() + retentionMs <= clock.getAsLong()
+    Purge purge = purges.get(key.model());
+    return entry == null
+            || entry.getSince() + retentionMs <= clock.getAsLong()
+            || (purge != null && entry.getSince() <= purge.deletedAt)
         ? null
         : Protocol.bytes(entry.getValue());
   }
@@ -79,13 +132,19 @@ final class RequestStore {
     mark(Kind.FORGOTTEN, key);
   }
 
-  /** Deletes a batch of the entries that are past the retention. */
+  /** Deletes a batch of the entries that are past the retention, and one of a deleted model's. */
   void expire() {
     entries.expire(clock.getAsLong() - retentionMs, (storeKey, entry) -> {});
+    purges.entrySet().stream()
+        .findFirst()
+        .ifPresent(first -> continuePurge(first.getKey(), first.getValue()));
   }
 
   /** The earliest time at which an entry can expire; {@code Long.MAX_VALUE} for never. */
   long nextExpiry() {
+    if (!purges.isEmpty()) {
+      return 0;
+    }
     return entries.oldest() == Long.MAX_VALUE ? Long.MAX_VALUE : entries.oldest() + retentionMs;
   }
 }

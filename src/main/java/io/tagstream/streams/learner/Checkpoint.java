@@ -1,11 +1,14 @@
 package io.tagstream.streams.learner;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
+import io.tagstream.avro.internal.ExampleView;
 import io.tagstream.avro.internal.Generation;
 import io.tagstream.avro.internal.Ledger;
 import io.tagstream.streams.common.ChecksummedCodec;
 import io.tagstream.streams.common.Protocol;
+import io.tagstream.streams.examples.ExampleViews;
 import java.nio.ByteBuffer;
 import java.util.function.Consumer;
 import org.apache.avro.Schema;
@@ -100,6 +103,24 @@ final class Checkpoint {
     return requireNonNull(stored.getGeneration());
   }
 
+  /** How the latest version sees the example store. */
+  ExampleView exampleView() {
+    return hasModel() ? viewOf(generation()) : ExampleViews.none();
+  }
+
+  static ExampleView viewOf(Generation generation) {
+    return requireNonNullElse(generation.getExamples(), ExampleViews.none());
+  }
+
+  /** For a challenger, the id under which it takes the records of the model that it follows. */
+  @Nullable String following() {
+    return stored.getFollowing();
+  }
+
+  Checkpoint withFollowing(@Nullable String id) {
+    return with(next -> next.setFollowing(id));
+  }
+
   long nextSnapshotPart() {
     return stored.getNextSnapshotPart();
   }
@@ -146,6 +167,7 @@ final class Checkpoint {
           next.setDeleted(version());
           next.setServed(0);
           next.setGeneration(null);
+          next.setFollowing(null);
         });
   }
 

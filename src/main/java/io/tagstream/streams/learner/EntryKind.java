@@ -10,6 +10,8 @@ enum EntryKind {
   GENERATION,
   /** The parts that are uploaded ahead of a command. */
   STAGED,
+  /** A rebuild's progress, and then the parts of its model so far. */
+  REBUILD,
   /** The names of the tables of vectors that the model has used. */
   TABLE,
   /** Under a table's name: its count of parts, and then the parts. */

@@ -15,6 +15,7 @@ import io.tagstream.streams.common.Output;
 import io.tagstream.streams.common.Protocol;
 import io.tagstream.streams.common.SourceRecord;
 import io.tagstream.streams.common.TopologyContext;
+import io.tagstream.streams.examples.ExampleCommands;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -42,6 +43,7 @@ final class LearnerProcessor implements Processor<byte[], byte[], byte[], Output
 
   private static final Logger LOG = LoggerFactory.getLogger(LearnerProcessor.class);
   private static final Duration POLL_EVERY = Duration.ofMillis(5);
+  private static final Duration COPY_EVERY = Duration.ofMillis(50);
   private static final long MAX_BYTES_IN_FLIGHT = 16 << 20;
 
   private final TopologyContext topology;
@@ -55,6 +57,10 @@ final class LearnerProcessor implements Processor<byte[], byte[], byte[], Output
   /** Those that wait only until they may publish again. */
   private final Set<ModelSlot> unpublished = new LinkedHashSet<>();
 
+  /** The models that may have kept examples to copy to a challenger. */
+  private final Set<String> copying = new LinkedHashSet<>();
+
+  private long nextCopyAt;
   private ProcessorContext<byte[], Output> context;
   private LearnerTask task;
   private StreamThreadMailbox mailbox;
@@ -92,6 +98,9 @@ final class LearnerProcessor implements Processor<byte[], byte[], byte[], Output
         slots.put(model, slot);
         slot.reportProgress();
         enqueue(slot);
+        if (task.examples(model).challengers().any()) {
+          copying.add(model);
+        }
       } catch (Refusal refusal) {
         LOG.error(
             "Model {} cannot be restored, and its records are refused: {}",
@@ -109,6 +118,7 @@ final class LearnerProcessor implements Processor<byte[], byte[], byte[], Output
     slots.clear();
     ready.clear();
     unpublished.clear();
+    copying.clear();
     turnsInFlight = 0;
     bytesInFlight = 0;
     stopPolling();
@@ -128,6 +138,10 @@ final class LearnerProcessor implements Processor<byte[], byte[], byte[], Output
 
   private void accept(String model, Routed entry, byte[] encoded) {
     Command command = entry.getCommand() ? Commands.read(Protocol.bytes(entry.getValue())) : null;
+    if (command != null && Commands.isForExampleStore(command)) {
+      askExampleStore(model, command);
+      return;
+    }
     ModelSlot slot;
     try {
       slot = slots.computeIfAbsent(model, this::newSlot);
@@ -140,6 +154,35 @@ final class LearnerProcessor implements Processor<byte[], byte[], byte[], Output
     } else {
       slot.append(encoded);
       enqueue(slot);
+    }
+  }
+
+  private void askExampleStore(String model, Command command) {
+    try {
+      Checkpoint checkpoint = new ModelStore(task.store(), model).readCheckpoint();
+      // A model that does not exist knows no example, and that is an answer.
+      if (!checkpoint.hasModel() && command.getKind() != CommandKind.KNOWN) {
+        throw new Refusal(Protocol.noModel(model));
+      }
+      ExampleCommands.run(command, task.examples(model), checkpoint.exampleView(), task.outbox());
+    } catch (Refusal refusal) {
+      task.outbox().reply(Protocol.refusal(command.getId(), refusal.reason()));
+    }
+    if (command.getKind() == CommandKind.FOLLOW) {
+      copying.add(model);
+      startPolling();
+    }
+  }
+
+  /** One batch at a time, as the models take turns. */
+  private void copyToChallenger() {
+    if (!copying.isEmpty() && task.outbox().now() >= nextCopyAt) {
+      String model = copying.iterator().next();
+      copying.remove(model);
+      if (task.examples(model).challengers().copyBatch()) {
+        copying.add(model);
+      }
+      nextCopyAt = task.outbox().now() + COPY_EVERY.toMillis();
     }
   }
 
@@ -170,11 +213,15 @@ final class LearnerProcessor implements Processor<byte[], byte[], byte[], Output
     startTurns();
   }
 
-  /** Polls only while there is work, as each punctuation costs a transaction. */
   private void enqueue(ModelSlot slot) {
     if (!slot.isRunning()) {
       ready.add(slot);
     }
+    startPolling();
+  }
+
+  /** Polls only while there is work, as each punctuation costs a transaction. */
+  private void startPolling() {
     if (poller == null) {
       poller = context.schedule(POLL_EVERY, PunctuationType.WALL_CLOCK_TIME, now -> poll());
     }
@@ -185,7 +232,8 @@ final class LearnerProcessor implements Processor<byte[], byte[], byte[], Output
     startTurns();
     unpublished.stream().filter(ModelSlot::mayPublish).forEach(ready::add);
     startTurns();
-    if (turnsInFlight == 0 && ready.isEmpty() && unpublished.isEmpty()) {
+    copyToChallenger();
+    if (turnsInFlight == 0 && ready.isEmpty() && unpublished.isEmpty() && copying.isEmpty()) {
       stopPolling();
     }
   }

@@ -3,6 +3,7 @@ package io.tagstream.streams.learner;
 import io.tagstream.model.training.ValidationGate;
 import io.tagstream.streams.common.Outbox;
 import io.tagstream.streams.common.TopologyContext;
+import io.tagstream.streams.examples.ExampleStore;
 import java.util.function.Function;
 import org.apache.kafka.streams.state.KeyValueStore;
 import org.jspecify.annotations.Nullable;
@@ -19,4 +20,10 @@ record LearnerTask(
     KeyValueStore<String, byte[]> store,
     Outbox outbox,
     StreamThreadMailbox mailbox,
-    WorkerScheduler scheduler) {}
+    WorkerScheduler scheduler) {
+
+  /** For one job on the stream thread. */
+  ExampleStore examples(String model) {
+    return new ExampleStore(store, model, outbox);
+  }
+}

@@ -63,7 +63,10 @@ public final class LearnerTopology {
         Topic.WEIGHTS,
         Topic.METRICS,
         Topic.REPLIES,
-        Topic.DEAD_LETTERS);
+        Topic.DEAD_LETTERS,
+        Topic.EXAMPLES,
+        Topic.COMMANDS,
+        Topic.FEEDBACK);
     return builder.build();
   }
 }

@@ -1,12 +1,13 @@
 package io.tagstream.streams.learner;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.tagstream.avro.internal.Command;
 import io.tagstream.avro.internal.CommandKind;
 import io.tagstream.avro.internal.Reply;
 import io.tagstream.avro.internal.Routed;
 import io.tagstream.avro.internal.RoutedHeader;
 import io.tagstream.data.Hashing;
-import io.tagstream.data.Limits;
 import io.tagstream.data.Refusal;
 import io.tagstream.model.training.Model;
 import io.tagstream.model.training.ModelFile;
@@ -14,16 +15,15 @@ import io.tagstream.streams.common.Commands;
 import io.tagstream.streams.common.Heap;
 import io.tagstream.streams.common.NewModel;
 import io.tagstream.streams.common.Outbox;
-import io.tagstream.streams.common.Parts;
 import io.tagstream.streams.common.Protocol;
+import io.tagstream.streams.common.Topic;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.lang.ref.Reference;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeSet;
+import org.apache.kafka.common.header.internals.RecordHeaders;
 
 /** Carries out the commands to one model. A crash before a command's reply has it done again. */
 final class ModelCommands {
@@ -35,10 +35,12 @@ final class ModelCommands {
 
   private final WorkerContext context;
   private final VersionedModel model;
+  private final RebuildCommands rebuilds;
 
   ModelCommands(WorkerContext context, VersionedModel model) {
     this.context = context;
     this.model = model;
+    this.rebuilds = new RebuildCommands(context, model);
   }
 
   /** The number under which an uploaded part is staged, apart from those of other uploads. */
@@ -61,7 +63,8 @@ final class ModelCommands {
   /** What a command will read from the store. */
   List<EntryRange> reads(Command command) {
     return switch (command.getKind()) {
-      case IMPORT, CONFIGURE, CREATE -> List.of(stagedParts(command));
+      case IMPORT, CONFIGURE, CREATE, REBUILD, SETTINGS, CHALLENGE, PROMOTE ->
+          List.of(stagedParts(command));
       case ROLLBACK ->
           model.history().readsToRebuild(model.checkpoint(), Commands.rollbackVersion(command));
       case VERSIONS ->
@@ -81,9 +84,10 @@ final class ModelCommands {
    */
   private boolean buildsModel(Command command) {
     return switch (command.getKind()) {
-      case IMPORT, CONFIGURE, CREATE, ROLLBACK -> true;
+      case IMPORT, CONFIGURE, CREATE, ROLLBACK, REBUILD, CHALLENGE, PROMOTE -> true;
       case BARRIER -> Commands.missingVersion(command) > 0 && !model.checkpoint().isLatestServed();
-      case EXPORT, VERSIONS, DELETE, PART, DESCRIBE, LIST -> false;
+      case EXPORT, VERSIONS, DELETE, PART, DESCRIBE, LIST, SETTINGS -> false;
+      case FOLLOW, UNFOLLOW, EXAMPLES, KNOWN, COMPARE, FORGET -> false;
     };
   }
 
@@ -95,28 +99,7 @@ final class ModelCommands {
       if (buildsModel(command)) {
         countAttempt(entry);
       }
-      switch (command.getKind()) {
-        case IMPORT -> model.importModel(context.readModel(stagedParts(command)), answer);
-        case CONFIGURE -> configure(command, answer);
-        case CREATE -> create(command, answer);
-        case ROLLBACK -> {
-          checkExists();
-          model.rollBack(Commands.rollbackVersion(command), answer);
-        }
-        case DELETE -> {
-          checkExists();
-          model.delete(answer);
-        }
-        case VERSIONS -> {
-          checkExists();
-          reply.setVersions(
-              model.history().versionsBefore(model.checkpoint(), Commands.versionBound(command)));
-          model.answer(answer);
-        }
-        case EXPORT -> export(command, answer);
-        case BARRIER -> barrier(command, answer);
-        default -> throw new Refusal("the learner has no command " + command.getKind());
-      }
+      carryOut(command, entry, reply, answer);
     } catch (Refusal refusal) {
       reply.setError(refusal.reason());
       model.answer(answer);
@@ -124,6 +107,76 @@ final class ModelCommands {
     if (Commands.followsParts(command)) {
       context.delete(stagedParts(command));
     }
+    if (command.getKind() == CommandKind.REBUILD) {
+      context.deleteAll(EntryKind.REBUILD);
+    }
+  }
+
+  private void carryOut(Command command, Routed entry, Reply reply, VersionedModel.Answer answer) {
+    switch (command.getKind()) {
+      case IMPORT ->
+          model.replacements().importModel(context.readModel(stagedParts(command)), answer);
+      case CONFIGURE -> configure(command, answer);
+      case CREATE -> create(command, answer);
+      case ROLLBACK -> {
+        checkExists();
+        model.replacements().rollBack(Commands.rollbackVersion(command), answer);
+      }
+      case DELETE -> delete(answer);
+      case VERSIONS -> {
+        checkExists();
+        reply.setVersions(
+            model.history().versionsBefore(model.checkpoint(), Commands.versionBound(command)));
+        model.answer(answer);
+      }
+      case EXPORT -> export(command, reply, answer);
+      case BARRIER -> barrier(command, answer);
+      case REBUILD ->
+          rebuilds.rebuild(
+              command,
+              context.readSettings(stagedParts(command)),
+              reply,
+              batch -> resetAttempts(entry, batch),
+              answer);
+      case SETTINGS ->
+          rebuilds.sendSettings(command, context.readSettings(stagedParts(command)), answer);
+      case CHALLENGE ->
+          rebuilds.createChallenger(
+              Commands.order(command), context.readSettings(stagedParts(command)), answer);
+      case PROMOTE ->
+          rebuilds.promote(
+              Commands.order(command), context.readModel(stagedParts(command)), answer);
+      default -> throw new Refusal("the learner has no command " + command.getKind());
+    }
+  }
+
+  /**
+   * The remembered requests are in another application, which hears of it on the feedback topic.
+   */
+  private void delete(VersionedModel.Answer answer) {
+    checkExists();
+    byte[] name = context.model().getBytes(UTF_8);
+    model.delete(
+        (outcome, batch) -> {
+          batch.send(outbox -> context.examples().comparisons().end(outbox));
+          batch.send(
+              outbox ->
+                  outbox.offer(
+                      Topic.FEEDBACK,
+                      name,
+                      null,
+                      new RecordHeaders().add(Protocol.DELETED_HEADER, name)));
+          answer.write(outcome, batch);
+        });
+  }
+
+  /** Only attempts that save no progress count against a command. */
+  private void resetAttempts(Routed entry, WriteBatch batch) {
+    entry.setHeaders(
+        entry.getHeaders().stream()
+            .filter(header -> !header.getKey().equals(ATTEMPT_HEADER))
+            .toList());
+    batch.put(EntryKind.JOURNAL, model.position() - 1, Protocol.ROUTED.encode(entry));
   }
 
   /** A command that kills the process would otherwise kill each next owner of the model too. */
@@ -158,13 +211,9 @@ final class ModelCommands {
   }
 
   private void create(Command command, VersionedModel.Answer answer) {
-    try {
-      NewModel wanted = NewModel.read(context.parts(stagedParts(command)));
-      model.create(wanted.settings(), answer);
-      Reference.reachabilityFence(wanted);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    NewModel wanted = context.readSettings(stagedParts(command));
+    model.replacements().create(model.newSettings().overriddenBy(wanted.settings()), null, answer);
+    Reference.reachabilityFence(wanted);
   }
 
   private void configure(Command command, VersionedModel.Answer answer) {
@@ -177,14 +226,13 @@ final class ModelCommands {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    String cause = "configure " + String.join(", ", new TreeSet<>(changes.keySet()));
-    model.configure(
-        changes, cause.substring(0, Math.min(cause.length(), Limits.LABEL_CHARS)), answer);
+    model.replacements().configure(changes, answer);
   }
 
-  private void export(Command command, VersionedModel.Answer answer) {
+  private void export(Command command, Reply reply, VersionedModel.Answer answer) {
     Model exported = model.require();
-    Parts.write(
+    Protocol.replyInParts(
+        command,
         out -> {
           if (Commands.withReservoir(command)) {
             ModelFile.write(exported, out);
@@ -192,11 +240,8 @@ final class ModelCommands {
             ModelFile.writeWithoutReservoir(exported, out);
           }
         },
-        (index, part, last) -> {
-          Reply reply = Protocol.reply(command, index);
-          reply.setPart(ByteBuffer.wrap(part));
-          context.write(new WriteBatch().send(outbox -> outbox.reply(reply)));
-        });
+        context::reply);
+    rebuilds.describeFollowing(reply);
     model.answer(answer);
   }
 

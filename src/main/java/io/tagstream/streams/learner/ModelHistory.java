@@ -1,6 +1,9 @@
 package io.tagstream.streams.learner;
 
+import io.tagstream.avro.ExampleRecord;
+import io.tagstream.avro.internal.ExampleView;
 import io.tagstream.avro.internal.Generation;
+import io.tagstream.avro.internal.Undone;
 import io.tagstream.avro.internal.Version;
 import io.tagstream.data.Refusal;
 import io.tagstream.io.Records;
@@ -17,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.LongFunction;
+import java.util.function.ObjLongConsumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -108,7 +112,11 @@ final class ModelHistory {
    * @param continues whether the journal so far leads to the snapshot
    */
   Checkpoint startGeneration(
-      Checkpoint checkpoint, WriteBatch batch, Parts.Written written, boolean continues) {
+      Checkpoint checkpoint,
+      WriteBatch batch,
+      Parts.Written written,
+      boolean continues,
+      ExampleView examples) {
     closeGeneration(checkpoint, batch);
     return checkpoint.withGeneration(
         new Generation(
@@ -121,7 +129,8 @@ final class ModelHistory {
             0L,
             checkpoint.position(),
             0L,
-            context.now()));
+            context.now(),
+            examples));
   }
 
   /** Closes the open generation, if there is one, before the checkpoint's latest version. */
@@ -230,17 +239,10 @@ final class ModelHistory {
   Model rebuild(Checkpoint checkpoint, Version version) {
     Generation generation = generationOf(checkpoint, version.getVersion()).orElseThrow();
     Model model = context.readModel(snapshotOf(generation));
-    EntryRange range =
-        new EntryRange(EntryKind.JOURNAL, generation.getJournalStart(), version.getPosition());
-    LongFunction<byte @Nullable []> journal = context.entries(range);
-    for (long number = range.from(); number < range.to(); number++) {
-      context.checkOpen();
-      Heap.checkRoom();
-      byte[] entry = journal.apply(number);
-      if (entry != null) {
-        learnAgain(entry, model);
-      }
-    }
+    forEachRecord(
+        generation.getJournalStart(),
+        version.getPosition(),
+        (record, position) -> learnAgain(record, model));
     return model;
   }
 
@@ -248,13 +250,74 @@ final class ModelHistory {
     return rebuild(checkpoint, find(checkpoint, checkpoint.servedVersion()));
   }
 
+  /** The examples that were undone at a version which is kept. */
+  List<Undone> undoneAt(Checkpoint checkpoint, Version version) {
+    return Checkpoint.viewOf(generationOf(checkpoint, version.getVersion()).orElseThrow())
+        .getUndone();
+  }
+
+  /** Gives the records in a range of the journal, each with its position. Commands have left it. */
+  void forEachRecord(long from, long to, ObjLongConsumer<ExampleRecord> action) {
+    LongFunction<byte @Nullable []> journal =
+        context.entries(new EntryRange(EntryKind.JOURNAL, from, to));
+    for (long position = from; position < to; position++) {
+      context.checkOpen();
+      byte[] entry = journal.apply(position);
+      if (entry != null) {
+        action.accept(
+            Records.EXAMPLES.decode(SourceRecord.plain(Protocol.ROUTED.decode(entry))), position);
+      }
+    }
+  }
+
+  /** Whether retention has left all of the journal from a position on. */
+  boolean hasJournalFrom(Checkpoint checkpoint, long position) {
+    long reached = Long.MAX_VALUE;
+    List<Generation> all = generations(checkpoint);
+    for (int i = all.size() - 1;
+        i >= 0
+            && (i == all.size() - 1
+                || all.get(i).getEndVersion() == all.get(i + 1).getFirstVersion());
+        i--) {
+      reached = all.get(i).getJournalStart();
+    }
+    return reached <= position;
+  }
+
+  /**
+   * The journal that has led to the latest version, as far back as it is kept.
+   *
+   * @param ranges oldest first, without what rollbacks have undone
+   * @param examplesBefore how many the model had learned before them
+   */
+  record Lineage(List<EntryRange> ranges, long examplesBefore) {}
+
+  Lineage lineage(Checkpoint checkpoint) {
+    List<EntryRange> ranges = new ArrayList<>();
+    long examples = 0;
+    Optional<Generation> kept = generationOf(checkpoint, checkpoint.version());
+    for (long end = checkpoint.position(); kept.isPresent(); ) {
+      Generation generation = kept.get();
+      Version first = find(checkpoint, generation.getFirstVersion());
+      ranges.add(0, new EntryRange(EntryKind.JOURNAL, generation.getJournalStart(), end));
+      examples = first.getExamples();
+      long parent = VersionCauses.parent(first, generation.getContinues());
+      kept = generationOf(checkpoint, parent);
+      if (kept.isPresent()) {
+        end =
+            VersionCauses.isRollback(first)
+                ? find(checkpoint, parent).getPosition()
+                : kept.get().getJournalEnd();
+      }
+    }
+    return new Lineage(ranges, examples);
+  }
+
   /** A fault here must fail the rollback, and leave the live model alone. */
-  private static void learnAgain(byte[] entry, Model model) {
+  private static void learnAgain(ExampleRecord record, Model model) {
+    Heap.checkRoom();
     try {
-      ExampleRecords.apply(
-          Records.EXAMPLES.decode(SourceRecord.plain(Protocol.ROUTED.decode(entry))),
-          model,
-          model::learn);
+      ExampleRecords.apply(record, model, model::learn);
     } catch (RuntimeException fault) {
       throw new Refusal("the version cannot be rebuilt: " + fault.getMessage());
     }

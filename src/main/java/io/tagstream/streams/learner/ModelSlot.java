@@ -114,6 +114,10 @@ final class ModelSlot {
         && now() >= workerStartedAt + LearnerProcessor.SUSPENDED_FOR.toMillis()) {
       startWorker(null);
     }
+    if (!running && !hasWork()) {
+      // What a rebuild saved before it failed.
+      store.deleteAll(EntryKind.REBUILD);
+    }
     cleanUpDue = true;
   }
 

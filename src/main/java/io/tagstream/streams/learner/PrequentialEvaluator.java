@@ -38,8 +38,10 @@ final class PrequentialEvaluator {
     this.detector = state == null ? new DriftDetector() : Binary.read(state, DriftDetector::read);
   }
 
-  void scoreAndLearn(Model model, Example example) {
-    List<String> predicted = model.predictAndLearn(example);
+  /** Returns what the model had predicted. */
+  List<String> scoreAndLearn(Model model, Example given) {
+    List<String> predicted = model.predictAndLearn(given);
+    Example example = model.renamed(given);
     alarm = detector.observe(example, predicted, model.labelShift());
     Window window =
         bySource.computeIfAbsent(
@@ -48,6 +50,7 @@ final class PrequentialEvaluator {
     window.scores.add(example, predicted);
     window.confusions.add(example, predicted);
     windowSize++;
+    return predicted;
   }
 
   boolean isReportDue() {

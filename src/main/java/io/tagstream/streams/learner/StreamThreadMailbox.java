@@ -49,6 +49,12 @@ final class StreamThreadMailbox {
     return await(submit(job));
   }
 
+  /** Queues a job, and returns what waits for its result. */
+  <T> Supplier<T> callAhead(Supplier<T> job) {
+    CompletableFuture<T> result = submit(job);
+    return () -> await(result);
+  }
+
   private <T> CompletableFuture<T> submit(Supplier<T> job) {
     checkOpen();
     if (Thread.currentThread() == streamThread) {

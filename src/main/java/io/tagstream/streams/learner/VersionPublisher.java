@@ -75,6 +75,23 @@ final class VersionPublisher {
     return next;
   }
 
+  /** Refuses a model that an operator has chosen, if the gate would hold it back. */
+  void checkGate(Checkpoint checkpoint, Model model) {
+    if (gate == null) {
+      return;
+    }
+    double score = gate.f1(model);
+    double best = bestScore(checkpoint, gate, !checkpoint.isLatestServed());
+    if (gate.holdsBack(model, score, best, false)) {
+      throw new Refusal(
+          String.format(
+              Locale.ROOT,
+              "the gate refuses the result, whose F1 on the trusted examples is %.4f against a best of %.4f; the model is unchanged. To serve it anyway, use --force",
+              score,
+              best));
+    }
+  }
+
   private static String describeHold(Checkpoint checkpoint, double score, double best) {
     return String.format(
         Locale.ROOT,

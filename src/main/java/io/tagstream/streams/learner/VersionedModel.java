@@ -3,18 +3,23 @@ package io.tagstream.streams.learner;
 import static java.util.Objects.requireNonNullElse;
 
 import io.tagstream.avro.ExampleRecord;
+import io.tagstream.avro.internal.ExampleView;
+import io.tagstream.avro.internal.Forwarded;
 import io.tagstream.avro.internal.Routed;
-import io.tagstream.avro.internal.Version;
+import io.tagstream.avro.internal.Undone;
+import io.tagstream.data.Example;
 import io.tagstream.data.Refusal;
 import io.tagstream.io.Records;
 import io.tagstream.model.settings.ModelSettings;
 import io.tagstream.model.training.ExampleRecords;
 import io.tagstream.model.training.Model;
 import io.tagstream.model.training.ValidationGate;
+import io.tagstream.streams.common.Commands;
 import io.tagstream.streams.common.Parts;
 import io.tagstream.streams.common.Protocol;
 import io.tagstream.streams.common.SourceRecord;
-import java.util.Map;
+import io.tagstream.streams.examples.ExampleViews;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -42,6 +47,7 @@ final class VersionedModel {
   private final PrequentialEvaluator evaluator;
   private final WeightsWriter weights;
   private final VersionPublisher publisher;
+  private final ExampleRecorder recorder;
 
   /** The last one committed. */
   private Checkpoint checkpoint;
@@ -75,6 +81,7 @@ final class VersionedModel {
     this.evaluator = new PrequentialEvaluator(context, metrics, checkpoint.scores());
     this.weights = new WeightsWriter(context, this::commitWeightsKeys);
     this.publisher = new VersionPublisher(history, weights, evaluator, metrics, gate);
+    this.recorder = new ExampleRecorder(context);
     this.unusable = suspension;
     this.suspended = suspension != null;
     this.position =
@@ -85,6 +92,7 @@ final class VersionedModel {
 
   /** The checkpoint and the batch go into one Kafka transaction, and last if that is committed. */
   private void commit(Checkpoint next, WriteBatch batch) {
+    recorder.flush();
     context.write(batch.putCheckpoint(next));
     checkpoint = next;
   }
@@ -105,6 +113,11 @@ final class VersionedModel {
 
   ModelHistory history() {
     return history;
+  }
+
+  ModelReplacements replacements() {
+    return new ModelReplacements(
+        context.model(), this, history, evaluator, publisher, metrics, recorder);
   }
 
   /** The next journal entry. The one before it is the current entry. */
@@ -181,7 +194,7 @@ final class VersionedModel {
     }
   }
 
-  private ModelSettings newSettings() {
+  ModelSettings newSettings() {
     return context.topology().newModelSettings().apply(context.model());
   }
 
@@ -213,16 +226,24 @@ final class VersionedModel {
     Model learner;
     try {
       long start = context.nanoTime();
+      Forwarded forwarded = ExampleRecorder.forwarded(entry);
+      if (forwarded != null && !forwarded.getFollowing().equals(checkpoint.following())) {
+        // A copy for a challenger that has since been deleted. The model that sent it has the
+        // original.
+        answer(
+            (outcome, batch) ->
+                batch.send(
+                    outbox ->
+                        outbox.command(
+                            Commands.unfollow(forwarded.getModel(), forwarded.getFollowing()))));
+        return;
+      }
       learner = checkpoint.hasModel() ? require() : new Model(newSettings());
-      boolean reported = position <= checkpoint.scores().reported();
       ExampleRecord record = Records.EXAMPLES.decode(SourceRecord.plain(entry));
       if (model == null && !ExampleRecords.createsModel(record)) {
         throw new Refusal(Protocol.noModel(context.model()));
       }
-      ExampleRecords.apply(
-          record,
-          learner,
-          reported ? learner::learn : example -> evaluator.scoreAndLearn(learner, example));
+      recorder.apply(entry, record, position - 1, learner, example -> learn(learner, example));
       history.addRestoreCost(bytes, context.nanoTime() - start);
     } catch (Refusal refusal) {
       answer(
@@ -239,10 +260,20 @@ final class VersionedModel {
               position,
               learner.examples() == 0 ? "unlabelled text" : "first example",
               true),
+          List.of(),
           (outcome, batch) -> {});
     } else {
       unpublished = "examples";
     }
+  }
+
+  /** An example that is learned again after a restart has been scored, and needs no prediction. */
+  private List<String> learn(Model learner, Example example) {
+    if (position > checkpoint.scores().reported()) {
+      return evaluator.scoreAndLearn(learner, example);
+    }
+    learner.learn(example);
+    return List.of();
   }
 
   /** Reports the scores if their window is full, or if they show drift. */
@@ -303,59 +334,17 @@ final class VersionedModel {
     WriteBatch batch = new WriteBatch();
     commit(
         history.startGeneration(
-            checkpoint, batch, history.writeSnapshot(checkpoint, require()), true),
+            checkpoint,
+            batch,
+            history.writeSnapshot(checkpoint, require()),
+            true,
+            checkpoint.exampleView()),
         batch);
   }
 
-  /** Makes a model without examples, with these settings over those of a new model. */
-  void create(Map<String, String> settings, Answer answer) {
-    if (checkpoint.hasModel()) {
-      throw new Refusal(
-          "model "
-              + Refusal.quote(context.model())
-              + " exists already; use 'model configure', or 'model delete' first");
-    }
-    install(
-        checkpoint,
-        new VersionPublisher.Candidate(
-            new Model(newSettings().overriddenBy(settings)), position, "create", true),
-        answer);
-  }
-
-  /** Replaces the model with one that an operator has imported. */
-  void importModel(Model imported, Answer answer) {
-    install(
-        evaluator.reset(checkpoint, 0),
-        new VersionPublisher.Candidate(imported, position, "import", true),
-        answer);
-  }
-
-  /**
-   * Replaces the model with one that has other settings. The gate judges it like any other version.
-   */
-  void configure(Map<String, String> changes, String cause, Answer answer) {
-    install(
-        checkpoint,
-        new VersionPublisher.Candidate(require().withSettings(changes), position, cause, false),
-        answer);
-  }
-
-  /** Replaces the model with an earlier version, which is published under a new number. */
-  void rollBack(long number, Answer answer) {
-    Version version = history.find(checkpoint, number);
-    Model earlier = history.rebuild(checkpoint, version);
-    String cause = "rollback to " + number;
-    install(
-        evaluator.reset(checkpoint, version.getScore()),
-        new VersionPublisher.Candidate(earlier, position, cause, true),
-        (outcome, batch) -> {
-          metrics.notice(batch, "rollback", outcome.version(), earlier.examples(), cause);
-          answer.write(outcome, batch);
-        });
-  }
-
   /** Starts a generation with a model that the journal does not lead to. */
-  private void install(Checkpoint before, VersionPublisher.Candidate candidate, Answer answer) {
+  void install(
+      Checkpoint before, VersionPublisher.Candidate candidate, List<Undone> undone, Answer answer) {
     WriteBatch batch = new WriteBatch();
     Checkpoint next =
         evaluator.report(
@@ -365,7 +354,8 @@ final class VersionedModel {
     Parts.Written snapshot = history.writeSnapshot(next, candidate.model());
     weights.requireBase();
     next = publisher.publish(next, batch, candidate);
-    commitAnswered(history.startGeneration(next, batch, snapshot, false), batch, answer);
+    ExampleView view = ExampleViews.of(candidate.model().settings(), undone);
+    commitAnswered(history.startGeneration(next, batch, snapshot, false, view), batch, answer);
     cleanUp();
   }
 
@@ -399,5 +389,6 @@ final class VersionedModel {
       commitWeightsKeys(weights.tombstoneObsolete(keys), new WriteBatch());
     }
     history.cleanUp(checkpoint);
+    recorder.cleanUp(checkpoint);
   }
 }

@@ -1,16 +1,23 @@
 package io.tagstream.streams.learner;
 
+import io.tagstream.avro.internal.Reply;
+import io.tagstream.data.Refusal;
 import io.tagstream.model.training.Model;
 import io.tagstream.model.training.ModelFile;
+import io.tagstream.streams.common.NewModel;
 import io.tagstream.streams.common.Outbox;
 import io.tagstream.streams.common.Parts;
 import io.tagstream.streams.common.TopologyContext;
+import io.tagstream.streams.examples.ExampleStore;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.LongFunction;
 import java.util.function.ObjLongConsumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A worker's access to its model's store and to topics, through the stream thread. */
@@ -71,6 +78,46 @@ final class WorkerContext {
     task.mailbox().post(() -> batch.apply(store, task.outbox()));
   }
 
+  /** Sends a reply that more will follow. */
+  void reply(Reply reply) {
+    write(new WriteBatch().send(outbox -> outbox.reply(reply)));
+  }
+
+  /** Deletes all the entries of a kind, which must be few. */
+  void deleteAll(EntryKind kind) {
+    task.mailbox().post(() -> store.deleteAll(kind));
+  }
+
+  /** Gives the example store a job, in order with the batches. */
+  void writeExamples(Consumer<ExampleStore> job) {
+    task.mailbox().post(() -> job.accept(examples()));
+  }
+
+  /**
+   * The same for a job with a result, which the supplier waits for. It throws the job's refusal.
+   */
+  <T> Supplier<T> askExamples(Function<ExampleStore, T> job) {
+    Supplier<Supplier<T>> outcome =
+        task.mailbox()
+            .callAhead(
+                () -> {
+                  try {
+                    T result = job.apply(examples());
+                    return () -> result;
+                  } catch (Refusal refusal) {
+                    return () -> {
+                      throw refusal;
+                    };
+                  }
+                });
+    return () -> outcome.get().get();
+  }
+
+  /** On the stream thread. */
+  ExampleStore examples() {
+    return task.examples(model);
+  }
+
   /** Writes, and returns once a crash would not undo that. */
   void writeDurably(WriteBatch batch) {
     write(batch.send(Outbox::requestCommit));
@@ -122,6 +169,15 @@ final class WorkerContext {
     LongFunction<byte @Nullable []> parts = entries(range);
     return Parts.read(
         (int) (range.to() - range.from()), index -> parts.apply(range.from() + index));
+  }
+
+  /** The settings that were uploaded in a range of entries. */
+  NewModel readSettings(EntryRange range) {
+    try {
+      return NewModel.read(parts(range));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /** The model file that a range of entries holds in parts. */

@@ -83,7 +83,7 @@ public final class RecordTransformer {
     ExampleRecord example = spec.fields().example(values.record(value));
     if (UnlabelledRecords.isUnlabelled(example)) {
       UnlabelledRecords.sequences(example);
-    } else if (Records.forgottenId(example) == null) {
+    } else if (!Records.isForget(example)) {
       Records.example(example);
     }
     example.setModel(spec.model());

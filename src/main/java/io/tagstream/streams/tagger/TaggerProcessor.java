@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.tagstream.avro.PredictionRecord;
 import io.tagstream.avro.RequestRecord;
 import io.tagstream.avro.internal.Command;
+import io.tagstream.avro.internal.ModelDescription;
 import io.tagstream.avro.internal.Reply;
 import io.tagstream.data.ModelName;
 import io.tagstream.data.Refusal;
@@ -120,11 +121,11 @@ final class TaggerProcessor implements Processor<byte[], byte[], byte[], Output>
       Command command = Commands.read(source.value());
       if (Commands.isForTaggers(command)) {
         // One reply for each model keeps a long list within the broker's size limit.
-        models
-            .describe(command)
-            .forEach(
-                model ->
-                    outbox.reply(new Reply(command.getId(), null, 0L, null, null, null, model)));
+        for (ModelDescription model : models.describe(command)) {
+          Reply reply = Protocol.reply(command, 0);
+          reply.setModel(model);
+          outbox.reply(reply);
+        }
         outbox.reply(Protocol.reply(command, 0));
       }
     } catch (Refusal refusal) {

@@ -26,6 +26,33 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class FeedbackTest extends FeedbackCase {
+
+  @Test
+  void deletingAModelRemovesItsRequestsAndNoOthers() {
+    for (int i = 0; i < 2_500; i++) {
+      send(Topic.REQUESTS, "{'id': 'x" + i + "', 'text': 'fly to Oslo'}");
+    }
+    send(Topic.REQUESTS, FLIGHT, "{'id': 'a', 'model': 'default2', 'text': 'fly to Rome'}");
+
+    application.pipe(
+        Topic.FEEDBACK,
+        new TestRecord<>(
+            null, null, new RecordHeaders().add(Protocol.DELETED_HEADER, json("default")), now));
+    send(
+        Topic.FEEDBACK,
+        CORRECTION,
+        "{'id': 'a', 'model': 'default2', 'labels': ['O', 'O', 'B-city']}");
+    pass(Duration.ofMinutes(5));
+
+    assertThat(examples()).map(ExampleRecord::getModel).containsExactly("default2");
+    assertThat(store().keySet())
+        .noneMatch(key -> key.contains("/default/") && key.startsWith("memory"))
+        .noneMatch(key -> key.startsWith("deleted/"));
+    send(Topic.REQUESTS, FLIGHT);
+    send(Topic.FEEDBACK, CORRECTION);
+    assertThat(examples()).hasSize(2);
+  }
+
   private static final String ACCEPT = "{'id': 'a', 'accept': true}";
   private static final String FORGET = "{'id': 'a', 'forget': true}";
 

@@ -25,8 +25,8 @@ import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import java.util.stream.LongStream;
-import java.util.stream.Stream;
 import org.apache.kafka.streams.test.TestRecord;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -51,16 +51,23 @@ class InterleavingTest extends LearnerAndTaggerCase {
     return out.toByteArray();
   }
 
+  /**
+   * The examples that a model has learned, and those that it keeps. An import makes them differ.
+   */
+  private record Expected(List<String> learned, List<String> kept) {
+    static final Expected NOTHING = new Expected(List.of(), List.of());
+  }
+
   /** Sends random records to one model, and works out which examples that should leave in it. */
   private static final class Client {
     private final SimulatedLearner learner;
     private final String model;
     private final Random random;
     private final List<Command> commands = new ArrayList<>();
-    private final Map<Long, List<String>> examplesByVersion = new TreeMap<>();
+    private final Map<Long, Expected> examplesByVersion = new TreeMap<>();
 
     /** Deferred, since a command that crashes interrupt too often is refused. */
-    private Supplier<List<String>> expected = List::of;
+    private Supplier<Expected> expected = () -> Expected.NOTHING;
 
     private int goodExamples;
     private int badExamples;
@@ -77,7 +84,7 @@ class InterleavingTest extends LearnerAndTaggerCase {
         case 1, 2 -> rollBack();
         case 3, 4 -> noteVersion();
         case 5 -> {
-          replace(command(CommandKind.DELETE), List.of());
+          replace(command(CommandKind.DELETE), before -> Expected.NOTHING);
           examplesByVersion.clear();
         }
         case 6 -> {
@@ -99,8 +106,14 @@ class InterleavingTest extends LearnerAndTaggerCase {
       List<String> examples = Samples.snips(first, first + 1 + random.nextInt(30));
       examples.forEach(example -> learner.send(model, example));
       goodExamples += examples.size();
-      Supplier<List<String>> before = expected;
-      expected = () -> Stream.concat(before.get().stream(), examples.stream()).toList();
+      Supplier<Expected> before = expected;
+      expected =
+          () -> {
+            Expected earlier = before.get();
+            return new Expected(
+                ExampleStoreCase.concat(earlier.learned, examples),
+                ExampleStoreCase.concat(earlier.kept, examples));
+          };
     }
 
     void noteVersion() {
@@ -116,7 +129,8 @@ class InterleavingTest extends LearnerAndTaggerCase {
             List.copyOf(examplesByVersion.keySet()).get(random.nextInt(examplesByVersion.size()));
         Command rollback = command(CommandKind.ROLLBACK);
         rollback.setNumber(version);
-        replace(rollback, examplesByVersion.get(version));
+        Expected then = examplesByVersion.get(version);
+        replace(rollback, before -> then);
       }
     }
 
@@ -141,17 +155,19 @@ class InterleavingTest extends LearnerAndTaggerCase {
               (index, part, last) ->
                   learner.send(Commands.part(command.getId(), model, index, part)));
       command.setNumber(parts.parts());
-      replace(command, IMPORTED);
+      replace(
+          command,
+          before -> new Expected(IMPORTED, before.kept.isEmpty() ? IMPORTED : before.kept));
     }
 
-    private void replace(Command command, List<String> examples) {
+    private void replace(Command command, UnaryOperator<Expected> change) {
       learner.send(command);
-      Supplier<List<String>> before = expected;
+      Supplier<Expected> before = expected;
       expected =
           () ->
               String.valueOf(learner.replies(command).get(0).getError()).contains("3 times")
                   ? before.get()
-                  : examples;
+                  : change.apply(before.get());
     }
 
     private Command command(CommandKind kind) {
@@ -190,7 +206,9 @@ class InterleavingTest extends LearnerAndTaggerCase {
               .toList());
       for (Client client : clients) {
         assertThat(apps.served(client.model).getChecksum())
-            .isEqualTo(Samples.offline(client.expected.get()).summary().checksum());
+            .isEqualTo(Samples.offline(client.expected.get().learned).summary().checksum());
+        assertThat(learner.client().hashes(client.model, false))
+            .isEqualTo(StoreClient.hashes(client.expected.get().kept));
         assertThat(scoredExamples(learner, client.model)).isEqualTo(client.goodExamples);
         assertThat(client.commands)
             .allSatisfy(command -> assertThat(learner.replies(command)).hasSize(1));

@@ -7,12 +7,15 @@ import io.tagstream.avro.internal.Command;
 import io.tagstream.avro.internal.Reply;
 import io.tagstream.streams.common.Output;
 import io.tagstream.streams.common.Protocol;
+import io.tagstream.streams.common.SourceRecord;
 import io.tagstream.streams.common.Topic;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
 import org.apache.kafka.streams.processor.api.MockProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
 import org.apache.kafka.streams.state.KeyValueIterator;
@@ -68,14 +71,34 @@ final class SimulatedLearner implements AutoCloseable {
     input.add(MockLearner.routed(command.getModel(), Protocol.COMMANDS.encode(command), true));
   }
 
-  /** Sends a command, and runs until its reply is committed. */
+  /** Sends a command, and runs until its last reply is committed. */
   Reply run(Command command) {
     send(command);
-    for (int steps = 0; replies(command).isEmpty(); steps++) {
-      assertThat(steps).as("steps until %s is answered", command.getKind()).isLessThan(MAX_STEPS);
+    runUntil(
+        () ->
+            replies(command).stream()
+                .anyMatch(reply -> reply.getPart() == null && reply.getProgress() == null));
+    return LearnerAndTagger.last(replies(command));
+  }
+
+  void runUntil(BooleanSupplier done) {
+    for (int steps = 0; !done.getAsBoolean(); steps++) {
+      assertThat(steps).as("steps until it is done").isLessThan(MAX_STEPS);
       step();
     }
-    return replies(command).get(0);
+  }
+
+  StoreClient client() {
+    return new StoreClient(
+        this::send,
+        command -> {
+          run(command);
+          return replies(command);
+        });
+  }
+
+  Set<String> committedKeys() {
+    return committedStore.keySet();
   }
 
   private void step() {
@@ -115,6 +138,15 @@ final class SimulatedLearner implements AutoCloseable {
         context.forwarded()) {
       Output output = sent.record().value();
       written.add(new Written(output.topic(), sent.record().key(), output.value(), committedStore));
+      if (output.topic() == Topic.EXAMPLES || output.topic() == Topic.COMMANDS) {
+        SourceRecord source =
+            new SourceRecord("own", 0, 0, null, output.value(), sent.record().headers());
+        input.add(
+            new Record<>(
+                sent.record().key(),
+                Protocol.ROUTED.encode(source.toRouted(output.topic() == Topic.COMMANDS)),
+                0));
+      }
     }
     context.resetForwards();
     context.resetCommit();

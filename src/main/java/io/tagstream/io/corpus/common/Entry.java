@@ -1,5 +1,6 @@
 package io.tagstream.io.corpus.common;
 
+import io.tagstream.avro.ExampleRecord;
 import io.tagstream.avro.RequestRecord;
 import io.tagstream.data.Example;
 import org.jspecify.annotations.Nullable;
@@ -25,8 +26,13 @@ public interface Entry {
     return null;
   }
 
-  /** The id of an example to forget, if that is all that the entry asks; it then has no example. */
-  default @Nullable String forgottenId() {
+  /** Whether the entry only asks to forget examples. It then has a record, and no example. */
+  default boolean isForget() {
+    return false;
+  }
+
+  /** The entry as it is written, if it is one of tagstream's own records. */
+  default @Nullable ExampleRecord record() {
     return null;
   }
 

@@ -2,6 +2,7 @@ package io.tagstream.io.corpus.json;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
+import io.tagstream.avro.ExampleRecord;
 import io.tagstream.avro.RequestRecord;
 import io.tagstream.data.Example;
 import io.tagstream.data.Refusal;
@@ -10,27 +11,31 @@ import io.tagstream.io.corpus.common.Entry;
 import org.jspecify.annotations.Nullable;
 
 /** One of this project's own records, as JSON. */
-record RecordEntry(long line, byte[] rawBytes, @Nullable String forgottenId) implements Entry {
+record RecordEntry(long line, byte[] rawBytes, boolean isForget) implements Entry {
+
   RecordEntry(long line, byte[] rawBytes) {
-    this(line, rawBytes, forgottenId(rawBytes));
+    this(line, rawBytes, isForget(rawBytes));
   }
 
-  /** Null too for a bad record, which is refused when it is asked for its example. */
-  private static @Nullable String forgottenId(byte[] source) {
+  /** False too for a bad record, which is refused when it is asked for its example. */
+  private static boolean isForget(byte[] source) {
     // Few records have the word, and the others are left for other threads to parse.
-    if (!new String(source, ISO_8859_1).contains("\"forget\"")) {
-      return null;
-    }
     try {
-      return Records.forgottenId(Records.EXAMPLES.decode(source));
+      return new String(source, ISO_8859_1).contains("\"forget\"")
+          && Records.isForget(Records.EXAMPLES.decode(source));
     } catch (Refusal e) {
-      return null;
+      return false;
     }
   }
 
   @Override
+  public ExampleRecord record() {
+    return Records.EXAMPLES.decode(rawBytes);
+  }
+
+  @Override
   public Example example() {
-    return Records.example(Records.EXAMPLES.decode(rawBytes));
+    return Records.example(record());
   }
 
   @Override

@@ -1,0 +1,89 @@
+package io.tagstream.streams.examples;
+
+import io.tagstream.avro.ExampleRecord;
+import io.tagstream.avro.internal.Forwarded;
+import io.tagstream.avro.internal.KeptExample;
+import io.tagstream.data.Example;
+import io.tagstream.data.Hashing;
+import io.tagstream.eval.LabelSummary;
+import io.tagstream.io.Records;
+import io.tagstream.io.UnlabelledRecords;
+import io.tagstream.streams.common.Protocol;
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A journal entry that a model has taken, on its way to the example store.
+ *
+ * @param kept as it is to be stored, but for its number
+ * @param example null unless it is one; under the names that the model gives its labels
+ * @param predicted what the model said of it before it learned it
+ * @param forwarded null unless the model is a challenger, and has it from the model that it follows
+ */
+public record LearnedRecord(
+    Kind kind,
+    KeptExample kept,
+    @Nullable Example example,
+    List<String> predicted,
+    @Nullable Forwarded forwarded) {
+
+  /** What a record of the examples topic can be. */
+  public enum Kind {
+    EXAMPLE,
+    UNLABELLED,
+    FORGET
+  }
+
+  /** Where and when a record was learned, and who sent it. */
+  public record Origin(
+      long position, long timestamp, @Nullable String sender, @Nullable Forwarded forwarded) {}
+
+  /** The record loses its model. */
+  public static LearnedRecord ofExample(
+      Origin origin, ExampleRecord record, Example given, Example renamed, List<String> predicted) {
+    KeptExample kept = kept(origin, record);
+    kept.setHash(given.contentHash());
+    kept.setLabels(LabelSummary.counts(given));
+    return new LearnedRecord(Kind.EXAMPLE, kept, renamed, predicted, origin.forwarded);
+  }
+
+  /** A request to forget, or unlabelled text, of which only the hashes of words are kept. */
+  public static LearnedRecord ofOther(Origin origin, ExampleRecord record) {
+    boolean unlabelled = UnlabelledRecords.isUnlabelled(record);
+    ExampleRecord stored =
+        unlabelled ? UnlabelledRecords.of("", UnlabelledRecords.sequences(record)) : record;
+    stored.setSource(record.getSource());
+    return new LearnedRecord(
+        unlabelled ? Kind.UNLABELLED : Kind.FORGET,
+        kept(origin, stored),
+        null,
+        List.of(),
+        origin.forwarded);
+  }
+
+  private static KeptExample kept(Origin origin, ExampleRecord record) {
+    record.setModel(null);
+    return new KeptExample(
+        0L,
+        origin.position,
+        origin.timestamp,
+        record.getId(),
+        record.getSource(),
+        0L,
+        origin.sender == null ? 0 : Hashing.of(origin.sender),
+        Map.of(),
+        ByteBuffer.wrap(Records.EXAMPLES.encode(record)));
+  }
+
+  /** The record that a kept example holds. */
+  public static ExampleRecord record(KeptExample kept) {
+    return Records.EXAMPLES.decodeAvro(Protocol.bytes(kept.getRecord()));
+  }
+
+  /** Whether it asks to forget all of a source. */
+  public boolean forgetsSource() {
+    return kind == Kind.FORGET && kept.getId() == null;
+  }
+}

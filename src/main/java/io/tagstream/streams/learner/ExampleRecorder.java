@@ -1,0 +1,184 @@
+package io.tagstream.streams.learner;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tagstream.avro.ExampleRecord;
+import io.tagstream.avro.internal.ExampleStoreState;
+import io.tagstream.avro.internal.Forwarded;
+import io.tagstream.avro.internal.Routed;
+import io.tagstream.data.Example;
+import io.tagstream.io.Records;
+import io.tagstream.io.UnlabelledRecords;
+import io.tagstream.model.settings.ModelSettings;
+import io.tagstream.model.training.ExampleRecords;
+import io.tagstream.model.training.Model;
+import io.tagstream.streams.common.Protocol;
+import io.tagstream.streams.examples.ExampleStore;
+import io.tagstream.streams.examples.LearnedRecord;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A worker's side of the example store. It hands over what the model has learned before any
+ * checkpoint that covers it. The store knows how far it has seen the journal, so a record that is
+ * learned again after a crash is kept, and sent to challengers, just once.
+ */
+final class ExampleRecorder {
+  private static final int BATCH_BYTES = 256 << 10;
+
+  private final WorkerContext context;
+  private long recordedUntil;
+  private List<LearnedRecord> pending = new ArrayList<>();
+  private long pendingBytes;
+  private long limit;
+
+  /** The limit that the store is known to be within; -1 where it is known to be gone. */
+  private long trimmedTo;
+
+  /** On the stream thread. */
+  ExampleRecorder(WorkerContext context) {
+    this.context = context;
+    ExampleStoreState state = context.examples().state();
+    this.recordedUntil = state.getRecordedUntil();
+    this.trimmedTo = context.examples().isAbsent() ? -1 : Math.max(1, state.getExamples());
+  }
+
+  /** Null unless a model has sent the entry on to this one, its challenger. */
+  static @Nullable Forwarded forwarded(Routed entry) {
+    byte[] header = header(entry, Protocol.FORWARDED_HEADER);
+    return header == null ? null : Protocol.FORWARDED.decodeAvro(header);
+  }
+
+  private static byte @Nullable [] header(Routed entry, String name) {
+    return entry.getHeaders().stream()
+        .filter(header -> header.getKey().equals(name) && header.getValue() != null)
+        .map(header -> Protocol.bytes(header.getValue()))
+        .findFirst()
+        .orElse(null);
+  }
+
+  /**
+   * Has a model take the record of a journal entry, and records that.
+   *
+   * @param learning learns an example, and returns what the model had predicted
+   */
+  void apply(
+      Routed entry,
+      ExampleRecord record,
+      long position,
+      Model model,
+      Function<Example, List<String>> learning) {
+    Forwarded forwarded = forwarded(entry);
+    limit = model.settings().integer(ModelSettings.KEEP_EXAMPLES);
+    if (position < recordedUntil || (limit == 0 && forwarded == null)) {
+      ExampleRecords.apply(record, model, learning::apply);
+      return;
+    }
+    byte[] sender = header(entry, Protocol.SENDER_HEADER);
+    LearnedRecord.Origin origin =
+        new LearnedRecord.Origin(
+            position, context.now(), sender == null ? null : new String(sender, UTF_8), forwarded);
+    if (isExample(record)) {
+      Example example = Records.example(record);
+      add(
+          LearnedRecord.ofExample(
+              origin, record, example, model.renamed(example), learning.apply(example)));
+    } else {
+      ExampleRecords.apply(record, model, learning::apply);
+      add(LearnedRecord.ofOther(origin, record));
+    }
+  }
+
+  private static boolean isExample(ExampleRecord record) {
+    return !UnlabelledRecords.isUnlabelled(record) && !Records.isForget(record);
+  }
+
+  private void add(LearnedRecord record) {
+    if (record.forgetsSource()) {
+      flush();
+      forget(LearnedRecord.Kind.EXAMPLE, record.kept().getSource());
+      forget(LearnedRecord.Kind.UNLABELLED, record.kept().getSource());
+    }
+    pending.add(record);
+    pendingBytes += record.kept().getRecord().remaining();
+    if (pendingBytes >= BATCH_BYTES) {
+      flush();
+    }
+  }
+
+  private void forget(LearnedRecord.Kind kind, String source) {
+    for (Long next = 0L; next != null; ) {
+      long from = next;
+      next =
+          context
+              .<@Nullable Long>askExamples(store -> store.forgetSource(kind, source, from))
+              .get();
+    }
+  }
+
+  void flush() {
+    if (!pending.isEmpty()) {
+      List<LearnedRecord> records = pending;
+      long atMost = limit;
+      context.writeExamples(store -> store.record(records, atMost));
+      pending = new ArrayList<>();
+      pendingBytes = 0;
+      trimmedTo = Math.max(trimmedTo, limit);
+    }
+  }
+
+  /**
+   * Fills the store of a model that has kept nothing so far: from its reservoir, and then from the
+   * journal that has led to it. A crash undoes this, unless the model's next version is committed.
+   */
+  void start(Model model, ModelHistory history, ModelHistory.Lineage lineage, long position) {
+    clear();
+    limit = model.settings().integer(ModelSettings.KEEP_EXAMPLES);
+    long first = lineage.ranges().isEmpty() ? position : lineage.ranges().get(0).from();
+    model
+        .replayed(lineage.examplesBefore())
+        .forEachOrdered(example -> addEarlier(Records.record(example), first - 1));
+    lineage
+        .ranges()
+        .forEach(range -> history.forEachRecord(range.from(), range.to(), this::addEarlier));
+    flush();
+  }
+
+  private void addEarlier(ExampleRecord record, long position) {
+    LearnedRecord.Origin origin = new LearnedRecord.Origin(position, context.now(), null, null);
+    if (isExample(record)) {
+      Example example = Records.example(record);
+      add(LearnedRecord.ofExample(origin, record, example, example, List.of()));
+    } else {
+      add(LearnedRecord.ofOther(origin, record));
+    }
+  }
+
+  /** Deletes what a committed checkpoint does not keep. */
+  void cleanUp(Checkpoint checkpoint) {
+    long allowed = checkpoint.exampleView().getLimit();
+    if (allowed == 0 && checkpoint.following() == null) {
+      clear();
+    } else if (trimmedTo > allowed) {
+      repeat(store -> store.trim(allowed));
+      trimmedTo = allowed;
+    }
+  }
+
+  private void clear() {
+    if (trimmedTo >= 0) {
+      repeat(ExampleStore::clear);
+      recordedUntil = 0;
+      trimmedTo = -1;
+    }
+  }
+
+  private void repeat(Predicate<ExampleStore> untilDone) {
+    while (!context.askExamples(untilDone::test).get()) {
+      context.checkOpen();
+    }
+  }
+}

@@ -1,0 +1,124 @@
+package io.tagstream.streams.learner;
+
+import io.tagstream.avro.internal.Undone;
+import io.tagstream.avro.internal.Version;
+import io.tagstream.data.Refusal;
+import io.tagstream.model.settings.ModelSettings;
+import io.tagstream.model.training.Model;
+import io.tagstream.streams.examples.ExampleViews;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The operations that put another model in place of the one that the journal leads to. Each says
+ * what becomes of the running score and of the kept examples, and ends in {@link
+ * VersionedModel#install}.
+ */
+record ModelReplacements(
+    String name,
+    VersionedModel versioned,
+    ModelHistory history,
+    PrequentialEvaluator evaluator,
+    VersionPublisher publisher,
+    MetricsWriter metrics,
+    ExampleRecorder recorder) {
+
+  /**
+   * Makes a model without examples.
+   *
+   * @param following for a challenger, the id under which it follows another model
+   */
+  void create(ModelSettings settings, @Nullable String following, VersionedModel.Answer answer) {
+    if (versioned.checkpoint().hasModel()) {
+      throw new Refusal(
+          "model "
+              + Refusal.quote(name)
+              + " exists already; use 'model configure', or 'model delete' first");
+    }
+    versioned.install(
+        versioned.checkpoint().withFollowing(following),
+        new VersionPublisher.Candidate(new Model(settings), versioned.position(), "create", true),
+        List.of(),
+        answer);
+  }
+
+  /** Replaces the model with one that an operator has imported. The kept examples stay. */
+  void importModel(Model imported, VersionedModel.Answer answer) {
+    Model kept = withPresentLimit(imported);
+    if (!versioned.checkpoint().hasModel()) {
+      startKeeping(kept, new ModelHistory.Lineage(List.of(), Long.MAX_VALUE));
+    }
+    replace(kept, "import", versioned.checkpoint().exampleView().getUndone(), answer);
+  }
+
+  /** Replaces the model with one that was rebuilt or promoted, unless the gate refuses it. */
+  void switchTo(
+      Model next, String cause, List<Undone> undone, boolean force, VersionedModel.Answer answer) {
+    if (!force) {
+      publisher.checkGate(versioned.checkpoint(), next);
+    }
+    replace(next, cause, undone, answer);
+  }
+
+  private void replace(
+      Model next, String cause, List<Undone> undone, VersionedModel.Answer answer) {
+    versioned.install(
+        evaluator.reset(versioned.checkpoint(), 0),
+        new VersionPublisher.Candidate(next, versioned.position(), cause, true),
+        undone,
+        answer);
+  }
+
+  /**
+   * Only a deliberate change of the setting may delete examples, or keep text that was not kept.
+   */
+  Model withPresentLimit(Model next) {
+    String limit = Long.toString(versioned.checkpoint().exampleView().getLimit());
+    return versioned.checkpoint().hasModel()
+        ? next.withSettings(Map.of(ModelSettings.KEEP_EXAMPLES, limit))
+        : next;
+  }
+
+  private void startKeeping(Model next, ModelHistory.Lineage lineage) {
+    if (next.settings().integer(ModelSettings.KEEP_EXAMPLES) > 0) {
+      recorder.start(next, history, lineage, versioned.position());
+    }
+  }
+
+  /**
+   * Replaces the model with one that has other settings. The gate judges it like any other version.
+   */
+  void configure(Map<String, String> changes, VersionedModel.Answer answer) {
+    Model configured = versioned.require().withSettings(changes);
+    List<Undone> undone = versioned.checkpoint().exampleView().getUndone();
+    if (versioned.checkpoint().exampleView().getLimit() == 0
+        && changes.containsKey(ModelSettings.KEEP_EXAMPLES)) {
+      startKeeping(configured, history.lineage(versioned.checkpoint()));
+    }
+    versioned.install(
+        versioned.checkpoint(),
+        new VersionPublisher.Candidate(
+            configured, versioned.position(), VersionCauses.configure(changes.keySet()), false),
+        undone,
+        answer);
+  }
+
+  /** Replaces the model with an earlier version, which is published under a new number. */
+  void rollBack(long number, VersionedModel.Answer answer) {
+    Version version = history.find(versioned.checkpoint(), number);
+    Model earlier = withPresentLimit(history.rebuild(versioned.checkpoint(), version));
+    String cause = VersionCauses.rollback(number);
+    versioned.install(
+        evaluator.reset(versioned.checkpoint(), version.getScore()),
+        new VersionPublisher.Candidate(earlier, versioned.position(), cause, true),
+        ExampleViews.andBetween(
+            history.undoneAt(versioned.checkpoint(), version),
+            version.getPosition(),
+            versioned.position()),
+        (outcome, batch) -> {
+          metrics.notice(batch, "rollback", outcome.version(), earlier.examples(), cause);
+          answer.write(outcome, batch);
+        });
+  }
+}

@@ -13,6 +13,7 @@ import faults
 import feedback
 import few_labels
 import events
+import examples
 import limits
 import masking
 import report
@@ -37,6 +38,8 @@ PARTS = {
     "review": feedback.review,
     "remembering": feedback.remembering,
     "events": events.run,
+    "examples": examples.run,
+    "challengers": examples.challengers,
     "poison": upkeep.poison,
     "budget": upkeep.budget,
     "flood": upkeep.flood,

@@ -137,9 +137,21 @@ public final class Codec<T extends SpecificRecordBase> {
   }
 
   public T decodeAvro(byte[] bytes) {
+    return decodeAvro(bytes, bytes.length > Limits.ITEMS);
+  }
+
+  /**
+   * For a record that was accepted earlier. As JSON, it may have held more values than Avro input
+   * may.
+   */
+  public T decodeAccepted(byte[] bytes) {
+    return decodeAvro(bytes, false);
+  }
+
+  private T decodeAvro(byte[] bytes, boolean checksLimits) {
     Schema written = schemaOf(bytes);
     try {
-      if (bytes.length > Limits.ITEMS) {
+      if (checksLimits) {
         AvroLimitCheck.check(written, body(bytes));
       }
       BinaryDecoder in = body(bytes);

@@ -24,6 +24,14 @@ public final class LabelRenames {
     this.names = names;
     names.entrySet().removeIf(name -> name.getKey().equals(name.getValue()));
     Limits.check(names.size(), Limits.LABELS, "labels to rename");
+    for (String name : names.values()) {
+      // Feedback and exports come back under the new names, and would be renamed again.
+      if (names.containsKey(name)) {
+        throw new Refusal(
+            Refusal.quote(name)
+                + " cannot be both an old name and a new one, since later examples could mean either; choose another new name");
+      }
+    }
   }
 
   /** From {@code OLD=NEW} entries with commas between. */

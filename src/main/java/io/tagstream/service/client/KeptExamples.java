@@ -254,7 +254,7 @@ public final class KeptExamples {
       for (long left = count; left > 0; left--) {
         long number = in.readLong();
         action.accept(
-            Records.example(Records.EXAMPLES.decodeAvro(in.readNBytes(in.readInt()))), number);
+            Records.example(Records.EXAMPLES.decodeAccepted(in.readNBytes(in.readInt()))), number);
       }
     }
   }

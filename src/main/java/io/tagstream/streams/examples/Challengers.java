@@ -100,11 +100,27 @@ public final class Challengers {
             + challenger
             + " does not follow "
             + model
-            + ", or is still being built; make one with 'model rebuild --as'");
+            + " (a rollback or a rename ends that), or is still being built; make one with 'model rebuild --as'");
   }
 
   public void end(String id) {
     endIf(challenger -> challenger.getId().equals(id));
+  }
+
+  /** They would be compared under other names, or would bring undone examples back. */
+  public void endIfViewChanges(ExampleView before, ExampleView after) {
+    if (before.getRename().equals(after.getRename())
+        && List.copyOf(before.getUndone()).equals(List.copyOf(after.getUndone()))) {
+      return;
+    }
+    all()
+        .forEach(
+            challenger ->
+                LOG.warn(
+                    "Challenger {} no longer follows model {}, whose labels were renamed or whose examples were undone",
+                    challenger.getName(),
+                    store.model()));
+    endAll();
   }
 
   void endAll() {

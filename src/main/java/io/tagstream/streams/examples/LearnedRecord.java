@@ -79,7 +79,7 @@ public record LearnedRecord(
 
   /** The record that a kept example holds. */
   public static ExampleRecord record(KeptExample kept) {
-    return Records.EXAMPLES.decodeAvro(Protocol.bytes(kept.getRecord()));
+    return Records.EXAMPLES.decodeAccepted(Protocol.bytes(kept.getRecord()));
   }
 
   /** Whether it asks to forget all of a source. */

@@ -17,7 +17,6 @@ import io.tagstream.streams.examples.ExampleStore;
 import io.tagstream.streams.examples.LearnedRecord;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +36,11 @@ final class ExampleRecorder {
 
   /** The limit that the store is known to be within; -1 where it is known to be gone. */
   private long trimmedTo;
+
+  /** Learns an example, and returns what the model had predicted. */
+  interface Learning {
+    List<String> learn(Example example);
+  }
 
   /** On the stream thread. */
   ExampleRecorder(WorkerContext context) {
@@ -60,21 +64,12 @@ final class ExampleRecorder {
         .orElse(null);
   }
 
-  /**
-   * Has a model take the record of a journal entry, and records that.
-   *
-   * @param learning learns an example, and returns what the model had predicted
-   */
-  void apply(
-      Routed entry,
-      ExampleRecord record,
-      long position,
-      Model model,
-      Function<Example, List<String>> learning) {
+  /** Has a model take the record of a journal entry, and records that. */
+  void apply(Routed entry, ExampleRecord record, long position, Model model, Learning learning) {
     Forwarded forwarded = forwarded(entry);
     limit = model.settings().integer(ModelSettings.KEEP_EXAMPLES);
     if (position < recordedUntil || (limit == 0 && forwarded == null)) {
-      ExampleRecords.apply(record, model, learning::apply);
+      ExampleRecords.apply(record, model, learning::learn);
       return;
     }
     byte[] sender = header(entry, Protocol.SENDER_HEADER);
@@ -85,9 +80,9 @@ final class ExampleRecorder {
       Example example = Records.example(record);
       add(
           LearnedRecord.ofExample(
-              origin, record, example, model.renamed(example), learning.apply(example)));
+              origin, record, example, model.renamed(example), learning.learn(example)));
     } else {
-      ExampleRecords.apply(record, model, learning::apply);
+      ExampleRecords.apply(record, model, learning::learn);
       add(LearnedRecord.ofOther(origin, record));
     }
   }

@@ -355,7 +355,14 @@ final class VersionedModel {
     weights.requireBase();
     next = publisher.publish(next, batch, candidate);
     ExampleView view = ExampleViews.of(candidate.model().settings(), undone);
-    commitAnswered(history.startGeneration(next, batch, snapshot, false, view), batch, answer);
+    ExampleView earlier = checkpoint.exampleView();
+    commitAnswered(
+        history.startGeneration(next, batch, snapshot, false, view),
+        batch,
+        (outcome, last) -> {
+          answer.write(outcome, last);
+          last.send(outbox -> context.examples().challengers().endIfViewChanges(earlier, view));
+        });
     cleanUp();
   }
 

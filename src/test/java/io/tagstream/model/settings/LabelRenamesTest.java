@@ -20,7 +20,7 @@ class LabelRenamesTest {
       textBlock =
           """
       TOWN=CITY         | B-TOWN I-TOWN O S-TOWN B-TOWNS | B-CITY I-CITY O S-CITY B-TOWNS
-      A=B, B=A          | B-A B-B ?                      | B-B B-A ?
+      A=C, B=D          | B-A B-B ?                      | B-C B-D ?
       A=C, B=C          | B-A B-B                        | B-C B-C
       A=, B=O           | B-A I-A B-B B-C                | O O O B-C
       NN=NOUN, X=       | NN X VB                        | NOUN ? VB
@@ -58,7 +58,7 @@ class LabelRenamesTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"A", "=B", "A=B,A=C"})
+  @ValueSource(strings = {"A", "=B", "A=B,A=C", "A=B,B=A", "A=B,B=C"})
   void aMistakeIsRefused(String renames) {
     assertThatThrownBy(() -> LabelRenames.parse(renames)).isInstanceOf(Refusal.class);
   }

@@ -12,6 +12,7 @@ import io.tagstream.avro.internal.CommandKind;
 import io.tagstream.avro.internal.Comparison;
 import io.tagstream.avro.internal.RebuildProgress;
 import io.tagstream.avro.internal.Reply;
+import io.tagstream.data.Limits;
 import io.tagstream.eval.Evaluation;
 import io.tagstream.eval.PairedF1;
 import io.tagstream.model.settings.ModelSettings;
@@ -23,6 +24,7 @@ import io.tagstream.streams.common.NewModel;
 import io.tagstream.streams.common.Protocol;
 import io.tagstream.streams.common.Topic;
 import io.tagstream.vectors.WordIds;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -203,6 +205,47 @@ class RebuildTest extends ExampleStoreCase {
     assertKeeps(DEFAULT, snips(0, 35));
     assertServes("next", offline(snips(0, 30)));
     assertThat(promotion.get().getError()).contains("does not follow");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"rollback", "rename", "source"})
+  void undoingOrRenamingEndsTheFollowing(String change) {
+    apps.learn(snips(0, 20));
+    long good = version();
+    store().challenge(DEFAULT, "next", order(), Map.of());
+    apps.learn(BAD);
+    settle();
+    store().rebuild(DEFAULT, order(), Map.of("step", "0.2"));
+    assertThat(store().page(DEFAULT, false).getState().getChallengers()).hasSize(1);
+    Supplier<Reply> promotion = store().exportForPromotion(DEFAULT, "next", true);
+    switch (change) {
+      case "rollback" -> rollBack(good);
+      case "rename" -> store().rebuild(DEFAULT, order().setRename("artist=who"), Map.of());
+      default -> store().rebuild(DEFAULT, order().setWithoutSources(List.of("bad")), Map.of());
+    }
+    assertThat(promotion.get().getError()).contains("does not follow");
+  }
+
+  @Test
+  void anExampleWithMoreValuesThanAvroInputMayHaveIsRebuiltAndStopsNothing() {
+    store().importModel(DEFAULT, offlineWith(Map.of("template", "U00:%x[0,0]"), List.of()));
+    int items = Limits.AVRO_VALUES / 100;
+    String row = "[" + String.join(",", Collections.nCopies(100, "''")) + "]";
+    apps.learn(
+        List.of(
+            json(
+                "{'tokens':[%1$s],'columns':[%2$s],'labels':[%1$s]}",
+                String.join(",", Collections.nCopies(items, "'O'")),
+                String.join(",", Collections.nCopies(items, row)))));
+    assertThat(store().kept(DEFAULT, false)).hasSize(1);
+    assertThat(store().rebuild(DEFAULT, order(), Map.of()).getError()).isNull();
+    store().challenge(DEFAULT, "next", order(), Map.of());
+    settle();
+    assertThat(apps.learner().written(Topic.DEAD_LETTERS))
+        .singleElement()
+        .extracting(letter -> Protocol.header(letter.headers(), Protocol.CAUSE_HEADER))
+        .asString()
+        .contains("too many values");
   }
 
   @Test

@@ -92,6 +92,7 @@ history-megabytes: 4096
 #     mask-record-key: true    # by default false
 #     mask-headers: [from]     # or "*"; by default none
 #     dead-letters: place      # by default record, which holds all of it
+#     send-unmasked-text-to-teacher: true   # by default false
 #     review: false            # by default true, unless masked
 #     revision: 1              # raise it to change a pipeline while other instances run it
 #   parse:
@@ -105,8 +106,29 @@ history-megabytes: 4096
 #     doubtful:
 #       below: 0.8
 #       topic: app.logs.unsure # by default SINK.doubtful
+#       ask: llm               # a teacher, whose answer unsure records take
+#       unanswered: model      # or wait, while the teacher is away or its budget is spent
 #     start: earliest          # or latest; where the first run begins
 #     schema: log.avsc         # for values in Avro single-object encoding
+
+# --- Language models that teach; see docs/reference/teachers.md ---
+
+# teachers:
+#   llm:
+#     model: default           # the model that it teaches
+#     url: http://127.0.0.1:11434/v1   # no default
+#     llm: some-model-name
+#     api-key-env: LLM_API_KEY # the variable with the key, if the server needs one
+#     task: spans              # or classes
+#     labels:
+#       CITY: a town or city
+#     guidance: Leave out countries.
+#     below: 0.8               # the confidence below which it is asked
+#     audit: 0.02              # the share of all texts that it is asked about anyway
+#     calls-per-hour: 1000
+#     concurrency: 8
+#     timeout: 60s
+#     response-format: json_schema     # or json_object, none
 
 # --- HTTP and the dashboard ---
 
@@ -133,6 +155,9 @@ feedback-wait: 2m
 # at most so many an hour for each model; 0 turns it off.
 review-share: 0.37
 review-per-hour: 10000
+
+# Nothing with this confidence or more is picked for review; 1 sets no bound.
+review-below: 1
 
 # --- The embedded broker ---
 

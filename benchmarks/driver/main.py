@@ -23,6 +23,7 @@ import sizes
 import soak
 import stream
 import structures
+import teacher
 import upkeep
 from bench import MEASUREMENTS, ROOT, Bench
 
@@ -40,6 +41,7 @@ PARTS = {
     "events": events.run,
     "examples": examples.run,
     "challengers": examples.challengers,
+    "teacher": teacher.run,
     "poison": upkeep.poison,
     "budget": upkeep.budget,
     "flood": upkeep.flood,

@@ -64,6 +64,7 @@ class PackageBordersTest {
           entry("streams.feedback", List.of("streams.common", "streams.review")),
           entry("streams.events", List.of("streams.common", "streams.tagger")),
           entry("streams.pipeline", List.of("streams.common", "streams.tagger", "streams.review")),
+          entry("streams.teacher", List.of("streams.common", "streams.tagger", "streams.pipeline")),
           entry("service.registry", List.of()),
           entry("service.config", List.of("service.registry")),
           entry("service.cluster", List.of("service.config")),

@@ -42,6 +42,7 @@ public final class Main {
     COMMANDS.put("model", ModelCommand.class);
     COMMANDS.put("examples", ExamplesCommand.class);
     COMMANDS.put("pipeline", PipelineCommand.class);
+    COMMANDS.put("teacher", TeacherCommand.class);
     COMMANDS.put("vectors", VectorsCommand.class);
     COMMANDS.put("topics", TopicsCommand.class);
     COMMANDS.put("completion", CompletionCommand.class);

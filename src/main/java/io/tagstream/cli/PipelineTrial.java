@@ -93,7 +93,10 @@ final class PipelineTrial {
     if (doubt != null) {
       doubtful++;
       terminal.flush();
-      terminal.note(place + ": doubtful: " + Refusal.printable(doubt));
+      terminal.note(
+          place
+              + (spec.ask() == null ? ": doubtful: " : ": for the teacher: ")
+              + Refusal.printable(doubt));
       return;
     }
     byte[] value = result.record().value();

@@ -1,5 +1,8 @@
 package io.tagstream.data;
 
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+
 /**
  * The 64-bit hashes behind features and seeded draws. Stored models depend on every bit of them.
  */
@@ -30,5 +33,14 @@ public final class Hashing {
   /** The {@code index}th number of the seed's sequence, from 0 up to the bound. */
   public static long draw(long seed, long index, long bound) {
     return Long.remainderUnsigned(mix(mix(mix(seed, GOLDEN), index), GOLDEN), bound);
+  }
+
+  /** Where a hash must not be forged, or collide. */
+  public static MessageDigest sha256() {
+    try {
+      return MessageDigest.getInstance("SHA-256");
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException("every JVM has SHA-256", e);
+    }
   }
 }

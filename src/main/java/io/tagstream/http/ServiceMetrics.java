@@ -46,6 +46,7 @@ public final class ServiceMetrics implements Observer {
       new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
   private final Map<ReplyKey, ReplyMeters> replies = new ConcurrentHashMap<>();
   private final Map<String, Progress> learners = new ConcurrentHashMap<>();
+  private final Map<String, Teaching> teachers = new ConcurrentHashMap<>();
   private final Map<String, MultiGauge> gauges = new HashMap<>();
 
   /**
@@ -102,6 +103,29 @@ public final class ServiceMetrics implements Observer {
     registry.counter("tagstream.pipeline.doubtful", "pipeline", pipeline).increment();
   }
 
+  @Override
+  public void teaching(String teacher, @Nullable Teaching state) {
+    teachers.compute(teacher, (name, before) -> state);
+  }
+
+  @Override
+  public void called(String teacher, String outcome, long promptTokens, long completionTokens) {
+    registry.counter("tagstream.teacher.calls", "teacher", teacher, "outcome", outcome).increment();
+    registry
+        .counter("tagstream.teacher.tokens", "teacher", teacher, "kind", "prompt")
+        .increment(promptTokens);
+    registry
+        .counter("tagstream.teacher.tokens", "teacher", teacher, "kind", "completion")
+        .increment(completionTokens);
+  }
+
+  @Override
+  public void leftOut(String teacher, String reason) {
+    registry
+        .counter("tagstream.teacher.left.out", "teacher", teacher, "reason", reason)
+        .increment();
+  }
+
   boolean isRestoring() {
     return learners.values().stream().anyMatch(Progress::restoring);
   }
@@ -144,6 +168,12 @@ public final class ServiceMetrics implements Observer {
     setGauge("running.score", "model", learners, Progress::score);
     setGauge("backlog.records", "model", learners, Progress::backlog);
     setGauge("lag.records", "application", service.consumerLags(), Long::doubleValue);
+    setGauge("teacher.asked.share", "teacher", teachers, Teaching::askedShare);
+    setGauge("teacher.agreement", "teacher", teachers, Teaching::agreement);
+    setGauge("teacher.calls.left", "teacher", teachers, Teaching::callsLeft);
+    setGauge("teacher.questions", "teacher", teachers, Teaching::questions);
+    setGauge("teacher.held.records", "teacher", teachers, Teaching::held);
+    setGauge("teacher.available", "teacher", teachers, state -> state.available() ? 1 : 0);
     setPipelineGauges(service.ownPipelines());
     return registry.scrape();
   }

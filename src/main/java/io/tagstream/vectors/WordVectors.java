@@ -1,10 +1,10 @@
 package io.tagstream.vectors;
 
+import io.tagstream.data.Hashing;
 import io.tagstream.data.Limits;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Objects;
@@ -86,13 +86,9 @@ public final class WordVectors {
 
   /** The SHA-256 of the content, in hexadecimal. */
   public String digest() {
-    try {
-      MessageDigest digest = MessageDigest.getInstance("SHA-256");
-      digest.update(keyBytes());
-      return HexFormat.of().formatHex(digest.digest(values));
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException("every JVM has SHA-256", e);
-    }
+    MessageDigest digest = Hashing.sha256();
+    digest.update(keyBytes());
+    return HexFormat.of().formatHex(digest.digest(values));
   }
 
   private byte[] keyBytes() {

@@ -5,7 +5,7 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
@@ -36,7 +36,7 @@ public final class Application implements AutoCloseable {
 
   private final TopologyTestDriver driver;
   private final Clock clock;
-  private final Map<Topic, List<TestRecord<byte[], byte[]>>> written = new EnumMap<>(Topic.class);
+  private final Map<String, List<TestRecord<byte[], byte[]>>> written = new HashMap<>();
 
   public Application(Topology topology, Path stateDir) {
     this(topology, stateDir, Clock.systemUTC());
@@ -65,7 +65,11 @@ public final class Application implements AutoCloseable {
   }
 
   public void pipe(Topic topic, TestRecord<byte[], byte[]> record) {
-    input(topic.title()).pipeInput(record);
+    pipe(topic.title(), record);
+  }
+
+  public void pipe(String topic, TestRecord<byte[], byte[]> record) {
+    input(topic).pipeInput(record);
   }
 
   /** Gives the application records that were left on one of its repartition topics. */
@@ -83,12 +87,15 @@ public final class Application implements AutoCloseable {
   }
 
   public List<TestRecord<byte[], byte[]>> written(Topic topic) {
+    return written(topic.title());
+  }
+
+  public List<TestRecord<byte[], byte[]>> written(String topic) {
     List<TestRecord<byte[], byte[]>> all =
         written.computeIfAbsent(topic, unused -> new ArrayList<>());
     all.addAll(
         driver
-            .createOutputTopic(
-                topic.title(), new ByteArrayDeserializer(), new ByteArrayDeserializer())
+            .createOutputTopic(topic, new ByteArrayDeserializer(), new ByteArrayDeserializer())
             .readRecordsToList());
     return List.copyOf(all);
   }

@@ -10,8 +10,6 @@ import io.tagstream.model.Structure;
 import io.tagstream.model.TaskType;
 import io.tagstream.model.settings.ModelSettings;
 import java.io.IOException;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
@@ -64,11 +62,7 @@ public final class Checksum {
                 model.spanScaling().write(out);
               }
             });
-    try {
-      return HexFormat.of().formatHex(MessageDigest.getInstance("SHA-256").digest(all), 0, BYTES);
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException("every JVM has SHA-256", e);
-    }
+    return HexFormat.of().formatHex(Hashing.sha256().digest(all), 0, BYTES);
   }
 
   /** Nothing for a model without vectors or rules, which so keeps the checksum that it has had. */

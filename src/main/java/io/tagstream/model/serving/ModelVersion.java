@@ -7,4 +7,11 @@ import java.util.List;
  *
  * @param labels every label that an answer can have, with those of rules
  */
-public record ModelVersion(long number, long examples, List<String> labels, Predictor predictor) {}
+public record ModelVersion(long number, long examples, List<String> labels, Predictor predictor) {
+  private static final int MIN_EXAMPLES = 30;
+
+  /** A model of few examples, or of one label, is sure of whatever it says. */
+  public boolean hasMeaningfulConfidence() {
+    return examples >= MIN_EXAMPLES && labels.size() > 1;
+  }
+}

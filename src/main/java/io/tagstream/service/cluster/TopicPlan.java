@@ -8,6 +8,8 @@ import io.tagstream.service.config.Role;
 import io.tagstream.streams.common.Topic;
 import io.tagstream.streams.common.TopologyContext;
 import io.tagstream.streams.pipeline.PipelineSpec;
+import io.tagstream.streams.teacher.TeacherSpec;
+import io.tagstream.streams.teacher.TeacherTopology;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -84,6 +86,7 @@ public final class TopicPlan {
       }
     }
     pipelines.forEach(this::addSource);
+    config.teachers().specs(config).forEach(this::addTeacher);
   }
 
   static int partitions(Config config) {
@@ -129,10 +132,32 @@ public final class TopicPlan {
             "-1",
             "segment.bytes",
             Integer.toString(50 << 20)));
+    addChangelog(prefix + internal.store, tasks);
+  }
+
+  /** One partition, and so one task, keeps a teacher's budget. */
+  private void addTeacher(TeacherSpec teacher) {
+    if (topics.containsKey(teacher.topic()) || partitionsOr(teacher.topic(), 1) > 1) {
+      throw new Refusal(
+          "teacher "
+              + teacher.name()
+              + " needs topic "
+              + teacher.topic()
+              + " for itself, with one partition");
+    }
+    add(teacher.topic(), 1, Map.of(MAX_MESSAGE_BYTES_CONFIG, MAX_MESSAGE_BYTES_VALUE));
+    addChangelog(
+        config.applicationId(TeacherSpec.applicationName(teacher.name()))
+            + "-"
+            + TeacherTopology.STORE,
+        1);
+  }
+
+  private void addChangelog(String store, int tasks) {
     Map<String, String> changelog = new HashMap<>(TopologyContext.CHANGELOG_CONFIG);
     changelog.putAll(
         Map.of(MAX_MESSAGE_BYTES_CONFIG, MAX_MESSAGE_BYTES_VALUE, "cleanup.policy", "compact"));
-    add(prefix + internal.store + "-changelog", tasks, changelog);
+    add(store + "-changelog", tasks, changelog);
   }
 
   /**

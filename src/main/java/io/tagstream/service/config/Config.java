@@ -18,6 +18,7 @@ public final class Config {
   final GateSettings gates = new GateSettings();
   private final KafkaProperties kafka = new KafkaProperties();
   private final PipelineSettings pipelines = new PipelineSettings();
+  private final TeacherSettings teachers = new TeacherSettings();
 
   /** Adds the settings of a YAML file. Paths in it are relative to the file. */
   public Config load(Path file) throws IOException {
@@ -62,6 +63,10 @@ public final class Config {
 
   public PipelineSettings pipelines() {
     return pipelines;
+  }
+
+  public TeacherSettings teachers() {
+    return teachers;
   }
 
   public Format format() {

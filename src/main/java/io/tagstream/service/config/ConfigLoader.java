@@ -62,6 +62,8 @@ final class ConfigLoader {
       config.kafka().put(name.substring(KAFKA.length()), value);
     } else if (name.startsWith(PipelineSettings.SECTION)) {
       config.pipelines().set(name, value, paths);
+    } else if (name.startsWith(TeacherSettings.SECTION)) {
+      config.teachers().set(name, value);
     } else if (ProcessSettings.names().contains(name)) {
       config.process.set(name, value, paths);
     } else {
@@ -105,7 +107,7 @@ final class ConfigLoader {
       // If the typo is in a section's name, suggest the same setting in the right section.
       int dot = key.setting().indexOf('.');
       if (dot >= 0) {
-        Stream.of(KAFKA, PipelineSettings.SECTION, ModelSettingKey.SECTION)
+        Stream.of(KAFKA, PipelineSettings.SECTION, TeacherSettings.SECTION, ModelSettingKey.SECTION)
             .forEach(section -> known.add(section + key.setting().substring(dot + 1)));
       }
     }

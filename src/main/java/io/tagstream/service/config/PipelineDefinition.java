@@ -11,6 +11,7 @@ import io.tagstream.model.settings.Setting;
 import io.tagstream.streams.common.Topic;
 import io.tagstream.streams.pipeline.FieldType;
 import io.tagstream.streams.pipeline.PipelineSpec;
+import io.tagstream.streams.teacher.TeacherSpec;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -33,6 +34,9 @@ final class PipelineDefinition {
   private static final String TYPES = "types.";
   private static final String DOUBTFUL_TOPIC = "doubtful.topic";
   private static final String DOUBTFUL_BELOW = "doubtful.below";
+  private static final String DOUBTFUL_ASK = "doubtful.ask";
+  private static final String UNANSWERED = "doubtful.unanswered";
+  static final String SHOWS_TEACHER = "send-unmasked-text-to-teacher";
 
   /** The fields of a request that belong to one text's tokens. */
   private static final Set<String> OF_TOKENS =
@@ -56,12 +60,19 @@ final class PipelineDefinition {
               Setting.number("threshold", "", "0", "1"),
               Setting.matching("keep", "", "span types with commas between", ".*"),
               Setting.choice("mask", List.of("label", "stars", "hash")),
-              new Setting("mask-key-env", "", "a variable's name", PipelineDefinition::variable),
+              new Setting(
+                  "mask-key-env",
+                  "",
+                  "a variable's name",
+                  value -> variable("mask-key-env", value)),
               Setting.choice("mask-record-key", List.of("false", "true")),
               Setting.matching("mask-headers", "", "a list of header names, or *", ".*"),
               Setting.choice("dead-letters", List.of("record", "place")),
               Setting.number(DOUBTFUL_BELOW, "0", "0", "1"),
               ProcessSettings.topicName(DOUBTFUL_TOPIC, ""),
+              Setting.matching(DOUBTFUL_ASK, "", "a teacher's name", ".+"),
+              Setting.choice(UNANSWERED, List.of("model", "wait")),
+              Setting.choice(SHOWS_TEACHER, List.of("false", "true")),
               Setting.integer("require.examples", 0, 0, Long.MAX_VALUE),
               Setting.number("require.recall", "0", "0", "1"),
               Setting.integer("revision", 0, 0, Long.MAX_VALUE),
@@ -80,10 +91,10 @@ final class PipelineDefinition {
   }
 
   /** Throws its own refusal, because the value may be the key itself. */
-  private static String variable(String value) {
+  static String variable(String setting, String value) {
     if (!value.matches("[A-Za-z_][A-Za-z0-9_]*")) {
       throw new Refusal(
-          "setting mask-key-env must be the name of an environment variable, not the key");
+          "setting " + setting + " must be the name of an environment variable, not the key");
     }
     return value;
   }
@@ -137,12 +148,7 @@ final class PipelineDefinition {
             ? config.topic(Topic.EXAMPLES)
             : given.getOrDefault("sink", config.text("prefix") + "." + name);
     Schema schema = given.containsKey("schema") ? schema(text("schema")) : null;
-    PipelineSpec.Doubtful doubtful =
-        writes == PipelineSpec.Writes.FIELDS || given.containsKey(DOUBTFUL_BELOW)
-            ? new PipelineSpec.Doubtful(
-                Double.parseDouble(text(DOUBTFUL_BELOW)),
-                given.getOrDefault(DOUBTFUL_TOPIC, sink + ".doubtful"))
-            : null;
+    PipelineSpec.Doubtful doubtful = doubtful(sink, config);
     // Review is off by default for masking, since it would show the text that is masked.
     boolean reviews =
         given.containsKey("review")
@@ -169,8 +175,47 @@ final class PipelineDefinition {
                 Double.parseDouble(text("require.recall"))),
         reviews,
         text("dead-letters").equals("place"),
+        showsTeacher(),
         Long.parseLong(text("revision")),
         definition(sink, schema, doubtful, reviews));
+  }
+
+  private boolean showsTeacher() {
+    return writes() != PipelineSpec.Writes.MASKED || text(SHOWS_TEACHER).equals("true");
+  }
+
+  private PipelineSpec.@Nullable Doubtful doubtful(String sink, Config config) {
+    String topic = given.getOrDefault(DOUBTFUL_TOPIC, sink + ".doubtful");
+    if (!given.containsKey(DOUBTFUL_ASK)) {
+      if (given.containsKey(UNANSWERED)) {
+        throw new Refusal(UNANSWERED + " needs " + DOUBTFUL_ASK);
+      }
+      return writes() == PipelineSpec.Writes.FIELDS || given.containsKey(DOUBTFUL_BELOW)
+          ? new PipelineSpec.Doubtful(Double.parseDouble(text(DOUBTFUL_BELOW)), topic, null)
+          : null;
+    }
+    TeacherSpec teacher = config.teachers().spec(text(DOUBTFUL_ASK), config);
+    if (!teacher.model().equals(text("model"))) {
+      throw new Refusal(
+          "it tags with model "
+              + text("model")
+              + ", and teacher "
+              + teacher.name()
+              + " teaches "
+              + teacher.model());
+    }
+    if (!showsTeacher()) {
+      throw new Refusal(
+          "a teacher would be sent its text unmasked; to allow that, set '"
+              + SHOWS_TEACHER
+              + ": true'");
+    }
+    return new PipelineSpec.Doubtful(
+        given.containsKey(DOUBTFUL_BELOW)
+            ? Double.parseDouble(text(DOUBTFUL_BELOW))
+            : teacher.below(),
+        topic,
+        new PipelineSpec.Ask(teacher.name(), teacher.topic(), text(UNANSWERED).equals("wait")));
   }
 
   private PipelineSpec.Mask mask() {
@@ -271,7 +316,8 @@ final class PipelineDefinition {
       case "into" -> flat || writes == PipelineSpec.Writes.ENRICHED;
       case "texts" -> !feed && writes != PipelineSpec.Writes.PREDICTION;
       case "types" -> flat;
-      case "keep", "mask", "mask-key-env", "mask-record-key", "mask-headers" -> masks;
+      case "keep", "mask", "mask-key-env", "mask-record-key", "mask-headers", SHOWS_TEACHER ->
+          masks;
       case "sink", "review", "threshold", "doubtful", "require" -> !feed;
       case "fields" -> isField(key, feed) && !(masks && weakensMask(key));
       default -> true;

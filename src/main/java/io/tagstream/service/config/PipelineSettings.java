@@ -6,6 +6,7 @@ import io.tagstream.data.Refusal;
 import io.tagstream.streams.common.Topic;
 import io.tagstream.streams.pipeline.PipelineConflicts;
 import io.tagstream.streams.pipeline.PipelineSpec;
+import io.tagstream.streams.teacher.Teacher;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -72,6 +73,14 @@ public final class PipelineSettings {
       String conflict = PipelineConflicts.among(spec.name(), definitions);
       if (conflict != null) {
         throw new Refusal(conflict).at("pipeline " + spec.name());
+      }
+      if (spec.ask() != null && !Teacher.mayRead(spec, specs)) {
+        throw new Refusal(
+            "pipeline "
+                + spec.name()
+                + ": it asks a teacher about a topic that another pipeline masks; to allow that, give that one '"
+                + PipelineDefinition.SHOWS_TEACHER
+                + ": true'");
       }
     }
     return specs;

@@ -20,6 +20,8 @@ import io.tagstream.streams.common.TopologyContext;
 import io.tagstream.streams.pipeline.Pipeline;
 import io.tagstream.streams.pipeline.PipelineSpec;
 import io.tagstream.streams.tagger.ServedModels;
+import io.tagstream.streams.teacher.ChatClient;
+import io.tagstream.streams.teacher.TeacherSpec;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -100,6 +102,7 @@ public final class Service implements Closeable {
             .filter(spec -> config.runs(spec.isFeed() ? Role.LEARNER : Role.TAGGER))
             .map(spec -> new Pipeline(spec, models, gates.apply(spec.model()), System::getenv))
             .toList();
+    Map<TeacherSpec, ChatClient> teachers = teachers();
     Connection connection = connect();
     Cluster cluster = connection.cluster();
     TopologyContext context =
@@ -127,25 +130,33 @@ public final class Service implements Closeable {
           gates, model -> masking.contains(model) || directory.masksWith(model));
     }
     if (config.runs(Role.TAGGER)) {
-      applications.addTagger(weightsTopic.id());
-      BaseRequests baseRequests = new BaseRequests(connection);
-      tasks.repeat(
-          "request-bases",
-          BaseRequests.CHECK_INTERVAL,
-          () -> baseRequests.send(applications.models()));
-      TrafficSender traffic = new TrafficSender(connection, models.sampleTraffic());
-      tasks.repeat("send-traffic", TrafficSender.INTERVAL, traffic::send);
+      addTagger(applications, weightsTopic, connection, tasks);
+      for (Map.Entry<TeacherSpec, ChatClient> teacher : teachers.entrySet()) {
+        applications.addTeacher(teacher.getKey(), teacher.getValue(), pipelines);
+      }
     }
+    return start(applications, pipelines, directory, connection, tasks);
+  }
+
+  private CompletableFuture<Void> start(
+      StreamsApplications applications,
+      List<Pipeline> pipelines,
+      PipelineDirectory directory,
+      Connection connection,
+      BackgroundTasks tasks)
+      throws IOException {
     List<PipelineApplication> own = new ArrayList<>();
     for (Pipeline pipeline : pipelines) {
       warnIfUnguarded(pipeline.spec());
       own.add(applications.addPipeline(pipeline));
     }
-    PipelineCoordinator coordinator = new PipelineCoordinator(instanceId(cluster), directory, own);
+    PipelineCoordinator coordinator =
+        new PipelineCoordinator(instanceId(connection.cluster()), directory, own);
     resources.push(coordinator::leave);
     ConsumerLags consumerLags = new ConsumerLags(applications.lags());
     tasks.repeat("refresh-consumer-lags", ConsumerLags.REFRESH_INTERVAL, consumerLags::refresh);
     components = new Components(applications, connection, consumerLags, directory, own);
+    List<PipelineSpec> specs = config.pipelines().specs(config);
     return tasks
         .runOnce(
             "prepare",
@@ -155,6 +166,30 @@ public final class Service implements Closeable {
               tasks.repeat("sync-pipelines", PipelineCoordinator.SYNC_INTERVAL, coordinator::sync);
             })
         .thenCompose(prepared -> applications.start());
+  }
+
+  private Map<TeacherSpec, ChatClient> teachers() {
+    List<TeacherSpec> specs = config.teachers().specs(config);
+    return config.runs(Role.TAGGER)
+        ? specs.stream()
+            .collect(Collectors.toMap(spec -> spec, spec -> new ChatClient(spec, System::getenv)))
+        : Map.of();
+  }
+
+  private static void addTagger(
+      StreamsApplications applications,
+      WeightsTopicMonitor weightsTopic,
+      Connection connection,
+      BackgroundTasks tasks)
+      throws IOException {
+    applications.addTagger(weightsTopic.id());
+    BaseRequests baseRequests = new BaseRequests(connection);
+    tasks.repeat(
+        "request-bases",
+        BaseRequests.CHECK_INTERVAL,
+        () -> baseRequests.send(applications.models()));
+    TrafficSender traffic = new TrafficSender(connection, applications.sampleTraffic());
+    tasks.repeat("send-traffic", TrafficSender.INTERVAL, traffic::send);
   }
 
   private static void warnIfUnguarded(PipelineSpec spec) {

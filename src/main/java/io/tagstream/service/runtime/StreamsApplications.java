@@ -15,13 +15,21 @@ import io.tagstream.streams.tagger.CatchUpClientSupplier;
 import io.tagstream.streams.tagger.ModelUnavailableException;
 import io.tagstream.streams.tagger.ServedModels;
 import io.tagstream.streams.tagger.TaggerTopology;
+import io.tagstream.streams.tagger.TrafficSampler;
+import io.tagstream.streams.teacher.ChatClient;
+import io.tagstream.streams.teacher.Teacher;
+import io.tagstream.streams.teacher.TeacherSpec;
+import io.tagstream.streams.teacher.TeacherTopology;
 import java.io.Closeable;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Properties;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -29,16 +37,21 @@ import java.util.concurrent.ThreadFactory;
 import java.util.function.Function;
 import java.util.function.LongSupplier;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.streams.CloseOptions;
 import org.apache.kafka.streams.KafkaStreams;
+import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.Topology;
 import org.apache.kafka.streams.errors.StreamsUncaughtExceptionHandler.StreamThreadExceptionResponse;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The Kafka Streams applications of one process. */
 final class StreamsApplications implements Closeable {
 
+  private static final Logger LOG = LoggerFactory.getLogger(StreamsApplications.class);
   private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(7);
   private static final Duration TRANSACTION_CHECK_INTERVAL = Duration.ofMillis(500);
 
@@ -100,6 +113,10 @@ final class StreamsApplications implements Closeable {
     requiredRunning.add(add(Role.EVENTS, EventTopology.of(context, models), modelsLoaded));
   }
 
+  TrafficSampler sampleTraffic() {
+    return models.sampleTraffic();
+  }
+
   PipelineApplication addPipeline(Pipeline pipeline) throws IOException {
     PipelineSpec spec = pipeline.spec();
     String name = PipelineSpec.applicationName(spec.name());
@@ -107,13 +124,9 @@ final class StreamsApplications implements Closeable {
     if (config.pipelines().startPosition(spec.name()).equals("latest")) {
       cluster.startAtEnd(group, spec.source());
     }
-    int sinkBytes = cluster.maxMessageBytes(spec.sink());
-    if (spec.doubtful() != null) {
-      sinkBytes = Math.min(sinkBytes, cluster.maxMessageBytes(spec.doubtful().topic()));
-    }
     KafkaStreams streams =
         new KafkaStreams(
-            PipelineTopology.of(pipeline, sinkBytes, context),
+            PipelineTopology.of(pipeline, sinkBytes(spec), context),
             StreamsSettings.of(spec.isFeed() ? Role.FEEDBACK : Role.TAGGER, name, config, cluster));
     PipelineApplication application = new PipelineApplication(pipeline, streams);
     add(name, streams, "none", application.mayStart());
@@ -128,6 +141,51 @@ final class StreamsApplications implements Closeable {
                     application::followModel));
     application.stopped().thenRun(() -> tasks.runOnce("stop-" + name, () -> close(streams)));
     return application;
+  }
+
+  private int sinkBytes(PipelineSpec spec) {
+    int bytes = cluster.maxMessageBytes(spec.sink());
+    return spec.doubtful() == null
+        ? bytes
+        : Math.min(bytes, cluster.maxMessageBytes(spec.doubtful().topic()));
+  }
+
+  /** The pipelines are all that this process runs. */
+  void addTeacher(TeacherSpec spec, ChatClient client, List<Pipeline> pipelines)
+      throws IOException {
+    List<PipelineSpec> all = pipelines.stream().map(Pipeline::spec).toList();
+    List<Pipeline> readable = new ArrayList<>();
+    Map<String, Integer> sinkBytes = new HashMap<>();
+    boolean showsCorrections = true;
+    for (Pipeline pipeline : pipelines) {
+      PipelineSpec piped = pipeline.spec();
+      if (piped.isFeed() || !piped.model().equals(spec.model())) {
+        continue;
+      }
+      if (Teacher.mayRead(piped, all)) {
+        readable.add(pipeline);
+        sinkBytes.put(piped.name(), sinkBytes(piped));
+      } else {
+        showsCorrections = false;
+        LOG.info(
+            "Teacher {} is sent nothing of {}, as a pipeline masks that without send-unmasked-text-to-teacher",
+            spec.name(),
+            piped.source());
+      }
+    }
+    Set<String> sources =
+        config.teachers().specs(config).stream().map(TeacherSpec::name).collect(Collectors.toSet());
+    Teacher teacher =
+        new Teacher(spec, client::call, models, readable, sinkBytes, sources, showsCorrections);
+    String name = TeacherSpec.applicationName(spec.name());
+    Properties properties = StreamsSettings.of(Role.FEEDBACK, name, config, cluster);
+    // A call that has ended is noticed between two polls.
+    properties.putIfAbsent(StreamsConfig.POLL_MS_CONFIG, 10);
+    add(
+        name,
+        new KafkaStreams(TeacherTopology.of(teacher, context), properties),
+        "changelog",
+        modelsLoaded);
   }
 
   private CompletableFuture<Void> add(

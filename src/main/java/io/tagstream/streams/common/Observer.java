@@ -30,6 +30,31 @@ public interface Observer {
   /** A pipeline has sent a record to its doubtful topic. */
   default void doubtful(String pipeline) {}
 
+  /**
+   * The state of a teacher.
+   *
+   * @param askedShare of the latest texts, those that were asked about
+   * @param agreement the model's F1 against the teacher on the latest audits; NaN before the first
+   * @param questions texts that wait to be asked about
+   * @param held records of pipelines that wait for an answer
+   */
+  record Teaching(
+      double askedShare,
+      double agreement,
+      long callsLeft,
+      long questions,
+      long held,
+      boolean available) {}
+
+  /** The state is null once this process no longer runs the teacher. */
+  default void teaching(String teacher, @Nullable Teaching state) {}
+
+  /** A call to a teacher has ended. */
+  default void called(String teacher, String outcome, long promptTokens, long completionTokens) {}
+
+  /** A teacher has left a text out that the model was unsure of. */
+  default void leftOut(String teacher, String reason) {}
+
   /** A model has learned so many more examples. */
   default void scored(String model, int examples) {}
 

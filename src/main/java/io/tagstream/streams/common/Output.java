@@ -23,13 +23,13 @@ public record Output(@Nullable Topic topic, @Nullable String userTopic, byte @Nu
   }
 
   /** Writes each output that names a user's topic to that topic. */
-  public static void writeToUserTopics(KStream<byte[], Output> stream) {
+  public static void writeToUserTopics(KStream<byte[], Output> stream, String step) {
     Serde<Output> values = Serdes.serdeFrom((name, output) -> output.value, Output::toUserTopic);
     stream
-        .filter((key, output) -> output.userTopic != null, Named.as("results"))
+        .filter((key, output) -> output.userTopic != null, Named.as(step))
         .to(
             (key, output, record) -> output.userTopic,
-            Produced.with(Serdes.ByteArray(), values).withName("sink"));
+            Produced.with(Serdes.ByteArray(), values).withName(step + "-sink"));
   }
 
   /** The values bound for one topic. */

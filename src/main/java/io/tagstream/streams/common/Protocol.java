@@ -17,6 +17,7 @@ import io.tagstream.avro.internal.RebuildProgress;
 import io.tagstream.avro.internal.Reply;
 import io.tagstream.avro.internal.Routed;
 import io.tagstream.avro.internal.SettingsChange;
+import io.tagstream.avro.internal.TeacherInput;
 import io.tagstream.avro.internal.WeightsPart;
 import io.tagstream.data.Refusal;
 import io.tagstream.io.AtomicFile;
@@ -40,6 +41,7 @@ public final class Protocol {
   public static final Codec<MetricRecord> METRICS = new Codec<>(MetricRecord::new);
   public static final Codec<ReviewRecord> REVIEWS = new Codec<>(ReviewRecord::new);
   public static final Codec<InstanceReport> REPORTS = new Codec<>(InstanceReport::new);
+  public static final Codec<TeacherInput> TEACHER_INPUTS = new Codec<>(TeacherInput::new);
   public static final Codec<Forwarded> FORWARDED = new Codec<>(Forwarded::new);
   public static final Codec<RebuildOrder> ORDERS = new Codec<>(RebuildOrder::new);
   public static final Codec<ExampleQuery> QUERIES = new Codec<>(ExampleQuery::new);
@@ -84,7 +86,10 @@ public final class Protocol {
   /** On a null record of the feedback topic, keyed by a model: that model has been deleted. */
   public static final String DELETED_HEADER = "tagstream.deleted";
 
-  /** On a doubtful record: why it is not in the sink. */
+  /** On a record that has waited for a teacher: {@code teacher} or {@code model}. */
+  public static final String ANSWERED_BY_HEADER = "tagstream.answered-by";
+
+  /** Why a record is doubtful, or why it has the model's answer in place of a teacher's. */
   public static final String REASON_HEADER = "tagstream.reason";
 
   /**

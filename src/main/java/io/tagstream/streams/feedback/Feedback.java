@@ -78,6 +78,7 @@ record Feedback(FeedbackRecord record) {
     labelled.setSpans(record.getSpans());
     labelled.setCovers(record.getCovers());
     labelled.setWeight(record.getWeight());
+    labelled.setCorrection(record.getCorrection());
     labelled.setSource(record.getSource());
     // The round trip validates and normalises it, so equivalent spans and labels give equal
     // examples.

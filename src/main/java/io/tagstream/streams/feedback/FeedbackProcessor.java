@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.tagstream.avro.ExampleRecord;
 import io.tagstream.avro.internal.Mention;
 import io.tagstream.avro.internal.MentionKind;
+import io.tagstream.data.Hashing;
 import io.tagstream.data.Limits;
 import io.tagstream.data.Refusal;
 import io.tagstream.io.Records;
@@ -16,8 +17,6 @@ import io.tagstream.streams.common.Topic;
 import io.tagstream.streams.common.TopologyContext;
 import io.tagstream.streams.feedback.RequestStore.Kind;
 import io.tagstream.streams.review.UncertaintySampler;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
 import java.util.Arrays;
 import org.apache.kafka.common.header.internals.RecordHeaders;
@@ -171,7 +170,7 @@ final class FeedbackProcessor implements Processor<byte[], byte[], byte[], Outpu
 
   private void sendIfChanged(RequestKey key, ExampleRecord example) {
     byte[] value = Records.EXAMPLES.encode(example, topology.format());
-    byte[] digest = sha256(value);
+    byte[] digest = Hashing.sha256().digest(value);
     if (!Arrays.equals(digest, requests.get(Kind.TAUGHT, key))) {
       sendExample(key, value);
       requests.put(Kind.TAUGHT, key, digest);
@@ -183,14 +182,6 @@ final class FeedbackProcessor implements Processor<byte[], byte[], byte[], Outpu
     Limits.check(modelKey.length + value.length, Limits.RECORD_BYTES, "bytes in the example");
     if (!outbox.offer(Topic.EXAMPLES, modelKey, value, new RecordHeaders())) {
       throw new Refusal("the example is too large for the examples topic");
-    }
-  }
-
-  private static byte[] sha256(byte[] value) {
-    try {
-      return MessageDigest.getInstance("SHA-256").digest(value);
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException(e);
     }
   }
 

@@ -29,7 +29,12 @@ public final class FeedbackTopology {
   static final Setting RETENTION = Setting.duration("feedback-retention", "24h");
   static final Setting WAIT = Setting.duration("feedback-wait", "2m");
   public static final List<Setting> SETTINGS =
-      List.of(RETENTION, WAIT, UncertaintySampler.SHARE, UncertaintySampler.BUDGET);
+      List.of(
+          RETENTION,
+          WAIT,
+          UncertaintySampler.SHARE,
+          UncertaintySampler.BUDGET,
+          UncertaintySampler.BELOW);
 
   static final String STORE = "remembered";
   private static final String APPLICATION = "feedback";

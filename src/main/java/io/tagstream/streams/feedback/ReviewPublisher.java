@@ -111,7 +111,10 @@ final class ReviewPublisher {
 
   private UncertaintySampler restoreSampler(String model) {
     UncertaintySampler sampler =
-        new UncertaintySampler(topology.number(UncertaintySampler.SHARE), budget);
+        new UncertaintySampler(
+            topology.number(UncertaintySampler.SHARE),
+            budget,
+            topology.number(UncertaintySampler.BELOW));
     byte[] stored = store.get(SPENDING_KEY + model);
     if (stored != null) {
       ReviewSpending spending = SPENDING.decodeAvro(stored);

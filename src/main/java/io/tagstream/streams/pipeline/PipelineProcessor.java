@@ -20,24 +20,15 @@ import io.tagstream.streams.review.UncertaintySampler;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
-import java.util.regex.Pattern;
-import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.streams.processor.api.Processor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Sends each record of a user's topic to the sink, the doubtful topic or the dead letters. */
 final class PipelineProcessor implements Processor<byte[], byte[], byte[], Output> {
   /** How long a record waits for a usable model; well within a transaction's timeout. */
   private static final Duration MAX_WAIT = Duration.ofSeconds(10);
-
-  /** A cause quotes the record only after one of these. */
-  private static final Pattern DETAILS = Pattern.compile("(?s)(:| ?'|, not ).*");
-
-  private static final Logger LOG = LoggerFactory.getLogger(PipelineProcessor.class);
 
   private final Pipeline pipeline;
   private final PipelineSpec spec;
@@ -47,7 +38,7 @@ final class PipelineProcessor implements Processor<byte[], byte[], byte[], Outpu
   private final UncertaintySampler sampler;
   private ProcessorContext<byte[], Output> context;
   private Outbox outbox;
-  private boolean hasWarnedOfDoubt;
+  private PipelineOutbox results;
 
   PipelineProcessor(Pipeline pipeline, int sinkBytes, TopologyContext topology) {
     this.pipeline = pipeline;
@@ -60,13 +51,18 @@ final class PipelineProcessor implements Processor<byte[], byte[], byte[], Outpu
     int tasks = topology.partitions().getOrDefault(spec.source(), 1);
     long budget =
         spec.reviews() ? (topology.integer(UncertaintySampler.BUDGET) + tasks - 1) / tasks : 0;
-    this.sampler = new UncertaintySampler(topology.number(UncertaintySampler.SHARE), budget);
+    this.sampler =
+        new UncertaintySampler(
+            topology.number(UncertaintySampler.SHARE),
+            budget,
+            topology.number(UncertaintySampler.BELOW));
   }
 
   @Override
   public void init(ProcessorContext<byte[], Output> given) {
     context = given;
     outbox = new Outbox(given, topology);
+    results = new PipelineOutbox(spec, sinkBytes, given, topology);
   }
 
   @Override
@@ -83,26 +79,14 @@ final class PipelineProcessor implements Processor<byte[], byte[], byte[], Outpu
       source.checkSize();
       if (spec.isFeed()) {
         byte[] example = transformer.example(record.value());
-        send(
+        results.send(
             spec.sink(),
             new Record<>(spec.model().getBytes(UTF_8), example, outbox.now(), record.headers()));
       } else {
         tag(record, source);
       }
     } catch (Refusal refusal) {
-      deadLetter(source, refusal);
-    }
-  }
-
-  private void deadLetter(SourceRecord source, Refusal refusal) {
-    String place = "pipeline " + spec.name();
-    if (spec.omitsDeadRecords()) {
-      outbox.deadLetter(
-          source.placeOnly(),
-          new Refusal(DETAILS.matcher(refusal.reason()).replaceFirst("")).at(place),
-          spec.model());
-    } else {
-      outbox.deadLetter(source, refusal.at(place), spec.model());
+      results.deadLetter(source, refusal);
     }
   }
 
@@ -111,10 +95,15 @@ final class PipelineProcessor implements Processor<byte[], byte[], byte[], Outpu
     ModelVersion version = pipeline.awaitAvailable(Instant.now().plus(MAX_WAIT));
     RecordTransformer.Result result = transformer.tag(record, version);
     String doubt = result.doubt();
-    if (doubt == null) {
-      send(spec.sink(), result.record());
+    PipelineSpec.Ask ask = spec.ask();
+    boolean asks =
+        ask != null
+            && record.value() != null
+            && (doubt != null || !version.hasMeaningfulConfidence());
+    if (ask != null && asks) {
+      results.sendToTeacher(ask, source, record.timestamp());
     } else {
-      sendDoubtful(result.record(), source, doubt);
+      results.send(result, source, Map.of());
     }
     if (record.value() != null) {
       topology
@@ -125,7 +114,7 @@ final class PipelineProcessor implements Processor<byte[], byte[], byte[], Outpu
     if (text != null
         && spec.reviews()
         && ReviewRecords.isReviewable(text.prediction())
-        && (doubt == null
+        && (doubt == null || asks
             ? sampler.picks(text.prediction().getConfidence(), start)
             : sampler.spends(start))) {
       sendForReview(source, text);
@@ -139,34 +128,6 @@ final class PipelineProcessor implements Processor<byte[], byte[], byte[], Outpu
     reply.setModel(spec.model());
     reply.setVersion(version.number());
     return reply;
-  }
-
-  private void sendDoubtful(Record<byte[], byte[]> record, SourceRecord source, String reason) {
-    String topic = requireNonNull(spec.doubtful()).topic();
-    Headers headers = new RecordHeaders(record.headers().toArray());
-    Map.of(
-            Protocol.REASON_HEADER,
-            reason,
-            Protocol.PLACE_HEADER,
-            source.topic() + "/" + source.partition() + "/" + source.offset())
-        .forEach((name, value) -> headers.remove(name).add(name, value.getBytes(UTF_8)));
-    send(topic, record.withHeaders(headers));
-    topology.observer().doubtful(spec.name());
-    if (!hasWarnedOfDoubt) {
-      hasWarnedOfDoubt = true;
-      LOG.warn(
-          "Pipeline {} sends doubtful records to {}, with the reason in their header {}",
-          spec.name(),
-          topic,
-          Protocol.REASON_HEADER);
-    }
-  }
-
-  private void send(String topic, Record<byte[], byte[]> record) {
-    if (!Outbox.fits(record.key(), record.value(), record.headers(), sinkBytes)) {
-      throw new Refusal("the result is too large for topic " + topic);
-    }
-    context.forward(record.withValue(Output.toUserTopic(topic, record.value())));
   }
 
   private void sendForReview(SourceRecord source, TaggedText text) {

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param types by label, for flat records
  * @param reviews whether the least certain predictions go to the review topic
  * @param omitsDeadRecords whether a dead letter holds only the record's place and the cause
+ * @param showsTeacher whether a teacher may be sent its texts, which a mask must allow explicitly
  * @param definition the settings that all instances must agree on, as text
  */
 public record PipelineSpec(
@@ -35,6 +36,7 @@ public record PipelineSpec(
     @Nullable Requirement require,
     boolean reviews,
     boolean omitsDeadRecords,
+    boolean showsTeacher,
     long revision,
     SortedMap<String, String> definition) {
 
@@ -80,7 +82,15 @@ public record PipelineSpec(
   /**
    * Where records go in place of the sink, if their confidence is below a bound or a value is bad.
    */
-  public record Doubtful(double below, String topic) {}
+  public record Doubtful(double below, String topic, @Nullable Ask ask) {}
+
+  /**
+   * The teacher that answers for unsure records.
+   *
+   * @param topic the teacher's own
+   * @param waits whether a record waits while the teacher is away or its budget is spent
+   */
+  public record Ask(String teacher, String topic, boolean waits) {}
 
   /** What the model must reach before the pipeline runs. A recall of 0 asks for none. */
   public record Requirement(long examples, double recall) {}
@@ -107,6 +117,10 @@ public record PipelineSpec(
   /** Whether the output is made of spans alone, so that no other kind of model will do. */
   boolean needsSpans() {
     return masks() || writes == Writes.FIELDS;
+  }
+
+  public @Nullable Ask ask() {
+    return doubtful == null ? null : doubtful.ask;
   }
 
   public boolean needsRecall() {

@@ -23,7 +23,7 @@ public final class PipelineTopology {
         builder.stream(pipeline.spec().source(), RawInput.consumed("source"))
             .process(
                 () -> new PipelineProcessor(pipeline, sinkBytes, topology), Named.as("pipeline"));
-    Output.writeToUserTopics(outputs);
+    Output.writeToUserTopics(outputs, "results");
     Output.write(outputs, "pipeline", topology, Topic.DEAD_LETTERS);
     if (pipeline.spec().reviews()) {
       Output.write(outputs, "pipeline", topology, Topic.REVIEW);

@@ -3,8 +3,10 @@ package io.tagstream.streams.pipeline;
 import static java.util.Objects.requireNonNull;
 
 import io.tagstream.avro.ExampleRecord;
+import io.tagstream.avro.PredictionRecord;
 import io.tagstream.avro.RequestRecord;
 import io.tagstream.data.Refusal;
+import io.tagstream.data.Request;
 import io.tagstream.io.Document;
 import io.tagstream.io.DocumentCodec;
 import io.tagstream.io.Format;
@@ -14,8 +16,11 @@ import io.tagstream.io.TextFinder;
 import io.tagstream.io.TextPaths;
 import io.tagstream.io.UnlabelledRecords;
 import io.tagstream.model.serving.ModelVersion;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.header.internals.RecordHeaders;
@@ -57,6 +62,17 @@ public final class RecordTransformer {
     }
   }
 
+  /**
+   * May put a better answer in place of the model's. A record that has one is not doubtful for its
+   * confidence.
+   */
+  public interface Adviser {
+    PredictionRecord advise(Request request, PredictionRecord prediction);
+
+    /** The labels that it may give. */
+    List<String> labels();
+  }
+
   private final Pipeline pipeline;
   private final PipelineSpec spec;
   private final DocumentCodec values;
@@ -64,8 +80,14 @@ public final class RecordTransformer {
   private final TextFinder texts;
   private final PipelineOutput output;
   private final StandIns standIns;
+  private final @Nullable Adviser adviser;
 
   public RecordTransformer(Pipeline pipeline, SinkFormat sink) {
+    this(pipeline, sink, null);
+  }
+
+  public RecordTransformer(Pipeline pipeline, SinkFormat sink, @Nullable Adviser adviser) {
+    this.adviser = adviser;
     this.pipeline = pipeline;
     this.spec = pipeline.spec();
     this.values = new DocumentCodec(sink.registry(), spec.schema(), spec.sink());
@@ -94,13 +116,12 @@ public final class RecordTransformer {
   public Result tag(Record<byte[], byte[]> record, ModelVersion version) {
     if (record.value() == null) {
       return new Result(
-          maskKeyAndHeaders(record, newTagger(new RequestRecord(), version)), null, null);
+          maskKeyAndHeaders(record, newTagger(new RequestRecord(), version, null)), null, null);
     }
-    boolean hasFields = spec.fields().namesInput() || !spec.texts().isEmpty();
-    Document document = hasFields ? values.record(record.value()) : values.text(record.value());
+    Document document = read(record.value());
     RequestRecord request = spec.fields().request(document);
-    String text = hasFields ? request.getText() : document.at("").textValue();
-    TextTagger tagger = newTagger(request, version);
+    String text = text(document, request);
+    TextTagger tagger = newTagger(request, version, adviser);
     return switch (spec.writes()) {
       case PREDICTION, ENRICHED -> {
         byte[] value =
@@ -117,16 +138,55 @@ public final class RecordTransformer {
     };
   }
 
-  private TextTagger newTagger(RequestRecord template, ModelVersion version) {
+  private boolean hasFields() {
+    return spec.fields().namesInput() || !spec.texts().isEmpty();
+  }
+
+  private Document read(byte[] value) {
+    return hasFields() ? values.record(value) : values.text(value);
+  }
+
+  /** Null with {@code texts}, and where the input is tokens or features. */
+  private @Nullable String text(Document document, RequestRecord request) {
+    return hasFields() ? request.getText() : document.at("").textValue();
+  }
+
+  /** A lone prediction is the one that a request with the same text gets. */
+  private boolean dropsInvisible() {
+    return spec.needsSpans() || !spec.texts().isEmpty();
+  }
+
+  /** Gives each input in a value as the model would get it, in one record that is used again. */
+  public void forEachInput(byte[] value, Consumer<RequestRecord> action) {
+    Document document = read(value);
+    RequestRecord request = spec.fields().request(document);
+    List<@Nullable String> all = new ArrayList<>();
+    if (spec.texts().isEmpty()) {
+      all.add(text(document, request));
+    } else {
+      texts.find(document).matches().forEach(match -> all.add(match.string().textValue()));
+    }
+    for (String text : all) {
+      request.setText(
+          text != null && dropsInvisible() && request.getTokens() == null
+              ? VisibleText.of(text).value()
+              : text);
+      action.accept(request);
+    }
+  }
+
+  private TextTagger newTagger(
+      RequestRecord template, ModelVersion version, @Nullable Adviser advice) {
     if (template.getThreshold() == null) {
       template.setThreshold(spec.threshold());
     }
-    // A lone prediction is the one that a request with the same text gets.
-    boolean dropsInvisible = spec.needsSpans() || !spec.texts().isEmpty();
     return new TextTagger(
-        request -> pipeline.answer(version, request),
+        request -> {
+          PredictionRecord prediction = pipeline.answer(version, request);
+          return advice == null ? prediction : advice.advise(request, prediction);
+        },
         template,
-        dropsInvisible,
+        dropsInvisible(),
         pipeline.findsSpans(version));
   }
 
@@ -148,7 +208,7 @@ public final class RecordTransformer {
     // Without the value's context, so that a key is masked alike in a record and in its tombstone.
     return new Result(
         maskKeyAndHeaders(
-            record.withValue(document.write()), newTagger(new RequestRecord(), version)),
+            record.withValue(document.write()), newTagger(new RequestRecord(), version, null)),
         lowConfidence(tagger),
         tagger.leastConfident());
   }
@@ -196,15 +256,21 @@ public final class RecordTransformer {
     Doubt doubt = flat.doubt() == null ? lowConfidence(tagger) : flat.doubt();
     return new Result(
         doubt == null
-            ? record.withValue(output.flat(document, flat.values(), version.labels()))
+            ? record.withValue(output.flat(document, flat.values(), labels(version)))
             : record,
         doubt,
         tagger.leastConfident());
   }
 
+  private List<String> labels(ModelVersion version) {
+    return adviser == null
+        ? version.labels()
+        : Stream.concat(version.labels().stream(), adviser.labels().stream()).toList();
+  }
+
   private @Nullable Doubt lowConfidence(TextTagger tagger) {
     PipelineSpec.Doubtful doubtful = spec.doubtful();
-    if (doubtful == null || tagger.confidence() >= doubtful.below()) {
+    if (doubtful == null || adviser != null || tagger.confidence() >= doubtful.below()) {
       return null;
     }
     return new Doubt(

@@ -14,17 +14,26 @@ public final class UncertaintySampler {
   public static final Setting SHARE = Setting.number("review-share", "0.37", "0", "1");
   public static final Setting BUDGET = Setting.integer("review-per-hour", 10_000, 0, 1_000_000_000);
 
+  public static final Setting BELOW = Setting.number("review-below", "1", "0", "1");
+
   private static final int WINDOW_SIZE = 500;
   private static final double HOUR_MS = 3_600_000;
 
   private final double share;
   private final long budget;
+  private final double below;
   private final float[] recent = new float[WINDOW_SIZE];
   private long seen;
   private double spent;
   private long refilledAt;
 
   public UncertaintySampler(double share, long budget) {
+    this(share, budget, 1);
+  }
+
+  /** Picks nothing whose confidence is above a bound. */
+  public UncertaintySampler(double share, long budget, double below) {
+    this.below = below;
     this.share = share;
     this.budget = budget;
   }
@@ -34,7 +43,10 @@ public final class UncertaintySampler {
     int rank = rank((float) confidence);
     recent[(int) (seen++ % WINDOW_SIZE)] = (float) confidence;
     double left = budget - spent;
-    boolean picked = left >= 1 && rank < share * left / budget * Math.min(seen, WINDOW_SIZE);
+    boolean picked =
+        left >= 1
+            && (below == 1 || confidence < below)
+            && rank < share * left / budget * Math.min(seen, WINDOW_SIZE);
     spent += picked ? 1 : 0;
     return picked;
   }

@@ -57,6 +57,18 @@ class FeedbackTest extends FeedbackCase {
   private static final String FORGET = "{'id': 'a', 'forget': true}";
 
   @Test
+  void feedbackMaySayThatItIsNoCorrection() {
+    send(Topic.REQUESTS, FLIGHT);
+    send(
+        Topic.FEEDBACK,
+        CORRECTION,
+        "{'id': 'a', 'labels': ['O', 'O', 'B-town'], 'correction': false}");
+    assertThat(examples())
+        .map(example -> Records.example(example).correction())
+        .containsExactly(true, false);
+  }
+
+  @Test
   void aCorrectionBecomesAnExampleWithTheWholeInput() {
     String input =
         "'id': 'a/b', 'model': 'm', 'text': 'to Oslo', 'tokens': ['to', 'Oslo'], 'columns': [['P', 'N']],"

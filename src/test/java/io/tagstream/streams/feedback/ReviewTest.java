@@ -3,6 +3,7 @@ package io.tagstream.streams.feedback;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tagstream.avro.ExampleRecord;
+import io.tagstream.avro.ReviewRecord;
 import io.tagstream.io.Format;
 import io.tagstream.streams.common.Protocol;
 import io.tagstream.streams.common.Topic;
@@ -55,6 +56,14 @@ class ReviewTest extends FeedbackCase {
     assertThat(examples())
         .extracting(ExampleRecord::getTokens)
         .containsExactly(List.of("fly", "to", "Oslo"));
+  }
+
+  @Test
+  void nothingIsPickedFromTheCutOffUp() throws IOException {
+    reopen(Format.JSON, Map.of("review-share", "1", "review-below", "0.6"));
+    predict(null, "default", 0.6);
+    predict(null, "default", 0.5);
+    assertThat(reviews()).map(ReviewRecord::getConfidence).containsExactly(0.5);
   }
 
   @Test

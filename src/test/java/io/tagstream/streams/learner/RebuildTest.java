@@ -229,23 +229,20 @@ class RebuildTest extends ExampleStoreCase {
   @Test
   void anExampleWithMoreValuesThanAvroInputMayHaveIsRebuiltAndStopsNothing() {
     store().importModel(DEFAULT, offlineWith(Map.of("template", "U00:%x[0,0]"), List.of()));
-    int items = Limits.AVRO_VALUES / 100;
-    String row = "[" + String.join(",", Collections.nCopies(100, "''")) + "]";
+    String column =
+        "[" + String.join(",", Collections.nCopies(Limits.AVRO_VALUES / 100, "'O'")) + "]";
     apps.learn(
         List.of(
             json(
-                "{'tokens':[%1$s],'columns':[%2$s],'labels':[%1$s]}",
-                String.join(",", Collections.nCopies(items, "'O'")),
-                String.join(",", Collections.nCopies(items, row)))));
+                "{'tokens':%1$s,'columns':[%2$s],'labels':%1$s}"
+                    .formatted(column, String.join(",", Collections.nCopies(99, column))))));
     assertThat(store().kept(DEFAULT, false)).hasSize(1);
     assertThat(store().rebuild(DEFAULT, order(), Map.of()).getError()).isNull();
     store().challenge(DEFAULT, "next", order(), Map.of());
     settle();
-    assertThat(apps.learner().written(Topic.DEAD_LETTERS))
-        .singleElement()
-        .extracting(letter -> Protocol.header(letter.headers(), Protocol.CAUSE_HEADER))
-        .asString()
-        .contains("too many values");
+    apps.learn(snips(0, 2));
+    settle();
+    assertThat(apps.served("next").getExamples()).isEqualTo(2);
   }
 
   @Test

@@ -51,6 +51,7 @@ class TeacherIT extends BrokerCase {
         pipelines:
           lines: {source: lines, doubtful: {ask: llm, unanswered: wait}}
           scrub: {source: secrets, writes: masked}
+          recent: {source: old, start: latest}
         """
             .formatted(server.url()));
   }
@@ -75,6 +76,7 @@ class TeacherIT extends BrokerCase {
                 failures.getAndDecrement() > 0
                     ? StandInServer.Response.of(503, "busy")
                     : StandInServer.Response.answer(gold.get(text)))) {
+      TopicLog.produce(broker.address(), "old", Stream.of("a line from before"));
       TopicLog.produce(broker.address(), "secrets", Stream.of("the password of carol"));
       TopicLog.produce(broker.address(), "lines", gold.keySet().stream());
       try (Server server =

@@ -257,11 +257,15 @@ public final class Cluster implements AutoCloseable {
   }
 
   /**
-   * Commits the end offsets for a group that has none. With {@code auto.offset.reset=latest}, a
-   * partition without a commit would skip records again at every start.
+   * Commits the end offsets for a group that has none on a topic. With {@code
+   * auto.offset.reset=latest}, a partition without a commit would skip records again at every
+   * start.
    */
   public void startAtEnd(String group, String topic) {
-    if (await(admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata()).isEmpty()
+    if (await(admin.listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata())
+            .keySet()
+            .stream()
+            .noneMatch(partition -> partition.topic().equals(topic))
         && !hasMembers(group)) {
       Map<TopicPartition, OffsetAndMetadata> ends = new HashMap<>();
       endOffsets(partitionsOf(topic))

@@ -121,7 +121,7 @@ final class StreamsApplications implements Closeable {
     PipelineSpec spec = pipeline.spec();
     String name = PipelineSpec.applicationName(spec.name());
     String group = config.applicationId(name);
-    if (config.pipelines().startPosition(spec.name()).equals("latest")) {
+    if (startsAtEnd(spec)) {
       cluster.startAtEnd(group, spec.source());
     }
     KafkaStreams streams =
@@ -141,6 +141,10 @@ final class StreamsApplications implements Closeable {
                     application::followModel));
     application.stopped().thenRun(() -> tasks.runOnce("stop-" + name, () -> close(streams)));
     return application;
+  }
+
+  private boolean startsAtEnd(PipelineSpec spec) {
+    return config.pipelines().startPosition(spec.name()).equals("latest");
   }
 
   private int sinkBytes(PipelineSpec spec) {
@@ -178,6 +182,10 @@ final class StreamsApplications implements Closeable {
     Teacher teacher =
         new Teacher(spec, client::call, models, readable, sinkBytes, sources, showsCorrections);
     String name = TeacherSpec.applicationName(spec.name());
+    readable.stream()
+        .map(Pipeline::spec)
+        .filter(this::startsAtEnd)
+        .forEach(piped -> cluster.startAtEnd(config.applicationId(name), piped.source()));
     Properties properties = StreamsSettings.of(Role.FEEDBACK, name, config, cluster);
     // A call that has ended is noticed between two polls.
     properties.putIfAbsent(StreamsConfig.POLL_MS_CONFIG, 10);

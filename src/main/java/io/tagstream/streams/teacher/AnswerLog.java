@@ -83,13 +83,13 @@ final class AnswerLog {
       return false;
     }
     store.putAnswer(question, answer);
-    if (answer.getBy() == AnsweredBy.TEACHER && question.isAudited(spec)) {
+    if (answer.getBy() == AnsweredBy.TEACHER && version != null && question.isAudited(spec)) {
       audit(question, answer, version);
     }
     return teachIfNeeded(question, answer, version);
   }
 
-  private void audit(Question question, TeacherAnswer answer, @Nullable ModelVersion version) {
+  private void audit(Question question, TeacherAnswer answer, ModelVersion version) {
     Example gold = Answers.example(answer, question, spec, labelsOf(version));
     Prediction prediction = question.predict(version);
     Evaluation scores = new Evaluation();
@@ -140,6 +140,9 @@ final class AnswerLog {
               record.getId() == null
                   ? record.getSource().equals(shown.source())
                   : record.getId().equals(shown.id()));
+      if (record.getId() != null) {
+        store.forgetLabelled(record.getId());
+      }
       return null;
     }
     Example example = Records.example(record);
@@ -148,14 +151,20 @@ final class AnswerLog {
       return null;
     }
     TeacherAnswer earlier = store.answer(question);
-    if (earlier != null && earlier.getTaughtTo() == state.getDeletions()) {
+    if (earlier != null
+        && earlier.getBy() == AnsweredBy.TEACHER
+        && earlier.getTaughtTo() == state.getDeletions()) {
       ExampleRecord forget = new ExampleRecord();
       forget.setId(Answers.exampleId(question, spec));
       forget.setForget(true);
       send(forget);
     }
     TeacherAnswer answer = Answers.of(example, question, spec);
+    answer.setTaughtTo(state.getDeletions());
     store.putAnswer(question, answer);
+    if (example.id() != null) {
+      store.putLabelled(example.id(), question);
+    }
     if (teacher.showsCorrections()
         && example.correction()
         && !example.isPartial()

@@ -26,20 +26,28 @@ final class Calls {
   private static final int MAX_FAILURES_OF_TEXT = 3;
 
   private static final int MAX_FAILED_TEXTS = 1_000;
+
+  /** After a pause, the text that failed last waits so much longer, and others are tried first. */
+  private static final long GIVE_WAY_MILLIS = 1_000;
+
   private static final Logger LOG = LoggerFactory.getLogger(Calls.class);
 
   /** A call that has ended. If it is not final, its question is to be asked again. */
   record Ended(Question question, CallResult result, boolean isFinal) {}
-
-  private record Failures(int count, long repliesBefore) {}
 
   private final TeacherSpec spec;
   private final TeacherStore store;
   private final Function<Question, CompletableFuture<CallResult>> calling;
   private final Map<String, Question> counted = new LinkedHashMap<>();
   private final Map<String, CompletableFuture<CallResult>> started = new HashMap<>();
-  private final Map<String, Failures> failedTexts = new HashMap<>();
-  private long replies;
+
+  /** By text, in how many of the spells between two replies it has failed. */
+  private final Map<String, Integer> failedTexts = new HashMap<>();
+
+  /** The texts that have failed since the last reply, the latest last. */
+  private final List<String> failing = new ArrayList<>();
+
+  private boolean serverAdmitsFault;
   private int pauses;
   private long pausedUntil;
   private long failingSince = Long.MAX_VALUE;
@@ -70,11 +78,30 @@ final class Calls {
     return now - AWAY_AFTER_MILLIS >= failingSince;
   }
 
-  /** After a failure, one call at a time finds out whether the teacher is back. */
+  boolean isAwayFor(String key, long now) {
+    return isAway(now) && failuresConcern(key);
+  }
+
+  /** While just one text fails, that text may be the cause, and the others do not wait. */
+  private boolean oneTextFails() {
+    return failing.size() == 1 && !serverAdmitsFault;
+  }
+
+  private boolean failuresConcern(String key) {
+    return !oneTextFails() || failing.contains(key);
+  }
+
+  /** After failures, one call at a time finds out whether the teacher is back. */
   boolean hasRoom(long now) {
-    return now >= pausedUntil
-        && counted.size() < (pauses > 0 ? 1 : spec.concurrency())
+    return (now >= pausedUntil || oneTextFails())
+        && counted.size() < (pauses > 0 && !oneTextFails() ? 1 : spec.concurrency())
         && left(now) > 0;
+  }
+
+  /** Whether a text may be asked about now, given room. */
+  boolean isDue(String key, long now) {
+    long givesWay = GIVE_WAY_MILLIS * (failing.indexOf(key) + 1) / Math.max(1, failing.size());
+    return !isAsking(key) && (!failuresConcern(key) || now >= pausedUntil + givesWay);
   }
 
   boolean isAsking(String key) {
@@ -119,26 +146,36 @@ final class Calls {
       if (pauses > 0) {
         LOG.info("Teacher {} answers again", spec.name());
       }
-      replies++;
+      pausedUntil = oneTextFails() ? now : pausedUntil;
+      failing.clear();
+      serverAdmitsFault = false;
       pauses = 0;
       failingSince = Long.MAX_VALUE;
       failedTexts.remove(question.key());
       return true;
     }
     pause(result, now);
-    Failures before = failedTexts.getOrDefault(question.key(), new Failures(0, 0));
-    boolean mayBeTheText =
-        result.outcome() != CallResult.Outcome.RATE_LIMITED
-            && result.outcome() != CallResult.Outcome.REJECTED;
-    if (mayBeTheText && replies > before.repliesBefore && failedTexts.size() < MAX_FAILED_TEXTS) {
-      failedTexts.put(question.key(), new Failures(before.count + 1, replies));
-      if (before.count + 1 == MAX_FAILURES_OF_TEXT
-          || result.outcome() == CallResult.Outcome.BAD_REQUEST) {
-        failedTexts.remove(question.key());
-        return true;
-      }
+    boolean isAdmitted =
+        result.outcome() == CallResult.Outcome.RATE_LIMITED
+            || result.outcome() == CallResult.Outcome.REJECTED
+            || !result.retryAfter().isZero();
+    serverAdmitsFault |= isAdmitted;
+    return !isAdmitted && isCause(question.key(), result.outcome());
+  }
+
+  /** Counts a failure. Returns whether the text has failed too often between replies to others. */
+  private boolean isCause(String key, CallResult.Outcome outcome) {
+    boolean isRepeat = failing.remove(key);
+    failing.add(key);
+    if (failedTexts.size() >= MAX_FAILED_TEXTS) {
+      failedTexts.clear();
     }
-    return false;
+    int spells = failedTexts.merge(key, isRepeat ? 0 : 1, Integer::sum);
+    if (spells < (outcome == CallResult.Outcome.BAD_REQUEST ? 2 : MAX_FAILURES_OF_TEXT)) {
+      return false;
+    }
+    failedTexts.remove(key);
+    return true;
   }
 
   private void pause(CallResult result, long now) {

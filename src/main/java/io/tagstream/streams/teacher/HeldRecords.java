@@ -20,8 +20,10 @@ import io.tagstream.streams.pipeline.SinkFormat;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.SortedMap;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
@@ -54,7 +56,7 @@ final class HeldRecords implements RecordTransformer.Adviser {
   // Of the record that is being tagged.
   private final List<Question> unanswered = new ArrayList<>();
   private boolean trustsConfidence;
-  private boolean advised;
+  private String answeredBy = "model";
   private @Nullable String shortfall;
 
   HeldRecords(
@@ -84,7 +86,7 @@ final class HeldRecords implements RecordTransformer.Adviser {
    * Sends on the records that can go, and has the others' texts asked about. Returns whether any
    * went.
    */
-  boolean advance(Function<Question, Asking> asking) {
+  boolean advance(Function<Question, Asking> asking, BooleanSupplier hasRoom) {
     Pipeline.Verdict verdict = count == 0 ? null : pipeline.checkModel();
     if (verdict == null || verdict.reason() != null) {
       return false;
@@ -97,7 +99,7 @@ final class HeldRecords implements RecordTransformer.Adviser {
       if (waitsFor == null) {
         store.release(spec.name(), held.getKey());
         count--;
-      } else if (waitsFor != Asking.UNDER_WAY) {
+      } else if (waitsFor != Asking.UNDER_WAY && !hasRoom.getAsBoolean()) {
         break;
       }
     }
@@ -110,7 +112,7 @@ final class HeldRecords implements RecordTransformer.Adviser {
     SourceRecord source = SourceRecord.of(Protocol.ROUTED.decode(Protocol.bytes(held.getValue())));
     unanswered.clear();
     trustsConfidence = version.hasMeaningfulConfidence();
-    advised = false;
+    answeredBy = "model";
     shortfall = null;
     try {
       RecordTransformer.Result result =
@@ -136,7 +138,7 @@ final class HeldRecords implements RecordTransformer.Adviser {
       reason = obstacle == Asking.AWAY ? "the teacher is away" : "the teacher's budget is spent";
     }
     return reason == null
-        ? Map.of(Protocol.ANSWERED_BY_HEADER, advised ? "teacher" : "model")
+        ? Map.of(Protocol.ANSWERED_BY_HEADER, answeredBy)
         : Map.of(Protocol.ANSWERED_BY_HEADER, "model", Protocol.REASON_HEADER, reason);
   }
 
@@ -155,7 +157,7 @@ final class HeldRecords implements RecordTransformer.Adviser {
     } else if (!Answers.isUsable(answer, teacher)) {
       shortfall = "the teacher gave no usable answer";
     } else {
-      advised = true;
+      answeredBy = answer.getBy().name().toLowerCase(Locale.ROOT);
       return Answers.prediction(answer, question, teacher, prediction, spec.masks());
     }
     return prediction;

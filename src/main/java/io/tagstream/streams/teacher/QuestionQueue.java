@@ -153,10 +153,10 @@ final class QuestionQueue {
     }
   }
 
-  /** The next to ask about, apart from those being asked; null if there is none. */
-  @Nullable Entry peek(long callsLeft, Predicate<String> isBeingAsked) {
+  /** The next to ask about, among those that are due; null if there is none. */
+  @Nullable Entry peek(long callsLeft, Predicate<String> isDue) {
     Supplier<Stream<Entry>> waiting =
-        () -> entries.values().stream().filter(entry -> !isBeingAsked.test(entry.key));
+        () -> entries.values().stream().filter(entry -> isDue.test(entry.key));
     if (entries.size() <= callsLeft) {
       return waiting.get().findFirst().orElse(null);
     }

@@ -168,6 +168,7 @@ final class TeacherProcessor implements Processor<byte[], byte[], byte[], Output
   }
 
   private void takeLabelled(TeacherInput input) {
+    watchModel();
     try {
       Question labelled =
           answers.addLabelled(Records.EXAMPLES.decode(Protocol.bytes(input.getValue())));
@@ -196,7 +197,7 @@ final class TeacherProcessor implements Processor<byte[], byte[], byte[], Output
     ended.forEach(call -> takeResult(call, now));
     boolean moved = !ended.isEmpty();
     for (HeldRecords records : held.values()) {
-      moved |= records.advance(question -> ask(question, now));
+      moved |= records.advance(question -> ask(question, now), () -> mayAsk(now));
     }
     moved |= askFromQueue(now);
     store.save();
@@ -267,15 +268,15 @@ final class TeacherProcessor implements Processor<byte[], byte[], byte[], Output
   }
 
   private HeldRecords.Asking ask(Question question, long now) {
-    if (!calls.isAsking(question.key()) && mayAsk(now)) {
+    if (calls.isDue(question.key(), now) && mayAsk(now)) {
       calls.count(question, now);
       queue.noteAsked(question);
     }
-    if (calls.isAway(now)) {
-      return HeldRecords.Asking.AWAY;
-    }
     if (calls.isAsking(question.key())) {
       return HeldRecords.Asking.UNDER_WAY;
+    }
+    if (calls.isAwayFor(question.key(), now)) {
+      return HeldRecords.Asking.AWAY;
     }
     return calls.left(now) == 0 ? HeldRecords.Asking.OUT_OF_BUDGET : HeldRecords.Asking.NO_ROOM_YET;
   }
@@ -287,7 +288,7 @@ final class TeacherProcessor implements Processor<byte[], byte[], byte[], Output
   private boolean askFromQueue(long now) {
     int checks = 0;
     for (; checks < CHECKS_PER_ROUND && mayAsk(now); checks++) {
-      QuestionQueue.Entry entry = queue.peek(calls.left(now), calls::isAsking);
+      QuestionQueue.Entry entry = queue.peek(calls.left(now), key -> calls.isDue(key, now));
       if (entry == null) {
         break;
       }

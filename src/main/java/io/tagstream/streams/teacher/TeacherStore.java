@@ -1,5 +1,8 @@
 package io.tagstream.streams.teacher;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.tagstream.avro.internal.AnsweredBy;
 import io.tagstream.avro.internal.TeacherAnswer;
 import io.tagstream.avro.internal.TeacherInput;
 import io.tagstream.avro.internal.TeacherState;
@@ -27,6 +30,7 @@ final class TeacherStore {
   private static final String STATE = "state";
   private static final String ANSWER = "answer/";
   private static final String QUESTION = "question/";
+  private static final String LABELLED = "labelled/";
   private static final String HELD = "held/";
   private static final Codec<TeacherState> STATES = new Codec<>(TeacherState::new);
   private static final Codec<TeacherAnswer> ANSWERS = new Codec<>(TeacherAnswer::new);
@@ -77,9 +81,27 @@ final class TeacherStore {
     state.getCalls().merge(Long.toString(now / MINUTE_MILLIS), 1L, Long::sum);
   }
 
+  /** A person's label goes with the model that it was given to. */
   @Nullable TeacherAnswer answer(Question question) {
     byte[] stored = store.get(ANSWER + question.key());
-    return stored == null ? null : ANSWERS.decodeAvro(stored);
+    TeacherAnswer answer = stored == null ? null : ANSWERS.decodeAvro(stored);
+    return answer != null
+            && answer.getBy() == AnsweredBy.PERSON
+            && answer.getTaughtTo() != state.getDeletions()
+        ? null
+        : answer;
+  }
+
+  /** Notes which text a person's example labels, so that forgetting the example can find it. */
+  void putLabelled(String id, Question question) {
+    store.put(LABELLED + id, question.key().getBytes(UTF_8));
+  }
+
+  void forgetLabelled(String id) {
+    byte[] key = store.delete(LABELLED + id);
+    if (key != null) {
+      store.put(ANSWER + new String(key, UTF_8), null);
+    }
   }
 
   void putAnswer(Question question, TeacherAnswer answer) {

@@ -118,11 +118,10 @@ final class TrafficReader implements Processor<byte[], byte[], byte[], Output> {
     }
     double confidence = question.confidence(teacher.version());
     if (confidence < spec.below() || question.isAudited(spec)) {
-      send(
-          TeacherInputKind.QUESTION,
-          Records.REQUESTS.encode(Records.record(input)),
-          confidence,
-          texts);
+      RequestRecord plain = Records.record(input);
+      // The tokeniser's tokens would keep a classifier from reading the text as a whole.
+      plain.setTokens(request.getTokens());
+      send(TeacherInputKind.QUESTION, Records.REQUESTS.encode(plain), confidence, texts);
       texts = 0;
     }
   }

@@ -9,10 +9,13 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tagstream.avro.ExampleRecord;
 import io.tagstream.avro.PredictedSpan;
+import io.tagstream.avro.internal.TeacherState;
+import io.tagstream.io.Codec;
 import io.tagstream.io.Predictions;
 import io.tagstream.io.Records;
 import io.tagstream.service.config.Config;
 import io.tagstream.streams.Application;
+import io.tagstream.streams.common.Commands;
 import io.tagstream.streams.common.Protocol;
 import io.tagstream.streams.common.Topic;
 import io.tagstream.streams.learner.LearnerAndTaggerCase;
@@ -30,6 +33,8 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.test.TestRecord;
@@ -297,6 +302,80 @@ class TeacherTest extends LearnerAndTaggerCase {
     assertThat(Protocol.header(headers, Protocol.ANSWERED_BY_HEADER)).isEqualTo("model");
     assertThat(Protocol.header(headers, Protocol.REASON_HEADER)).contains(reason);
     assertThat(teaching.written(Topic.EXAMPLES)).isEmpty();
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "UNAVAILABLE, wait, 1",
+    "BAD_REQUEST, wait, 1",
+    "UNAVAILABLE, model, 1",
+    "TIMEOUT, wait, 2"
+  })
+  void textsThatAlwaysFailHoldUpNoOthers(CallResult.Outcome outcome, String unanswered, int bad)
+      throws IOException {
+    teachAWrongModel();
+    start("audit: 0", "doubtful: {ask: llm, unanswered: " + unanswered + "}");
+    replying = text -> text.startsWith("bad") ? result(outcome, "", 0) : cities(text);
+    IntStream.range(0, bad).forEach(i -> pipe("bad " + i));
+    run(40, Duration.ofMillis(200));
+    for (String city : List.of("Oslo", "Bern", "Riga")) {
+      pipe("fly to " + city);
+      run(80, Duration.ofMillis(200));
+    }
+    assertThat(teaching.written(SINK))
+        .hasSize(bad + 3)
+        .map(TeacherTest::spans)
+        .contains("Oslo", "Bern", "Riga");
+  }
+
+  @Test
+  void aSpellOfBadRequestsLeavesNoTextUnlabelled() throws IOException {
+    start("audit: 0", "review: false");
+    request("to Oslo");
+    run();
+    replying = text -> result(CallResult.Outcome.BAD_REQUEST, "", 0);
+    request("to Bern", "to Riga");
+    run();
+    replying = TeacherTest::cities;
+    run(40, Duration.ofSeconds(2));
+    assertThat(apps.served(DEFAULT).getExamples()).isEqualTo(3);
+  }
+
+  @Test
+  void aPersonsLabelGoesWithItsExampleOrItsModel() throws IOException {
+    teachAWrongModel();
+    start("audit: 0", "review: false");
+    teaching.pipe(Topic.EXAMPLES, record(json("{'id':'a','text':'to Oslo','spans':[]}")));
+    teaching.pipe(Topic.EXAMPLES, record(json("{'id':'b','text':'to Bern','spans':[]}")));
+    teaching.pipe(Topic.EXAMPLES, record(json("{'id':'a','forget':true}")));
+    request("to Oslo", "to Bern");
+    run();
+    assertThat(asked()).containsExactly("to Oslo");
+    apps.run(Commands.delete(DEFAULT));
+    apps.sync();
+    run();
+    request("to Bern");
+    run();
+    assertThat(asked()).containsExactly("to Oslo", "to Bern");
+  }
+
+  @Test
+  void aClassifierIsAuditedOnWholeTexts() throws IOException {
+    apps.learn(
+        Stream.of("CITY", "OTHER")
+            .flatMap(
+                label ->
+                    Collections.nCopies(
+                        20, json("{'tokens':['a text on %1$s'],'labels':['%1$s']}", label))
+                        .stream())
+            .toList());
+    start("audit: 1, task: classes, labels.OTHER: anything else", "review: false");
+    replying = text -> result(CallResult.Outcome.ANSWERED, json("{'label':'CITY'}"), 0);
+    request("a text on CITY");
+    run();
+    TeacherState state =
+        new Codec<>(TeacherState::new).decode(teaching.store(TeacherStore.NAME).get("state"));
+    assertThat(state.getAgreed()).isPositive().isEqualTo(state.getAudited());
   }
 
   @Test

@@ -101,11 +101,11 @@ final class SendCommand implements Action {
         refused,
         unlessZero(held, "held by the gate"),
         unlessZero(tally.forgets(), await ? "forgotten" : "to forget"),
-        unlessZero(tally.skipped(), "skipped as already there")
-            + unlessZero(tally.known(), "already there"));
+        unlessZero(tally.skipped(), "skipped as already there"));
     if (tally.known() > 0) {
       terminal.note(
-          "Those that were already there were learned again; --skip-known leaves them out.");
+          tally.known()
+              + " were already there, and were learned again; --skip-known leaves them out.");
     }
     if (tally.forgets() > 0) {
       terminal.note("The weights still hold what was forgotten; 'model rebuild' unlearns it.");

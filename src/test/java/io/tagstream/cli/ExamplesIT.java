@@ -149,8 +149,9 @@ class ExamplesIT extends BrokerCase {
                   .at("/spans/0/label")
                   .asText())
           .isEqualTo("city");
-      assertThat(command("send", corpus(snips(25, 35)), "--wait").ok())
-          .isEqualTo("10 learned, 0 refused, 5 already there\n");
+      Outcome repeated = command("send", corpus(snips(25, 35)), "--wait");
+      assertThat(repeated.ok()).isEqualTo("10 learned, 0 refused\n");
+      assertThat(repeated.err()).contains("5 were already there");
       assertThat(command("send", corpus(List.of(json("{'id':'a','forget':true}"))), "--wait").ok())
           .isEqualTo("0 learned, 0 refused, 1 forgotten\n");
       assertThat(ok(server, "GET", "examples/counts", "").get("examples").asInt()).isEqualTo(42);

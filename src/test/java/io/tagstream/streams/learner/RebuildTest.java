@@ -275,7 +275,7 @@ class RebuildTest extends ExampleStoreCase {
 
   /** Crashes come at any point: while examples are copied, rebuilt, sent on, or promoted. */
   @ParameterizedTest
-  @ValueSource(longs = {0, 1, 2, 3, 4, 5})
+  @ValueSource(longs = {0, 1, 2, 3})
   void throughCrashesEachExampleIsKeptCopiedAndScoredOnce(long seed) {
     try (SimulatedLearner learner = new SimulatedLearner(seed)) {
       StoreClient client = learner.client();

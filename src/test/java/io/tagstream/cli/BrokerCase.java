@@ -37,4 +37,21 @@ abstract class BrokerCase extends CommandCase {
         .set("bootstrap-servers", broker.address())
         .set("data-dir", dir.resolve(name).toString());
   }
+
+  /** Starts the service in a process of its own, and waits until it is ready. */
+  Launched launch(String javaOptions) throws Exception {
+    Launched service =
+        new Launched(
+            dir,
+            javaOptions,
+            "run",
+            "--set",
+            "partitions=1",
+            "--http-port",
+            "off",
+            "--bootstrap-servers",
+            broker.address());
+    service.awaitReady();
+    return service;
+  }
 }

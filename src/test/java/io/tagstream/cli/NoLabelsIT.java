@@ -16,22 +16,6 @@ import org.junit.jupiter.api.Timeout;
 @Timeout(400)
 class NoLabelsIT extends BrokerCase {
 
-  private Launched run() throws Exception {
-    Launched service =
-        new Launched(
-            dir,
-            "",
-            "run",
-            "--set",
-            "partitions=1",
-            "--http-port",
-            "off",
-            "--bootstrap-servers",
-            broker.address());
-    service.awaitReady();
-    return service;
-  }
-
   private String servedChecksum() {
     return command("model", "show", "--json").checksum();
   }
@@ -44,7 +28,7 @@ class NoLabelsIT extends BrokerCase {
     Path text = corpus(snips(0, 300));
     Path first = corpus(snips(0, 10));
     Path second = corpus(snips(10, 20));
-    Launched killed = run();
+    Launched killed = launch("");
     try (killed) {
       command("model", "create", settings.toArray()).ok();
       assertThat(command("tag", "--text", "to a@b.example").json().at("/spans/0/foundBy").asText())
@@ -52,7 +36,7 @@ class NoLabelsIT extends BrokerCase {
       assertThat(command("send", first, "--unlabelled", text, "--wait").ok())
           .contains("300 unlabelled, 10 learned, 0 refused");
     }
-    try (Launched service = run()) {
+    try (Launched service = launch("")) {
       command("send", second, "--wait").ok();
       command("tag", text).ok();
       String offline = checksum(train(first, second, "--unlabelled", text, settings.toArray()));

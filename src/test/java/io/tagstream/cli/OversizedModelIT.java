@@ -15,22 +15,6 @@ class OversizedModelIT extends BrokerCase {
   private static final String SMALL_HEAP = "-Xmx112m";
   private static final List<String> LARGE = Samples.noise(1_500);
 
-  private Launched run(String heap) throws Exception {
-    Launched service =
-        new Launched(
-            dir,
-            heap,
-            "run",
-            "--set",
-            "partitions=1",
-            "--http-port",
-            "off",
-            "--bootstrap-servers",
-            broker.address());
-    service.awaitReady();
-    return service;
-  }
-
   private void assertLearnsAndServes() throws IOException {
     Path examples = corpus(Samples.snips(0, 20));
     command("send", examples, "--model", "small", "--wait").ok();
@@ -41,7 +25,7 @@ class OversizedModelIT extends BrokerCase {
   @Test
   void anImportThatExhaustsTheHeapIsRefused() throws Exception {
     Path large = train(corpus(LARGE));
-    try (Launched service = run(SMALL_HEAP)) {
+    try (Launched service = launch(SMALL_HEAP)) {
       Outcome refused = command("model", "import", large, "--model", "small");
 
       assertThat(refused.err()).contains("ran out of memory");
@@ -52,12 +36,12 @@ class OversizedModelIT extends BrokerCase {
 
   @Test
   void aStoredModelThatNoLongerFitsCanBeDeletedAndStopsNoOther() throws Exception {
-    try (Launched service = run("-Xmx1g")) {
+    try (Launched service = launch("-Xmx1g")) {
       command("model", "import", train(corpus(LARGE), "--set", "memory=400")).ok();
       service.terminate();
     }
 
-    try (Launched service = run(SMALL_HEAP)) {
+    try (Launched service = launch(SMALL_HEAP)) {
       assertLearnsAndServes();
       assertThat(command("send", corpus(Samples.snips(0, 1)), "--wait").err())
           .contains("is suspended");

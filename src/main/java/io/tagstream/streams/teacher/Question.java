@@ -25,17 +25,20 @@ public record Question(Input input, Text text, String key) {
 
   /** Null if the input has no words, or is too long. */
   public static @Nullable Question of(Input input, TeacherSpec spec) {
-    if (input.tokens().isEmpty() || input.edges() != null || isTooLong(input)) {
+    if (input.tokens().isEmpty() || input.edges() != null) {
       return null;
     }
     Text text = textOf(input);
+    if (isTooLong(text)) {
+      return null;
+    }
     byte[] digest =
         Hashing.sha256().digest((spec.labels().keySet() + "\n" + text.value()).getBytes(UTF_8));
     return new Question(input, text, HexFormat.of().formatHex(digest, 0, KEY_BYTES));
   }
 
-  static boolean isTooLong(Input input) {
-    return textOf(input).value().length() > MAX_CHARS;
+  static boolean isTooLong(Text text) {
+    return text.value().length() > MAX_CHARS;
   }
 
   /** Its raw text, or else its tokens with spaces between. */

@@ -111,7 +111,7 @@ final class TrafficReader implements Processor<byte[], byte[], byte[], Output> {
     Question question = Question.of(input, spec);
     texts++;
     if (question == null) {
-      if (Question.isTooLong(input)) {
+      if (Question.isTooLong(Question.textOf(input))) {
         topology.observer().leftOut(spec.name(), "too_long");
       }
       return;

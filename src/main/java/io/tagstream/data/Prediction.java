@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
  * A model's answer. Alternatives, samples, marginals and explanations are null unless they were
  * asked for.
  *
- * @param confidence the probability that every label is right
+ * @param confidence the probability that every label is right; like that of each span, it means
+ *     nothing if spans alone were asked for
  * @param tags null unless the model learned tags; it then gives no labels
  * @param exact whether the labels and probabilities come from exact inference
  */

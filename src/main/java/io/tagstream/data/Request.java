@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param threshold the probability from which an item is in a span, or a tag is given; null for the
  *     most probable labelling
+ * @param spansOnly whether spans are all that is wanted, so that no probability need be computed
  */
 public record Request(
     Input input,
@@ -18,7 +19,8 @@ public record Request(
     boolean posteriorDecoding,
     int samples,
     long seed,
-    @Nullable Double threshold) {
+    @Nullable Double threshold,
+    boolean spansOnly) {
   public Request {
     checkThreshold(threshold);
     if (threshold != null && posteriorDecoding) {
@@ -29,6 +31,10 @@ public record Request(
     }
     checkCount(nbest, input, "nbest");
     checkCount(samples, input, "samples");
+    if (spansOnly && (nbest > 0 || samples > 0 || marginals || explain)) {
+      throw new Refusal(
+          "a request for spans alone cannot ask for nbest, samples, marginals or explain too");
+    }
   }
 
   public Request(
@@ -41,6 +47,29 @@ public record Request(
       int samples,
       long seed) {
     this(input, pinned, nbest, marginals, explain, posteriorDecoding, samples, seed, null);
+  }
+
+  public Request(
+      Input input,
+      List<@Nullable String> pinned,
+      int nbest,
+      boolean marginals,
+      boolean explain,
+      boolean posteriorDecoding,
+      int samples,
+      long seed,
+      @Nullable Double threshold) {
+    this(
+        input,
+        pinned,
+        nbest,
+        marginals,
+        explain,
+        posteriorDecoding,
+        samples,
+        seed,
+        threshold,
+        false);
   }
 
   public Request(Input input) {
@@ -61,7 +90,16 @@ public record Request(
     }
     Input whole = Input.of(null, List.of(text.value()), null, null, input.context());
     return new Request(
-        whole, pinned, nbest, marginals, explain, posteriorDecoding, samples, seed, threshold);
+        whole,
+        pinned,
+        nbest,
+        marginals,
+        explain,
+        posteriorDecoding,
+        samples,
+        seed,
+        threshold,
+        spansOnly);
   }
 
   public static void checkThreshold(@Nullable Double threshold) {

@@ -18,11 +18,12 @@ final class ContextFeatures implements FeatureSet {
       features.add(key, columns.size(), 1, () -> name);
       if (!columns.input().tokens().isEmpty()) {
         features.add(
-            new FeatureTemplate(
-                name + "/word[0]",
-                key,
-                List.of(new FeatureTemplate.Cell(WordAttribute.WORD, 0)),
-                false),
+            TemplateGroup.of(
+                new FeatureTemplate(
+                    name + "/word[0]",
+                    key,
+                    List.of(new FeatureTemplate.Cell(WordAttribute.WORD, 0)),
+                    false)),
             columns);
       }
     }

@@ -15,10 +15,11 @@ final class CrfppFeatures implements FeatureSet {
   private static final Pattern MACRO =
       Pattern.compile("%x\\[\\s*([-+]?\\d{1,4})\\s*,\\s*(\\d{1,3})\\s*]", Pattern.CASE_INSENSITIVE);
 
-  private final List<FeatureTemplate> templates = new ArrayList<>();
+  private final List<TemplateGroup> groups;
   private int lastColumn = -1;
 
-  CrfppFeatures(String source) {
+  CrfppFeatures(String source, boolean grouped) {
+    List<FeatureTemplate> templates = new ArrayList<>();
     List<String> lines = source.lines().map(String::strip).toList();
     Set<String> seen = new HashSet<>();
     for (int i = 0; i < lines.size(); i++) {
@@ -33,6 +34,7 @@ final class CrfppFeatures implements FeatureSet {
     if (templates.isEmpty()) {
       throw new Refusal("the template has no U or B line");
     }
+    groups = TemplateGroup.of(templates, grouped);
   }
 
   private FeatureTemplate parse(String line) {
@@ -70,6 +72,6 @@ final class CrfppFeatures implements FeatureSet {
                   ? "no tokens"
                   : "no column after " + (given - 1) + " (column 0 is the tokens)"));
     }
-    features.add(templates, columns);
+    features.add(groups, columns);
   }
 }

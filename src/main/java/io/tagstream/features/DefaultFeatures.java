@@ -17,10 +17,11 @@ import io.tagstream.data.Hashing;
 import io.tagstream.data.Input;
 import io.tagstream.data.Text;
 import io.tagstream.features.FeatureTemplate.Cell;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** The features used without a CRF++ template: a basic window of words, or the rich set. */
 final class DefaultFeatures implements FeatureSet {
@@ -76,19 +77,51 @@ final class DefaultFeatures implements FeatureSet {
           FeatureTemplate.of(Column.Position.FROM_START, 0),
           FeatureTemplate.of(Column.Position.TO_END, 0));
 
-  private final boolean rich;
-  private final Map<Column, List<FeatureTemplate>> columnTemplates = new ConcurrentHashMap<>();
+  private static final List<TemplateGroup> ALWAYS =
+      TemplateGroup.of(List.of(FeatureTemplate.BIAS, FeatureTemplate.TRANSITION), false);
 
-  DefaultFeatures(boolean rich) {
+  private final boolean rich;
+  private final boolean grouped;
+
+  /** In a grouped layout the templates that read one word come first, and are in no other list. */
+  private final List<TemplateGroup> ofOneWord;
+
+  private final List<TemplateGroup> forTokens;
+  private final List<TemplateGroup> forText;
+  private final List<TemplateGroup> forGraphs;
+  private final List<TemplateGroup> forNumbers;
+  private final Map<Column, List<TemplateGroup>> forColumns = new ConcurrentHashMap<>();
+
+  DefaultFeatures(boolean rich, boolean grouped) {
     this.rich = rich;
+    this.grouped = grouped;
+    List<FeatureTemplate> tokens = join(BASIC, ifRich(RICH));
+    List<FeatureTemplate> spacing = join(FeatureTemplate.window(SPACING), ifRich(RICH_TEXT));
+    List<FeatureTemplate> text = join(join(BASIC, spacing), ifRich(RICH));
+    Predicate<TemplateGroup> comesFirst = group -> grouped && group.readsOneWord();
+    ofOneWord = TemplateGroup.of(tokens, grouped).stream().filter(comesFirst).toList();
+    forTokens = TemplateGroup.of(tokens, grouped).stream().filter(comesFirst.negate()).toList();
+    forText = TemplateGroup.of(text, grouped).stream().filter(comesFirst.negate()).toList();
+    forGraphs = withoutNeighbours(tokens);
+    forNumbers = TemplateGroup.of(ifRich(POSITION), grouped);
+  }
+
+  private List<FeatureTemplate> ifRich(List<FeatureTemplate> templates) {
+    return rich ? templates : List.of();
+  }
+
+  private static List<FeatureTemplate> join(
+      List<FeatureTemplate> one, List<FeatureTemplate> other) {
+    return Stream.concat(one.stream(), other.stream()).toList();
   }
 
   @Override
   public void addTo(Features features, TokenColumns columns) {
-    features.add(FeatureTemplate.BIAS, columns);
-    features.add(FeatureTemplate.TRANSITION, columns);
     if (columns.input().edges() != null) {
       addGraphItems(features, columns);
+    } else if (columns.input().tokens().isEmpty()) {
+      features.add(ALWAYS, columns);
+      features.add(forNumbers, columns);
     } else {
       addSequence(features, columns);
     }
@@ -97,11 +130,11 @@ final class DefaultFeatures implements FeatureSet {
   /** The order of a graph's items means nothing, so none looks at the one before or after it. */
   private void addGraphItems(Features features, TokenColumns columns) {
     Input input = columns.input();
+    features.add(ALWAYS, columns);
     if (input.tokens().isEmpty()) {
       return;
     }
-    features.add(withoutNeighbours(BASIC), columns);
-    features.add(withoutNeighbours(rich ? RICH : List.of()), columns);
+    features.add(forGraphs, columns);
     for (int column = 1; column <= input.columns().size(); column++) {
       features.add(withoutNeighbours(templatesFor(Column.Given.number(column))), columns);
     }
@@ -110,59 +143,47 @@ final class DefaultFeatures implements FeatureSet {
     }
   }
 
-  private static List<FeatureTemplate> withoutNeighbours(List<FeatureTemplate> templates) {
+  private static List<TemplateGroup> withoutNeighbours(List<FeatureTemplate> templates) {
     return templates.stream()
         .filter(template -> template.cells().stream().allMatch(cell -> cell.offset() == 0))
+        .map(TemplateGroup::of)
         .toList();
   }
 
   private void addSequence(Features features, TokenColumns columns) {
     Input input = columns.input();
-    if (input.tokens().isEmpty()) {
-      features.add(rich ? POSITION : List.of(), columns);
-      return;
+    boolean isPhrase = input.size() == 1 && input.tokens().get(0).contains(" ");
+    if (!isPhrase) {
+      features.add(ofOneWord, columns);
+      features.endWordTemplates(columns);
     }
+    features.add(ALWAYS, columns);
     for (int column = 1; column <= input.columns().size(); column++) {
       features.add(
-          columnTemplates.computeIfAbsent(Column.Given.number(column), this::templatesFor),
+          forColumns.computeIfAbsent(
+              Column.Given.number(column), given -> TemplateGroup.of(templatesFor(given), grouped)),
           columns);
     }
     if (input.size() == 1) {
       addWordsOfPhrase(features, 0, input.tokens().get(0));
-      if (input.tokens().get(0).contains(" ")) {
-        return;
-      }
     }
-    features.add(BASIC, columns);
-    if (input.text() != null) {
-      features.add(columnTemplates.computeIfAbsent(SPACING, DefaultFeatures::window), columns);
-      features.add(rich ? RICH_TEXT : List.of(), columns);
+    if (isPhrase) {
+      return;
     }
-    if (rich) {
-      features.add(RICH, columns);
-    }
+    features.add(input.text() == null ? forTokens : forText, columns);
     if (rich && input.size() <= MAX_NEARBY) {
       addNearbyWords(features, columns);
     }
   }
 
-  private static List<FeatureTemplate> window(Column column) {
-    return List.of(
-        FeatureTemplate.of(column, -1),
-        FeatureTemplate.of(column, 0),
-        FeatureTemplate.of(column, 1));
-  }
-
   private List<FeatureTemplate> templatesFor(Column column) {
-    List<FeatureTemplate> templates = new ArrayList<>(window(column));
-    if (rich) {
-      templates.addAll(
-          List.of(
-              FeatureTemplate.of(column, -1, 0),
-              FeatureTemplate.of(column, 0, 1),
-              FeatureTemplate.of(new Cell(column, 0), new Cell(WORD, 0))));
-    }
-    return templates;
+    return join(
+        FeatureTemplate.window(column),
+        ifRich(
+            List.of(
+                FeatureTemplate.of(column, -1, 0),
+                FeatureTemplate.of(column, 0, 1),
+                FeatureTemplate.of(new Cell(column, 0), new Cell(WORD, 0)))));
   }
 
   /** A bag of the whole sequence's words, shared by all items. */

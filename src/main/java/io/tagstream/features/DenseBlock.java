@@ -2,6 +2,7 @@ package io.tagstream.features;
 
 import io.tagstream.data.Hashing;
 import io.tagstream.math.VectorMath;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.function.IntFunction;
 
@@ -38,5 +39,33 @@ public record DenseBlock(Kind kind, float[] vectors, BitSet present, IntFunction
     int row =
         kind.offset == SHARED ? (item == items ? 0 : -1) : item < items ? item + kind.offset : -1;
     return row >= 0 && present.get(row) ? row * VectorMath.pad(kind.dimensions) : -1;
+  }
+
+  /** Whether all items read one vector. */
+  public boolean isShared() {
+    return kind.offset == SHARED;
+  }
+
+  /** Adds each item's vector times the block's matrix to its padded row of scores. */
+  public void addProducts(float[] matrix, int items, float[] scores, int labels) {
+    int first = isShared() ? items : Math.max(0, -kind.offset);
+    int count = isShared() ? 1 : items - Math.abs(kind.offset);
+    int start = isShared() ? 0 : (first + kind.offset) * VectorMath.pad(kind.dimensions);
+    VectorMath.addProducts(
+        scores,
+        first * VectorMath.pad(labels),
+        vectors,
+        start,
+        count,
+        kind.dimensions,
+        matrix,
+        labels);
+  }
+
+  /** Takes its vector from an item. */
+  void remove(int item) {
+    int length = VectorMath.pad(kind.dimensions);
+    present.clear(item);
+    Arrays.fill(vectors, item * length, (item + 1) * length, 0);
   }
 }

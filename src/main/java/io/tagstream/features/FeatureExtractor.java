@@ -25,9 +25,14 @@ public final class FeatureExtractor {
    * @param rich whether the default features go beyond the basic window
    * @param lexicons word lists by name, one entry a line
    * @param scaling whether numeric features are scaled
+   * @param grouped whether templates that differ only by a shift share their keys
    */
   public record Options(
-      String template, boolean rich, SortedMap<String, String> lexicons, boolean scaling) {}
+      String template,
+      boolean rich,
+      SortedMap<String, String> lexicons,
+      boolean scaling,
+      boolean grouped) {}
 
   /**
    * What a model knows of words apart from its examples.
@@ -70,11 +75,12 @@ public final class FeatureExtractor {
                 VectorFeatures.Source.LEARNED, prior.learned::table, prior.vectorScale));
     sets.add(
         options.template.isEmpty()
-            ? new DefaultFeatures(options.rich)
-            : new CrfppFeatures(options.template));
-    options.lexicons.forEach((name, entries) -> sets.add(new Lexicon(name, entries)));
+            ? new DefaultFeatures(options.rich, options.grouped)
+            : new CrfppFeatures(options.template, options.grouped));
+    options.lexicons.forEach(
+        (name, entries) -> sets.add(new Lexicon(name, entries, options.grouped)));
     if (!prior.rules.isEmpty()) {
-      sets.add(new RuleFeatures(prior.rules));
+      sets.add(new RuleFeatures(prior.rules, options.grouped));
     }
     sets.add(new ContextFeatures());
     sets.add(new NumericFeatures(scales, options.scaling));
@@ -119,6 +125,6 @@ public final class FeatureExtractor {
 
   /** Refuses a template that cannot be parsed. */
   public static void checkTemplate(String template) {
-    new CrfppFeatures(template);
+    new CrfppFeatures(template, false);
   }
 }

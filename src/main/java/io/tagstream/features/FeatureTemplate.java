@@ -35,9 +35,24 @@ record FeatureTemplate(String name, long seed, List<Cell> cells, boolean isTrans
     return of(cells);
   }
 
+  /** The column at an item and at each of its neighbours. */
+  static List<FeatureTemplate> window(Column column) {
+    return List.of(of(column, -1), of(column, 0), of(column, 1));
+  }
+
+  /** The offset of the first cell. */
+  int shift() {
+    return cells.isEmpty() ? 0 : cells.get(0).offset;
+  }
+
+  /** The cells, moved so that the first has the offset 0. */
+  List<Cell> unshiftedCells() {
+    return cells.stream().map(cell -> new Cell(cell.column, cell.offset - shift())).toList();
+  }
+
   /**
-   * Writes the keys of all {@code count} items; one is enough for a template without cells. The
-   * cells are well-mixed hashes already, so rotating and adding them loses nothing.
+   * Writes the keys of {@code count} items, which may go on past the last. The cells are well-mixed
+   * hashes already, so rotating and adding them loses nothing.
    */
   void hash(TokenColumns columns, long[] keys, int at, int count) {
     if (cells.isEmpty()) {
@@ -45,7 +60,8 @@ record FeatureTemplate(String name, long seed, List<Cell> cells, boolean isTrans
     }
     for (int i = 0; i < cells.size(); i++) {
       Cell cell = cells.get(i);
-      int padding = Math.max(TokenColumns.PADDING, Math.abs(cell.offset));
+      int beyond = Math.max(-cell.offset, cell.offset + count - columns.size());
+      int padding = Math.max(TokenColumns.PADDING, beyond);
       long[] column = columns.hashes(cell.column, padding);
       if (i == 0) {
         start(keys, at, column, padding + cell.offset, count);

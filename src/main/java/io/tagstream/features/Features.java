@@ -4,11 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.tagstream.data.Hashing;
 import io.tagstream.data.Limits;
-import io.tagstream.math.RowGather;
 import io.tagstream.rules.RuleMatch;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.BitSet;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.function.Supplier;
@@ -19,16 +17,30 @@ import org.jspecify.annotations.Nullable;
  * to the next.
  *
  * <p>First comes a grid, in which every template gives every item a feature of value 1: template
- * {@code t} at item {@code i} is feature {@code t * items + i}. The sparse features that follow
- * have any item and value; there the item numbered {@link #items()} stands for all items at once.
- * Apart from both are the {@link DenseBlock}s.
+ * {@code t} at item {@code i} is feature {@code t * items + i}. Its keys are kept once for each
+ * {@link TemplateGroup}. The sparse features that follow have any item and value; there the item
+ * numbered {@link #items()} stands for all items at once. Apart from both are the {@link
+ * DenseBlock}s.
  */
 public final class Features {
+  public static final int WORD_REACH = 2;
+
   private static final int INITIAL = 1024;
+  private static final int INITIAL_TEMPLATES = 64;
   private static final int MAX_KEPT = 1 << 18;
 
   private long[] grid = new long[INITIAL];
-  private RowGather gather = new RowGather(INITIAL);
+  private int gridKeys;
+
+  /**
+   * For each template, where its keys start in the grid, its place in its group, and that group.
+   */
+  private int[] starts = new int[INITIAL_TEMPLATES];
+
+  private int[] members = new int[INITIAL_TEMPLATES];
+  private final List<TemplateGroup> groups = new ArrayList<>();
+  private int wordTemplates;
+  private long[] words = {};
   private int gridSize;
   private long[] sparseKeys = new long[INITIAL];
   private int[] sparseItems = new int[INITIAL];
@@ -38,7 +50,7 @@ public final class Features {
   private boolean shared;
   private final List<Transition> transitions = new ArrayList<>();
   private final List<DenseBlock> blocks = new ArrayList<>();
-  private @Nullable BitSet withLearnedVectors;
+  private @Nullable DenseBlock learnedVectors;
   private List<RuleMatch> ruleMatches = List.of();
   private @Nullable TypedEdges graph;
   private int firstNumeric;
@@ -83,18 +95,50 @@ public final class Features {
     return gridSize;
   }
 
-  /** The grid's keys, not to be changed. */
-  public long[] grid() {
-    return grid;
+  /** How many templates are in the grid. The members of a group follow one another. */
+  public int templates() {
+    return groups.size();
   }
 
-  /** A reusable buffer for looking up the row of each of the grid's keys. */
-  public RowGather gather() {
-    return gather;
+  /** How many members the template's group has. */
+  public int groupSize(int template) {
+    return groups.get(template).size();
+  }
+
+  /** Which item the template reads first, counted from the one that has the feature. */
+  public int shift(int template) {
+    return groups.get(template).member(members[template]).shift();
+  }
+
+  /** For the first member of a group, the item may be any of the group's places. */
+  public long key(int template, int item) {
+    return grid[starts[template] + item] + members[template];
   }
 
   public long key(int feature) {
-    return feature < gridSize ? grid[feature] : sparseKeys[feature - gridSize];
+    return feature < gridSize
+        ? key(feature / items, feature % items)
+        : sparseKeys[feature - gridSize];
+  }
+
+  /**
+   * How many of the first templates each read one word, at most {@link #WORD_REACH} items away.
+   * Unless that is none, they are the same for all of a model's inputs, and their groups all read
+   * an item's own word.
+   */
+  public int wordTemplates() {
+    return wordTemplates;
+  }
+
+  /** The hash of an item's token, or of a place up to {@link #WORD_REACH} beyond either end. */
+  public long word(int item) {
+    return words[TokenColumns.PADDING + item];
+  }
+
+  /** Marks where the {@link #wordTemplates} end. */
+  void endWordTemplates(TokenColumns columns) {
+    wordTemplates = templates();
+    words = columns.hashes(WordAttribute.CASED, TokenColumns.PADDING);
   }
 
   public int item(int feature) {
@@ -134,8 +178,11 @@ public final class Features {
     ruleMatches = matches;
   }
 
-  void setWithLearnedVectors(BitSet present) {
-    withLearnedVectors = present;
+  /**
+   * Marks the last block, whose vectors its neighbours' blocks share, as that of learned vectors.
+   */
+  void markLearnedVectors() {
+    learnedVectors = blocks.get(blocks.size() - 1);
   }
 
   /**
@@ -143,10 +190,10 @@ public final class Features {
    * new.
    */
   public void dropLearnedVectors(long seed, int oneIn) {
-    BitSet present = withLearnedVectors;
-    for (int item = 0; present != null && items > 1 && item < items; item++) {
+    DenseBlock block = learnedVectors;
+    for (int item = 0; block != null && items > 1 && item < items; item++) {
       if (Hashing.draw(seed, item, oneIn) == 0) {
-        present.clear(item);
+        block.remove(item);
       }
     }
   }
@@ -227,16 +274,19 @@ public final class Features {
 
   void reset(int size, @Nullable TypedEdges typedEdges) {
     if (grid.length + sparseKeys.length > MAX_KEPT) {
-      resizeGrid(INITIAL);
+      grid = new long[INITIAL];
       resizeSparse(INITIAL);
     }
     items = size;
     sparseCount = 0;
     shared = false;
     gridSize = 0;
+    gridKeys = 0;
+    groups.clear();
+    wordTemplates = 0;
     transitions.clear();
     blocks.clear();
-    withLearnedVectors = null;
+    learnedVectors = null;
     ruleMatches = List.of();
     graph = typedEdges;
     sparseNames.clear();
@@ -258,44 +308,52 @@ public final class Features {
 
   void add(DenseBlock block) {
     blocks.add(block);
-    shared |= block.kind().offset() == DenseBlock.SHARED;
+    shared |= block.isShared();
   }
 
   /** Adds each template's feature for every item. */
-  void add(List<FeatureTemplate> more, TokenColumns columns) {
+  void add(List<TemplateGroup> more, TokenColumns columns) {
     for (int i = 0; i < more.size(); i++) {
       add(more.get(i), columns);
     }
   }
 
-  void add(FeatureTemplate template, TokenColumns columns) {
-    if (template.isTransition() && graph != null) {
+  void add(TemplateGroup group, TokenColumns columns) {
+    if (group.member(0).isTransition()) {
+      addTransition(group.member(0), columns);
       return;
     }
-    if (template.isTransition()) {
-      long[] transitionKeys = new long[template.cells().isEmpty() ? 1 : items];
-      template.hash(columns, transitionKeys, 0, transitionKeys.length);
-      transitions.add(
-          new Transition(
-              template.cells().isEmpty(),
-              transitionKeys,
-              item -> template.describe(columns, item)));
-      return;
+    Limits.check(
+        count() + (long) group.size() * items, Limits.FEATURES, "features in one sequence");
+    int end = gridKeys + items + group.size() - 1;
+    if (end > grid.length) {
+      grid = Arrays.copyOf(grid, Math.min(2 * end, Limits.FEATURES));
     }
-    Limits.check(count() + items, Limits.FEATURES, "features in one sequence");
-    if (gridSize + items > grid.length) {
-      resizeGrid(Math.min(2 * (gridSize + items), Limits.FEATURES));
+    if (templates() + group.size() > starts.length) {
+      starts = Arrays.copyOf(starts, 2 * starts.length);
+      members = Arrays.copyOf(members, starts.length);
     }
-    template.hash(columns, grid, gridSize, items);
-    gridSize += items;
-    for (int item = 0; names != null && item < items; item++) {
-      names.add(template.describe(columns, item));
+    group.hash(columns, grid, gridKeys);
+    for (int member = 0; member < group.size(); member++) {
+      starts[templates()] = gridKeys + member;
+      members[templates()] = member;
+      groups.add(group);
+      for (int item = 0; names != null && item < items; item++) {
+        names.add(group.member(member).describe(columns, item));
+      }
     }
+    gridKeys = end;
+    gridSize += group.size() * items;
   }
 
-  private void resizeGrid(int length) {
-    grid = Arrays.copyOf(grid, length);
-    gather = new RowGather(length);
+  private void addTransition(FeatureTemplate template, TokenColumns columns) {
+    if (graph == null) {
+      long[] keys = new long[template.cells().isEmpty() ? 1 : items];
+      template.hash(columns, keys, 0, keys.length);
+      transitions.add(
+          new Transition(
+              template.cells().isEmpty(), keys, item -> template.describe(columns, item)));
+    }
   }
 
   private void resizeSparse(int length) {

@@ -9,15 +9,13 @@ import java.util.List;
 /** A gazetteer: marks where its entries occur, longest match first, in any letter case. */
 final class Lexicon implements FeatureSet, Column {
   private final String title;
-  private final List<FeatureTemplate> templates;
+  private final List<TemplateGroup> templates;
 
   private final WordList words;
 
-  Lexicon(String name, String entries) {
+  Lexicon(String name, String entries, boolean grouped) {
     this.title = "lexicon." + name;
-    this.templates =
-        List.of(
-            FeatureTemplate.of(this, -1), FeatureTemplate.of(this, 0), FeatureTemplate.of(this, 1));
+    this.templates = TemplateGroup.of(FeatureTemplate.window(this), grouped);
     this.words = new WordList(WordList.entries(entries));
   }
 

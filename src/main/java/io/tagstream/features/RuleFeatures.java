@@ -11,11 +11,10 @@ final class RuleFeatures implements FeatureSet, Column {
   private static final String NO_MATCH = "none";
 
   private final Rules rules;
-  private final List<FeatureTemplate> templates =
-      List.of(
-          FeatureTemplate.of(this, -1), FeatureTemplate.of(this, 0), FeatureTemplate.of(this, 1));
+  private final List<TemplateGroup> templates;
 
-  RuleFeatures(Rules rules) {
+  RuleFeatures(Rules rules, boolean grouped) {
+    this.templates = TemplateGroup.of(FeatureTemplate.window(this), grouped);
     this.rules = rules;
   }
 

@@ -59,7 +59,9 @@ final class VectorFeatures implements FeatureSet {
     Vectors mean() {
       int stride = VectorMath.pad(dimensions);
       float[] sum = new float[stride];
-      present.stream().forEach(item -> VectorMath.add(sum, 0, rows, item * stride, 1, dimensions));
+      for (int item = present.nextSetBit(0); item >= 0; item = present.nextSetBit(item + 1)) {
+        VectorMath.add(sum, 0, rows, item * stride, 1, dimensions);
+      }
       VectorMath.normalise(sum, 0, dimensions);
       return new Vectors(dimensions, sum, BitSet.valueOf(new long[] {1}));
     }
@@ -72,9 +74,7 @@ final class VectorFeatures implements FeatureSet {
       return;
     }
     List<String> tokens = columns.input().tokens();
-    if (source == Source.LEARNED) {
-      features.setWithLearnedVectors(vectors.present);
-    }
+
     boolean wholeText = tokens.size() == 1 && tokens.get(0).contains(" ");
     add(
         features,
@@ -82,6 +82,9 @@ final class VectorFeatures implements FeatureSet {
         0,
         wholeText ? source.own * WHOLE_TEXT_SHARE : source.own,
         item -> " of " + Refusal.quote(tokens.get(item)));
+    if (source == Source.LEARNED) {
+      features.markLearnedVectors();
+    }
     if (columns.input().edges() == null && tokens.size() > 1) {
       add(
           features,

@@ -94,6 +94,8 @@ public final class PairScores {
   private synchronized Exponentials exponentiate() {
     if (exponentials == null) {
       float shift = VectorMath.max(scores, 0, labels * stride);
+      // Any shift would do, but the bits that stored models learn depend on this one.
+      shift = labels % 16 == 0 ? shift : Math.max(shift, 0);
       float[] forward = scratch.floats(labels * stride);
       VectorMath.exp(forward, 0, scores, 0, shift, labels * stride);
       float[] backward = transpose(forward, scratch.zeros(labels * stride));

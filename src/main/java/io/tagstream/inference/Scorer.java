@@ -1,6 +1,5 @@
 package io.tagstream.inference;
 
-import io.tagstream.features.DenseBlock;
 import io.tagstream.features.Features;
 import io.tagstream.math.Scratch;
 import io.tagstream.math.VectorMath;
@@ -16,23 +15,7 @@ public interface Scorer {
     int size = features.items();
     int stride = VectorMath.pad(labels);
     float[] nodes = scratch.zeros((size + 1) * stride);
-    weights.addRows(features, nodes, labels);
-    for (DenseBlock block : features.blocks()) {
-      float[] matrix = weights.matrix(block.kind(), labels, scratch);
-      for (int item = 0; item <= size; item++) {
-        int start = block.start(item, size);
-        if (start >= 0) {
-          VectorMath.addProduct(
-              nodes,
-              item * stride,
-              block.vectors(),
-              start,
-              block.kind().dimensions(),
-              matrix,
-              labels);
-        }
-      }
-    }
+    weights.addScores(features, nodes, labels, scratch);
     for (int item = 0; features.hasShared() && item < size; item++) {
       VectorMath.add(nodes, item * stride, nodes, size * stride, 1, labels);
     }

@@ -16,9 +16,9 @@ public interface Gradient {
   interface Sink {
     void accept(long key, float factor, SparseVector deltas);
 
-    /** The same for deltas that name each of the first labels in order. Some may be zero. */
-    default void acceptDense(long key, float factor, SparseVector deltas) {
-      accept(key, factor, deltas);
+    /** The same for a padded row of deltas, with one for each label. Some may be zero. */
+    default void acceptDense(long key, float factor, float[] deltas, int start, int labels) {
+      accept(key, factor, SparseVector.ofRow(deltas, start, labels));
     }
   }
 

@@ -1,5 +1,6 @@
 package io.tagstream.learning;
 
+import io.tagstream.features.DenseBlock;
 import io.tagstream.features.Features;
 import io.tagstream.inference.Expectation;
 import io.tagstream.inference.tagset.TagPairs;
@@ -16,6 +17,7 @@ public abstract class GradientBuilder {
   final Precision precision;
   final SparseAccumulator accumulator;
   private final LabelTying tying;
+  private final int columns;
 
   /** How much of a gradient is left out. */
   public enum Precision {
@@ -41,6 +43,7 @@ public abstract class GradientBuilder {
 
   GradientBuilder(int columns, Precision precision, LabelTying tying) {
     this.tying = tying;
+    this.columns = columns;
     this.precision = precision;
     this.accumulator = new SparseAccumulator(columns);
   }
@@ -81,12 +84,13 @@ public abstract class GradientBuilder {
     List<PairRow> pairRows = pairRows(features, untied, toward, away);
     SparseVector[] items = spread(untied, false);
     SparseVector[] forBlocks = features.blocks().isEmpty() ? items : spread(untied, true);
-    List<DenseGradient> blocks =
-        features.blocks().stream().map(block -> new DenseGradient(block, forBlocks)).toList();
+
     return (factor, sink) -> {
       for (int item = 0; item < size; item++) {
-        for (int i = item; items[item] != SparseVector.NONE && i < features.gridSize(); i += size) {
-          sink.accept(features.key(i), factor, items[item]);
+        for (int template = 0;
+            items[item] != SparseVector.NONE && template < features.templates();
+            template++) {
+          sink.accept(features.key(template, item), factor, items[item]);
         }
       }
       for (int i = features.gridSize(); i < features.count(); i++) {
@@ -95,7 +99,9 @@ public abstract class GradientBuilder {
           sink.accept(features.key(i), factor * features.value(i), deltas);
         }
       }
-      blocks.forEach(block -> block.forEach(factor, sink));
+      for (DenseBlock block : features.blocks()) {
+        new DenseGradient(block, forBlocks, columns).forEach(factor, sink);
+      }
       for (PairRow row : pairRows) {
         sink.accept(row.key, factor, row.deltas);
       }

@@ -28,7 +28,10 @@ interface Arithmetic {
       float factor,
       int width);
 
-  int addRows(float[] to, int at, RowGather gather, int from, int width);
+  int addRows(float[] to, int at, float[] table, int[] rows, int from, int end, int width);
+
+  int addAverages(
+      float[] to, int at, float[] table, int[] rows, float[] decays, int from, int end, int width);
 
   void maxInto(float[] to, int at, float[] from, int start, float addend, int width);
 
@@ -47,13 +50,11 @@ interface Arithmetic {
   void addProduct(
       float[] to, int at, float[] vector, int start, int rows, float[] matrix, int width);
 
+  void addThreeProducts(
+      float[] to, int at, float[] vectors, int start, int rows, float[] matrix, int width);
+
+  void addBytes(float[] to, int at, byte[] from, int start, float factor, int width);
+
   void adagrad(
-      float[] row,
-      int at,
-      int plane,
-      float[] deltas,
-      int from,
-      float factor,
-      float step,
-      float epsilon);
+      float[] row, int at, int plane, float[] deltas, int start, int width, AdaGradStep step);
 }

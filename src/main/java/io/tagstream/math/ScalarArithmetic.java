@@ -27,22 +27,22 @@ final class ScalarArithmetic implements Arithmetic {
   }
 
   @Override
-  public int addRows(float[] to, int at, RowGather gather, int from, int width) {
+  public int addRows(float[] to, int at, float[] table, int[] rows, int from, int end, int width) {
     int i = from;
-    for (; i < gather.end && gather.isDense(i); i += gather.step) {
-      if (gather.decayed && gather.decays[i] != 0) {
-        addDifference(
-            to,
-            at,
-            gather.row(i),
-            gather.start,
-            gather.start + gather.plane,
-            gather.decays[i],
-            1,
-            width);
-      } else {
-        add(to, at, gather.row(i), gather.start, 1, width);
+    for (; i != end && (rows[i] & 1) == 0; i++) {
+      for (int column = 0, row = rows[i]; column < width; column++) {
+        to[at + column] += table[row + column];
       }
+    }
+    return i;
+  }
+
+  @Override
+  public int addAverages(
+      float[] to, int at, float[] table, int[] rows, float[] decays, int from, int end, int width) {
+    int i = from;
+    for (; i != end && (rows[i] & 1) == 0; i++) {
+      addDifference(to, at, table, rows[i], rows[i] + VectorMath.pad(width), decays[i], 1, width);
     }
     return i;
   }
@@ -123,22 +123,37 @@ final class ScalarArithmetic implements Arithmetic {
   }
 
   @Override
+  public void addThreeProducts(
+      float[] to, int at, float[] vectors, int start, int rows, float[] matrix, int width) {
+    for (int i = 0; i < 3; i++) {
+      addProduct(
+          to,
+          at + i * VectorMath.pad(width),
+          vectors,
+          start + i * VectorMath.pad(rows),
+          rows,
+          matrix,
+          width);
+    }
+  }
+
+  @Override
+  public void addBytes(float[] to, int at, byte[] from, int start, float factor, int width) {
+    for (int i = 0; i < width; i++) {
+      to[at + i] += from[start + i] * factor;
+    }
+  }
+
+  @Override
   public void adagrad(
-      float[] row,
-      int at,
-      int plane,
-      float[] deltas,
-      int from,
-      float factor,
-      float step,
-      float epsilon) {
-    for (int i = from; i < deltas.length; i++) {
-      float delta = deltas[i] * factor;
-      float squares = row[at + 2 * plane + i] + delta * delta;
-      float weight = row[at + i] + step * delta / (float) Math.sqrt(squares + epsilon);
-      row[at + 2 * plane + i] = squares;
-      row[at + plane + i] += weight - row[at + i];
-      row[at + i] = weight;
+      float[] row, int at, int plane, float[] deltas, int start, int width, AdaGradStep step) {
+    for (int i = 0, cell = at; i < width; i++, cell++) {
+      float delta = deltas[start + i] * step.factor();
+      float squares = row[cell + 2 * plane] + delta * delta;
+      float weight = row[cell] + step.rate() * delta / (float) Math.sqrt(squares + step.epsilon());
+      row[cell + 2 * plane] = squares;
+      row[cell + plane] = row[cell + plane] * step.decay() + (weight - row[cell]);
+      row[cell] = weight;
     }
   }
 }

@@ -4,9 +4,10 @@ import java.util.Arrays;
 
 /** Work arrays for one learn or predict call at a time, reused so that they stay in cache. */
 public final class Scratch {
-  private static final int MAX_POOLED_FLOATS = 1 << 18;
+  private static final int MAX_POOLED = 1 << 18;
 
   private final float[][] pool = new float[32][0];
+  private int[] ints = {};
   private int used;
 
   /** Makes every array available for reuse. */
@@ -17,13 +18,24 @@ public final class Scratch {
 
   /** An array of at least this length, with undefined contents. */
   public float[] floats(int length) {
-    if (length > MAX_POOLED_FLOATS || used == pool.length) {
+    if (length > MAX_POOLED || used == pool.length) {
       return new float[length];
     }
     if (pool[used].length < length) {
       pool[used] = new float[length + length / 2];
     }
     return pool[used++];
+  }
+
+  /** The same of integers. There is one such array, so each call ends the last one's use. */
+  public int[] ints(int length) {
+    if (length > MAX_POOLED) {
+      return new int[length];
+    }
+    if (ints.length < length) {
+      ints = new int[length + length / 2];
+    }
+    return ints;
   }
 
   /** An array that starts with this many zeros. */

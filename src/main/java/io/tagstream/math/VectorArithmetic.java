@@ -2,6 +2,7 @@ package io.tagstream.math;
 
 import static jdk.incubator.vector.FloatVector.fromArray;
 
+import jdk.incubator.vector.ByteVector;
 import jdk.incubator.vector.FloatVector;
 import jdk.incubator.vector.IntVector;
 import jdk.incubator.vector.VectorOperators;
@@ -13,6 +14,8 @@ import jdk.incubator.vector.VectorSpecies;
  * <ul>
  *   <li>The launcher has each method here compiled on its own. So none may pass a vector to
  *       another, which would box it.
+ *   <li>Sums keep three vectors in registers, as each addition waits for the one before it. The
+ *       last repeats where the row has no more.
  *   <li>Loops end on {@code !=} the width rounded up, which keeps the JIT from splitting them in
  *       three for an unrolling that rows this short never repay.
  *   <li>Maxima are taken on the raw bits. Among floats that are not NaN, the greatest is the one
@@ -25,9 +28,14 @@ final class VectorArithmetic implements Arithmetic {
   private static final ScalarArithmetic SCALAR = new ScalarArithmetic();
   private static final VectorSpecies<Float> SPECIES =
       FloatVector.SPECIES_PREFERRED.length() > VectorMath.BLOCK
-          ? FloatVector.SPECIES_512
+          ? FloatVector.SPECIES_256
           : FloatVector.SPECIES_PREFERRED;
   static final int LANES = SPECIES.length();
+
+  /**
+   * The narrowest vector of bytes, which converts to one vector of floats only with so many lanes.
+   */
+  private static final VectorSpecies<Byte> BYTES = ByteVector.SPECIES_64;
 
   @Override
   public void add(float[] to, int at, float[] from, int start, float factor, int width) {
@@ -56,64 +64,39 @@ final class VectorArithmetic implements Arithmetic {
   }
 
   @Override
-  public int addRows(float[] to, int at, RowGather gather, int from, int width) {
-    int stop = from;
-    // Three vectors at a time stay in registers; the last repeats where the row has no more.
-    for (int low = 0; low < width; low += 3 * LANES) {
-      int last = Math.min(2 * LANES, width - 1 - low & -LANES);
-      stop =
-          gather.decayed
-              ? addDecayed(to, at + low, gather, from, gather.start + low, last)
-              : addPlain(to, at + low, gather, from, gather.start + low, last);
-    }
-    return stop;
-  }
-
-  private static int addPlain(float[] to, int at, RowGather gather, int from, int start, int last) {
-    int middle = Math.min(LANES, last);
-    FloatVector first = fromArray(SPECIES, to, at);
-    FloatVector second = fromArray(SPECIES, to, at + middle);
-    FloatVector third = fromArray(SPECIES, to, at + last);
+  public int addRows(float[] to, int at, float[] table, int[] rows, int from, int end, int width) {
     int i = from;
-    for (; i < gather.end && gather.isDense(i); i += gather.step) {
-      float[] row = gather.row(i);
-      first = first.add(fromArray(SPECIES, row, start));
-      second = second.add(fromArray(SPECIES, row, start + middle));
-      third = third.add(fromArray(SPECIES, row, start + last));
+    for (int low = 0; low < width; low += 3 * LANES) {
+      int last = low + Math.min(2 * LANES, width - 1 - low & -LANES);
+      int middle = Math.min(low + LANES, last);
+      FloatVector first = fromArray(SPECIES, to, at + low);
+      FloatVector second = fromArray(SPECIES, to, at + middle);
+      FloatVector third = fromArray(SPECIES, to, at + last);
+      for (i = from; i != end && (rows[i] & 1) == 0; i++) {
+        first = first.add(fromArray(SPECIES, table, rows[i] + low));
+        second = second.add(fromArray(SPECIES, table, rows[i] + middle));
+        third = third.add(fromArray(SPECIES, table, rows[i] + last));
+      }
+      first.intoArray(to, at + low);
+      second.intoArray(to, at + middle);
+      third.intoArray(to, at + last);
     }
-    first.intoArray(to, at);
-    second.intoArray(to, at + middle);
-    third.intoArray(to, at + last);
     return i;
   }
 
-  private static int addDecayed(
-      float[] to, int at, RowGather gather, int from, int start, int last) {
-    int middle = Math.min(LANES, last);
-    FloatVector first = fromArray(SPECIES, to, at);
-    FloatVector second = fromArray(SPECIES, to, at + middle);
-    FloatVector third = fromArray(SPECIES, to, at + last);
+  @Override
+  public int addAverages(
+      float[] to, int at, float[] table, int[] rows, float[] decays, int from, int end, int width) {
+    int plane = VectorMath.pad(width);
     int i = from;
-    for (; i < gather.end && gather.isDense(i); i += gather.step) {
-      float[] row = gather.row(i);
-      FloatVector decay = FloatVector.broadcast(SPECIES, gather.decays[i]);
-      // A row without decay may have no second plane, so its first is read instead and multiplied
-      // by zero.
-      int other = start + (gather.plane & -Float.floatToRawIntBits(gather.decays[i]) >> 31);
-      first =
-          first.add(fromArray(SPECIES, row, start).sub(fromArray(SPECIES, row, other).mul(decay)));
-      second =
-          second.add(
-              fromArray(SPECIES, row, start + middle)
-                  .sub(fromArray(SPECIES, row, other + middle).mul(decay)));
-      third =
-          third.add(
-              fromArray(SPECIES, row, start + last)
-                  .sub(fromArray(SPECIES, row, other + last).mul(decay)));
+    for (int low = 0; low < width; low += LANES) {
+      FloatVector sum = fromArray(SPECIES, to, at + low);
+      for (i = from; i != end && (rows[i] & 1) == 0; i++) {
+        FloatVector distance = fromArray(SPECIES, table, rows[i] + plane + low).mul(decays[i]);
+        sum = sum.add(fromArray(SPECIES, table, rows[i] + low).sub(distance));
+      }
+      sum.intoArray(to, at + low);
     }
-    first.intoArray(to, at);
-    second.intoArray(to, at + middle);
-    third.intoArray(to, at + last);
     return i;
   }
 
@@ -203,12 +186,21 @@ final class VectorArithmetic implements Arithmetic {
   @Override
   public void sumProduct(float[] to, int at, float[] vector, int start, float[] matrix, int size) {
     int stride = VectorMath.pad(size);
-    for (int i = 0; i != (size + LANES - 1 & -LANES); i += LANES) {
-      FloatVector sum = FloatVector.zero(SPECIES);
-      for (int row = 0; row < size; row++) {
-        sum = sum.add(fromArray(SPECIES, matrix, row * stride + i).mul(vector[start + row]));
+    for (int low = 0; low < size; low += 3 * LANES) {
+      int last = Math.min(2 * LANES, size - 1 - low & -LANES);
+      int middle = Math.min(LANES, last);
+      FloatVector first = FloatVector.zero(SPECIES);
+      FloatVector second = first;
+      FloatVector third = first;
+      for (int row = 0, cell = low; row != size; row++, cell += stride) {
+        FloatVector factor = FloatVector.broadcast(SPECIES, vector[start + row]);
+        first = first.add(fromArray(SPECIES, matrix, cell).mul(factor));
+        second = second.add(fromArray(SPECIES, matrix, cell + middle).mul(factor));
+        third = third.add(fromArray(SPECIES, matrix, cell + last).mul(factor));
       }
-      sum.intoArray(to, at + i);
+      first.intoArray(to, at + low);
+      second.intoArray(to, at + low + middle);
+      third.intoArray(to, at + low + last);
     }
   }
 
@@ -216,53 +208,89 @@ final class VectorArithmetic implements Arithmetic {
   public void addProduct(
       float[] to, int at, float[] vector, int start, int rows, float[] matrix, int width) {
     int stride = VectorMath.pad(width);
-    int i = 0;
-    // Three sums at once, as each addition waits for the one before it.
-    for (; i + 2 * LANES < width; i += 3 * LANES) {
-      FloatVector first = fromArray(SPECIES, to, at + i);
-      FloatVector second = fromArray(SPECIES, to, at + i + LANES);
-      FloatVector third = fromArray(SPECIES, to, at + i + 2 * LANES);
-      for (int row = 0, cell = i; row < rows; row++, cell += stride) {
-        float factor = vector[start + row];
+    for (int low = 0; low < width; low += 3 * LANES) {
+      int last = Math.min(2 * LANES, width - 1 - low & -LANES);
+      int middle = Math.min(LANES, last);
+      FloatVector first = fromArray(SPECIES, to, at + low);
+      FloatVector second = fromArray(SPECIES, to, at + low + middle);
+      FloatVector third = fromArray(SPECIES, to, at + low + last);
+      for (int row = 0, cell = low; row != rows; row++, cell += stride) {
+        FloatVector factor = FloatVector.broadcast(SPECIES, vector[start + row]);
         first = first.add(fromArray(SPECIES, matrix, cell).mul(factor));
-        second = second.add(fromArray(SPECIES, matrix, cell + LANES).mul(factor));
-        third = third.add(fromArray(SPECIES, matrix, cell + 2 * LANES).mul(factor));
+        second = second.add(fromArray(SPECIES, matrix, cell + middle).mul(factor));
+        third = third.add(fromArray(SPECIES, matrix, cell + last).mul(factor));
       }
-      first.intoArray(to, at + i);
-      second.intoArray(to, at + i + LANES);
-      third.intoArray(to, at + i + 2 * LANES);
+      first.intoArray(to, at + low);
+      second.intoArray(to, at + low + middle);
+      third.intoArray(to, at + low + last);
     }
-    for (; i < width; i += LANES) {
-      FloatVector sum = fromArray(SPECIES, to, at + i);
-      for (int row = 0, cell = i; row < rows; row++, cell += stride) {
-        sum = sum.add(fromArray(SPECIES, matrix, cell).mul(vector[start + row]));
+  }
+
+  /** Two vectors of each of the three sums at a time, so that each load serves several products. */
+  @Override
+  public void addThreeProducts(
+      float[] to, int at, float[] vectors, int start, int rows, float[] matrix, int width) {
+    int stride = VectorMath.pad(width);
+    int length = VectorMath.pad(rows);
+    for (int low = 0; low < width; low += 2 * LANES) {
+      int high = Math.min(LANES, width - 1 - low & -LANES);
+      int out = at + low;
+      FloatVector firstLow = fromArray(SPECIES, to, out);
+      FloatVector firstHigh = fromArray(SPECIES, to, out + high);
+      FloatVector secondLow = fromArray(SPECIES, to, out + stride);
+      FloatVector secondHigh = fromArray(SPECIES, to, out + stride + high);
+      FloatVector thirdLow = fromArray(SPECIES, to, out + 2 * stride);
+      FloatVector thirdHigh = fromArray(SPECIES, to, out + 2 * stride + high);
+      for (int i = start, cell = low; i < start + rows; i++, cell += stride) {
+        FloatVector lowCells = fromArray(SPECIES, matrix, cell);
+        FloatVector highCells = fromArray(SPECIES, matrix, cell + high);
+        FloatVector factor = FloatVector.broadcast(SPECIES, vectors[i]);
+        firstLow = firstLow.add(lowCells.mul(factor));
+        firstHigh = firstHigh.add(highCells.mul(factor));
+        factor = FloatVector.broadcast(SPECIES, vectors[i + length]);
+        secondLow = secondLow.add(lowCells.mul(factor));
+        secondHigh = secondHigh.add(highCells.mul(factor));
+        factor = FloatVector.broadcast(SPECIES, vectors[i + 2 * length]);
+        thirdLow = thirdLow.add(lowCells.mul(factor));
+        thirdHigh = thirdHigh.add(highCells.mul(factor));
       }
-      sum.intoArray(to, at + i);
+      firstLow.intoArray(to, out);
+      firstHigh.intoArray(to, out + high);
+      secondLow.intoArray(to, out + stride);
+      secondHigh.intoArray(to, out + stride + high);
+      thirdLow.intoArray(to, out + 2 * stride);
+      thirdHigh.intoArray(to, out + 2 * stride + high);
     }
   }
 
   @Override
-  public void adagrad(
-      float[] row,
-      int at,
-      int plane,
-      float[] deltas,
-      int from,
-      float factor,
-      float step,
-      float epsilon) {
-    int i = from;
-    for (; i + LANES <= deltas.length; i += LANES) {
-      FloatVector delta = fromArray(SPECIES, deltas, i).mul(factor);
-      FloatVector squares = fromArray(SPECIES, row, at + 2 * plane + i).add(delta.mul(delta));
-      FloatVector before = fromArray(SPECIES, row, at + i);
-      FloatVector weight = before.add(delta.mul(step).div(squares.add(epsilon).sqrt()));
-      squares.intoArray(row, at + 2 * plane + i);
-      fromArray(SPECIES, row, at + plane + i)
-          .add(weight.sub(before))
-          .intoArray(row, at + plane + i);
-      weight.intoArray(row, at + i);
+  public void addBytes(float[] to, int at, byte[] from, int start, float factor, int width) {
+    int whole = LANES == BYTES.length() ? width & -LANES : 0;
+    for (int i = 0; i != whole; i += LANES) {
+      FloatVector floats =
+          (FloatVector)
+              ByteVector.fromArray(BYTES, from, start + i)
+                  .convertShape(VectorOperators.B2F, SPECIES, 0);
+      fromArray(SPECIES, to, at + i).add(floats.mul(factor)).intoArray(to, at + i);
     }
-    SCALAR.adagrad(row, at, plane, deltas, i, factor, step, epsilon);
+    SCALAR.addBytes(to, at + whole, from, start + whole, factor, width - whole);
+  }
+
+  @Override
+  public void adagrad(
+      float[] row, int at, int plane, float[] deltas, int start, int width, AdaGradStep step) {
+    for (int i = 0, cell = at; i != (width + LANES - 1 & -LANES); i += LANES, cell += LANES) {
+      FloatVector delta = fromArray(SPECIES, deltas, start + i).mul(step.factor());
+      FloatVector squares = fromArray(SPECIES, row, cell + 2 * plane).add(delta.mul(delta));
+      FloatVector before = fromArray(SPECIES, row, cell);
+      FloatVector weight =
+          before.add(delta.mul(step.rate()).div(squares.add(step.epsilon()).sqrt()));
+      squares.intoArray(row, cell + 2 * plane);
+      fromArray(SPECIES, row, cell + plane)
+          .mul(step.decay())
+          .add(weight.sub(before))
+          .intoArray(row, cell + plane);
+      weight.intoArray(row, cell);
+    }
   }
 }

@@ -5,8 +5,8 @@ package io.tagstream.math;
  * may read and overwrite that padding, so callers never rely on what it holds.
  */
 public final class VectorMath {
-  /** Floats in the widest vector used. */
-  public static final int BLOCK = 16;
+  /** Floats in the widest vector used. Twice as many are no quicker on rows this short. */
+  public static final int BLOCK = 8;
 
   /** {@link #exp} gives zero below this, which keeps slow subnormal numbers rare. */
   static final float EXP_FLOOR = -60f;
@@ -57,13 +57,20 @@ public final class VectorMath {
   }
 
   /**
-   * Adds the gathered rows from one position on, in order; with decays, each less its decay times
-   * its second plane. It stops at the end, or at a row that is not dense.
+   * Adds the rows of a table that lie at the positions {@code rows[from]} to {@code rows[end - 1]},
+   * in order. It stops at an odd position.
    *
-   * @return the position at which it stopped
+   * @return the index at which it stopped
    */
-  public static int addRows(float[] to, int at, RowGather gather, int from, int width) {
-    return ARITHMETIC.addRows(to, at, gather, from, width);
+  public static int addRows(
+      float[] to, int at, float[] table, int[] rows, int from, int end, int width) {
+    return ARITHMETIC.addRows(to, at, table, rows, from, end, width);
+  }
+
+  /** The same, with each row less its decay times the padded row that follows it. */
+  public static int addAverages(
+      float[] to, int at, float[] table, int[] rows, float[] decays, int from, int end, int width) {
+    return ARITHMETIC.addAverages(to, at, table, rows, decays, from, end, width);
   }
 
   /** {@code to = max(to, from + addend)}. */
@@ -104,13 +111,38 @@ public final class VectorMath {
     ARITHMETIC.addProduct(to, at, vector, start, rows, matrix, width);
   }
 
+  /** {@link #addProduct} for so many padded vectors, each into a padded row of its own. */
+  public static void addProducts(
+      float[] to,
+      int at,
+      float[] vectors,
+      int start,
+      int count,
+      int rows,
+      float[] matrix,
+      int width) {
+    int i = 0;
+    for (; i + 3 <= count; i += 3) {
+      ARITHMETIC.addThreeProducts(
+          to, at + i * pad(width), vectors, start + i * pad(rows), rows, matrix, width);
+    }
+    for (; i < count; i++) {
+      addProduct(to, at + i * pad(width), vectors, start + i * pad(rows), rows, matrix, width);
+    }
+  }
+
+  /** {@code to += from * factor}. It touches no padding. */
+  public static void addBytes(float[] to, int at, byte[] from, int start, float factor, int width) {
+    ARITHMETIC.addBytes(to, at, from, start, factor, width);
+  }
+
   /**
-   * An AdaGrad step for each delta times the factor. The row has a plane of weights, then one of
-   * sums that move with the weights, then one of squared gradients. It touches no padding.
+   * An AdaGrad step for each of a padded row of deltas, whose padding must be zero. The row has a
+   * plane of weights, then one of their distances from the average, then one of squared gradients.
    */
   public static void adagrad(
-      float[] row, int at, int plane, float[] deltas, float factor, float step, float epsilon) {
-    ARITHMETIC.adagrad(row, at, plane, deltas, 0, factor, step, epsilon);
+      float[] row, int at, float[] deltas, int start, int width, AdaGradStep step) {
+    ARITHMETIC.adagrad(row, at, pad(width), deltas, start, width, step);
   }
 
   /** Scales values to an L2 norm of 1, unless all are zero. It needs no padding. */

@@ -4,11 +4,12 @@ import io.tagstream.data.Edge;
 import io.tagstream.data.Input;
 import io.tagstream.data.Limits;
 import io.tagstream.inference.graph.GraphInference;
-import io.tagstream.math.VectorMath;
 import java.util.List;
 
 /** Refuses an input whose inference would take too much memory or time. */
 public record InferenceLimits(int hidden, GraphInference inference, boolean allPairs) {
+  /** Fewer labels take about as long as this many. */
+  private static final int MIN_WIDTH = 16;
 
   /** For a model of so many labels, and a list of so many best labellings. */
   public void check(Input input, TaskType taskType, int labels, int nbest) {
@@ -46,8 +47,8 @@ public record InferenceLimits(int hidden, GraphInference inference, boolean allP
   }
 
   private static void checkVisits(long links, long states, int passes) {
-    // Fewer labels take as long as one vector of them.
-    long width = Math.max(states, VectorMath.BLOCK);
+
+    long width = Math.max(states, MIN_WIDTH);
     Limits.check(
         links * width * width * passes,
         Limits.PAIR_VISITS,

@@ -113,7 +113,8 @@ public final class ModelSpec {
         settings.text("template"),
         settings.text("features").equals("rich"),
         settings.lexicons(),
-        settings.text("scaling").equals("online"));
+        settings.text("scaling").equals("online"),
+        settings.text("layout").equals("grouped"));
   }
 
   /** An extractor that reads these scales, conjunctions and learned vectors as they grow. */

@@ -2,6 +2,7 @@ package io.tagstream.vectors;
 
 import io.tagstream.data.Hashing;
 import io.tagstream.data.Limits;
+import io.tagstream.math.VectorMath;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
@@ -79,9 +80,7 @@ public final class WordVectors {
 
   /** Adds a row's vector, whose length is 1. */
   public void addTo(float[] to, int at, int row) {
-    for (int i = 0, start = row * dimensions; i < dimensions; i++) {
-      to[at + i] += values[start + i] * (1 / UNIT);
-    }
+    VectorMath.addBytes(to, at, values, row * dimensions, 1 / UNIT, dimensions);
   }
 
   /** The SHA-256 of the content, in hexadecimal. */

@@ -1,5 +1,6 @@
 package io.tagstream.weights;
 
+import io.tagstream.math.AdaGradStep;
 import io.tagstream.math.VectorMath;
 
 /**
@@ -59,10 +60,18 @@ public record Optimiser(boolean adaptive, float step, float l1, float l2) {
     return adaptive && !isPenalised();
   }
 
-  /** The same as {@link #next} for the first cells of a dense row, whose distances it moves too. */
-  void nextForAll(float[] row, float[] deltas, float factor) {
+  /**
+   * The same as {@link #next} for every cell of a dense row, whose distances it decays and moves
+   * too.
+   */
+  void nextForAll(float[] table, int row, float decay, float[] deltas, int start, float factor) {
     VectorMath.adagrad(
-        row, Row.plane(row, Row.WEIGHT), Row.capacity(row), deltas, factor, step, EPSILON);
+        table,
+        row,
+        deltas,
+        start,
+        Row.capacity(table, row),
+        new AdaGradStep(factor, step, EPSILON, decay));
   }
 
   /** The step size for a correction: smaller for a cell with larger accumulated gradients. */

@@ -11,35 +11,29 @@ final class Pruning {
   /**
    * The best rows that fit in so many bytes. The choice does not depend on their layout or order.
    */
-  static RowMap keep(RowMap rows, long bytes) {
+  static RowTable keep(RowTable rows, long bytes) {
     LongStream.Builder ranked = LongStream.builder();
     rows.forEach(
-        row -> ranked.add((long) rank(row) << Integer.SIZE | Row.bytesAtMost(row, rows.stride())));
+        (key, row) ->
+            ranked.add(
+                (long) rank(rows.floats(), key, row) << Integer.SIZE | rows.bytesAtMost(row)));
     long[] sorted = ranked.build().sorted().toArray();
     int last = sorted.length - 1;
     for (long bytesLeft = bytes; last >= 0 && bytesLeft >= (int) sorted[last]; last--) {
       bytesLeft -= (int) sorted[last];
     }
     long threshold = last < 0 ? -1 : sorted[last] >> Integer.SIZE;
-    RowMap kept = new RowMap(sorted.length - 1 - last, rows.stride());
-    rows.forEach(
-        row -> {
-          if (rank(row) > threshold) {
-            kept.put(row);
-          }
-        });
-    return kept;
+    return rows.copy(rows.stride(), (key, row) -> rank(rows.floats(), key, row) > threshold);
   }
 
   /** A row's approximate L1 norm, with bits of its key to break ties. */
-  private static int rank(float[] row) {
+  private static int rank(float[] table, long key, int row) {
     // Whole numbers add up the same in any order.
     long sum = 0;
-    for (int at = Row.plane(row, Row.WEIGHT), end = at + Row.cells(row); at < end; at++) {
-      sum += (long) (Math.abs(row[at]) * 0x1p20f);
+    for (int at = row, end = at + Row.cells(table, row); at < end; at++) {
+      sum += (long) (Math.abs(table[at]) * 0x1p20f);
     }
     int ties = (1 << TIE_BITS) - 1;
-    return Float.floatToIntBits(Math.abs((float) sum)) & ~ties
-        | (int) (Row.key(row) >>> Byte.SIZE) & ties;
+    return Float.floatToIntBits(Math.abs((float) sum)) & ~ties | (int) (key >>> Byte.SIZE) & ties;
   }
 }

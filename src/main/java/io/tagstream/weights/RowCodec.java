@@ -1,73 +1,75 @@
 package io.tagstream.weights;
 
-import io.tagstream.math.VectorMath;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Objects;
 import org.apache.avro.io.Decoder;
 import org.apache.avro.io.Encoder;
 
-/** The stored form of a row: its non-zero cells, whatever its layout in memory. */
+/**
+ * The stored form of a table: each row's cells that are not zero, whatever its layout in memory.
+ */
 final class RowCodec {
   private static final int MAX_PLANES = 8;
 
-  private final int[] labels;
+  private final int[] cells;
 
   /** What {@link WeightTable#write} wrote. */
-  record Table(RowMap rows, long steps, long bytesAtMost) {}
+  record Table(RowTable rows, long steps, long bytesAtMost) {}
 
-  private RowCodec(int labelCount) {
-    labels = new int[labelCount];
+  RowCodec(int stride) {
+    cells = new int[stride + 1];
   }
 
-  static void write(Encoder out, float[] row, int planes, long steps) throws IOException {
-    int[] cells = Row.usedCells(row, planes);
-    out.writeLong(Row.key(row));
-    out.writeLong(steps - Row.lastUpdate(row));
+  void write(Encoder out, long key, float[] table, int row, int planes, long steps)
+      throws IOException {
+    int count = Row.usedCells(table, row, planes, cells);
+    int capacity = Row.capacity(table, row);
+    out.writeLong(RowTable.storedKey(key));
+    out.writeLong(steps - Row.lastUpdate(table, row));
     out.writeInt(planes);
-    out.writeInt(cells.length);
-    for (int cell : cells) {
-      out.writeInt(Row.label(row, cell));
+    out.writeInt(count);
+    for (int i = 0; i != count; i++) {
+      out.writeInt(Row.label(table, row, cells[i]));
     }
-    for (int cell : cells) {
-      for (int plane = 0; plane < planes; plane++) {
-        out.writeFloat(row[Row.plane(row, plane) + cell]);
+    for (int i = 0; i != count; i++) {
+      for (int plane = 0; plane != planes; plane++) {
+        out.writeFloat(table[row + plane * capacity + cells[i]]);
       }
     }
   }
 
-  static Table readTable(Decoder in, int labels) throws IOException {
+  /** For serving, a row that has distances gets a plane before the others, for its average. */
+  static Table read(Decoder in, RowTable.Use use, int labels) throws IOException {
     long steps = Objects.checkIndex(in.readLong(), Row.MAX_STEPS);
     long bytesAtMost = in.readLong();
     int size = in.readInt();
     RowCodec codec = new RowCodec(labels);
-    // The count may be damaged, so room is made only for rows that have been read.
-    List<float[]> read = new ArrayList<>();
-    while (read.size() < size) {
-      read.add(codec.read(in, steps));
+    RowTable rows = new RowTable(use, labels);
+    for (int read = 0; read < size; read++) {
+      codec.readRow(in, rows, use, labels, steps);
+      rows.expect(size);
     }
-    RowMap rows = new RowMap(read.size(), VectorMath.pad(labels));
-    read.forEach(rows::put);
-    return new Table(rows, steps, bytesAtMost);
+    return new Table(rows.trim(), steps, bytesAtMost);
   }
 
-  private float[] read(Decoder in, long steps) throws IOException {
+  private void readRow(Decoder in, RowTable rows, RowTable.Use use, int labels, long steps)
+      throws IOException {
     long key = in.readLong();
     long age = Objects.checkIndex(in.readLong(), steps + 1);
     int planes = Objects.checkIndex(in.readInt() - 1, MAX_PLANES) + 1;
-    int count = Objects.checkIndex(in.readInt(), labels.length + 1);
-    for (int i = 0; i < count; i++) {
-      labels[i] = Objects.checkIndex(in.readInt(), labels.length);
+    int count = Objects.checkIndex(in.readInt(), labels + 1);
+    int first = use == RowTable.Use.SERVING && planes > 1 ? 1 : 0;
+    int row = rows.add(key, count, first + planes);
+    float[] table = rows.floats();
+    int capacity = Row.capacity(table, row);
+    Row.setLastUpdate(table, row, steps - age);
+    for (int i = 0; i != count; i++) {
+      cells[i] = Row.findOrAddCell(table, row, Objects.checkIndex(in.readInt(), labels));
     }
-    float[] row = Row.allocate(key, count, VectorMath.pad(labels.length), planes);
-    Row.setLastUpdate(row, steps - age);
-    for (int i = 0; i < count; i++) {
-      int cell = Row.findOrAddCell(row, labels[i]);
-      for (int plane = 0; plane < planes; plane++) {
-        row[Row.plane(row, plane) + cell] = in.readFloat();
+    for (int i = 0; i != count; i++) {
+      for (int plane = first; plane != first + planes; plane++) {
+        table[row + plane * capacity + cells[i]] = in.readFloat();
       }
     }
-    return row;
   }
 }

@@ -1,44 +1,68 @@
 package io.tagstream.weights;
 
 import io.tagstream.features.Features;
-import io.tagstream.math.RowGather;
+import io.tagstream.math.Scratch;
 import io.tagstream.math.VectorMath;
 
-/** A table's rows read as weights: averaged as of a step, or unaveraged. */
-record RowWeights(RowMap rows, Averaging averaging, long steps) implements StoredWeights {
+/**
+ * A table's rows read as weights: their first plane as it is, or a learner's averaged as of a step.
+ */
+record RowWeights(RowTable rows, Averaging averaging, long steps) implements StoredWeights {
+  RowWeights(RowTable rows) {
+    this(rows, Averaging.NONE, 0);
+  }
+
   @Override
   public void addRow(long key, float value, float[] scores, int at) {
-    float[] row = rows.get(key);
-    if (row != rows.absent()) {
-      Row.addTo(row, decay(row), value, scores, at);
+    int row = rows.find(key);
+    if (row != Row.ABSENT) {
+      Row.addTo(rows.floats(), row, decay(row), value, scores, at);
     }
   }
 
   @Override
-  public void addRows(Features features, float[] scores, int labels) {
-    int stride = VectorMath.pad(labels);
-    int items = features.items();
-    int end = features.gridSize();
-    RowGather gather = features.gather();
-    gather.setTable(
-        rows.find(features.grid(), end, gather.indices()), end, items, averaging != Averaging.NONE);
-    Row.describeDense(gather, stride);
-    for (int i = 0; gather.hasDecays() && i < end; i++) {
-      gather.decays()[i] = decay(gather.row(i));
+  public void addTemplates(
+      Features features, int first, float[] scores, int labels, Scratch scratch) {
+    int width = features.templates() - first;
+    int[] found = rows.findAll(features, first, scratch);
+    int start = RowTable.firstRun(width);
+    int end = start + features.items() * width;
+    if (averaging == Averaging.NONE) {
+      for (int run = start, at = 0; run != end; run += width, at += rows.stride()) {
+        addRun(found, run, run + width, scores, at);
+      }
+      return;
     }
-    for (int item = 0; item < items; item++) {
-      int at = item * stride;
-      // Runs of dense rows are summed in registers, and the sparse rows between them one by one.
-      for (int i = VectorMath.addRows(scores, at, gather, item, labels);
-          i < end;
-          i = VectorMath.addRows(scores, at, gather, i + items, labels)) {
-        Row.addTo(gather.row(i), gather.hasDecays() ? gather.decays()[i] : 0, 1, scores, at);
+    float[] decays = scratch.floats(end);
+    for (int i = start; i < end; i++) {
+      decays[i] = found[i] == Row.ABSENT ? 0 : decay(found[i]);
+    }
+    for (int run = start, at = 0; run != end; run += width, at += rows.stride()) {
+      addAveragedRun(found, decays, run, run + width, scores, at);
+    }
+  }
+
+  /** Dense rows are summed in registers, and the sparse rows between them one by one. */
+  private void addRun(int[] found, int start, int end, float[] scores, int at) {
+    float[] table = rows.floats();
+    for (int i = start; i != end; ) {
+      if (Row.isDense(found[i])) {
+        i = VectorMath.addRows(scores, at, table, found, i, end, rows.stride());
+      } else {
+        Row.addTo(table, found[i++], 0, 1, scores, at);
       }
     }
-    gather.release();
-    for (int feature = end; feature < features.count(); feature++) {
-      addRow(
-          features.key(feature), features.value(feature), scores, features.item(feature) * stride);
+  }
+
+  private void addAveragedRun(
+      int[] found, float[] decays, int start, int end, float[] scores, int at) {
+    float[] table = rows.floats();
+    for (int i = start; i != end; ) {
+      if (Row.isDense(found[i])) {
+        i = VectorMath.addAverages(scores, at, table, found, decays, i, end, rows.stride());
+      } else {
+        Row.addTo(table, found[i], decays[i++], 1, scores, at);
+      }
     }
   }
 
@@ -49,16 +73,23 @@ record RowWeights(RowMap rows, Averaging averaging, long steps) implements Store
 
   @Override
   public void forEach(CellVisitor visitor) {
+    int[] used = new int[rows.stride() + 1];
     rows.forEach(
-        row -> {
+        (key, row) -> {
           float decay = decay(row);
-          for (int cell : Row.usedCells(row, Row.planes(row))) {
-            visitor.visit(Row.key(row), Row.label(row, cell), Row.average(row, cell, decay));
+          int count = Row.usedCells(rows.floats(), row, Row.planes(rows.floats(), row), used);
+          for (int i = 0; i < count; i++) {
+            visitor.visit(
+                key,
+                Row.label(rows.floats(), row, used[i]),
+                Row.average(rows.floats(), row, used[i], decay));
           }
         });
   }
 
-  private float decay(float[] row) {
-    return averaging == Averaging.NONE ? 0 : averaging.decay(Row.lastUpdate(row), steps);
+  private float decay(int row) {
+    return averaging == Averaging.NONE
+        ? 0
+        : averaging.decay(Row.lastUpdate(rows.floats(), row), steps);
   }
 }

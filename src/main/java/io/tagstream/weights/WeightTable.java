@@ -14,20 +14,19 @@ import org.apache.avro.io.Encoder;
  * writes.
  */
 public final class WeightTable {
-  private static final int MAX_ROWS_FROZEN_DENSE = 200_000;
 
   private final Averaging averaging;
-  private RowMap rows;
+  private RowTable rows;
   private long steps;
   private long bytesAtMost;
   private long publishedAt = -1;
   private LongStream.Builder changed = LongStream.builder();
 
   public WeightTable(Averaging averaging, int labels) {
-    this(averaging, new RowMap(0, VectorMath.pad(labels)), 0);
+    this(averaging, new RowTable(RowTable.Use.LEARNING, labels), 0);
   }
 
-  private WeightTable(Averaging averaging, RowMap rows, long steps) {
+  private WeightTable(Averaging averaging, RowTable rows, long steps) {
     this.averaging = averaging;
     this.rows = rows;
     this.steps = steps;
@@ -35,7 +34,7 @@ public final class WeightTable {
 
   /** The part of a key that a table keeps. */
   public static long storedKey(long key) {
-    return Row.storedKey(key);
+    return RowTable.storedKey(key);
   }
 
   /** The number of rows. */
@@ -49,16 +48,18 @@ public final class WeightTable {
 
   /** Makes room for more labels. */
   public void widen(int labels) {
-    RowMap wider = rows.withStride(VectorMath.pad(labels));
-    if (wider != rows) {
-      rows = wider;
+    RowSizes before = rows.sizes();
+    if (VectorMath.pad(labels) != rows.stride()) {
+      rows = rows.copy(labels);
+    }
+    if (!rows.sizes().equals(before)) {
       recountBytes();
     }
   }
 
   /** The weights that learning moves. */
   public StoredWeights current() {
-    return new RowWeights(rows, Averaging.NONE, steps);
+    return new RowWeights(rows);
   }
 
   /** The weights that are served, valid until the table next changes. */
@@ -68,51 +69,59 @@ public final class WeightTable {
 
   /** A copy of {@link #averaged}, which scores to the same bits faster. */
   public StoredWeights frozen() {
-    RowMap copy = new RowMap(rows.size(), rows.stride());
-    // Narrow dense rows are summed without a branch, which is worth their memory in a small table.
-    boolean dense = rows.stride() <= 2 * VectorMath.BLOCK && rows.size() <= MAX_ROWS_FROZEN_DENSE;
-    rows.forEach(row -> copy.put(Row.averaged(row, decay(row), rows.stride(), dense)));
-    return new RowWeights(copy, Averaging.NONE, steps);
+    RowTable copy = new RowTable(RowTable.Use.SERVING, rows.stride());
+    float[] table = rows.floats();
+    int[] used = new int[rows.stride() + 1];
+    rows.forEach(
+        (key, row) -> {
+          float decay = decay(row);
+          int count = Row.usedCells(table, row, decay == 0 ? 1 : 2, used);
+          int averaged = copy.add(key, count, 1);
+          for (int i = 0; i != count; i++) {
+            int cell = Row.findOrAddCell(copy.floats(), averaged, Row.label(table, row, used[i]));
+            copy.floats()[averaged + cell] = Row.average(table, row, used[i], decay);
+          }
+          copy.expect(rows.size());
+        });
+    return new RowWeights(copy.trim());
   }
 
   /** Updates one row by {@code factor} times the deltas, as part of the current step. */
   public void update(long key, float factor, SparseVector deltas, Optimiser optimiser) {
-    float[] row = rowForUpdate(key, deltas, optimiser);
-    for (int i = 0; i < deltas.size(); i++) {
-      int label = deltas.labels()[i];
-      int cell = Row.findOrAddCell(row, label);
-      if (cell < 0) {
-        row = Row.reshape(row, rows.stride(), true);
-        rows.put(row);
-        cell = Row.findOrAddCell(row, label);
-      }
-      int capacity = Row.capacity(row);
-      int at = Row.plane(row, Row.WEIGHT) + cell;
-      bytesAtMost += row[at] == 0 ? Row.cellBytesAtMost(optimiser.planes()) : 0;
-      float weight = optimiser.next(row, at, capacity, deltas.amounts()[i] * factor, steps + 1);
-      row[at + capacity] += weight - row[at];
-      row[at] = weight;
+    int row = rowForUpdate(key, deltas, optimiser);
+    float[] table = rows.floats();
+    int capacity = Row.capacity(table, row);
+    int newCells = 0;
+    for (int i = 0; i != deltas.size(); i++) {
+      int at = row + Row.findOrAddCell(table, row, deltas.labels()[i]);
+      newCells += table[at] == 0 ? 1 : 0;
+      float weight = optimiser.next(table, at, capacity, deltas.amounts()[i] * factor, steps + 1);
+      table[at + capacity] += weight - table[at];
+      table[at] = weight;
     }
+    bytesAtMost += (long) newCells * RowSizes.cellBytesAtMost(optimiser.planes());
   }
 
-  /** The same, but quicker, for deltas that name each of the first labels in order. */
-  public void updateDense(long key, float factor, SparseVector deltas, Optimiser optimiser) {
+  /** The same, but quicker, for a padded row of deltas with one for each label. */
+  public void updateDense(
+      long key, float factor, float[] deltas, int start, int labels, Optimiser optimiser) {
     if (!optimiser.stepsWholeRows()) {
-      update(key, factor, deltas, optimiser);
+      update(key, factor, SparseVector.ofRow(deltas, start, labels), optimiser);
       return;
     }
-    bytesAtMost += has(key) ? 0 : Row.bytesAtMost(rows.stride(), rows.stride(), optimiser.planes());
-    float[] row = rowForUpdate(key, deltas, optimiser);
-    if (!Row.isDense(row)) {
-      row = Row.asDense(row, rows.stride());
-      rows.put(row);
+    int row = rows.find(key);
+    if (row == Row.ABSENT) {
+      bytesAtMost += rows.sizes().bytesAtMost(rows.sizes().width(), optimiser.planes());
+      row = addRow(key, rows.stride(), optimiser);
+    } else if (!Row.isDense(row)) {
+      row = rows.put(key, rows, row, used -> rows.stride());
     }
-    optimiser.nextForAll(row, deltas.amounts(), factor);
+    optimiser.nextForAll(rows.floats(), row, touch(key, row), deltas, start, factor);
   }
 
   /** Forgets every weight. {@link WriteScope#CHANGES} cannot express that, so tracking stops. */
   public void clear() {
-    rows = new RowMap(0, rows.stride());
+    rows = new RowTable(RowTable.Use.LEARNING, rows.stride());
     steps = 0;
     bytesAtMost = 0;
     stopTrackingChanges();
@@ -125,48 +134,81 @@ public final class WeightTable {
    */
   public void shiftAverage(
       long key, float factor, SparseVector deltas, Optimiser optimiser, float permanentShare) {
-    float[] row = rowForUpdate(key, deltas, optimiser);
+    int row = rowForUpdate(key, deltas, optimiser);
+    float[] table = rows.floats();
+    int capacity = Row.capacity(table, row);
     for (int i = 0; i < deltas.size(); i++) {
-      int label = deltas.labels()[i];
-      if (Row.findOrAddCell(row, label) < 0) {
-        row = Row.reshape(row, rows.stride(), true);
-        rows.put(row);
-      }
-      int capacity = Row.capacity(row);
-      int at = Row.plane(row, Row.WEIGHT) + Row.findOrAddCell(row, label);
-      bytesAtMost += row[at] == 0 ? Row.cellBytesAtMost(optimiser.planes()) : 0;
-      float amount = deltas.amounts()[i] * factor * optimiser.correctionRate(row, at, capacity);
-      row[at + capacity] -= (1 - permanentShare) * amount;
-      row[at] += permanentShare * amount;
-      optimiser.restartFromWeight(row, at, capacity, steps);
+      int at = row + Row.findOrAddCell(table, row, deltas.labels()[i]);
+      bytesAtMost += table[at] == 0 ? RowSizes.cellBytesAtMost(optimiser.planes()) : 0;
+      float amount = deltas.amounts()[i] * factor * optimiser.correctionRate(table, at, capacity);
+      table[at + capacity] -= (1 - permanentShare) * amount;
+      table[at] += permanentShare * amount;
+      optimiser.restartFromWeight(table, at, capacity, steps);
     }
   }
 
-  /** The key's row, with its distance brought up to date. */
-  private float[] rowForUpdate(long key, SparseVector deltas, Optimiser optimiser) {
-    float[] row = rows.get(key);
-    long lastUpdate = row == rows.absent() ? -1 : Row.lastUpdate(row);
-    if (row == rows.absent()) {
-      row = Row.allocate(key, deltas.size(), rows.stride(), optimiser.planes());
-      rows.put(row);
-      bytesAtMost += Row.bytesAtMost(0, rows.stride(), optimiser.planes());
-    } else if (lastUpdate < steps) {
-      Row.decayDistance(row, averaging.decay(lastUpdate, steps));
+  /** The key's row, with room for the deltas' labels and its distances brought up to date. */
+  private int rowForUpdate(long key, SparseVector deltas, Optimiser optimiser) {
+    int row = rows.find(key);
+    if (row == Row.ABSENT) {
+      return addRow(key, deltas.size(), optimiser);
     }
+    if (!Row.isDense(row)) {
+      row = withRoom(key, row, deltas.labels());
+    }
+    float decay = touch(key, row);
+    if (decay != 1) {
+      Row.decayDistance(rows.floats(), row, decay);
+    }
+    return row;
+  }
+
+  private int addRow(long key, int cells, Optimiser optimiser) {
+    int row = rows.add(key, cells, optimiser.planes());
+    Row.setLastUpdate(rows.floats(), row, steps);
+    bytesAtMost += rows.sizes().bytesAtMost(0, optimiser.planes());
+    if (tracksChanges()) {
+      changed.add(key);
+    }
+    return row;
+  }
+
+  /** A sparse row, or a larger copy of it, with room for these labels. */
+  private int withRoom(long key, int row, int[] labels) {
+    boolean fits = true;
+    int lacking = 0;
+    for (int label : labels) {
+      int cell = Row.findOrAddCell(rows.floats(), row, label);
+      // A copy drops the cells that hold nothing, so those need room in it too.
+      lacking += cell < 0 || rows.floats()[row + cell] == 0 ? 1 : 0;
+      fits &= cell >= 0;
+    }
+    int added = lacking;
+    return fits
+        ? row
+        : rows.put(key, rows, row, used -> Math.max(RowSizes.withSpare(used), used + added));
+  }
+
+  /** Notes that a row changes in this step, and returns the decay that its distances are due. */
+  private float touch(long key, int row) {
+    long lastUpdate = Row.lastUpdate(rows.floats(), row);
     if (lastUpdate < publishedAt) {
       changed.add(key);
     }
-    Row.setLastUpdate(row, steps);
-    return row;
+    Row.setLastUpdate(rows.floats(), row, steps);
+    return lastUpdate < steps ? averaging.decay(lastUpdate, steps) : 1;
   }
 
   /** Ends the current step: the average moves once. */
   public void completeStep() {
     steps++;
+    if (rows.hasManyGaps()) {
+      rows = rows.copy(rows.stride());
+    }
   }
 
   public boolean has(long key) {
-    return rows.get(key) != rows.absent();
+    return rows.find(key) != Row.ABSENT;
   }
 
   /** A bound on a learner's rows, which each update raises by the most that it can cost. */
@@ -177,7 +219,7 @@ public final class WeightTable {
   /** Makes the bound tight, and returns it. */
   public long recountBytes() {
     bytesAtMost = 0;
-    rows.forEach(row -> bytesAtMost += Row.bytesAtMost(row, rows.stride()));
+    rows.forEach((key, row) -> bytesAtMost += rows.bytesAtMost(row));
     return bytesAtMost;
   }
 
@@ -190,11 +232,12 @@ public final class WeightTable {
 
   /** Sets both a weight and its average. The weight must have been updated before. */
   public void overwrite(long key, int label, float weight, Optimiser optimiser) {
-    float[] row = rows.get(key);
-    int at = Row.plane(row, Row.WEIGHT) + Row.findOrAddCell(row, label);
-    row[at] = weight;
-    row[at + Row.capacity(row)] = 0;
-    optimiser.restartFromWeight(row, at, Row.capacity(row), steps);
+    float[] table = rows.floats();
+    int row = rows.find(key);
+    int at = row + Row.findOrAddCell(table, row, label);
+    table[at] = weight;
+    table[at + Row.capacity(table, row)] = 0;
+    optimiser.restartFromWeight(table, at, Row.capacity(table, row), steps);
   }
 
   /** Starts the next set of {@link WriteScope#CHANGES}. Until the first call none are kept. */
@@ -215,33 +258,36 @@ public final class WeightTable {
 
   /** Writes the table. After {@link WriteScope#CHANGES}, {@link #markPublished} must come next. */
   public void write(Encoder out, WriteScope scope) throws IOException {
-    RowMap chosen = rows;
-    if (scope == WriteScope.CHANGES) {
-      long[] keys = changed.build().toArray();
-      chosen = new RowMap(keys.length, rows.stride());
-      for (long key : keys) {
-        chosen.put(rows.get(key));
-      }
-    }
     out.writeLong(steps);
     out.writeLong(bytesAtMost);
-    out.writeInt(chosen.size());
-    chosen.forEach(
-        row -> {
+    RowCodec codec = new RowCodec(rows.stride());
+    RowTable.Visitor<IOException> writer =
+        (key, row) -> {
           int served = decay(row) == 0 ? 1 : 2;
-          RowCodec.write(out, row, scope == WriteScope.LEARNER ? Row.planes(row) : served, steps);
-        });
+          int planes = scope == WriteScope.LEARNER ? Row.planes(rows.floats(), row) : served;
+          codec.write(out, key, rows.floats(), row, planes, steps);
+        };
+    if (scope == WriteScope.CHANGES) {
+      long[] keys = changed.build().toArray();
+      out.writeInt(keys.length);
+      for (long key : keys) {
+        writer.visit(key, rows.find(key));
+      }
+    } else {
+      out.writeInt(rows.size());
+      rows.forEach(writer);
+    }
   }
 
   /** Reads a table that was written for {@link WriteScope#LEARNER}. */
   public static WeightTable read(Decoder in, Averaging averaging, int labels) throws IOException {
-    RowCodec.Table stored = RowCodec.readTable(in, labels);
+    RowCodec.Table stored = RowCodec.read(in, RowTable.Use.LEARNING, labels);
     WeightTable table = new WeightTable(averaging, stored.rows(), stored.steps());
     table.bytesAtMost = stored.bytesAtMost();
     return table;
   }
 
-  private float decay(float[] row) {
-    return averaging.decay(Row.lastUpdate(row), steps);
+  private float decay(int row) {
+    return averaging.decay(Row.lastUpdate(rows.floats(), row), steps);
   }
 }

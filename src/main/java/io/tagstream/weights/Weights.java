@@ -15,11 +15,32 @@ public interface Weights {
     addRow(key, 1, scores, at);
   }
 
-  /** Adds every feature's row to its item's padded row of scores. */
-  default void addRows(Features features, float[] scores, int labels) {
-    int stride = VectorMath.pad(labels);
-    for (int i = 0; i < features.count(); i++) {
-      addRow(features.key(i), features.value(i), scores, features.item(i) * stride);
+  /**
+   * Adds every feature's weights to its item's padded row of scores. Those that all items share go
+   * to the row after the last.
+   */
+  default void addScores(Features features, float[] scores, int labels, Scratch scratch) {
+    addTemplates(features, 0, scores, labels, scratch);
+    addSparse(features, scores, labels);
+    for (DenseBlock block : features.blocks()) {
+      block.addProducts(matrix(block.kind(), labels, scratch), features.items(), scores, labels);
+    }
+  }
+
+  /** The same for the grid's templates alone, from the first of one group on. */
+  default void addTemplates(
+      Features features, int first, float[] scores, int labels, Scratch scratch) {
+    for (int template = first; template < features.templates(); template++) {
+      for (int item = 0; item < features.items(); item++) {
+        addRow(features.key(template, item), 1, scores, item * VectorMath.pad(labels));
+      }
+    }
+  }
+
+  /** The same for the features that follow the grid. */
+  default void addSparse(Features features, float[] scores, int labels) {
+    for (int i = features.gridSize(); i < features.count(); i++) {
+      addRow(features.key(i), features.value(i), scores, features.item(i) * VectorMath.pad(labels));
     }
   }
 

@@ -23,7 +23,7 @@ class FeatureExtractorTest {
 
   private static Features extract(String template, Map<String, String> lexicons, Input input) {
     return new FeatureExtractor(
-            new FeatureExtractor.Options(template, true, new TreeMap<>(lexicons), true),
+            new FeatureExtractor.Options(template, true, new TreeMap<>(lexicons), true, true),
             new FeatureScales())
         .extract(input, Features.named());
   }

@@ -26,7 +26,7 @@ class KernelTest {
     Arrays.stream(point).forEach(value -> numbers.put("x" + numbers.size(), value));
     Features features =
         new FeatureExtractor(
-                new FeatureExtractor.Options("B", false, new TreeMap<>(), false),
+                new FeatureExtractor.Options("B", false, new TreeMap<>(), false, true),
                 new FeatureScales(),
                 List.of(kernel))
             .extract(Samples.numeric(numbers), new Features());

@@ -112,7 +112,7 @@ public final class ChainProblem {
 
   public static Features extract(String template, Input input) {
     return new FeatureExtractor(
-            new FeatureExtractor.Options(template, false, new TreeMap<>(), false),
+            new FeatureExtractor.Options(template, false, new TreeMap<>(), false, true),
             new FeatureScales())
         .extract(input, new Features());
   }

@@ -61,7 +61,8 @@ public final class StructureProblem {
     input = Input.of(null, null, null, numbers, Map.of("topic", "any")).withEdges(edges);
     FeatureExtractor extractor =
         new FeatureExtractor(
-            new FeatureExtractor.Options("B", false, new TreeMap<>(), false), new FeatureScales());
+            new FeatureExtractor.Options("B", false, new TreeMap<>(), false, true),
+            new FeatureScales());
     features =
         pairs == null
             ? extractor.extract(input, new Features())

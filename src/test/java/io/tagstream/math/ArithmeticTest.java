@@ -3,6 +3,7 @@ package io.tagstream.math;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import java.util.Arrays;
 import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -83,9 +84,10 @@ class ArithmeticTest {
       float[] expected = new float[AT + 3 * plane];
       float[] actual = expected.clone();
       for (int step = 0; step < 5; step++) {
-        float[] deltas = floats(random, width, 0);
-        new ScalarArithmetic().adagrad(expected, AT, plane, deltas, 0, 1.7f, 0.3f, 0.1f);
-        new VectorArithmetic().adagrad(actual, AT, plane, deltas, 0, 1.7f, 0.3f, 0.1f);
+        float[] deltas = Arrays.copyOf(floats(random, width, 0), plane);
+        AdaGradStep constants = new AdaGradStep(1.7f, 0.3f, 0.1f, 0.9f);
+        new ScalarArithmetic().adagrad(expected, AT, plane, deltas, 0, width, constants);
+        new VectorArithmetic().adagrad(actual, AT, plane, deltas, 0, width, constants);
       }
       assertThat(bits(actual)).isEqualTo(bits(expected));
       assertThat(actual[AT + width - 1]).isNotZero();
@@ -129,20 +131,18 @@ class ArithmeticTest {
     return IntStream.range(0, values.length).map(i -> Float.floatToIntBits(values[i])).toArray();
   }
 
-  /** Picks a row of two planes, a row of one, and then a row without the mark. */
+  /** Adds two rows, and stops at an odd position. */
   private static void addRows(Arithmetic arithmetic, float[] to, int width, boolean decayed) {
     int stride = VectorMath.pad(width);
-    Random random = new Random(width);
-    float[][] rows = {floats(random, 1 + 2 * stride, 0), floats(random, 1 + stride, 0), {1}};
-    rows[0][0] = 0;
-    rows[1][0] = 0;
-    RowGather gather = new RowGather(7);
-    System.arraycopy(new int[] {0, 2, 1, 2, 2, 2, 0}, 0, gather.indices(), 0, 7);
-    gather.decays()[0] = 0.7f;
-    gather.setTable(rows, 7, 2, decayed);
-    gather.setDenseLayout(0, 1, stride);
+    float[] table = floats(new Random(width), 4 * stride + 4, 0);
+    int[] rows = {1, 2 * stride + 2, 0, 3, 0};
+    float[] decays = {0, 0.7f, 0, 0, 0};
     float[] padded = to.clone();
-    assertThat(arithmetic.addRows(padded, AT, gather, 0, width)).isEqualTo(4);
+    assertThat(
+            decayed
+                ? arithmetic.addAverages(padded, AT, table, rows, decays, 1, 5, width)
+                : arithmetic.addRows(padded, AT, table, rows, 1, 5, width))
+        .isEqualTo(3);
     System.arraycopy(padded, AT, to, AT, width);
   }
 }

@@ -1,5 +1,6 @@
 package io.tagstream.model.serving;
 
+import io.tagstream.data.Chunk;
 import io.tagstream.data.Example;
 import io.tagstream.data.Input;
 import io.tagstream.data.Labels;
@@ -23,8 +24,8 @@ import io.tagstream.model.Workspace;
 import io.tagstream.rules.HintCounts;
 import io.tagstream.rules.RuleMatch;
 import io.tagstream.rules.Rules;
-import io.tagstream.weights.CachedMatrices;
-import io.tagstream.weights.Weights;
+import io.tagstream.weights.FoldedWeights;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -38,7 +39,7 @@ public final class Predictor {
   private final TaskType taskType;
   private final InferenceLimits limits;
   private final Labels labels;
-  private final Weights weights;
+  private final FoldedWeights weights;
   private final Scorer scorer;
   private final float inverseTemperature;
   private final boolean classifies;
@@ -53,10 +54,17 @@ public final class Predictor {
     }
   }
 
-  /**
-   * The buffers hold what is cached between predictions, so nothing else may use them meanwhile.
-   */
+  /** For many predictions, which gain from what it keeps. */
+  public Predictor(ServingModel model) {
+    this(model, new Scratch(), true);
+  }
+
+  /** For one prediction. Nothing else may reset the buffers until that is done. */
   public Predictor(ServingModel model, Scratch buffers) {
+    this(model, buffers, false);
+  }
+
+  private Predictor(ServingModel model, Scratch buffers, boolean lasting) {
     this.extractor = model.extractor();
     this.family = model.spec().family();
     this.decodesByMarginals = model.spec().decodesByMarginals();
@@ -64,7 +72,8 @@ public final class Predictor {
     this.taskType = structure.taskType();
     this.limits = model.spec().limits();
     this.labels = structure.labels();
-    this.weights = new CachedMatrices(family.scoringWeights(model.weights(), labels.size()));
+    this.weights =
+        new FoldedWeights(family.scoringWeights(model.weights(), labels.size()), lasting);
     this.scorer = structure.scorer(weights, buffers);
     this.inverseTemperature = model.inverseTemperature();
     this.rules = model.spec().rules();
@@ -75,6 +84,14 @@ public final class Predictor {
             && (rules.isEmpty() || !SpanLabel.areAllOfSpans(labels.names()));
     this.spanScaling =
         model.spec().scalesSpans() && taskType == TaskType.TAGGING ? model.spanScaling() : null;
+  }
+
+  /**
+   * How many words it has scored by {@link FoldedWeights}' blocks, and for how many it had one
+   * ready.
+   */
+  public FoldedWeights.Counts wordCounts() {
+    return weights.counts();
   }
 
   /** The best labels alone, or the best tags, which is quicker than a whole prediction. */
@@ -159,6 +176,9 @@ public final class Predictor {
         extract(
             input, request.nbest(), request.explain() ? Features.named() : workspace.features());
     Decoded best = decode(features, pins(request), workspace.scratch());
+    if (request.spansOnly() && request.threshold() == null && !request.posteriorDecoding()) {
+      return spansOf(best, input, features);
+    }
     Labellings labellings = best.labellings;
     Confidences confidences = new Confidences(labellings, inverseTemperature, structure);
     Decoded chosen = choose(request, best, confidences.posterior(), features, workspace.scratch());
@@ -167,6 +187,31 @@ public final class Predictor {
     return overlay == null
         ? prediction
         : overlay.applyTo(prediction, confidences.confidenceWithout(chosen.path, overlay.items()));
+  }
+
+  /** A prediction without probabilities, which take about as long as all the rest. */
+  private Prediction spansOf(Decoded best, Input input, Features features) {
+    boolean tagged = taskType.givesTags();
+    List<String> names = structure.names(best.path);
+    List<Prediction.Span> spans = new ArrayList<>();
+    for (Chunk chunk : tagged ? List.<Chunk>of() : labels.chunks(structure.labelsOf(best.path))) {
+      spans.add(new Prediction.Span(chunk, 0));
+    }
+    Prediction prediction =
+        new Prediction(
+            input,
+            tagged ? List.of() : names,
+            best.score,
+            0,
+            spans,
+            null,
+            null,
+            null,
+            null,
+            tagged ? names : null,
+            best.labellings.isExact());
+    RuleOverlay overlay = overlay(features.ruleMatches(), input);
+    return overlay == null ? prediction : overlay.applyTo(prediction, 0);
   }
 
   private Decoded choose(

@@ -2,13 +2,14 @@ package io.tagstream.model.serving;
 
 import io.tagstream.data.Prediction;
 import io.tagstream.data.Request;
-import io.tagstream.math.Scratch;
 import io.tagstream.model.ModelState;
 import io.tagstream.model.ModelSummary;
 import io.tagstream.model.VectorTables;
 import io.tagstream.weights.ReplicaWeights;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
 import java.util.function.Supplier;
@@ -18,16 +19,18 @@ import java.util.function.Supplier;
  */
 public final class Replica {
 
+  // Most users of a version are done within this time, which saves a copy of all the weights.
+  private static final int MAX_WAITS = 20;
+  private static final long WAIT_NANOS = 100_000;
+
   private final ReadWriteLock lock = new ReentrantReadWriteLock();
   private volatile ReplicaState state;
 
   private Predictor predictor;
   private long version;
 
-  /**
-   * Set while someone may read the state without the lock. The next version then goes to a copy.
-   */
-  private volatile boolean shared;
+  /** How many have the state open as a {@link ModelVersion}, and so read it without the lock. */
+  private AtomicInteger users = new AtomicInteger();
 
   /** An answer, and the version that gave it. */
   public record Versioned<T>(T value, long version) {}
@@ -40,7 +43,7 @@ public final class Replica {
   /** The same for a model whose own table of vectors may not be loaded yet. */
   public Replica(InputStream base, long version, VectorTables.Source tables) throws IOException {
     this.state = ModelState.PUBLISHED.read(base, in -> ReplicaState.readBase(in, tables));
-    this.predictor = new Predictor(state.model(), new Scratch());
+    this.predictor = new Predictor(state.model());
     this.version = version;
   }
 
@@ -49,12 +52,15 @@ public final class Replica {
     ModelState<ReplicaWeights> read = ModelState.PUBLISHED.read(changes, state::readChanges);
     lock.writeLock().lock();
     try {
-      if (shared) {
+      for (int waits = 0; users.get() > 0 && waits < MAX_WAITS; waits++) {
+        LockSupport.parkNanos(WAIT_NANOS);
+      }
+      if (users.get() > 0) {
         state = new ReplicaState(state);
-        shared = false;
+        users = new AtomicInteger();
       }
       state.apply(read);
-      predictor = new Predictor(state.model(), new Scratch());
+      predictor = new Predictor(state.model());
       version++;
     } finally {
       lock.writeLock().unlock();
@@ -83,12 +89,11 @@ public final class Replica {
     return read(() -> predictor.predict(request));
   }
 
-  /** The present version, for work that is too long to hold up the next. */
+  /** Opens the present version, for work that may be too long to hold up the next. */
   public ModelVersion snapshot() {
-    return read(() -> {
-          shared = true;
-          return new ModelVersion(version, state.examples(), state.answerLabels(), predictor);
-        })
+    return read(() ->
+            new ModelVersion(version, state.examples(), state.answerLabels(), predictor, users)
+                .open())
         .value;
   }
 

@@ -10,7 +10,6 @@ import io.tagstream.io.PackedExample;
 import io.tagstream.learning.Target;
 import io.tagstream.learning.TrainingStep;
 import io.tagstream.learning.online.FeatureInduction;
-import io.tagstream.math.Scratch;
 import io.tagstream.model.ModelFamily;
 import io.tagstream.model.ModelSummary;
 import io.tagstream.model.TaskType;
@@ -250,14 +249,13 @@ public final class Model {
 
   /** A predictor of the weights as they stand, valid until the model next learns. */
   public Predictor predictor() {
-    return new Predictor(parameters.view(parameters.table.frozen()), new Scratch());
+    return new Predictor(parameters.view(parameters.table.frozen()));
   }
 
   /** The same without a copy of the weights: quicker to make, slower to use. */
   Predictor uncopiedPredictor(boolean averaged) {
     WeightTable table = parameters.table;
-    return new Predictor(
-        parameters.view(averaged ? table.averaged() : table.current()), new Scratch());
+    return new Predictor(parameters.view(averaged ? table.averaged() : table.current()));
   }
 
   public ModelSettings settings() {

@@ -67,8 +67,8 @@ final class WeightUpdater {
     }
 
     @Override
-    public void acceptDense(long key, float factor, SparseVector deltas) {
-      table.updateDense(key, factor, deltas, optimiser);
+    public void acceptDense(long key, float factor, float[] deltas, int start, int labels) {
+      table.updateDense(key, factor, deltas, start, labels, optimiser);
     }
   }
 

@@ -1,0 +1,296 @@
+package io.tagstream.weights;
+
+import io.tagstream.data.Limits;
+import io.tagstream.features.Features;
+import io.tagstream.features.GroupKey;
+import io.tagstream.math.Scratch;
+import io.tagstream.math.VectorMath;
+import java.util.Arrays;
+import java.util.function.IntUnaryOperator;
+
+/**
+ * Rows of weights by key: one flat array of {@link Row}s, and a {@link RowIndex} for each size of
+ * group. Scoring waits for memory, so nothing lies between a key and its weights but one entry of
+ * an index.
+ *
+ * <p>Rows are added at the end. One that is replaced leaves a gap, until the table is {@link #copy
+ * copied}.
+ */
+final class RowTable {
+  /** Rows this narrow are summed quicker than a sparse one is told from a dense one. */
+  private static final int MAX_NARROW = 3 * VectorMath.BLOCK;
+
+  private static final int MAX_FLOATS = Integer.MAX_VALUE - 8;
+  private static final int MAX_QUICK_GROWTH = 4 << 20;
+  private static final int FIRST_ESTIMATE_AT = 1024;
+  private static final int MAX_ESTIMATE_AHEAD = 4;
+
+  /** What a table is for. */
+  enum Use {
+    /** Rows are kept small, and the array grows in large steps. */
+    LEARNING,
+    /** Narrow rows are all dense, and the array has little room to spare. */
+    SERVING
+  }
+
+  /** Receives the rows of a table. */
+  interface Visitor<E extends Exception> {
+    void visit(long key, int row) throws E;
+  }
+
+  /** Chooses among the rows of a table. */
+  interface Filter {
+    boolean test(long key, int row);
+  }
+
+  private final Use use;
+  private final int stride;
+  private final RowSizes sizes;
+
+  /** By the number of members, less one. */
+  private final RowIndex[] indexes = new RowIndex[GroupKey.MAX_MEMBERS];
+
+  /** The buffer for {@link Row#usedCells} while the table changes. */
+  private final int[] used;
+
+  private float[] floats;
+  private int end;
+  private int gaps;
+  private int size;
+
+  RowTable(Use use, int labels) {
+    this.use = use;
+    this.stride = VectorMath.pad(labels);
+    this.sizes = RowSizes.of(labels);
+    this.used = new int[stride + 1];
+    Arrays.setAll(indexes, i -> new RowIndex(i + 1));
+    // The absent row has a plane of distances too.
+    end = Row.STATE * stride;
+    floats = new float[end];
+  }
+
+  /** An exact copy, in which rows keep their positions. */
+  RowTable(RowTable other) {
+    this(other.use, other.stride);
+    Arrays.setAll(indexes, i -> new RowIndex(other.indexes[i]));
+    floats = other.floats.clone();
+    end = other.end;
+    gaps = other.gaps;
+    size = other.size;
+  }
+
+  /** The part of a key that a table keeps, and that files hold. */
+  static long storedKey(long key) {
+    return key & 0xBFFFFFFFBFFFFFFFL;
+  }
+
+  /** Valid until a row is next added. */
+  float[] floats() {
+    return floats;
+  }
+
+  /** The number of rows. */
+  int size() {
+    return size;
+  }
+
+  /** The capacity of a dense row. */
+  int stride() {
+    return stride;
+  }
+
+  RowSizes sizes() {
+    return sizes;
+  }
+
+  /** The key's row, or {@link Row#ABSENT}. */
+  int find(long key) {
+    int member = GroupKey.member(key);
+    RowIndex index = indexes[GroupKey.members(key) - 1];
+    return index.entries()[index.find(key - member) + member];
+  }
+
+  /**
+   * Finds the rows of the grid's templates from one on. Each item gets a run of {@code width} rows,
+   * one for each of those templates, and the first item's run starts at {@link #firstRun}.
+   */
+  int[] findAll(Features features, int firstTemplate, Scratch scratch) {
+    int width = features.templates() - firstTemplate;
+    int items = features.items();
+    // A group also finds rows for the places beyond either end, which no item reads.
+    int[] rows = scratch.ints(items * width + 2 * firstRun(width));
+    for (int column = 0, members; column < width; column += members) {
+      int template = firstTemplate + column;
+      members = features.groupSize(template);
+      int at = firstRun(width) + column;
+      if (members == 1) {
+        for (int item = 0; item != items; item++, at += width) {
+          rows[at] = find(features.key(template, item));
+        }
+        continue;
+      }
+      RowIndex index = indexes[members - 1];
+      int[] entries = index.entries();
+      for (int place = 0; place != items + members - 1; place++, at += width) {
+        int entry = index.find(features.key(template, place));
+        // Each further member belongs to the item before.
+        for (int member = 0, to = at; member != members; member++, to += 1 - width) {
+          rows[to] = entries[entry + member];
+        }
+      }
+    }
+    return rows;
+  }
+
+  static int firstRun(int width) {
+    return (GroupKey.MAX_MEMBERS - 1) * width;
+  }
+
+  /** Gives the key a new row of zeros with room for so many cells, in place of any that it had. */
+  int add(long key, int cells, int planes) {
+    boolean dense =
+        cells >= stride || use == Use.SERVING && stride <= MAX_NARROW || !sizes.staysSparse(cells);
+    return add(key, dense, dense ? stride : Math.max(cells, 1), planes);
+  }
+
+  private int add(long key, boolean dense, int capacity, int planes) {
+    int earliest = end + Row.lead(dense, capacity);
+    int row = dense ? earliest + Row.HEADER - 1 & -Row.HEADER : earliest | 1;
+    reserve((long) row + capacity * planes);
+    end = row + capacity * planes;
+    Row.start(floats, row, capacity, planes);
+    int member = GroupKey.member(key);
+    RowIndex index = indexes[GroupKey.members(key) - 1];
+    int entry = index.add(key - member) + member;
+    int replaced = index.entries()[entry];
+    index.entries()[entry] = row;
+    if (replaced == Row.ABSENT) {
+      size++;
+    } else {
+      gaps += length(replaced);
+      Row.setPlanes(floats, replaced, 0);
+    }
+    return row;
+  }
+
+  private int length(int row) {
+    int capacity = Row.capacity(floats, row);
+    return Row.lead(Row.isDense(row), capacity) + capacity * Row.planes(floats, row);
+  }
+
+  /**
+   * Gives the key a copy of a table's row, in the shape for so many cells. It may be this table.
+   */
+  int put(long key, RowTable from, int row, IntUnaryOperator cellsForUsed) {
+    float[] source = from.floats;
+    int planes = Row.planes(source, row);
+    int count = Row.usedCells(source, row, planes, used);
+    int copy = add(key, cellsForUsed.applyAsInt(count), planes);
+    Row.setLastUpdate(floats, copy, Row.lastUpdate(source, row));
+    int capacity = Row.capacity(source, row);
+    int newCapacity = Row.capacity(floats, copy);
+    for (int i = 0; i != count; i++) {
+      int cell = Row.findOrAddCell(floats, copy, Row.label(source, row, used[i]));
+      for (int plane = 0; plane != planes; plane++) {
+        floats[copy + plane * newCapacity + cell] = source[row + plane * capacity + used[i]];
+      }
+    }
+    return copy;
+  }
+
+  /** The same in the row's own shape, unless this table is the wider. */
+  int put(long key, RowTable from, int row) {
+    if (from.stride != stride) {
+      return put(key, from, row, count -> count);
+    }
+    boolean dense = Row.isDense(row);
+    int capacity = Row.capacity(from.floats, row);
+    int copy = find(key);
+    if (copy == Row.ABSENT
+        || Row.isDense(copy) != dense
+        || Row.capacity(floats, copy) != capacity
+        || length(copy) != from.length(row)) {
+      copy = add(key, dense, capacity, Row.planes(from.floats, row));
+    }
+    int lead = Row.lead(dense, capacity);
+    System.arraycopy(from.floats, row - lead, floats, copy - lead, from.length(row));
+    return copy;
+  }
+
+  /** What a learner's row counts against the setting {@code memory}. */
+  int bytesAtMost(int row) {
+    int planes = Row.planes(floats, row);
+    return sizes.bytesAtMost(Row.usedCells(floats, row, planes, used), planes);
+  }
+
+  /** Drops all but the first plane of a row. */
+  void truncate(int row) {
+    gaps += (Row.planes(floats, row) - 1) * Row.capacity(floats, row);
+    Row.setPlanes(floats, row, 1);
+  }
+
+  /** Whether gaps take so much of the array that a copy is worth its time. */
+  boolean hasManyGaps() {
+    return gaps > end / 4;
+  }
+
+  /** The rows that pass a test, without gaps, and laid out for so many labels. */
+  RowTable copy(int labels, Filter keeps) {
+    RowTable copy = new RowTable(use, labels);
+    copy.resize(copy.end + (long) end - gaps);
+    forEach(
+        (key, row) -> {
+          if (keeps.test(key, row)) {
+            copy.put(key, this, row);
+          }
+        });
+    return copy;
+  }
+
+  RowTable copy(int labels) {
+    return copy(labels, (key, row) -> true);
+  }
+
+  /**
+   * Makes room, from time to time, for a table that is being filled to so many rows. The count may
+   * be damaged, so it is trusted only up to a few times the rows so far.
+   */
+  void expect(int rows) {
+    if (size >= FIRST_ESTIMATE_AT && Integer.bitCount(size) == 1) {
+      double times = Math.min(MAX_ESTIMATE_AHEAD, (double) rows / size);
+      resize(Math.max(floats.length, (long) (end * times)));
+    }
+  }
+
+  /** Gives up the room to spare, if there is much. */
+  RowTable trim() {
+    if (floats.length - end > end / 8) {
+      resize(end);
+    }
+    return this;
+  }
+
+  private void reserve(long length) {
+    if (length > floats.length) {
+      Limits.check(
+          length * Float.BYTES, (long) MAX_FLOATS * Float.BYTES, "bytes of weights in one model");
+      resize(
+          length
+              + Math.max(
+                  length / 8, use == Use.LEARNING ? Math.min(length / 2, MAX_QUICK_GROWTH) : 0));
+    }
+  }
+
+  private void resize(long length) {
+    if (length != floats.length) {
+      floats = Arrays.copyOf(floats, (int) Math.min(length, MAX_FLOATS));
+    }
+  }
+
+  /** The visitor must add no row. */
+  <E extends Exception> void forEach(Visitor<E> visitor) throws E {
+    for (RowIndex index : indexes) {
+      index.forEach(visitor);
+    }
+  }
+}

@@ -272,6 +272,9 @@ keep-examples: 1000000
 # Numeric features: online scales them as they come; none takes them as they are.
 # scaling: online
 
+# grouped: features that differ only in their offset share one look-up, which is quicker. Or single.
+# layout: grouped
+
 # A kernel: none, polynomial or rbf; the polynomial's degree; how narrow rbf is; the rows of weights
 # that either takes (131072 for polynomial).
 # kernel: none

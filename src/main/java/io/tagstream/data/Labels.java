@@ -1,5 +1,6 @@
 package io.tagstream.data;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -15,6 +16,12 @@ public final class Labels {
   private final Map<String, Integer> numbers = new HashMap<>();
   private final List<SpanLabel> spanLabels;
   private final int[][] ofSameType;
+
+  /** For each label, a number for the type of span that it leaves open, or -1. */
+  private final int[] opens;
+
+  /** For each label, that number for the type of span that it can continue, or -2. */
+  private final int[] joins;
 
   public Labels(List<String> names) {
     Limits.check(names.size(), Limits.LABELS, "labels in the model");
@@ -32,6 +39,10 @@ public final class Labels {
     }
     this.ofSameType =
         spanLabels.stream().map(spanLabel -> byType.get(spanLabel.type())).toArray(int[][]::new);
+    this.opens = new int[names.size()];
+    this.joins = new int[names.size()];
+    Arrays.setAll(opens, label -> spanLabel(label).isOpen() ? ofSameType[label][0] : -1);
+    Arrays.setAll(joins, label -> spanLabel(label).isContinuation() ? ofSameType[label][0] : -2);
   }
 
   /** These labels followed by any new ones; the same object if there are none. */
@@ -65,6 +76,11 @@ public final class Labels {
     return ofSameType[number];
   }
 
+  /** {@link SpanLabel#continues} by number. */
+  public boolean continues(int label, int previous) {
+    return joins[label] == opens[previous];
+  }
+
   public String name(int number) {
     return names.get(number);
   }
@@ -81,11 +97,26 @@ public final class Labels {
     return Arrays.asList(chosen);
   }
 
+  /** {@link Chunk#of} by number. */
   public List<Chunk> chunks(int[] path) {
-    SpanLabel[] chosen = new SpanLabel[path.length];
-    for (int i = 0; i < path.length; i++) {
-      chosen[i] = spanLabels.get(path[i]);
+    int[] ends = new int[path.length];
+    int runs = 0;
+    // Without a branch, as the ends of spans are hard to predict.
+    for (int end = 1; end < path.length; end++) {
+      ends[runs] = end;
+      int difference = joins[path[end]] ^ opens[path[end - 1]];
+      runs += (difference | -difference) >>> 31;
     }
-    return Chunk.of(Arrays.asList(chosen));
+    if (path.length > 0) {
+      ends[runs++] = path.length;
+    }
+    List<Chunk> chunks = new ArrayList<>(runs);
+    for (int run = 0, start = 0; run < runs; start = ends[run++]) {
+      SpanLabel first = spanLabel(path[start]);
+      if (!first.isOutside()) {
+        chunks.add(new Chunk(first.type(), start, ends[run]));
+      }
+    }
+    return chunks;
   }
 }

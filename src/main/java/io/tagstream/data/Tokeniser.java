@@ -1,15 +1,16 @@
 package io.tagstream.data;
 
 import java.lang.Character.UnicodeScript;
+import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.Set;
-import java.util.stream.IntStream;
 
 /**
  * Cuts text into runs of letters, runs of digits and single other characters. The cut is fine so
  * that spans can start inside {@code uid=0} or a path; features still see where spaces were.
  */
 final class Tokeniser {
+  private static final int FIRST_TOKENS = 32;
   private static final int JOINER = 0x200D;
   private static final int NON_JOINER = 0x200C;
 
@@ -39,7 +40,7 @@ final class Tokeniser {
 
   /** Each token's start and end in chars, one after the other. */
   static int[] bounds(String text) {
-    IntStream.Builder bounds = IntStream.builder();
+    int[] bounds = new int[2 * Math.min(text.length(), FIRST_TOKENS)];
     int count = 0;
     int at = 0;
     while (at < text.length()) {
@@ -49,13 +50,15 @@ final class Tokeniser {
       if (kind != Kind.SPACE) {
         end = endOfToken(text, at, kind);
         if (++count <= Limits.ITEMS) {
-          bounds.add(at).add(end);
+          bounds = 2 * count > bounds.length ? Arrays.copyOf(bounds, 2 * bounds.length) : bounds;
+          bounds[2 * count - 2] = at;
+          bounds[2 * count - 1] = end;
         }
       }
       at = end;
     }
     Limits.check(count, Limits.ITEMS, "items");
-    return bounds.build().toArray();
+    return Arrays.copyOf(bounds, 2 * count);
   }
 
   private static int endOfToken(String text, int start, Kind kind) {

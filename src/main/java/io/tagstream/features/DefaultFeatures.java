@@ -154,8 +154,7 @@ final class DefaultFeatures implements FeatureSet {
     Input input = columns.input();
     boolean isPhrase = input.size() == 1 && input.tokens().get(0).contains(" ");
     if (!isPhrase) {
-      features.add(ofOneWord, columns);
-      features.endWordTemplates(columns);
+      features.addWordTemplates(ofOneWord, columns);
     }
     features.add(ALWAYS, columns);
     for (int column = 1; column <= input.columns().size(); column++) {

@@ -1,6 +1,8 @@
 package io.tagstream.features;
 
 import io.tagstream.data.Hashing;
+import io.tagstream.math.Matrix;
+import io.tagstream.math.Scratch;
 import io.tagstream.math.VectorMath;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -47,19 +49,26 @@ public record DenseBlock(Kind kind, float[] vectors, BitSet present, IntFunction
   }
 
   /** Adds each item's vector times the block's matrix to its padded row of scores. */
-  public void addProducts(float[] matrix, int items, float[] scores, int labels) {
+  public void addProducts(Matrix matrix, int items, float[] scores, Scratch scratch) {
     int first = isShared() ? items : Math.max(0, -kind.offset);
     int count = isShared() ? 1 : items - Math.abs(kind.offset);
-    int start = isShared() ? 0 : (first + kind.offset) * VectorMath.pad(kind.dimensions);
-    VectorMath.addProducts(
-        scores,
-        first * VectorMath.pad(labels),
-        vectors,
-        start,
-        count,
-        kind.dimensions,
+    addProducts(
         matrix,
-        labels);
+        isShared() ? 0 : first + kind.offset,
+        count,
+        scores,
+        first * VectorMath.pad(matrix.width()),
+        scratch);
+  }
+
+  /** The same for so many of the vectors, into consecutive rows. */
+  public void addProducts(
+      Matrix matrix, int first, int count, float[] scores, int at, Scratch scratch) {
+    int length = VectorMath.pad(kind.dimensions);
+    float[] scaled = scratch.temporary(count * length);
+    System.arraycopy(vectors, first * length, scaled, 0, count * length);
+    VectorMath.scale(scaled, 0, kind.scale, count * length);
+    VectorMath.addProducts(scores, at, scaled, 0, count, matrix);
   }
 
   /** Takes its vector from an item. */

@@ -72,13 +72,13 @@ record FeatureTemplate(String name, long seed, List<Cell> cells, boolean isTrans
   }
 
   private void start(long[] keys, int at, long[] column, int from, int count) {
-    for (int item = 0; item < count; item++) {
+    for (int item = 0; item != count; item++) {
       keys[at + item] = seed + column[from + item];
     }
   }
 
   private static void combine(long[] keys, int at, long[] column, int from, int count) {
-    for (int item = 0; item < count; item++) {
+    for (int item = 0; item != count; item++) {
       keys[at + item] = Long.rotateLeft(keys[at + item], 23) + column[from + item];
     }
   }

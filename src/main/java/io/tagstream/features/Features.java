@@ -38,9 +38,10 @@ public final class Features {
   private int[] starts = new int[INITIAL_TEMPLATES];
 
   private int[] members = new int[INITIAL_TEMPLATES];
-  private final List<TemplateGroup> groups = new ArrayList<>();
+  private TemplateGroup[] groups = new TemplateGroup[INITIAL_TEMPLATES];
+  private int templates;
   private int wordTemplates;
-  private long[] words = {};
+  private long[][] words = {};
   private int gridSize;
   private long[] sparseKeys = new long[INITIAL];
   private int[] sparseItems = new int[INITIAL];
@@ -97,22 +98,42 @@ public final class Features {
 
   /** How many templates are in the grid. The members of a group follow one another. */
   public int templates() {
-    return groups.size();
+    return templates;
   }
 
   /** How many members the template's group has. */
   public int groupSize(int template) {
-    return groups.get(template).size();
+    return groups[template].size();
   }
 
   /** Which item the template reads first, counted from the one that has the feature. */
   public int shift(int template) {
-    return groups.get(template).member(members[template]).shift();
+    return groups[template].member(members[template]).shift();
+  }
+
+  /**
+   * An array, not to be changed, with the keys of a group's first member from {@link #firstKey} on.
+   */
+  public long[] keys(int template) {
+    if (template < wordTemplates) {
+      for (int place = 0; place != items + groupSize(template) - 1; place++) {
+        grid[starts[template] + place] = groups[template].key(words, place);
+      }
+    }
+    return grid;
+  }
+
+  public int firstKey(int template) {
+    return starts[template];
   }
 
   /** For the first member of a group, the item may be any of the group's places. */
   public long key(int template, int item) {
-    return grid[starts[template] + item] + members[template];
+    int member = members[template];
+    return member
+        + (template < wordTemplates
+            ? groups[template].key(words, item + member)
+            : grid[starts[template] + item]);
   }
 
   public long key(int feature) {
@@ -132,13 +153,19 @@ public final class Features {
 
   /** The hash of an item's token, or of a place up to {@link #WORD_REACH} beyond either end. */
   public long word(int item) {
-    return words[TokenColumns.PADDING + item];
+    return words[TokenColumns.PADDING + item][WordAttribute.CASED.ordinal()];
   }
 
-  /** Marks where the {@link #wordTemplates} end. */
-  void endWordTemplates(TokenColumns columns) {
-    wordTemplates = templates();
-    words = columns.hashes(WordAttribute.CASED, TokenColumns.PADDING);
+  /**
+   * Adds the {@link #wordTemplates}. Their keys are made only when asked for, as a tagger needs few
+   * of them.
+   */
+  void addWordTemplates(List<TemplateGroup> more, TokenColumns columns) {
+    for (int i = 0; i < more.size(); i++) {
+      words = columns.words();
+      addMembers(more.get(i), columns);
+    }
+    wordTemplates = templates;
   }
 
   public int item(int feature) {
@@ -282,7 +309,7 @@ public final class Features {
     shared = false;
     gridSize = 0;
     gridKeys = 0;
-    groups.clear();
+    templates = 0;
     wordTemplates = 0;
     transitions.clear();
     blocks.clear();
@@ -323,27 +350,32 @@ public final class Features {
       addTransition(group.member(0), columns);
       return;
     }
+    int start = gridKeys;
+    addMembers(group, columns);
+    group.hash(columns, grid, start);
+  }
+
+  private void addMembers(TemplateGroup group, TokenColumns columns) {
     Limits.check(
         count() + (long) group.size() * items, Limits.FEATURES, "features in one sequence");
-    int end = gridKeys + items + group.size() - 1;
-    if (end > grid.length) {
-      grid = Arrays.copyOf(grid, Math.min(2 * end, Limits.FEATURES));
-    }
-    if (templates() + group.size() > starts.length) {
+    if (templates + group.size() > starts.length) {
       starts = Arrays.copyOf(starts, 2 * starts.length);
       members = Arrays.copyOf(members, starts.length);
+      groups = Arrays.copyOf(groups, starts.length);
     }
-    group.hash(columns, grid, gridKeys);
-    for (int member = 0; member < group.size(); member++) {
-      starts[templates()] = gridKeys + member;
-      members[templates()] = member;
-      groups.add(group);
+    for (int member = 0; member != group.size(); member++) {
+      starts[templates] = gridKeys + member;
+      members[templates] = member;
+      groups[templates++] = group;
       for (int item = 0; names != null && item < items; item++) {
         names.add(group.member(member).describe(columns, item));
       }
     }
-    gridKeys = end;
     gridSize += group.size() * items;
+    gridKeys += items + group.size() - 1;
+    if (gridKeys > grid.length) {
+      grid = Arrays.copyOf(grid, Math.min(2 * gridKeys, Limits.FEATURES));
+    }
   }
 
   private void addTransition(FeatureTemplate template, TokenColumns columns) {

@@ -19,12 +19,24 @@ final class TemplateGroup {
   /** The first member, under a seed that stands for all. */
   private final FeatureTemplate keyed;
 
+  private final int size;
+  private final int shift;
+
+  /** The number of the {@link WordAttribute} that is all it reads, or -1. */
+  private final int attribute;
+
   private TemplateGroup(List<FeatureTemplate> members) {
     this.members = List.copyOf(members);
     FeatureTemplate first = members.get(0);
     long seed =
         members.stream().mapToLong(FeatureTemplate::seed).reduce(Hashing::mix).orElseThrow();
     this.keyed = new FeatureTemplate(first.name(), seed, first.cells(), first.isTransition());
+    this.size = members.size();
+    this.shift = first.shift();
+    this.attribute =
+        first.cells().size() == 1 && first.cells().get(0).column() instanceof WordAttribute word
+            ? word.ordinal()
+            : -1;
   }
 
   static TemplateGroup of(FeatureTemplate template) {
@@ -71,7 +83,7 @@ final class TemplateGroup {
   }
 
   int size() {
-    return members.size();
+    return size;
   }
 
   FeatureTemplate member(int member) {
@@ -80,7 +92,13 @@ final class TemplateGroup {
 
   /** Whether its features depend on the token at one place, and on nothing else. */
   boolean readsOneWord() {
-    return keyed.cells().size() == 1 && keyed.cells().get(0).column() instanceof WordAttribute;
+    return attribute >= 0;
+  }
+
+  /** For a group that reads one word, the first member's key at a place. */
+  long key(long[][] words, int place) {
+    long hash = keyed.seed() + words[TokenColumns.PADDING + shift + place][attribute];
+    return size == 1 ? hash : GroupKey.first(hash, size);
   }
 
   /**
@@ -88,7 +106,7 @@ final class TemplateGroup {
    * items.
    */
   void hash(TokenColumns columns, long[] keys, int at) {
-    int size = members.size();
+
     int places = columns.size() + size - 1;
     keyed.hash(columns, keys, at, places);
     for (int place = at; size > 1 && place != at + places; place++) {

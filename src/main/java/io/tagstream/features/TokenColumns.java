@@ -16,6 +16,12 @@ final class TokenColumns {
 
   private static final long BEYOND = Hashing.of("beyond");
 
+  private static final long[][] WORDS_BEYOND =
+      IntStream.rangeClosed(-PADDING, PADDING)
+          .filter(distance -> distance != 0)
+          .mapToObj(distance -> WordAttribute.allAs(Hashing.mix(BEYOND, distance)))
+          .toArray(long[][]::new);
+
   private final Input input;
   private final int size;
   private Column[] columns = new Column[8];
@@ -89,12 +95,14 @@ final class TokenColumns {
     return column;
   }
 
-  /** For each token, the hash of each {@link WordAttribute}. */
+  /** For each token, the hash of each {@link WordAttribute}; with {@link #PADDING} at each end. */
   long[][] words() {
     if (words == null) {
-      words = new long[size][];
+      words = new long[size + 2 * PADDING][];
+      System.arraycopy(WORDS_BEYOND, 0, words, 0, PADDING);
+      System.arraycopy(WORDS_BEYOND, PADDING, words, PADDING + size, PADDING);
       for (int item = 0; item < size; item++) {
-        words[item] = WordAttribute.hashAll(input.tokens().get(item));
+        words[PADDING + item] = WordAttribute.hashAll(input.tokens().get(item));
       }
     }
     return words;

@@ -143,7 +143,7 @@ final class VectorFeatures implements FeatureSet {
         new Vectors(words.dimensions(), new float[tokens.size() * stride], new BitSet());
     Coverage coverage = new Coverage();
     for (int item = 0; item < tokens.size(); item++) {
-      int row = find(words, columns.words()[item]);
+      int row = find(words, columns.words()[TokenColumns.PADDING + item]);
       List<String> pieces = row >= 0 ? List.of() : pieces(tokens.get(item));
       if (pieces.size() < 2) {
         vectors.present.set(

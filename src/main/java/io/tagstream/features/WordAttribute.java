@@ -2,6 +2,7 @@ package io.tagstream.features;
 
 import io.tagstream.data.Hashing;
 import io.tagstream.vectors.WordIds;
+import java.util.Arrays;
 import java.util.Locale;
 import java.util.function.UnaryOperator;
 
@@ -48,8 +49,8 @@ enum WordAttribute implements Column {
   @Override
   public void hash(TokenColumns columns, long[] hashes, int at) {
     long[][] words = columns.words();
-    for (int item = 0; item < words.length; item++) {
-      hashes[at + item] = words[item][ordinal()];
+    for (int item = 0; item != columns.size(); item++) {
+      hashes[at + item] = words[TokenColumns.PADDING + item][ordinal()];
     }
   }
 
@@ -67,6 +68,13 @@ enum WordAttribute implements Column {
       CACHE[slot] = cached;
     }
     return cached.hashes;
+  }
+
+  /** The same hash for every view. */
+  static long[] allAs(long hash) {
+    long[] hashes = new long[ALL.length];
+    Arrays.fill(hashes, hash);
+    return hashes;
   }
 
   static String lower(String word) {

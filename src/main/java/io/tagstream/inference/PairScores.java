@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 public final class PairScores {
   // A pruned Viterbi step is costly to prepare, and pays only for many labels and a matrix that is
   // used often.
-  private static final int PRUNING_MIN_LABELS = 32;
+  private static final int PRUNING_MIN_LABELS = 96;
   private static final int PRUNING_AFTER_STEPS = 256;
 
   private final float[] scores;
@@ -45,9 +45,11 @@ public final class PairScores {
   }
 
   private float[] transpose(float[] rows, float[] into) {
-    for (int previous = 0; previous < labels; previous++) {
-      for (int label = 0; label < labels; label++) {
-        into[label * stride + previous] = rows[previous * stride + label];
+    for (int label = 0; label < labels; label++) {
+      for (int to = label * stride, end = to + labels, from = label;
+          to < end;
+          to++, from += stride) {
+        into[to] = rows[from];
       }
     }
     return into;
@@ -98,7 +100,10 @@ public final class PairScores {
       shift = labels % 16 == 0 ? shift : Math.max(shift, 0);
       float[] forward = scratch.floats(labels * stride);
       VectorMath.exp(forward, 0, scores, 0, shift, labels * stride);
-      float[] backward = transpose(forward, scratch.zeros(labels * stride));
+      float[] backward =
+          transpose(
+              forward,
+              labels == stride ? scratch.floats(labels * stride) : scratch.zeros(labels * stride));
       exponentials = new Exponentials(forward, backward, shift);
     }
     return exponentials;

@@ -1,6 +1,7 @@
 package io.tagstream.learning;
 
 import io.tagstream.features.DenseBlock;
+import io.tagstream.math.Matrix;
 import io.tagstream.math.Scratch;
 import io.tagstream.math.SparseVector;
 import io.tagstream.math.VectorMath;
@@ -49,17 +50,17 @@ final class DenseGradient implements Gradient {
     int[] columns = whole ? null : used.stream().toArray();
     int width = columns == null ? labels : columns.length;
     float[] sums = sums(moved, count, columns, width);
+    if (columns == null) {
+      sink.acceptBlock(kind, factor * kind.scale(), Matrix.of(sums, kind.dimensions(), labels));
+      return;
+    }
     for (int dimension = 0, at = 0;
         dimension < kind.dimensions();
         dimension++, at += VectorMath.pad(width)) {
-      if (columns == null) {
-        sink.acceptDense(kind.key(dimension), factor * kind.scale(), sums, at, labels);
-      } else {
-        sink.accept(
-            kind.key(dimension),
-            factor * kind.scale(),
-            new SparseVector(columns, Arrays.copyOfRange(sums, at, at + width)));
-      }
+      sink.accept(
+          kind.key(dimension),
+          factor * kind.scale(),
+          new SparseVector(columns, Arrays.copyOfRange(sums, at, at + width)));
     }
   }
 
@@ -88,7 +89,7 @@ final class DenseGradient implements Gradient {
       }
     }
     float[] sums = scratch.zeros(dimensions * stride);
-    VectorMath.addProducts(sums, 0, transposed, 0, dimensions, count, deltas, width);
+    VectorMath.addProducts(sums, 0, transposed, 0, dimensions, Matrix.of(deltas, count, width));
     return sums;
   }
 }

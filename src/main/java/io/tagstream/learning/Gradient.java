@@ -1,6 +1,9 @@
 package io.tagstream.learning;
 
 import io.tagstream.data.Hashing;
+import io.tagstream.features.DenseBlock;
+import io.tagstream.features.Features;
+import io.tagstream.math.Matrix;
 import io.tagstream.math.SparseVector;
 import java.util.HashMap;
 import java.util.Map;
@@ -16,9 +19,21 @@ public interface Gradient {
   interface Sink {
     void accept(long key, float factor, SparseVector deltas);
 
-    /** The same for a padded row of deltas, with one for each label. Some may be zero. */
-    default void acceptDense(long key, float factor, float[] deltas, int start, int labels) {
-      accept(key, factor, SparseVector.ofRow(deltas, start, labels));
+    /** The same for the row of each of an item's templates. */
+    default void acceptTemplates(Features features, int item, float factor, SparseVector deltas) {
+      for (int template = 0; template < features.templates(); template++) {
+        accept(features.key(template, item), factor, deltas);
+      }
+    }
+
+    /**
+     * The same for each row of a dense block, by a matrix that has a delta for every label and
+     * zeros as padding.
+     */
+    default void acceptBlock(DenseBlock.Kind block, float factor, Matrix deltas) {
+      for (int row = 0; row < deltas.rows().length; row++) {
+        accept(block.key(row), factor, deltas.row(row));
+      }
     }
   }
 

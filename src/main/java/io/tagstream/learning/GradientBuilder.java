@@ -87,10 +87,8 @@ public abstract class GradientBuilder {
 
     return (factor, sink) -> {
       for (int item = 0; item < size; item++) {
-        for (int template = 0;
-            items[item] != SparseVector.NONE && template < features.templates();
-            template++) {
-          sink.accept(features.key(template, item), factor, items[item]);
+        if (items[item] != SparseVector.NONE) {
+          sink.acceptTemplates(features, item, factor, items[item]);
         }
       }
       for (int i = features.gridSize(); i < features.count(); i++) {

@@ -62,7 +62,9 @@ public final class Target {
   /** A label for each item. The known labels must include the example's, here and below. */
   public static Target ofItems(Example example, Labels known, int hidden, float[][] costs) {
     int[] labels = new int[example.labels().size()];
-    Arrays.setAll(labels, item -> known.number(example.labels().get(item)));
+    for (int item = 0; item < labels.length; item++) {
+      labels[item] = known.number(example.labels().get(item));
+    }
     List<String> covers = example.covers();
     return new Target(
         labels,

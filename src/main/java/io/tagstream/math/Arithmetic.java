@@ -47,11 +47,9 @@ interface Arithmetic {
 
   void sumProduct(float[] to, int at, float[] vector, int start, float[] matrix, int size);
 
-  void addProduct(
-      float[] to, int at, float[] vector, int start, int rows, float[] matrix, int width);
+  void addProduct(float[] to, int at, float[] vector, int start, Matrix matrix);
 
-  void addThreeProducts(
-      float[] to, int at, float[] vectors, int start, int rows, float[] matrix, int width);
+  void addThreeProducts(float[] to, int at, float[] vectors, int start, Matrix matrix);
 
   void addBytes(float[] to, int at, byte[] from, int start, float factor, int width);
 

@@ -114,26 +114,21 @@ final class ScalarArithmetic implements Arithmetic {
   }
 
   @Override
-  public void addProduct(
-      float[] to, int at, float[] vector, int start, int rows, float[] matrix, int width) {
-    int stride = VectorMath.pad(width);
-    for (int row = 0; row < rows; row++) {
-      add(to, at, matrix, row * stride, vector[start + row], width);
+  public void addProduct(float[] to, int at, float[] vector, int start, Matrix matrix) {
+    for (int row = 0; row < matrix.rows().length; row++) {
+      add(to, at, matrix.floats(), matrix.rows()[row], vector[start + row], matrix.width());
     }
   }
 
   @Override
-  public void addThreeProducts(
-      float[] to, int at, float[] vectors, int start, int rows, float[] matrix, int width) {
+  public void addThreeProducts(float[] to, int at, float[] vectors, int start, Matrix matrix) {
     for (int i = 0; i < 3; i++) {
       addProduct(
           to,
-          at + i * VectorMath.pad(width),
+          at + i * VectorMath.pad(matrix.width()),
           vectors,
-          start + i * VectorMath.pad(rows),
-          rows,
-          matrix,
-          width);
+          start + i * VectorMath.pad(matrix.rows().length),
+          matrix);
     }
   }
 

@@ -7,7 +7,8 @@ public final class Scratch {
   private static final int MAX_POOLED = 1 << 18;
 
   private final float[][] pool = new float[32][0];
-  private int[] ints = {};
+  private float[] temporary = {};
+  private final int[][] ints = new int[2][0];
   private int used;
 
   /** Makes every array available for reuse. */
@@ -27,15 +28,18 @@ public final class Scratch {
     return pool[used++];
   }
 
-  /** The same of integers. There is one such array, so each call ends the last one's use. */
-  public int[] ints(int length) {
-    if (length > MAX_POOLED) {
-      return new int[length];
-    }
-    if (ints.length < length) {
-      ints = new int[length + length / 2];
-    }
-    return ints;
+  /** The same, valid only until this method is next called. */
+  public float[] temporary(int length) {
+    float[] array = length <= temporary.length ? temporary : new float[length + length / 2];
+    temporary = length > MAX_POOLED ? temporary : array;
+    return array;
+  }
+
+  /** The same of integers, of which there are two arrays. */
+  public int[] temporaryInts(int which, int length) {
+    int[] array = length <= ints[which].length ? ints[which] : new int[length + length / 2];
+    ints[which] = length > MAX_POOLED ? ints[which] : array;
+    return array;
   }
 
   /** An array that starts with this many zeros. */

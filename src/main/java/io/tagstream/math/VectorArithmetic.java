@@ -14,8 +14,8 @@ import jdk.incubator.vector.VectorSpecies;
  * <ul>
  *   <li>The launcher has each method here compiled on its own. So none may pass a vector to
  *       another, which would box it.
- *   <li>Sums keep three vectors in registers, as each addition waits for the one before it. The
- *       last repeats where the row has no more.
+ *   <li>Sums keep three vectors in registers, as each addition waits for the one before it. At
+ *       fixed offsets, the three share one bounds check.
  *   <li>Loops end on {@code !=} the width rounded up, which keeps the JIT from splitting them in
  *       three for an unrolling that rows this short never repay.
  *   <li>Maxima are taken on the raw bits. Among floats that are not NaN, the greatest is the one
@@ -66,20 +66,28 @@ final class VectorArithmetic implements Arithmetic {
   @Override
   public int addRows(float[] to, int at, float[] table, int[] rows, int from, int end, int width) {
     int i = from;
-    for (int low = 0; low < width; low += 3 * LANES) {
-      int last = low + Math.min(2 * LANES, width - 1 - low & -LANES);
-      int middle = Math.min(low + LANES, last);
+    int low = 0;
+    for (; low + 2 * LANES < width; low += 3 * LANES) {
       FloatVector first = fromArray(SPECIES, to, at + low);
-      FloatVector second = fromArray(SPECIES, to, at + middle);
-      FloatVector third = fromArray(SPECIES, to, at + last);
+      FloatVector second = fromArray(SPECIES, to, at + low + LANES);
+      FloatVector third = fromArray(SPECIES, to, at + low + 2 * LANES);
       for (i = from; i != end && (rows[i] & 1) == 0; i++) {
-        first = first.add(fromArray(SPECIES, table, rows[i] + low));
-        second = second.add(fromArray(SPECIES, table, rows[i] + middle));
-        third = third.add(fromArray(SPECIES, table, rows[i] + last));
+        int cell = rows[i] + low;
+        first = first.add(fromArray(SPECIES, table, cell));
+        second = second.add(fromArray(SPECIES, table, cell + LANES));
+        third = third.add(fromArray(SPECIES, table, cell + 2 * LANES));
       }
       first.intoArray(to, at + low);
-      second.intoArray(to, at + middle);
-      third.intoArray(to, at + last);
+      second.intoArray(to, at + low + LANES);
+      third.intoArray(to, at + low + 2 * LANES);
+    }
+    for (; low < width; low += LANES) {
+      FloatVector sum = fromArray(SPECIES, to, at + low);
+      for (i = from; i != end && (rows[i] & 1) == 0; i++) {
+        int cell = rows[i] + low;
+        sum = sum.add(fromArray(SPECIES, table, cell));
+      }
+      sum.intoArray(to, at + low);
     }
     return i;
   }
@@ -162,104 +170,155 @@ final class VectorArithmetic implements Arithmetic {
   @Override
   public void maxPlus(float[] to, int at, float[] vector, int start, float[] matrix, int size) {
     int stride = VectorMath.pad(size);
-    for (int i = 0; i < size; i += 3 * LANES) {
-      int last = Math.min(2 * LANES, size - 1 - i & -LANES);
-      int middle = Math.min(LANES, last);
+    int low = 0;
+    for (; low + 2 * LANES < size; low += 3 * LANES) {
       FloatVector first = FloatVector.broadcast(SPECIES, Float.NEGATIVE_INFINITY);
-      FloatVector second = first;
-      FloatVector third = first;
-      for (int row = 0, cell = i; row != size; row++, cell += stride) {
+      FloatVector second = FloatVector.broadcast(SPECIES, Float.NEGATIVE_INFINITY);
+      FloatVector third = FloatVector.broadcast(SPECIES, Float.NEGATIVE_INFINITY);
+      for (int row = 0, cell = low; row != size; row++, cell += stride) {
         FloatVector addend = FloatVector.broadcast(SPECIES, vector[start + row]);
-        FloatVector one = fromArray(SPECIES, matrix, cell).add(addend);
-        FloatVector two = fromArray(SPECIES, matrix, cell + middle).add(addend);
-        FloatVector three = fromArray(SPECIES, matrix, cell + last).add(addend);
-        first = first.blend(one, first.lt(one));
-        second = second.blend(two, second.lt(two));
-        third = third.blend(three, third.lt(three));
+        FloatVector firstSum = fromArray(SPECIES, matrix, cell).add(addend);
+        first = first.blend(firstSum, first.lt(firstSum));
+        FloatVector secondSum = fromArray(SPECIES, matrix, cell + LANES).add(addend);
+        second = second.blend(secondSum, second.lt(secondSum));
+        FloatVector thirdSum = fromArray(SPECIES, matrix, cell + 2 * LANES).add(addend);
+        third = third.blend(thirdSum, third.lt(thirdSum));
       }
-      first.intoArray(to, at + i);
-      second.intoArray(to, at + i + middle);
-      third.intoArray(to, at + i + last);
+      first.intoArray(to, at + low);
+      second.intoArray(to, at + low + LANES);
+      third.intoArray(to, at + low + 2 * LANES);
+    }
+    for (; low < size; low += LANES) {
+      FloatVector max = FloatVector.broadcast(SPECIES, Float.NEGATIVE_INFINITY);
+      for (int row = 0, cell = low; row != size; row++, cell += stride) {
+        FloatVector addend = FloatVector.broadcast(SPECIES, vector[start + row]);
+        FloatVector other = fromArray(SPECIES, matrix, cell).add(addend);
+        max = max.blend(other, max.lt(other));
+      }
+      max.intoArray(to, at + low);
     }
   }
 
   @Override
   public void sumProduct(float[] to, int at, float[] vector, int start, float[] matrix, int size) {
     int stride = VectorMath.pad(size);
-    for (int low = 0; low < size; low += 3 * LANES) {
-      int last = Math.min(2 * LANES, size - 1 - low & -LANES);
-      int middle = Math.min(LANES, last);
+    int low = 0;
+    for (; low + 2 * LANES < size; low += 3 * LANES) {
       FloatVector first = FloatVector.zero(SPECIES);
-      FloatVector second = first;
-      FloatVector third = first;
+      FloatVector second = FloatVector.zero(SPECIES);
+      FloatVector third = FloatVector.zero(SPECIES);
       for (int row = 0, cell = low; row != size; row++, cell += stride) {
         FloatVector factor = FloatVector.broadcast(SPECIES, vector[start + row]);
         first = first.add(fromArray(SPECIES, matrix, cell).mul(factor));
-        second = second.add(fromArray(SPECIES, matrix, cell + middle).mul(factor));
-        third = third.add(fromArray(SPECIES, matrix, cell + last).mul(factor));
+        second = second.add(fromArray(SPECIES, matrix, cell + LANES).mul(factor));
+        third = third.add(fromArray(SPECIES, matrix, cell + 2 * LANES).mul(factor));
       }
       first.intoArray(to, at + low);
-      second.intoArray(to, at + low + middle);
-      third.intoArray(to, at + low + last);
+      second.intoArray(to, at + low + LANES);
+      third.intoArray(to, at + low + 2 * LANES);
     }
-  }
-
-  @Override
-  public void addProduct(
-      float[] to, int at, float[] vector, int start, int rows, float[] matrix, int width) {
-    int stride = VectorMath.pad(width);
-    for (int low = 0; low < width; low += 3 * LANES) {
-      int last = Math.min(2 * LANES, width - 1 - low & -LANES);
-      int middle = Math.min(LANES, last);
-      FloatVector first = fromArray(SPECIES, to, at + low);
-      FloatVector second = fromArray(SPECIES, to, at + low + middle);
-      FloatVector third = fromArray(SPECIES, to, at + low + last);
-      for (int row = 0, cell = low; row != rows; row++, cell += stride) {
+    for (; low < size; low += LANES) {
+      FloatVector sum = FloatVector.zero(SPECIES);
+      for (int row = 0, cell = low; row != size; row++, cell += stride) {
         FloatVector factor = FloatVector.broadcast(SPECIES, vector[start + row]);
-        first = first.add(fromArray(SPECIES, matrix, cell).mul(factor));
-        second = second.add(fromArray(SPECIES, matrix, cell + middle).mul(factor));
-        third = third.add(fromArray(SPECIES, matrix, cell + last).mul(factor));
+        sum = sum.add(fromArray(SPECIES, matrix, cell).mul(factor));
       }
-      first.intoArray(to, at + low);
-      second.intoArray(to, at + low + middle);
-      third.intoArray(to, at + low + last);
+      sum.intoArray(to, at + low);
     }
   }
 
-  /** Two vectors of each of the three sums at a time, so that each load serves several products. */
   @Override
-  public void addThreeProducts(
-      float[] to, int at, float[] vectors, int start, int rows, float[] matrix, int width) {
-    int stride = VectorMath.pad(width);
-    int length = VectorMath.pad(rows);
-    for (int low = 0; low < width; low += 2 * LANES) {
-      int high = Math.min(LANES, width - 1 - low & -LANES);
-      int out = at + low;
+  public void addProduct(float[] to, int at, float[] vector, int start, Matrix matrix) {
+    float[] floats = matrix.floats();
+    int[] rows = matrix.rows();
+    int low = 0;
+    for (; low + 2 * LANES < matrix.width(); low += 3 * LANES) {
+      FloatVector first = fromArray(SPECIES, to, at + low);
+      FloatVector second = fromArray(SPECIES, to, at + low + LANES);
+      FloatVector third = fromArray(SPECIES, to, at + low + 2 * LANES);
+      for (int row = 0; row < rows.length; row++) {
+        int cell = rows[row] + low;
+        FloatVector factor = FloatVector.broadcast(SPECIES, vector[start + row]);
+        first = first.add(fromArray(SPECIES, floats, cell).mul(factor));
+        second = second.add(fromArray(SPECIES, floats, cell + LANES).mul(factor));
+        third = third.add(fromArray(SPECIES, floats, cell + 2 * LANES).mul(factor));
+      }
+      first.intoArray(to, at + low);
+      second.intoArray(to, at + low + LANES);
+      third.intoArray(to, at + low + 2 * LANES);
+    }
+    for (; low < matrix.width(); low += LANES) {
+      FloatVector sum = fromArray(SPECIES, to, at + low);
+      for (int row = 0; row < rows.length; row++) {
+        int cell = rows[row] + low;
+        FloatVector factor = FloatVector.broadcast(SPECIES, vector[start + row]);
+        sum = sum.add(fromArray(SPECIES, floats, cell).mul(factor));
+      }
+      sum.intoArray(to, at + low);
+    }
+  }
+
+  /** With three sums at a time, each load of the matrix serves three products. */
+  @Override
+  public void addThreeProducts(float[] to, int at, float[] vectors, int start, Matrix matrix) {
+    float[] floats = matrix.floats();
+    int[] rows = matrix.rows();
+    int stride = VectorMath.pad(matrix.width());
+    int length = VectorMath.pad(rows.length);
+    int column = 0;
+    for (; column + 2 * LANES < matrix.width(); column += 3 * LANES) {
+      int out = at + column;
       FloatVector firstLow = fromArray(SPECIES, to, out);
-      FloatVector firstHigh = fromArray(SPECIES, to, out + high);
+      FloatVector firstMiddle = fromArray(SPECIES, to, out + LANES);
+      FloatVector firstHigh = fromArray(SPECIES, to, out + 2 * LANES);
       FloatVector secondLow = fromArray(SPECIES, to, out + stride);
-      FloatVector secondHigh = fromArray(SPECIES, to, out + stride + high);
+      FloatVector secondMiddle = fromArray(SPECIES, to, out + stride + LANES);
+      FloatVector secondHigh = fromArray(SPECIES, to, out + stride + 2 * LANES);
       FloatVector thirdLow = fromArray(SPECIES, to, out + 2 * stride);
-      FloatVector thirdHigh = fromArray(SPECIES, to, out + 2 * stride + high);
-      for (int i = start, cell = low; i < start + rows; i++, cell += stride) {
-        FloatVector lowCells = fromArray(SPECIES, matrix, cell);
-        FloatVector highCells = fromArray(SPECIES, matrix, cell + high);
-        FloatVector factor = FloatVector.broadcast(SPECIES, vectors[i]);
-        firstLow = firstLow.add(lowCells.mul(factor));
-        firstHigh = firstHigh.add(highCells.mul(factor));
-        factor = FloatVector.broadcast(SPECIES, vectors[i + length]);
-        secondLow = secondLow.add(lowCells.mul(factor));
-        secondHigh = secondHigh.add(highCells.mul(factor));
-        factor = FloatVector.broadcast(SPECIES, vectors[i + 2 * length]);
-        thirdLow = thirdLow.add(lowCells.mul(factor));
-        thirdHigh = thirdHigh.add(highCells.mul(factor));
+      FloatVector thirdMiddle = fromArray(SPECIES, to, out + 2 * stride + LANES);
+      FloatVector thirdHigh = fromArray(SPECIES, to, out + 2 * stride + 2 * LANES);
+      for (int row = 0; row < rows.length; row++) {
+        int cell = rows[row] + column;
+        FloatVector low = fromArray(SPECIES, floats, cell);
+        FloatVector middle = fromArray(SPECIES, floats, cell + LANES);
+        FloatVector high = fromArray(SPECIES, floats, cell + 2 * LANES);
+        FloatVector factor = FloatVector.broadcast(SPECIES, vectors[start + row]);
+        firstLow = firstLow.add(low.mul(factor));
+        firstMiddle = firstMiddle.add(middle.mul(factor));
+        firstHigh = firstHigh.add(high.mul(factor));
+        factor = FloatVector.broadcast(SPECIES, vectors[start + length + row]);
+        secondLow = secondLow.add(low.mul(factor));
+        secondMiddle = secondMiddle.add(middle.mul(factor));
+        secondHigh = secondHigh.add(high.mul(factor));
+        factor = FloatVector.broadcast(SPECIES, vectors[start + 2 * length + row]);
+        thirdLow = thirdLow.add(low.mul(factor));
+        thirdMiddle = thirdMiddle.add(middle.mul(factor));
+        thirdHigh = thirdHigh.add(high.mul(factor));
       }
       firstLow.intoArray(to, out);
-      firstHigh.intoArray(to, out + high);
+      firstMiddle.intoArray(to, out + LANES);
+      firstHigh.intoArray(to, out + 2 * LANES);
       secondLow.intoArray(to, out + stride);
-      secondHigh.intoArray(to, out + stride + high);
+      secondMiddle.intoArray(to, out + stride + LANES);
+      secondHigh.intoArray(to, out + stride + 2 * LANES);
       thirdLow.intoArray(to, out + 2 * stride);
-      thirdHigh.intoArray(to, out + 2 * stride + high);
+      thirdMiddle.intoArray(to, out + 2 * stride + LANES);
+      thirdHigh.intoArray(to, out + 2 * stride + 2 * LANES);
+    }
+    for (; column < matrix.width(); column += LANES) {
+      int out = at + column;
+      FloatVector first = fromArray(SPECIES, to, out);
+      FloatVector second = fromArray(SPECIES, to, out + stride);
+      FloatVector third = fromArray(SPECIES, to, out + 2 * stride);
+      for (int row = 0; row < rows.length; row++) {
+        FloatVector cells = fromArray(SPECIES, floats, rows[row] + column);
+        first = first.add(cells.mul(vectors[start + row]));
+        second = second.add(cells.mul(vectors[start + length + row]));
+        third = third.add(cells.mul(vectors[start + 2 * length + row]));
+      }
+      first.intoArray(to, out);
+      second.intoArray(to, out + stride);
+      third.intoArray(to, out + 2 * stride);
     }
   }
 

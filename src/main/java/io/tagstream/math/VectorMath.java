@@ -105,29 +105,20 @@ public final class VectorMath {
     ARITHMETIC.sumProduct(to, at, vector, start, matrix, size);
   }
 
-  /** {@code to[j] += vector[i] * matrix[i][j]} for each of the padded rows in turn. */
-  public static void addProduct(
-      float[] to, int at, float[] vector, int start, int rows, float[] matrix, int width) {
-    ARITHMETIC.addProduct(to, at, vector, start, rows, matrix, width);
-  }
-
-  /** {@link #addProduct} for so many padded vectors, each into a padded row of its own. */
+  /**
+   * For so many padded vectors, each with a padded row of its own: {@code to[j] += vector[i] *
+   * matrix[i][j]} for each {@code i} in turn.
+   */
   public static void addProducts(
-      float[] to,
-      int at,
-      float[] vectors,
-      int start,
-      int count,
-      int rows,
-      float[] matrix,
-      int width) {
+      float[] to, int at, float[] vectors, int start, int count, Matrix matrix) {
+    int stride = pad(matrix.width());
+    int length = pad(matrix.rows().length);
     int i = 0;
     for (; i + 3 <= count; i += 3) {
-      ARITHMETIC.addThreeProducts(
-          to, at + i * pad(width), vectors, start + i * pad(rows), rows, matrix, width);
+      ARITHMETIC.addThreeProducts(to, at + i * stride, vectors, start + i * length, matrix);
     }
     for (; i < count; i++) {
-      addProduct(to, at + i * pad(width), vectors, start + i * pad(rows), rows, matrix, width);
+      ARITHMETIC.addProduct(to, at + i * stride, vectors, start + i * length, matrix);
     }
   }
 

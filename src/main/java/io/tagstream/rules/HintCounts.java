@@ -60,6 +60,9 @@ public final class HintCounts {
 
   /** Compares what hints would answer for an example with its labels. */
   public void observe(List<RuleMatch> matches, Example example) {
+    if (matches.isEmpty()) {
+      return;
+    }
     List<RuleMatch> judged =
         answers(matches, example.input()).stream()
             .filter(match -> match.rule().hint() && example.judges(match.chunk()))

@@ -1,6 +1,7 @@
 package io.tagstream.vectors;
 
 import io.tagstream.data.Refusal;
+import io.tagstream.math.Matrix;
 import io.tagstream.math.VectorMath;
 import java.util.Comparator;
 import java.util.List;
@@ -87,7 +88,8 @@ final class PrincipalComponents {
   /** A padded row. */
   float[] project(float[] vector) {
     float[] projected = new float[VectorMath.pad(components)];
-    VectorMath.addProduct(projected, 0, centred(vector), 0, mean.length, axes, components);
+    VectorMath.addProducts(
+        projected, 0, centred(vector), 0, 1, Matrix.of(axes, mean.length, components));
     return projected;
   }
 }

@@ -3,12 +3,14 @@ package io.tagstream.weights;
 import io.tagstream.data.Hashing;
 import io.tagstream.features.DenseBlock;
 import io.tagstream.features.Features;
+import io.tagstream.math.Matrix;
 import io.tagstream.math.Scratch;
 import io.tagstream.math.VectorMath;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.IntToLongFunction;
 
 /**
  * The weights of one served version, which do not change. So all that depends on one word is summed
@@ -31,7 +33,7 @@ public final class FoldedWeights implements Weights {
   private record Kept(long owner, long word, long vectors, float[] block) {}
 
   private final Weights weights;
-  private final Map<DenseBlock.Kind, float[]> matrices = new ConcurrentHashMap<>();
+  private final Map<DenseBlock.Kind, Matrix> matrices = new ConcurrentHashMap<>();
   private final long owner = OWNERS.incrementAndGet();
   private final boolean keepsBlocks;
   private final LongAdder words = new LongAdder();
@@ -64,14 +66,24 @@ public final class FoldedWeights implements Weights {
   }
 
   @Override
+  public void addPairRows(IntToLongFunction keys, int labels, float[] scores) {
+    weights.addPairRows(keys, labels, scores);
+  }
+
+  @Override
+  public void addSparse(Features features, float[] scores, int labels) {
+    weights.addSparse(features, scores, labels);
+  }
+
+  @Override
   public void addTemplates(
       Features features, int first, float[] scores, int labels, Scratch scratch) {
     weights.addTemplates(features, first, scores, labels, scratch);
   }
 
   @Override
-  public float[] matrix(DenseBlock.Kind block, int labels, Scratch scratch) {
-    float[] matrix = matrices.get(block);
+  public Matrix matrix(DenseBlock.Kind block, int labels, Scratch scratch) {
+    Matrix matrix = matrices.get(block);
     return matrix != null
         ? matrix
         : matrices.computeIfAbsent(
@@ -89,7 +101,7 @@ public final class FoldedWeights implements Weights {
     addSparse(features, scores, labels);
     for (DenseBlock block : features.blocks()) {
       if (block.isShared()) {
-        block.addProducts(matrix(block.kind(), labels, scratch), features.items(), scores, labels);
+        block.addProducts(matrix(block.kind(), labels, scratch), features.items(), scores, scratch);
       }
     }
   }
@@ -150,14 +162,13 @@ public final class FoldedWeights implements Weights {
     for (DenseBlock block : features.blocks()) {
       DenseBlock.Kind kind = block.kind();
       if (!block.isShared() && place >= 0 && block.present().get(place)) {
-        VectorMath.addProduct(
+        block.addProducts(
+            matrix(kind, labels, scratch),
+            place,
+            1,
             folded,
             (Features.WORD_REACH - kind.offset()) * stride,
-            block.vectors(),
-            place * VectorMath.pad(kind.dimensions()),
-            kind.dimensions(),
-            matrix(kind, labels, scratch),
-            labels);
+            scratch);
       }
     }
     return folded;

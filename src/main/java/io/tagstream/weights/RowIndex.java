@@ -44,14 +44,42 @@ final class RowIndex {
   /** Where in the entries the group's rows start, given its first member's key. */
   int find(long key) {
     long sought = RowTable.storedKey(key) | IN_USE;
-    int at = (int) ((sought * multiplier >>> Integer.SIZE) * capacity >>> Integer.SIZE) * entryInts;
+    int at = home(sought);
     for (long held = keyAt(entries, at); held != sought && held != 0; held = keyAt(entries, at)) {
       at = at + entryInts == entries.length ? 0 : at + entryInts;
     }
     return at + KEY_INTS;
   }
 
-  /** The same, with an entry for the group if it had none. */
+  /**
+   * {@link #find} for many keys. The first pass has no branch to mispredict, so its cache misses
+   * overlap, and it leaves few keys to search for.
+   *
+   * @param found takes the results, and needs room for as many again
+   */
+  void findAll(long[] keys, int start, int count, int[] found) {
+    int[] held = entries;
+    int end = count;
+    for (int i = 0; i != count; i++) {
+      long sought = RowTable.storedKey(keys[start + i]) | IN_USE;
+      int at = home(sought);
+      long first = keyAt(held, at);
+      long difference = first ^ sought;
+      found[i] = at + KEY_INTS;
+      found[end] = i;
+      // Counts the key only if another one has its first entry.
+      end += (int) (((difference | -difference) & first << 1) >>> 63);
+    }
+    for (int i = count; i != end; i++) {
+      found[found[i]] = find(keys[start + found[i]]);
+    }
+  }
+
+  private int home(long key) {
+    return (int) ((key * multiplier >>> Integer.SIZE) * capacity >>> Integer.SIZE) * entryInts;
+  }
+
+  /** The same as {@link #find}, with an entry for the group if it had none. */
   int add(long key) {
     if (2 * groups >= capacity) {
       resize(capacity + capacity / 2);

@@ -1,11 +1,15 @@
 package io.tagstream.weights;
 
 import io.tagstream.data.Limits;
+import io.tagstream.features.DenseBlock;
 import io.tagstream.features.Features;
 import io.tagstream.features.GroupKey;
 import io.tagstream.math.Scratch;
 import io.tagstream.math.VectorMath;
 import java.util.Arrays;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.IntToLongFunction;
 import java.util.function.IntUnaryOperator;
 
 /**
@@ -52,6 +56,9 @@ final class RowTable {
 
   /** The buffer for {@link Row#usedCells} while the table changes. */
   private final int[] used;
+
+  /** Every step reads these rows, and they stay where they are once all are dense. */
+  private final Map<DenseBlock.Kind, int[]> blocks = new ConcurrentHashMap<>();
 
   private float[] floats;
   private int end;
@@ -110,40 +117,66 @@ final class RowTable {
     return index.entries()[index.find(key - member) + member];
   }
 
-  /**
-   * Finds the rows of the grid's templates from one on. Each item gets a run of {@code width} rows,
-   * one for each of those templates, and the first item's run starts at {@link #firstRun}.
-   */
+  /** Finds the rows of the grid's templates from one on: for each item in turn, a row for each. */
   int[] findAll(Features features, int firstTemplate, Scratch scratch) {
     int width = features.templates() - firstTemplate;
     int items = features.items();
-    // A group also finds rows for the places beyond either end, which no item reads.
-    int[] rows = scratch.ints(items * width + 2 * firstRun(width));
+    int[] rows = scratch.temporaryInts(0, items * width);
+    int[] found = scratch.temporaryInts(1, 2 * (items + GroupKey.MAX_MEMBERS));
     for (int column = 0, members; column < width; column += members) {
       int template = firstTemplate + column;
       members = features.groupSize(template);
-      int at = firstRun(width) + column;
+      long[] keys = features.keys(template);
+      int start = features.firstKey(template);
       if (members == 1) {
-        for (int item = 0; item != items; item++, at += width) {
-          rows[at] = find(features.key(template, item));
+        findAll(keys, start, items, found);
+        for (int item = 0, to = column; item != items; item++, to += width) {
+          rows[to] = found[item];
         }
         continue;
       }
       RowIndex index = indexes[members - 1];
+      index.findAll(keys, start, items + members - 1, found);
       int[] entries = index.entries();
-      for (int place = 0; place != items + members - 1; place++, at += width) {
-        int entry = index.find(features.key(template, place));
-        // Each further member belongs to the item before.
-        for (int member = 0, to = at; member != members; member++, to += 1 - width) {
-          rows[to] = entries[entry + member];
+      for (int member = 0; member != members; member++) {
+        for (int item = 0, to = column + member; item != items; item++, to += width) {
+          rows[to] = entries[found[item + member] + member];
         }
       }
     }
     return rows;
   }
 
-  static int firstRun(int width) {
-    return (GroupKey.MAX_MEMBERS - 1) * width;
+  /** The rows of so many keys. */
+  int[] findAll(IntToLongFunction keys, int count) {
+    long[] sought = new long[count];
+    for (int i = 0; i < count; i++) {
+      sought[i] = keys.applyAsLong(i);
+    }
+    int[] rows = new int[2 * count];
+    findAll(sought, 0, count, rows);
+    return Arrays.copyOf(rows, count);
+  }
+
+  /** The rows of a dense block, not to be changed. */
+  int[] findAll(DenseBlock.Kind block) {
+    int[] rows = blocks.get(block);
+    if (rows == null) {
+      rows = findAll(block::key, block.dimensions());
+      if (Arrays.stream(rows).allMatch(row -> row != Row.ABSENT && Row.isDense(row))) {
+        blocks.put(block, rows);
+      }
+    }
+    return rows;
+  }
+
+  /** For keys of which most are groups of one. */
+  private void findAll(long[] keys, int start, int count, int[] rows) {
+    indexes[0].findAll(keys, start, count, rows);
+    int[] entries = indexes[0].entries();
+    for (int i = 0; i != count; i++) {
+      rows[i] = GroupKey.members(keys[start + i]) == 1 ? entries[rows[i]] : find(keys[start + i]);
+    }
   }
 
   /** Gives the key a new row of zeros with room for so many cells, in place of any that it had. */
@@ -169,6 +202,9 @@ final class RowTable {
     } else {
       gaps += length(replaced);
       Row.setPlanes(floats, replaced, 0);
+      if (Row.isDense(replaced)) {
+        blocks.clear();
+      }
     }
     return row;
   }

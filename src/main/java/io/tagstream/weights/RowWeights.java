@@ -1,8 +1,11 @@
 package io.tagstream.weights;
 
+import io.tagstream.features.DenseBlock;
 import io.tagstream.features.Features;
+import io.tagstream.math.Matrix;
 import io.tagstream.math.Scratch;
 import io.tagstream.math.VectorMath;
+import java.util.function.IntToLongFunction;
 
 /**
  * A table's rows read as weights: their first plane as it is, or a learner's averaged as of a step.
@@ -25,19 +28,18 @@ record RowWeights(RowTable rows, Averaging averaging, long steps) implements Sto
       Features features, int first, float[] scores, int labels, Scratch scratch) {
     int width = features.templates() - first;
     int[] found = rows.findAll(features, first, scratch);
-    int start = RowTable.firstRun(width);
-    int end = start + features.items() * width;
+    int end = features.items() * width;
     if (averaging == Averaging.NONE) {
-      for (int run = start, at = 0; run != end; run += width, at += rows.stride()) {
+      for (int run = 0, at = 0; run != end; run += width, at += rows.stride()) {
         addRun(found, run, run + width, scores, at);
       }
       return;
     }
-    float[] decays = scratch.floats(end);
-    for (int i = start; i < end; i++) {
+    float[] decays = scratch.temporary(end);
+    for (int i = 0; i < end; i++) {
       decays[i] = found[i] == Row.ABSENT ? 0 : decay(found[i]);
     }
-    for (int run = start, at = 0; run != end; run += width, at += rows.stride()) {
+    for (int run = 0, at = 0; run != end; run += width, at += rows.stride()) {
       addAveragedRun(found, decays, run, run + width, scores, at);
     }
   }
@@ -62,6 +64,45 @@ record RowWeights(RowTable rows, Averaging averaging, long steps) implements Sto
         i = VectorMath.addAverages(scores, at, table, found, decays, i, end, rows.stride());
       } else {
         Row.addTo(table, found[i], decays[i++], 1, scores, at);
+      }
+    }
+  }
+
+  @Override
+  public Matrix matrix(DenseBlock.Kind block, int labels, Scratch scratch) {
+    int[] found = rows.findAll(block);
+    int anySparse = 0;
+    for (int row : found) {
+      anySparse |= row;
+    }
+    return averaging == Averaging.NONE && Row.isDense(anySparse)
+        ? new Matrix(rows.floats(), found, labels)
+        : StoredWeights.super.matrix(block, labels, scratch);
+  }
+
+  @Override
+  public void addPairRows(IntToLongFunction keys, int labels, float[] scores) {
+    int[] found = rows.findAll(keys, labels);
+    for (int i = 0; i < labels; i++) {
+      if (found[i] != Row.ABSENT) {
+        Row.addTo(rows.floats(), found[i], decay(found[i]), 1, scores, i * rows.stride());
+      }
+    }
+  }
+
+  @Override
+  public void addSparse(Features features, float[] scores, int labels) {
+    int first = features.gridSize();
+    int[] found = rows.findAll(i -> features.key(first + i), features.count() - first);
+    for (int i = 0; i < found.length; i++) {
+      if (found[i] != Row.ABSENT) {
+        Row.addTo(
+            rows.floats(),
+            found[i],
+            decay(found[i]),
+            features.value(first + i),
+            scores,
+            features.item(first + i) * rows.stride());
       }
     }
   }

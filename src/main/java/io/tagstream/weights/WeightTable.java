@@ -1,9 +1,12 @@
 package io.tagstream.weights;
 
 import io.tagstream.data.WriteScope;
+import io.tagstream.features.DenseBlock;
+import io.tagstream.math.Matrix;
 import io.tagstream.math.SparseVector;
 import io.tagstream.math.VectorMath;
 import java.io.IOException;
+import java.util.function.IntToLongFunction;
 import java.util.stream.LongStream;
 import org.apache.avro.io.Decoder;
 import org.apache.avro.io.Encoder;
@@ -14,6 +17,9 @@ import org.apache.avro.io.Encoder;
  * writes.
  */
 public final class WeightTable {
+
+  /** A step on a whole dense row, in vectors, is quicker than one on this share of its cells. */
+  private static final int MAX_CELLS_PER_DELTA = 12;
 
   private final Averaging averaging;
   private RowTable rows;
@@ -102,21 +108,56 @@ public final class WeightTable {
     bytesAtMost += (long) newCells * RowSizes.cellBytesAtMost(optimiser.planes());
   }
 
-  /** The same, but quicker, for a padded row of deltas with one for each label. */
-  public void updateDense(
-      long key, float factor, float[] deltas, int start, int labels, Optimiser optimiser) {
-    if (!optimiser.stepsWholeRows()) {
-      update(key, factor, SparseVector.ofRow(deltas, start, labels), optimiser);
-      return;
+  /** The same for so many rows, and quicker than one by one. */
+  public void update(
+      IntToLongFunction keys, int count, float factor, SparseVector deltas, Optimiser optimiser) {
+
+    boolean whole =
+        optimiser.stepsWholeRows() && rows.stride() <= MAX_CELLS_PER_DELTA * deltas.size();
+    float[] padded = new float[whole ? rows.stride() : 0];
+    for (int i = 0; whole && i != deltas.size(); i++) {
+      padded[deltas.labels()[i]] = deltas.amounts()[i];
     }
-    int row = rows.find(key);
-    if (row == Row.ABSENT) {
-      bytesAtMost += rows.sizes().bytesAtMost(rows.sizes().width(), optimiser.planes());
-      row = addRow(key, rows.stride(), optimiser);
-    } else if (!Row.isDense(row)) {
-      row = rows.put(key, rows, row, used -> rows.stride());
+
+    for (int i = 0; i < count; i++) {
+      long key = keys.applyAsLong(i);
+      int row = rows.find(key);
+      if (whole && row != Row.ABSENT && Row.isDense(row)) {
+        countNewCells(row, deltas, optimiser);
+        optimiser.nextForAll(rows.floats(), row, touch(key, row), padded, 0, factor);
+      } else {
+        update(key, factor, deltas, optimiser);
+      }
     }
-    optimiser.nextForAll(rows.floats(), row, touch(key, row), deltas, start, factor);
+  }
+
+  private void countNewCells(int denseRow, SparseVector deltas, Optimiser optimiser) {
+    int newCells = 0;
+    for (int i = 0; i != deltas.size(); i++) {
+      newCells += rows.floats()[denseRow + deltas.labels()[i]] == 0 ? 1 : 0;
+    }
+    bytesAtMost += (long) newCells * RowSizes.cellBytesAtMost(optimiser.planes());
+  }
+
+  /** The same for each of a dense block's rows, by a matrix whose padding must be zero. */
+  public void update(DenseBlock.Kind block, float factor, Matrix deltas, Optimiser optimiser) {
+    int[] found = rows.findAll(block);
+    for (int i = 0; i < found.length; i++) {
+      long key = block.key(i);
+      if (!optimiser.stepsWholeRows()) {
+        update(key, factor, deltas.row(i), optimiser);
+        continue;
+      }
+      int row = found[i];
+      if (row == Row.ABSENT) {
+        bytesAtMost += rows.sizes().bytesAtMost(rows.sizes().width(), optimiser.planes());
+        row = addRow(key, rows.stride(), optimiser);
+      } else if (!Row.isDense(row)) {
+        row = rows.put(key, rows, row, used -> rows.stride());
+      }
+      optimiser.nextForAll(
+          rows.floats(), row, touch(key, row), deltas.floats(), deltas.rows()[i], factor);
+    }
   }
 
   /** Forgets every weight. {@link WriteScope#CHANGES} cannot express that, so tracking stops. */

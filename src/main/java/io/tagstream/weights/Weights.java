@@ -2,8 +2,10 @@ package io.tagstream.weights;
 
 import io.tagstream.features.DenseBlock;
 import io.tagstream.features.Features;
+import io.tagstream.math.Matrix;
 import io.tagstream.math.Scratch;
 import io.tagstream.math.VectorMath;
+import java.util.function.IntToLongFunction;
 
 /** Read-only weights: a row of numbers, one per label, for each feature key. */
 public interface Weights {
@@ -15,6 +17,13 @@ public interface Weights {
     addRow(key, 1, scores, at);
   }
 
+  /** The same for each label's row of those, into a square matrix of padded rows. */
+  default void addPairRows(IntToLongFunction keys, int labels, float[] scores) {
+    for (int label = 0; label < labels; label++) {
+      addPairRow(keys.applyAsLong(label), scores, label * VectorMath.pad(labels));
+    }
+  }
+
   /**
    * Adds every feature's weights to its item's padded row of scores. Those that all items share go
    * to the row after the last.
@@ -23,7 +32,7 @@ public interface Weights {
     addTemplates(features, 0, scores, labels, scratch);
     addSparse(features, scores, labels);
     for (DenseBlock block : features.blocks()) {
-      block.addProducts(matrix(block.kind(), labels, scratch), features.items(), scores, labels);
+      block.addProducts(matrix(block.kind(), labels, scratch), features.items(), scores, scratch);
     }
   }
 
@@ -44,13 +53,13 @@ public interface Weights {
     }
   }
 
-  /** The rows of a dense block as one matrix of padded rows, times the block's scale. */
-  default float[] matrix(DenseBlock.Kind block, int labels, Scratch scratch) {
+  /** The rows of a dense block. */
+  default Matrix matrix(DenseBlock.Kind block, int labels, Scratch scratch) {
     int stride = VectorMath.pad(labels);
     float[] matrix = scratch.zeros(block.dimensions() * stride);
     for (int dimension = 0; dimension < block.dimensions(); dimension++) {
-      addRow(block.key(dimension), block.scale(), matrix, dimension * stride);
+      addRow(block.key(dimension), 1, matrix, dimension * stride);
     }
-    return matrix;
+    return Matrix.of(matrix, block.dimensions(), labels);
   }
 }

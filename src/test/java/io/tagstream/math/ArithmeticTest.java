@@ -45,7 +45,14 @@ class ArithmeticTest {
     ADD_DECAYED_ROWS((it, to, from, matrix, width) -> addRows(it, to, width, true)),
     MAX_PLUS((it, to, from, matrix, width) -> it.maxPlus(to, AT, from, 1, matrix, width)),
     ADD_PRODUCT(
-        (it, to, from, matrix, width) -> it.addProduct(to, AT, from, 1, width, matrix, width)),
+        (it, to, from, matrix, width) ->
+            it.addProduct(to, AT, from, 1, Matrix.of(matrix, width, width))),
+    ADD_BYTES(
+        (it, to, from, matrix, width) -> {
+          byte[] bytes = new byte[1 + width];
+          new Random(width).nextBytes(bytes);
+          it.addBytes(to, AT, bytes, 1, 0.37f, width);
+        }),
     SUM_PRODUCT((it, to, from, matrix, width) -> it.sumProduct(to, AT, from, 1, matrix, width));
 
     private final Call call;
@@ -72,6 +79,28 @@ class ArithmeticTest {
         operation.call.run(new VectorArithmetic(), actual, from, matrix, width);
         System.arraycopy(before, AT + width, actual, AT + width, stride - width);
         assertThat(bits(actual)).as("width %d, round %d", width, round).isEqualTo(bits(expected));
+      }
+    }
+  }
+
+  @Test
+  void productsOfSeveralVectorsEqualThoseOfEachAlone() {
+    Random random = new Random(1);
+    for (int width : new int[] {1, 8, 9, 17, 24, 25, 72, 100}) {
+      int stride = VectorMath.pad(width);
+      int length = VectorMath.pad(5);
+      Matrix matrix =
+          new Matrix(floats(random, 9 * stride, 0), new int[] {stride, 0, 7 * stride, 3, 0}, width);
+      float[] vectors = floats(random, 4 * length, 0);
+      float[] expected = floats(random, 4 * stride, 0);
+      float[] actual = expected.clone();
+      for (int i = 1; i < 4; i++) {
+        new ScalarArithmetic().addProduct(expected, i * stride, vectors, i * length, matrix);
+      }
+      new VectorArithmetic().addThreeProducts(actual, stride, vectors, length, matrix);
+      for (int at = 0; at < actual.length; at += stride) {
+        assertThat(Arrays.copyOfRange(actual, at, at + width))
+            .isEqualTo(Arrays.copyOfRange(expected, at, at + width));
       }
     }
   }

@@ -6,11 +6,13 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 
 import io.tagstream.data.Hashing;
 import io.tagstream.data.WriteScope;
+import io.tagstream.features.GroupKey;
 import io.tagstream.io.Binary;
 import io.tagstream.math.SparseVector;
 import io.tagstream.math.VectorMath;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.function.DoubleUnaryOperator;
@@ -134,6 +136,46 @@ class WeightTableTest {
   }
 
   @Test
+  void aCopyOfAReplicaTakesVersionsThatTheOriginalDoesNotSee() {
+    WeightTable table = new WeightTable(Mean.RECENT.averaging, 1);
+    ReplicaWeights served = replica(table, WriteScope.SERVING, Mean.RECENT);
+    while (table.steps() < 300) {
+      table.markPublished();
+      ReplicaWeights original = served;
+      float[] before = cells(original.averaged());
+      step(table, PLAIN);
+      served = original.copy();
+      served.apply(replica(table, WriteScope.CHANGES, Mean.RECENT));
+      assertArrayEquals(before, cells(original.averaged()));
+      assertArrayEquals(cells(table.averaged()), cells(served.averaged()));
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {3, 22, LABELS})
+  void updatingManyRowsAtOnceEqualsUpdatingEach(int labels) {
+    Optimiser optimiser = new Optimiser(true, 0.3f, 0, 0);
+    WeightTable atOnce = new WeightTable(Mean.RECENT.averaging, labels);
+    WeightTable each = new WeightTable(Mean.RECENT.averaging, labels);
+    Random random = new Random(labels);
+    for (int step = 0; step < 300; step++) {
+      // A key may come twice.
+      long[] keys = random.ints(4, 0, KEYS).mapToLong(WeightTableTest::key).toArray();
+      int[] named = random.ints(1 + random.nextInt(9), 0, labels).distinct().toArray();
+      SparseVector deltas = new SparseVector(named, new float[named.length]);
+      for (int i = 0; i < named.length; i++) {
+        deltas.amounts()[i] = (float) random.nextGaussian();
+      }
+      atOnce.update(i -> keys[i], keys.length, 0.5f, deltas, optimiser);
+      Arrays.stream(keys).forEach(key -> each.update(key, 0.5f, deltas, optimiser));
+      atOnce.completeStep();
+      each.completeStep();
+      assertArrayEquals(cells(each.averaged()), cells(atOnce.averaged()));
+      assertThat(atOnce.bytesAtMost()).isEqualTo(each.bytesAtMost());
+    }
+  }
+
+  @Test
   void readingAllocatesNoRow() {
     WeightTable table = new WeightTable(Averaging.UNIFORM, 1);
     assertThat(cells(table.averaged())).containsOnly(0);
@@ -183,8 +225,11 @@ class WeightTableTest {
     assertThat(cells(table.current())[0]).isCloseTo(-2, within(0.01f));
   }
 
+  /** Some rows stand alone, and the others are members of groups. */
   private static long key(int row) {
-    return Hashing.of("row " + row);
+    return row % 8 < 5
+        ? GroupKey.first(Hashing.of("group " + row / 8), 5) + row % 8
+        : Hashing.of("row " + row);
   }
 
   private static float[] cells(Weights weights) {

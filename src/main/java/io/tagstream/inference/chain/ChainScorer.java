@@ -16,7 +16,7 @@ public final class ChainScorer implements Scorer {
   private final int labels;
   private final int stride;
   private final Scratch buffers;
-  private @Nullable Transitions constant;
+  private volatile @Nullable Transitions constant;
 
   /** The buffers hold the cached transition matrix, so nothing else may use them meanwhile. */
   public ChainScorer(Weights weights, TransitionConstraints constraints, Scratch buffers) {
@@ -46,7 +46,8 @@ public final class ChainScorer implements Scorer {
         return new Transitions.Varying((item, into) -> matrix(transitionFeatures, item, into));
       }
     }
-    return constant(transitionFeatures);
+    Transitions made = constant;
+    return made != null ? made : constant(transitionFeatures);
   }
 
   /** Constant transitions are the same for every input, so their matrix is made once. */
@@ -63,9 +64,7 @@ public final class ChainScorer implements Scorer {
     float[] scores =
         constraints.steps.length == 0 ? into.zeros(length) : into.copy(constraints.steps, length);
     for (Features.Transition transition : transitionFeatures) {
-      for (int previous = 0; previous < labels; previous++) {
-        weights.addPairRow(transition.key(item, previous), scores, previous * stride);
-      }
+      weights.addPairRows(previous -> transition.key(item, previous), labels, scores);
     }
     return new PairScores(scores, labels, into);
   }

@@ -22,25 +22,46 @@ public final class SchemeDetector {
   private final long[] cases = new long[RULES.length];
   private final long[] violations = new long[RULES.length];
 
+  /**
+   * The {@link #outcome} of each step among the known labels and the ends, or 0 until it is needed.
+   */
+  private byte[] outcomes = {};
+
+  private @Nullable Labels known;
+
   /** Counts the transitions in a sequence's label numbers, of which a negative one is unknown. */
   public void observe(int[] path, Labels labels) {
-    for (int item = 0; item <= path.length; item++) {
-      SpanLabel previous = spanLabelAt(path, item - 1, labels);
-      SpanLabel current = spanLabelAt(path, item, labels);
-      for (int rule = 0; previous != null && current != null && rule < RULES.length; rule++) {
-        if (RULES[rule].applies(previous, current)) {
-          cases[rule]++;
-          violations[rule] += RULES[rule].isSatisfied(previous, current) ? 0 : 1;
-        }
+    if (labels != known) {
+      known = labels;
+      outcomes = new byte[(labels.size() + 1) * (labels.size() + 1)];
+    }
+    int beyond = labels.size();
+    for (int item = 0, previous = beyond; item <= path.length; item++) {
+      int current = item == path.length ? beyond : path[item];
+      int outcome = previous < 0 || current < 0 ? 0 : outcome(previous, current, labels);
+      for (int rule = 0; rule < RULES.length; rule++) {
+        cases[rule] += outcome >> 2 * rule & 1;
+        violations[rule] += outcome >> 2 * rule + 1 & 1;
       }
+      previous = current;
     }
   }
 
-  private static @Nullable SpanLabel spanLabelAt(int[] path, int item, Labels labels) {
-    if (item < 0 || item == path.length) {
-      return SpanLabel.OUTSIDE;
+  /** Two bits for each rule: whether it applies to a step, and whether the step violates it. */
+  private int outcome(int previous, int current, Labels labels) {
+    int step = previous * (labels.size() + 1) + current;
+    if (outcomes[step] == 0) {
+      SpanLabel from = previous == labels.size() ? SpanLabel.OUTSIDE : labels.spanLabel(previous);
+      SpanLabel to = current == labels.size() ? SpanLabel.OUTSIDE : labels.spanLabel(current);
+      int bits = 1 << 2 * RULES.length;
+      for (int rule = 0; rule < RULES.length; rule++) {
+        bits |=
+            ((RULES[rule].applies(from, to) ? 1 : 0) | (RULES[rule].forbids(from, to) ? 2 : 0))
+                << 2 * rule;
+      }
+      outcomes[step] = (byte) bits;
     }
-    return path[item] < 0 ? null : labels.spanLabel(path[item]);
+    return outcomes[step];
   }
 
   /** The rules that have applied at least once, and hold. */

@@ -63,8 +63,9 @@ final class Confidences {
 
   List<Prediction.Span> spans(int[] states) {
     int[] path = structure.labelsOf(states);
-    List<Prediction.Span> spans = new ArrayList<>();
-    for (Chunk chunk : labels.chunks(path)) {
+    List<Chunk> chunks = labels.chunks(path);
+    List<Prediction.Span> spans = new ArrayList<>(chunks.size());
+    for (Chunk chunk : chunks) {
       double confidence =
           structure.taskType().labelsChains() ? inChain(path, chunk) : inGraph(path, chunk);
       spans.add(new Prediction.Span(chunk, confidence));
@@ -87,10 +88,17 @@ final class Confidences {
   private double inChain(int[] path, Chunk chunk) {
     int first = chunk.start();
     int last = chunk.end() - 1;
+    if (hidden == 1) {
+      double reached = startsSpan(first, path[first], path[first]);
+      for (int item = first + 1; item <= last; item++) {
+        reached *= next(item, path[item - 1], path[item]);
+      }
+      return Math.max(0, Math.min(1, reached * (1 - continuesSpan(last, path[last], path[last]))));
+    }
     // The probability so far, for each hidden state of the current item.
     double[] reached = new double[hidden];
     for (int state = 0; state < hidden; state++) {
-      reached[state] = startsSpan(first, path[first] * hidden + state);
+      reached[state] = startsSpan(first, path[first], path[first] * hidden + state);
     }
     for (int item = first + 1; item <= last; item++) {
       double[] next = new double[hidden];
@@ -105,17 +113,17 @@ final class Confidences {
     }
     double probability = 0;
     for (int state = 0; state < hidden; state++) {
-      probability += reached[state] * (1 - continuesSpan(last, path[last] * hidden + state));
+      probability +=
+          reached[state] * (1 - continuesSpan(last, path[last], path[last] * hidden + state));
     }
     return Math.max(0, Math.min(1, probability));
   }
 
   /** The probability of a state that continues no span. */
-  private double startsSpan(int item, int state) {
+  private double startsSpan(int item, int label, int state) {
     double probability = posterior.probability(item, state);
-    for (int other : labels.ofSameType(state / hidden)) {
-      boolean continues =
-          item > 0 && labels.spanLabel(state / hidden).continues(labels.spanLabel(other));
+    for (int other : labels.ofSameType(label)) {
+      boolean continues = item > 0 && labels.continues(label, other);
       for (int i = 0; continues && i < hidden; i++) {
         probability -= posterior.probability(item, other * hidden + i, state);
       }
@@ -124,12 +132,10 @@ final class Confidences {
   }
 
   /** The probability that the next item continues the span, given this one's state. */
-  private double continuesSpan(int item, int state) {
+  private double continuesSpan(int item, int label, int state) {
     double probability = 0;
-    for (int other : labels.ofSameType(state / hidden)) {
-      boolean continues =
-          item + 1 < calibrated.size()
-              && labels.spanLabel(other).continues(labels.spanLabel(state / hidden));
+    for (int other : labels.ofSameType(label)) {
+      boolean continues = item + 1 < calibrated.size() && labels.continues(other, label);
       for (int i = 0; continues && i < hidden; i++) {
         probability += next(item + 1, state, other * hidden + i);
       }

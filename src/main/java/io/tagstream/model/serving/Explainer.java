@@ -133,14 +133,10 @@ final class Explainer {
       int start = block.start(item, features.items());
       if (start >= 0) {
         Arrays.fill(row, 0);
-        VectorMath.addProduct(
-            row,
-            0,
-            block.vectors(),
-            start,
-            block.kind().dimensions(),
-            weights.matrix(block.kind(), structure.states(), new Scratch()),
-            structure.states());
+        Scratch scratch = new Scratch();
+        int vector = start / VectorMath.pad(block.kind().dimensions());
+        block.addProducts(
+            weights.matrix(block.kind(), structure.states(), scratch), vector, 1, row, 0, scratch);
         sums.merge(block.names().apply(item), lead(states), Double::sum);
       }
     }

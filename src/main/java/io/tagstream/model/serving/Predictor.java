@@ -140,9 +140,13 @@ public final class Predictor {
     return family.normalise(scorer.score(features, scratch));
   }
 
-  /** The model's best spans, with their confidences before any {@link PlattScaling}. */
-  public List<Prediction.Span> unscaledSpans(Features features, Scratch scratch) {
-    Decoded best = decode(features, UnaryOperator.identity(), scratch);
+  /**
+   * The best spans among an input's {@link #labellings}, with their confidences before any {@link
+   * PlattScaling}.
+   */
+  public List<Prediction.Span> unscaledSpans(
+      Labellings labellings, Features features, Scratch scratch) {
+    Decoded best = decode(labellings, features, UnaryOperator.identity(), scratch);
     return new Confidences(best.labellings, inverseTemperature, structure).spans(best.path);
   }
 
@@ -282,9 +286,14 @@ public final class Predictor {
     return all -> structure.restrict(all, pinned);
   }
 
-  /** Drops the tagging scheme's rules if they leave no labelling. */
   private Decoded decode(Features features, UnaryOperator<Labellings> pins, Scratch scratch) {
-    Decoded best = best(pins.apply(labellings(features, scratch)));
+    return decode(labellings(features, scratch), features, pins, scratch);
+  }
+
+  /** Drops the tagging scheme's rules if they leave no labelling. */
+  private Decoded decode(
+      Labellings all, Features features, UnaryOperator<Labellings> pins, Scratch scratch) {
+    Decoded best = best(pins.apply(all));
     if (best.score == Double.NEGATIVE_INFINITY) {
       Scorer free = structure.unconstrained().scorer(weights, scratch);
       best = best(pins.apply(family.normalise(free.score(features, scratch))));

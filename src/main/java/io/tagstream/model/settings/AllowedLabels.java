@@ -35,6 +35,9 @@ public final class AllowedLabels {
   }
 
   public void check(List<@Nullable String> labels) {
+    if (listed.isEmpty()) {
+      return;
+    }
     for (String label : labels) {
       if (label != null && !allows(label)) {
         throw new Refusal(

@@ -10,7 +10,9 @@ import io.tagstream.learning.Target;
 import io.tagstream.model.ModelSpec;
 import io.tagstream.model.TaskType;
 import io.tagstream.model.Workspace;
+import io.tagstream.model.serving.Predictor;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 
 /** Fits the model's probabilities on a sample of examples, each before it is learned. */
@@ -40,29 +42,30 @@ record Calibrator(Parameters parameters) {
     if (!isSampled(number, platt) || number == 0 && hasNewLabels) {
       return;
     }
-    if (platt && parameters.taskType == TaskType.TAGGING) {
-      fitSpanScaling(example, features, workspace);
+    boolean scalesSpans = platt && parameters.taskType == TaskType.TAGGING;
+    if (!scalesSpans && hasNewLabels) {
+      return;
     }
-    if (!hasNewLabels) {
-      fitTemperature(features, target, workspace);
+    Predictor predictor = parameters.predictorIn(workspace);
+    Labellings served = predictor.labellings(features, workspace.scratch());
+    if (scalesSpans) {
+      fitSpanScaling(example, predictor.unscaledSpans(served, features, workspace.scratch()));
+    }
+    if (!hasNewLabels && target.isPossibleIn(served)) {
+      fitTemperature(served, target);
     }
   }
 
-  private void fitSpanScaling(Example example, Features features, Workspace workspace) {
+  private void fitSpanScaling(Example example, List<Prediction.Span> spans) {
     Set<Chunk> gold = new HashSet<>(example.spans());
-    for (Prediction.Span span :
-        parameters.predictorIn(workspace).unscaledSpans(features, workspace.scratch())) {
+    for (Prediction.Span span : spans) {
       if (example.judges(span.chunk())) {
         parameters.spanScaling.update(span.confidence(), gold.contains(span.chunk()));
       }
     }
   }
 
-  private void fitTemperature(Features features, Target target, Workspace workspace) {
-    Labellings served = parameters.predictorIn(workspace).labellings(features, workspace.scratch());
-    if (!target.isPossibleIn(served)) {
-      return;
-    }
+  private void fitTemperature(Labellings served, Target target) {
     if (parameters.spec.scalesSpans()) {
       parameters.calibration.update(served, target::logLoss, FIRST_RATE);
     } else {

@@ -2,6 +2,7 @@ package io.tagstream.model.training;
 
 import io.tagstream.data.Example;
 import io.tagstream.data.Hashing;
+import io.tagstream.features.DenseBlock;
 import io.tagstream.features.Features;
 import io.tagstream.learning.Gradient;
 import io.tagstream.learning.Learner;
@@ -9,6 +10,7 @@ import io.tagstream.learning.SymmetryBreaker;
 import io.tagstream.learning.Target;
 import io.tagstream.learning.TrainingStep;
 import io.tagstream.learning.online.FeatureInduction;
+import io.tagstream.math.Matrix;
 import io.tagstream.math.Scratch;
 import io.tagstream.math.SparseVector;
 import io.tagstream.model.Workspace;
@@ -67,8 +69,18 @@ final class WeightUpdater {
     }
 
     @Override
-    public void acceptDense(long key, float factor, float[] deltas, int start, int labels) {
-      table.updateDense(key, factor, deltas, start, labels, optimiser);
+    public void acceptTemplates(Features features, int item, float factor, SparseVector deltas) {
+      table.update(
+          template -> features.key(template, item),
+          features.templates(),
+          factor,
+          deltas,
+          optimiser);
+    }
+
+    @Override
+    public void acceptBlock(DenseBlock.Kind block, float factor, Matrix deltas) {
+      table.update(block, factor, deltas, optimiser);
     }
   }
 

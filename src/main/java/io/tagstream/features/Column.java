@@ -54,7 +54,7 @@ interface Column {
     @Override
     public void hash(TokenColumns columns, long[] hashes, int at) {
       List<String> values = values(columns.input());
-      for (int item = 0; item < values.size(); item++) {
+      for (int item = 0; item != columns.size(); item++) {
         hashes[at + item] = Hashing.of(values.get(item));
       }
     }

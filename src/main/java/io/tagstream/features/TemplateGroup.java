@@ -14,7 +14,7 @@ import java.util.stream.Collectors;
  * of item {@code i} has the key of place {@code i + m}.
  */
 final class TemplateGroup {
-  private final List<FeatureTemplate> members;
+  private final FeatureTemplate[] members;
 
   /** The first member, under a seed that stands for all. */
   private final FeatureTemplate keyed;
@@ -26,7 +26,7 @@ final class TemplateGroup {
   private final int attribute;
 
   private TemplateGroup(List<FeatureTemplate> members) {
-    this.members = List.copyOf(members);
+    this.members = members.toArray(FeatureTemplate[]::new);
     FeatureTemplate first = members.get(0);
     long seed =
         members.stream().mapToLong(FeatureTemplate::seed).reduce(Hashing::mix).orElseThrow();
@@ -87,7 +87,7 @@ final class TemplateGroup {
   }
 
   FeatureTemplate member(int member) {
-    return members.get(member);
+    return members[member];
   }
 
   /** Whether its features depend on the token at one place, and on nothing else. */

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 public final class PairScores {
   // A pruned Viterbi step is costly to prepare, and pays only for many labels and a matrix that is
   // used often.
-  private static final int PRUNING_MIN_LABELS = 96;
+  private static final int PRUNING_MIN_LABELS = 32;
   private static final int PRUNING_AFTER_STEPS = 256;
 
   private final float[] scores;
@@ -69,7 +69,7 @@ public final class PairScores {
     VectorMath.maxPlus(prefixes, at, prefixes, at - stride, scores, labels);
     // Unsynchronised: a lost increment only delays the pruning.
     if (labels > PRUNING_MIN_LABELS && ++steps >= PRUNING_AFTER_STEPS) {
-      pruned = new PrunedViterbiStep(scores, labels);
+      pruned = new PrunedViterbiStep(this, labels);
     }
   }
 

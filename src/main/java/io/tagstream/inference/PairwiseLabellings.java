@@ -65,6 +65,11 @@ public abstract class PairwiseLabellings implements Labellings {
       }
 
       @Override
+      public int certainLabel(int item) {
+        return path[item];
+      }
+
+      @Override
       public void addPairs(
           int link, float sign, float cutoff, IntFunction<SparseAccumulator> byPrevious) {
         byPrevious.apply(path[from(link)]).add(path[to(link)], sign);

@@ -107,6 +107,9 @@ public abstract class GradientBuilder {
   }
 
   private SparseVector[] spread(SparseVector[] items, boolean byPrefixToo) {
+    if (tying == LabelTying.NONE) {
+      return items;
+    }
     SparseVector[] spread = new SparseVector[items.length];
     Arrays.setAll(spread, item -> tying.spread(items[item], byPrefixToo, accumulator));
     return spread;

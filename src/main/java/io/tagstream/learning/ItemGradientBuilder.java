@@ -29,6 +29,14 @@ final class ItemGradientBuilder extends GradientBuilder {
     float cutoff = cutoff(features);
     SparseVector[] items = new SparseVector[size + 1];
     for (int item = 0; item < size; item++) {
+      int gold = toward.certainLabel(item);
+      // Most items are right already.
+      if (gold >= 0
+          && cutoff < 1 - precision.tolerance
+          && away.isNearlySure(item, gold, precision.tolerance)) {
+        items[item] = SparseVector.NONE;
+        continue;
+      }
       toward.addLabels(item, 1, cutoff, accumulator);
       away.addLabels(item, -1, cutoff, accumulator);
       items[item] = accumulator.drain(precision.tolerance);

@@ -4,7 +4,6 @@ import io.tagstream.data.Labels;
 import io.tagstream.data.SpanLabel;
 import io.tagstream.math.SparseAccumulator;
 import io.tagstream.math.SparseVector;
-import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -61,10 +60,11 @@ public final class LabelTying {
     }
     if (byPrefixToo) {
       byPrefix.forEach(
-          (place, group) ->
-              Arrays.stream(group)
-                  .forEach(
-                      label -> accumulator.add(label, PREFIX_SHARE * prefixSums[place.ordinal()])));
+          (place, group) -> {
+            for (int label : group) {
+              accumulator.add(label, PREFIX_SHARE * prefixSums[place.ordinal()]);
+            }
+          });
     }
     return accumulator.drain(0);
   }

@@ -35,6 +35,10 @@ interface Arithmetic {
 
   void maxInto(float[] to, int at, float[] from, int start, float addend, int width);
 
+  void maxOfSums(float[] values, int at, int start, float[] addends, int width);
+
+  int nextAtLeast(float[] values, int at, float[] addends, float bound, int from, int width);
+
   void scale(float[] values, int at, float factor, int width);
 
   void multiply(float[] to, int at, float[] from, int start, int width);

@@ -50,8 +50,27 @@ final class ScalarArithmetic implements Arithmetic {
   @Override
   public void maxInto(float[] to, int at, float[] from, int start, float addend, int width) {
     for (int i = 0; i < width; i++) {
-      to[at + i] = Math.max(to[at + i], from[start + i] + addend);
+      float sum = from[start + i] + addend;
+      to[at + i] = to[at + i] < sum ? sum : to[at + i];
     }
+  }
+
+  @Override
+  public void maxOfSums(float[] values, int at, int start, float[] addends, int width) {
+    for (int i = 0; i < width; i++) {
+      float sum = values[start + i] + addends[i];
+      values[at + i] = values[at + i] < sum ? sum : values[at + i];
+    }
+  }
+
+  @Override
+  public int nextAtLeast(
+      float[] values, int at, float[] addends, float bound, int from, int width) {
+    int i = from;
+    while (i < width && !(values[at + i] + addends[i] >= bound)) {
+      i++;
+    }
+    return i;
   }
 
   @Override

@@ -111,10 +111,35 @@ final class VectorArithmetic implements Arithmetic {
   @Override
   public void maxInto(float[] to, int at, float[] from, int start, float addend, int width) {
     for (int i = 0; i != (width + LANES - 1 & -LANES); i += LANES) {
-      fromArray(SPECIES, to, at + i)
-          .max(fromArray(SPECIES, from, start + i).add(addend))
-          .intoArray(to, at + i);
+      FloatVector max = fromArray(SPECIES, to, at + i);
+      FloatVector sum = fromArray(SPECIES, from, start + i).add(addend);
+      max.blend(sum, max.lt(sum)).intoArray(to, at + i);
     }
+  }
+
+  @Override
+  public void maxOfSums(float[] values, int at, int start, float[] addends, int width) {
+    for (int i = 0; i != (width + LANES - 1 & -LANES); i += LANES) {
+      FloatVector max = fromArray(SPECIES, values, at + i);
+      FloatVector sum = fromArray(SPECIES, values, start + i).add(fromArray(SPECIES, addends, i));
+      max.blend(sum, max.lt(sum)).intoArray(values, at + i);
+    }
+  }
+
+  @Override
+  public int nextAtLeast(
+      float[] values, int at, float[] addends, float bound, int from, int width) {
+    for (int i = from; i < width; i += LANES) {
+      int lane =
+          fromArray(SPECIES, values, at + i)
+              .add(fromArray(SPECIES, addends, i))
+              .compare(VectorOperators.GE, bound)
+              .firstTrue();
+      if (lane < LANES) {
+        return Math.min(width, i + lane);
+      }
+    }
+    return width;
   }
 
   @Override

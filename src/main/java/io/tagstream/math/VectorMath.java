@@ -78,6 +78,20 @@ public final class VectorMath {
     ARITHMETIC.maxInto(to, at, from, start, addend, width);
   }
 
+  /** {@code values[at..] = max(values[at..], values[start..] + addends)}. */
+  public static void maxOfSums(float[] values, int at, int start, float[] addends, int width) {
+    ARITHMETIC.maxOfSums(values, at, start, addends, width);
+  }
+
+  /**
+   * The first index from one on at which a value and its addend reach the bound, or the width if
+   * there is none. It may read a {@link #BLOCK} beyond the width.
+   */
+  public static int nextAtLeast(
+      float[] values, int at, float[] addends, float bound, int from, int width) {
+    return ARITHMETIC.nextAtLeast(values, at, addends, bound, from, width);
+  }
+
   /** {@code values *= factor}. */
   public static void scale(float[] values, int at, float factor, int width) {
     ARITHMETIC.scale(values, at, factor, width);

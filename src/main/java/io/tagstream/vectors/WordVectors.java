@@ -20,7 +20,7 @@ public final class WordVectors {
   public static final WordVectors NONE = new WordVectors(0, new long[0], new byte[0]);
 
   private static final int MAX_DIMENSIONS = 256;
-  private static final int INDEX_BITS = 16;
+  private static final int INDEX_BITS = 18;
 
   private final int dimensions;
 
@@ -39,8 +39,7 @@ public final class WordVectors {
     this.keys = keys;
     this.values = values;
     int bits =
-        Math.max(
-            1, Math.min(INDEX_BITS, Integer.SIZE - Integer.numberOfLeadingZeros(keys.length / 2)));
+        Math.max(1, Math.min(INDEX_BITS, Integer.SIZE - Integer.numberOfLeadingZeros(keys.length)));
     indexShift = Long.SIZE - bits;
     index = new int[(1 << bits) + 1];
     for (long key : keys) {

@@ -11,6 +11,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.IntToLongFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The weights of one served version, which do not change. So all that depends on one word is summed
@@ -110,8 +111,8 @@ public final class FoldedWeights implements Weights {
     int items = features.items();
     int stride = VectorMath.pad(labels);
     long vectors = 0;
-    for (DenseBlock block : features.blocks()) {
-      vectors = Hashing.mix(vectors, block.kind().seed());
+    for (DenseBlock dense : features.blocks()) {
+      vectors = Hashing.mix(vectors, dense.kind().seed());
     }
     int slots =
         (int)
@@ -121,20 +122,37 @@ public final class FoldedWeights implements Weights {
     for (int place = -Features.WORD_REACH; place < items + Features.WORD_REACH; place++) {
       long word = features.word(place);
       int slot = (int) Hashing.mix(word, owner + vectors) & slots - 1;
-      Kept kept = KEPT[slot];
-      if (kept == null || kept.word != word || kept.owner != owner || kept.vectors != vectors) {
-        kept = new Kept(owner, word, vectors, fold(features, place, labels, scratch));
+      float[] block = find(slot, word, vectors);
+      block = block == null ? find(slot ^ 1, word, vectors) : block;
+      if (block == null) {
+        block = fold(features, place, labels, scratch);
         misses.add(place >= 0 && place < items ? 1 : 0);
-        if (keepsBlocks) {
-          KEPT[slot] = kept;
-        }
+        keep(slot, new Kept(owner, word, vectors, block));
       }
       int first = Math.max(0, place - Features.WORD_REACH);
       int end = Math.min(items, place + Features.WORD_REACH + 1);
       int start = (first - place + Features.WORD_REACH) * stride;
-      VectorMath.add(scores, first * stride, kept.block, start, 1, (end - first) * stride);
+      VectorMath.add(scores, first * stride, block, start, 1, (end - first) * stride);
     }
     words.add(items);
+  }
+
+  private float @Nullable [] find(int slot, long word, long vectors) {
+    Kept kept = KEPT[slot];
+    return kept != null && kept.word == word && kept.owner == owner && kept.vectors == vectors
+        ? kept.block
+        : null;
+  }
+
+  /** What it displaces moves to the slot beside, so that two frequent words do not take turns. */
+  private void keep(int slot, Kept kept) {
+    if (keepsBlocks) {
+      Kept displaced = KEPT[slot];
+      KEPT[slot] = kept;
+      if (displaced != null && displaced.owner == owner) {
+        KEPT[slot ^ 1] = displaced;
+      }
+    }
   }
 
   /**

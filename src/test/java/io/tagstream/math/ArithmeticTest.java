@@ -53,6 +53,12 @@ class ArithmeticTest {
           new Random(width).nextBytes(bytes);
           it.addBytes(to, AT, bytes, 1, 0.37f, width);
         }),
+    MAX_OF_SUMS(
+        (it, to, from, matrix, width) ->
+            it.maxOfSums(to, AT, AT + VectorMath.pad(width), from, width)),
+    NEXT_AT_LEAST(
+        (it, to, from, matrix, width) ->
+            to[AT] = it.nextAtLeast(to, AT, from, 20, width / 3, width)),
     SUM_PRODUCT((it, to, from, matrix, width) -> it.sumProduct(to, AT, from, 1, matrix, width));
 
     private final Call call;
@@ -70,7 +76,7 @@ class ArithmeticTest {
       int stride = VectorMath.pad(width);
       for (int round = 0; round < 30; round++) {
         double extremes = round % 3 * 0.2;
-        float[] before = floats(random, 2 * stride, extremes);
+        float[] before = floats(random, 3 * stride, extremes);
         float[] from = floats(random, 2 * stride, extremes);
         float[] matrix = floats(random, width * stride, extremes);
         float[] expected = before.clone();

@@ -4,9 +4,11 @@ import os
 import platform
 import re
 import subprocess
+import sys
 import tempfile
 import threading
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parents[1]
@@ -14,9 +16,10 @@ ROOT = HERE.parent
 # The pages that hold the tables, and the plots beside them.
 MEASUREMENTS = ROOT / "docs/measurements"
 # What the launcher gives the JVM for speed, for workers that do not go through it.
-LAUNCHER_JVM = ["-XX:CompileCommand=quiet", "-XX:CompileCommand=dontinline,io.tagstream.math.VectorArithmetic::*",
+LAUNCHER_JVM = ["-XX:CompileCommand=quiet", "-XX:CompileCommand=dontinline,*.VectorArithmetic::*",
                 "-XX:+IgnoreUnrecognizedVMOptions", "-XX:+UseTransparentHugePages"]
 PATIENCE_SECONDS = 600
+RELEASED_COMMIT = "597003e"
 
 
 class Failure(Exception):
@@ -30,8 +33,26 @@ class Bench:
         self.quick = options.quick
         self.minutes = options.minutes
         self.peers = not options.no_peers
+        self.given_release = options.released
         self.scratch = scratch
         self.results = HERE / ("target/quick" if self.quick else "results")
+
+    @cached_property
+    def released(self):
+        """A built checkout of the released commit, or None if this run does not compare with it."""
+        if not self.peers or self.quick and not self.given_release:
+            return None
+        root = (self.given_release or HERE / "target/released").resolve()
+        if not self.given_release and not root.exists():
+            archive = subprocess.run(["git", "archive", RELEASED_COMMIT], cwd=ROOT, capture_output=True)
+            if archive.returncode:
+                raise Failure(f"git has no commit {RELEASED_COMMIT} here; give --released")
+            root.mkdir()
+            subprocess.run(["tar", "-x"], cwd=root, input=archive.stdout, check=True)
+        # Its own script builds the product and the benchmarks, where they are stale.
+        subprocess.run([root / "benchmarks/run", "--help"], env={**environment(None), "PYTHON": sys.executable},
+                       stdout=subprocess.DEVNULL, check=True)
+        return root
 
     def size(self, full, quick):
         return quick if self.quick else full
@@ -54,9 +75,9 @@ class Bench:
         processor = model[1] if model else platform.machine()
         return f"{processor}, {os.cpu_count()} cores; JDK {jdk.split()[1]}; {arithmetic}."
 
-    def tagstream(self, *arguments, heap=None, out=subprocess.PIPE):
+    def tagstream(self, *arguments, heap=None, out=subprocess.PIPE, root=ROOT):
         """Runs a command to its end, and gives its output."""
-        done = subprocess.run(launcher(*arguments), stdout=out, stderr=subprocess.PIPE, encoding="utf-8",
+        done = subprocess.run(launcher(*arguments, root=root), stdout=out, stderr=subprocess.PIPE, encoding="utf-8",
                               env=environment(heap), timeout=PATIENCE_SECONDS)
         if done.returncode:
             raise Failure(f"tagstream {arguments[0]}: {done.stderr[-2000:]}")
@@ -128,8 +149,9 @@ def set_options(settings):
     return [f"--set={assignment}" for assignment in assignments(settings)]
 
 
-def launcher(*arguments):
-    return [str(ROOT / "tagstream"), *map(str, arguments)]
+def launcher(*arguments, root=ROOT):
+    """The command for the launcher of the checkout at root."""
+    return [str(root / "tagstream"), *map(str, arguments)]
 
 
 def java_binary(home=None):
@@ -137,9 +159,10 @@ def java_binary(home=None):
     return f"{home}/bin/java" if home else "java"
 
 
-def java(main, *arguments, options=(), home=None, peers=False):
-    """The command for one of the benchmarks' classes."""
-    path = [HERE / "target/classes", ROOT / "target/tagstream.jar", *([HERE / "target/peers/*"] if peers else [])]
+def java(main, *arguments, options=(), home=None, peers=False, root=ROOT):
+    """The command for one of the benchmarks' classes, in the checkout at root."""
+    built = root / "benchmarks/target"
+    path = [built / "classes", root / "target/tagstream.jar", *([built / "peers/*"] if peers else [])]
     return [java_binary(home), "--add-modules=jdk.incubator.vector", "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
             *os.environ.get("JAVA_OPTS", "").split(), *options,
             "-cp", os.pathsep.join(map(str, path)), f"io.tagstream.{main}", *map(str, arguments)]

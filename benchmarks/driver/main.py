@@ -25,7 +25,7 @@ import stream
 import structures
 import teacher
 import upkeep
-from bench import MEASUREMENTS, ROOT, Bench
+from bench import MEASUREMENTS, RELEASED_COMMIT, ROOT, Bench
 
 PARTS = {
     "core": core.run,
@@ -73,6 +73,8 @@ def parse():
                         help="the corpora (../shared/data beside the checkout)")
     parser.add_argument("--jdk", type=Path, action="append", default=[], metavar="HOME",
                         help="a further JDK for the core tables; may be repeated")
+    parser.add_argument("--released", type=Path, metavar="DIR",
+                        help=f"a checkout of the released commit, {RELEASED_COMMIT} (made from git's history)")
     parser.add_argument("--minutes", type=float, metavar="N", help="the length of the soak (30)")
     parser.add_argument("--quick", action="store_true", help="a smoke test at a tiny scale; leaves docs/ alone")
     parser.add_argument("--no-peers", action="store_true", help="tagstream alone, for tuning; leaves docs/ alone")

@@ -41,8 +41,7 @@ final class PipelineTrial {
         new RecordTransformer(
             pipeline, new SinkFormat(Format.JSON, registry, TopicPlan.MAX_MESSAGE_BYTES));
     this.terminal = terminal;
-    Pipeline.Verdict verdict =
-        spec.isFeed() ? new Pipeline.Verdict(null, null) : pipeline.checkModel();
+    Pipeline.Verdict verdict = spec.isFeed() ? new Pipeline.Verdict(null, null) : pipeline.open();
     this.version = verdict.version();
     WaitReason reason = verdict.reason();
     if (reason != null && !reason.isRequirement()) {

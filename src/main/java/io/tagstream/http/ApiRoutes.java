@@ -8,8 +8,10 @@ import io.tagstream.avro.FeedbackRecord;
 import io.tagstream.avro.PredictionRecord;
 import io.tagstream.avro.RequestRecord;
 import io.tagstream.avro.internal.ModelDescription;
+import io.tagstream.data.ModelName;
 import io.tagstream.data.Refusal;
 import io.tagstream.io.Format;
+import io.tagstream.io.JsonWriter;
 import io.tagstream.io.Predictions;
 import io.tagstream.io.Records;
 import io.tagstream.io.corpus.Corpus;
@@ -26,6 +28,7 @@ import io.tagstream.streams.feedback.FeedbackTopology;
 import io.tagstream.streams.tagger.ServedModels;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -73,7 +76,6 @@ final class ApiRoutes {
   }
 
   private void tag(Context ctx) throws IOException {
-    long start = System.currentTimeMillis();
     byte[] body = Handlers.readBody(ctx);
     ServedModels models = service.models();
     if (models == null) {
@@ -82,23 +84,47 @@ final class ApiRoutes {
               ? "this instance only learns; ask a tagger"
               : "the models are loading; ask again");
     }
+    List<byte[]> lines = RequestLines.of(body, ctx.contentType());
+    if (lines == null) {
+      Answer answer = answer(models, ctx.pathParam("name"), body);
+      Handlers.sendJson(ctx.status(answer.status), answer.reply);
+      return;
+    }
+    // What fails the whole body must do so before the first reply is sent.
+    String model = Handlers.modelName(ctx);
+    Handlers.connection(service);
+    OutputStream out = ctx.contentType(RequestLines.MEDIA_TYPE).outputStream();
+    for (byte[] line : lines) {
+      out.write(JsonWriter.writeLines(List.of(answer(models, model, line).reply)));
+    }
+  }
+
+  /** A reply, and its status if it is sent alone. */
+  private record Answer(int status, PredictionRecord reply) {}
+
+  private Answer answer(ServedModels models, String model, byte[] encoded) {
+    long start = System.currentTimeMillis();
     PredictionRecord reply;
+    int status;
     try {
-      RequestRecord request = Records.REQUESTS.decode(body);
-      request.setModel(Handlers.modelName(ctx));
+      RequestRecord request = Records.REQUESTS.decode(encoded);
+      request.setModel(ModelName.of(model));
       reply = models.answer(request);
-      ctx.status(
-          Map.of(Predictions.OK, 200, Predictions.NO_MODEL, 404)
-              .getOrDefault(reply.getStatus(), 503));
+      status =
+          switch (reply.getStatus()) {
+            case Predictions.OK -> 200;
+            case Predictions.NO_MODEL -> 404;
+            default -> 503;
+          };
       publishForFeedback(request, reply, start);
     } catch (Refusal refusal) {
       reply = Predictions.failed(Predictions.ERROR, refusal.reason());
-      reply.setId(Records.tryReadField(body, "id", RequestRecord::getId));
-      reply.setModel(ctx.pathParam("name"));
-      ctx.status(400);
+      reply.setId(Records.tryReadField(encoded, "id", RequestRecord::getId));
+      reply.setModel(model);
+      status = 400;
     }
     metrics.answered("http", reply, System.currentTimeMillis() - start);
-    Handlers.sendJson(ctx, reply);
+    return new Answer(status, reply);
   }
 
   /**

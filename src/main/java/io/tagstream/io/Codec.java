@@ -72,7 +72,7 @@ public final class Codec<T extends SpecificRecordBase> {
         .array();
   }
 
-  static boolean isAvro(byte[] bytes) {
+  public static boolean isAvro(byte[] bytes) {
     return bytes.length > 0 && bytes[0] == AVRO_MARKER;
   }
 

@@ -31,7 +31,7 @@ public record FieldMap(SortedMap<String, String> paths) {
     Schema schema = examples ? ExampleRecord.getClassSchema() : RequestRecord.getClassSchema();
     Set<String> names = new TreeSet<>(List.of(CONTEXT + "NAME"));
     schema.getFields().forEach(field -> names.add(field.name()));
-    names.removeAll(List.of("model", "forget"));
+    names.removeAll(List.of("model", "forget", "spansOnly"));
     if (examples) {
       OF_SPANS.forEach(field -> names.add(SPANS + field));
     }

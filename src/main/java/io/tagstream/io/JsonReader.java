@@ -81,7 +81,9 @@ final class JsonReader {
       }
     }
     for (Schema.Field field : schema.getFields()) {
-      if (!given[field.pos()] && !field.hasDefaultValue()) {
+      if (!given[field.pos()] && Predictions.isSpanConfidence(schema, field)) {
+        record.put(field.pos(), Double.NaN);
+      } else if (!given[field.pos()] && !field.hasDefaultValue()) {
         throw new Refusal((path() + " has no " + field.name()).strip());
       }
     }

@@ -70,7 +70,10 @@ public final class JsonWriter {
       json.writeStartObject();
       for (Schema.Field field : record.getSchema().getFields()) {
         Object content = record.get(field.pos());
-        if (content != null) {
+        if (content != null
+            && !(content instanceof Double number
+                && number.isNaN()
+                && Predictions.isSpanConfidence(record.getSchema(), field))) {
           json.writeFieldName(field.name());
           write(json, content);
         }

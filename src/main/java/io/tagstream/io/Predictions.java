@@ -12,6 +12,7 @@ import io.tagstream.data.Text;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
+import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
 
 /** Builds the replies to requests. */
@@ -31,21 +32,44 @@ public final class Predictions {
     return record;
   }
 
+  /** The reply to a request, with no more than that asks for. */
+  public static PredictionRecord of(Request request, Prediction prediction) {
+    return request.spansOnly() ? spansOf(prediction, false) : of(prediction);
+  }
+
   public static PredictionRecord of(Prediction prediction) {
-    PredictionRecord record = new PredictionRecord();
-    record.setStatus(OK);
+    PredictionRecord record = spansOf(prediction, true);
     record.setTokens(prediction.input().tokens());
     record.setLabels(prediction.labels());
-    record.setTags(prediction.tags());
-    record.setExact(prediction.exact());
-    record.setScore(prediction.score());
     record.setConfidence(prediction.confidence());
-    record.setSpans(map(prediction.spans(), span -> span(prediction.input(), span)));
     record.setAlternatives(map(prediction.alternatives(), Predictions::scored));
     record.setSamples(map(prediction.samples(), Predictions::scored));
     record.setMarginals(prediction.marginals());
     record.setExplanations(map(prediction.explanations(), Predictions::explanation));
     return record;
+  }
+
+  private static PredictionRecord spansOf(Prediction prediction, boolean withConfidences) {
+    PredictionRecord record = new PredictionRecord();
+    record.setStatus(OK);
+    record.setTags(prediction.tags());
+    record.setExact(prediction.exact());
+    record.setScore(prediction.score());
+    record.setSpans(
+        map(
+            prediction.spans(),
+            span ->
+                span(prediction.input(), span, withConfidences ? span.confidence() : Double.NaN)));
+    return record;
+  }
+
+  /**
+   * Whether a field is a span's confidence. The released schema allows it no null, so one that was
+   * not computed is NaN, and JSON leaves it out.
+   */
+  static boolean isSpanConfidence(Schema record, Schema.Field field) {
+    return field.name().equals("confidence")
+        && record.getFullName().equals(PredictedSpan.getClassSchema().getFullName());
   }
 
   /** A copy that shares the lists of the original. */
@@ -64,7 +88,7 @@ public final class Predictions {
     return wholeText.tokens().equals(prediction.getTokens()) ? wholeText : request.input();
   }
 
-  private static PredictedSpan span(Input input, Prediction.Span span) {
+  private static PredictedSpan span(Input input, Prediction.Span span, double confidence) {
     int from = span.chunk().start();
     int to = span.chunk().end();
     PredictedSpan record =
@@ -75,7 +99,7 @@ public final class Predictions {
             to,
             null,
             null,
-            span.confidence(),
+            confidence,
             span.byRule() ? "rule" : "model");
     Text text = input.text();
     if (text != null) {

@@ -144,7 +144,8 @@ public final class Records {
         decoding.equals("posterior"),
         requireNonNullElse(record.getSamples(), 0),
         requireNonNullElse(record.getSeed(), 0L),
-        record.getThreshold());
+        record.getThreshold(),
+        Boolean.TRUE.equals(record.getSpansOnly()));
   }
 
   /** A record that reads back as the same example. */

@@ -3,6 +3,7 @@ package io.tagstream.bench;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.tagstream.avro.ExampleRecord;
 import io.tagstream.avro.MetricRecord;
+import io.tagstream.avro.RequestRecord;
 import io.tagstream.data.Example;
 import io.tagstream.io.Codec;
 import io.tagstream.io.Records;
@@ -30,6 +31,7 @@ final class Load {
   private final String servers;
   private final List<Example> examples;
   private final List<byte[]> requests;
+  private final List<byte[]> spanRequests;
   private final KafkaProducer<String, byte[]> bulk;
   private final KafkaProducer<String, byte[]> prompt;
   private final String service;
@@ -40,13 +42,15 @@ final class Load {
   private Load(String[] args) throws IOException {
     servers = args[0];
     examples = new Examples(args[1]).fresh();
-    requests =
-        new Examples(args[2])
-            .freshInputs().stream().map(Records::record).map(Records.REQUESTS::encode).toList();
+    List<RequestRecord> asked =
+        new Examples(args[2]).freshInputs().stream().map(Records::record).toList();
+    requests = asked.stream().map(Records.REQUESTS::encode).toList();
+    asked.forEach(request -> request.setSpansOnly(true));
+    spanRequests = asked.stream().map(Records.REQUESTS::encode).toList();
     service = args[3];
     metrics = new Tail(servers, service + ".metrics");
     prompt = producer(Map.of("linger.ms", 0));
-    bulk = producer(Map.of("transactional.id", "backlog", "batch.size", 256 << 10));
+    bulk = producer(Map.of("transactional.id", "backlog-" + service, "batch.size", 256 << 10));
     bulk.initTransactions();
   }
 
@@ -75,7 +79,8 @@ final class Load {
   private double tag(JsonNode given) throws Exception {
     int count = given.get("count").asInt();
     try (Tail replies = new Tail(servers, topic(given, "predictions"))) {
-      release(topic(given, "requests"), null, requests, count);
+      List<byte[]> values = given.path("spansOnly").asBoolean() ? spanRequests : requests;
+      release(topic(given, "requests"), null, values, count);
       return Cost.of(() -> replies.awaitCount(count)).seconds();
     }
   }
@@ -121,9 +126,10 @@ final class Load {
   }
 
   private void release(String topic, String key, List<byte[]> values, int count) {
+    int partitions = bulk.partitionsFor(topic).size();
     bulk.beginTransaction();
     for (int i = 0; i < count; i++) {
-      bulk.send(new ProducerRecord<>(topic, key, values.get(i % values.size())));
+      bulk.send(new ProducerRecord<>(topic, i % partitions, key, values.get(i % values.size())));
     }
     bulk.commitTransaction();
   }

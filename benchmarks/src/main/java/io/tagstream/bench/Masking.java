@@ -45,7 +45,7 @@ final class Masking {
     transformer =
         new RecordTransformer(
             pipeline, new SinkFormat(Format.JSON, SchemaRegistry.NONE, Integer.MAX_VALUE));
-    version = pipeline.checkModel().version();
+    version = pipeline.open().version();
   }
 
   public static void main(String[] args) throws Exception {

@@ -11,13 +11,13 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.StringDeserializer;
 
-/** What is committed to a topic of one partition from now on. */
+/** What is committed to a topic from now on. */
 final class Tail implements AutoCloseable {
   private static final Duration PATIENCE = Duration.ofMinutes(2);
   private static final Duration PAUSE = Duration.ofMillis(10);
 
   private final KafkaConsumer<String, byte[]> consumer;
-  private final TopicPartition partition;
+  private final List<TopicPartition> partitions;
   private final long start;
 
   Tail(String servers, String topic) {
@@ -26,14 +26,21 @@ final class Tail implements AutoCloseable {
             Map.of("bootstrap.servers", servers, "isolation.level", "read_committed"),
             new StringDeserializer(),
             new ByteArrayDeserializer());
-    partition = new TopicPartition(topic, 0);
-    consumer.assign(List.of(partition));
-    start = end();
-    consumer.seek(partition, start);
+    partitions =
+        consumer.partitionsFor(topic).stream()
+            .map(info -> new TopicPartition(topic, info.partition()))
+            .toList();
+    consumer.assign(partitions);
+    consumer.seekToEnd(partitions);
+    start = position();
   }
 
   private long end() {
-    return consumer.endOffsets(List.of(partition)).get(partition);
+    return consumer.endOffsets(partitions).values().stream().mapToLong(Long::longValue).sum();
+  }
+
+  private long position() {
+    return partitions.stream().mapToLong(consumer::position).sum();
   }
 
   /** Watches the offsets alone, which leaves the cores to the side that is measured. */
@@ -52,12 +59,12 @@ final class Tail implements AutoCloseable {
   /** Reads what is there already. */
   void catchUp(Consumer<ConsumerRecord<String, byte[]>> reader) {
     long end = end();
-    readUntil(() -> consumer.position(partition) >= end, reader);
+    readUntil(() -> position() >= end, reader);
   }
 
   private void checkPatience(long since) {
     if (Cost.secondsSince(since) > PATIENCE.toSeconds()) {
-      throw new IllegalStateException("gave up waiting for " + partition);
+      throw new IllegalStateException("gave up waiting for " + partitions);
     }
   }
 

@@ -35,6 +35,7 @@ final class PipelineDefinition {
   private static final String DOUBTFUL_TOPIC = "doubtful.topic";
   private static final String DOUBTFUL_BELOW = "doubtful.below";
   private static final String DOUBTFUL_ASK = "doubtful.ask";
+  private static final String SPANS_ONLY = "spans-only";
   private static final String UNANSWERED = "doubtful.unanswered";
   static final String SHOWS_TEACHER = "send-unmasked-text-to-teacher";
 
@@ -58,6 +59,7 @@ final class PipelineDefinition {
               Setting.matching("texts", "", "a list of paths", ".*[^\\s,].*"),
               Setting.matching("into", "prediction", "a field's name", "[A-Za-z_][A-Za-z0-9_]*"),
               Setting.number("threshold", "", "0", "1"),
+              Setting.choice(SPANS_ONLY, List.of("false", "true")),
               Setting.matching("keep", "", "span types with commas between", ".*"),
               Setting.choice("mask", List.of("label", "stars", "hash")),
               new Setting(
@@ -153,7 +155,7 @@ final class PipelineDefinition {
     boolean reviews =
         given.containsKey("review")
             ? text("review").equals("true")
-            : !feed && writes != PipelineSpec.Writes.MASKED;
+            : !feed && writes != PipelineSpec.Writes.MASKED && !spansOnly();
     return new PipelineSpec(
         name,
         text("source"),
@@ -173,11 +175,16 @@ final class PipelineDefinition {
             : new PipelineSpec.Requirement(
                 Long.parseLong(text("require.examples")),
                 Double.parseDouble(text("require.recall"))),
+        spansOnly(),
         reviews,
         text("dead-letters").equals("place"),
         showsTeacher(),
         Long.parseLong(text("revision")),
         definition(sink, schema, doubtful, reviews));
+  }
+
+  private boolean spansOnly() {
+    return text(SPANS_ONLY).equals("true");
   }
 
   private boolean showsTeacher() {
@@ -300,12 +307,25 @@ final class PipelineDefinition {
           && (OF_TOKENS.contains(key) || key.matches("fields\\.(text|edges)"))) {
         throw new Refusal("give texts or " + key + ", not both");
       }
+      if (spansOnly() && needsMoreThanSpans(key)) {
+        throw new Refusal(
+            "setting "
+                + key
+                + " needs labels or confidences, so it does not go with '"
+                + SPANS_ONLY
+                + ": true'");
+      }
     }
     if (given.containsKey(DOUBTFUL_TOPIC)
         && !given.containsKey(DOUBTFUL_BELOW)
         && writes() != PipelineSpec.Writes.FIELDS) {
       throw new Refusal("doubtful.topic needs doubtful.below");
     }
+  }
+
+  private boolean needsMoreThanSpans(String key) {
+    return key.matches("doubtful\\.(below|ask)|fields\\.(nbest|samples|marginals|explain)")
+        || (key.equals("review") && text(key).equals("true"));
   }
 
   private static boolean applies(String key, PipelineSpec.Writes writes) {
@@ -318,7 +338,7 @@ final class PipelineDefinition {
       case "types" -> flat;
       case "keep", "mask", "mask-key-env", "mask-record-key", "mask-headers", SHOWS_TEACHER ->
           masks;
-      case "sink", "review", "threshold", "doubtful", "require" -> !feed;
+      case "sink", "review", "threshold", "doubtful", "require", SPANS_ONLY -> !feed;
       case "fields" -> isField(key, feed) && !(masks && weakensMask(key));
       default -> true;
     };

@@ -60,7 +60,8 @@ final class ProcessSettings {
             Setting.integer("replication", 0, 1, 100),
             Setting.integer("standbys", 1, 0, 100),
             Setting.integer("commit-millis", 100, 10, 10_000),
-            Setting.integer("threads", 1, 1, 1_000));
+            Setting.integer("threads", 1, 1, 1_000),
+            Setting.integer("tagger-threads", 0, 1, 1_000));
     Stream<Setting> topics =
         Arrays.stream(Topic.values()).map(topic -> topicName("topics." + topic.title(), ""));
     return Stream.of(

@@ -52,7 +52,7 @@ public final class PipelineApplication {
 
   /** Starts, pauses or resumes the application, as the served model allows. */
   void followModel() {
-    follow(pipeline.spec().isFeed() ? null : pipeline.checkModel().reason());
+    follow(pipeline.spec().isFeed() ? null : pipeline.checkModel());
   }
 
   private synchronized void follow(@Nullable WaitReason now) {

@@ -7,6 +7,7 @@ import io.tagstream.service.config.Role;
 import io.tagstream.streams.common.TopologyContext;
 import io.tagstream.streams.events.EventTopology;
 import io.tagstream.streams.feedback.FeedbackTopology;
+import io.tagstream.streams.feedback.SkippingClientSupplier;
 import io.tagstream.streams.learner.LearnerTopology;
 import io.tagstream.streams.pipeline.Pipeline;
 import io.tagstream.streams.pipeline.PipelineSpec;
@@ -96,7 +97,12 @@ final class StreamsApplications implements Closeable {
             Role.LEARNER,
             LearnerTopology.build(context, gates, masksWith, workers),
             startRequested));
-    requiredRunning.add(add(Role.FEEDBACK, FeedbackTopology.of(context), startRequested));
+    KafkaStreams feedback =
+        new KafkaStreams(
+            FeedbackTopology.of(context),
+            StreamsSettings.of(Role.FEEDBACK, config, cluster),
+            new SkippingClientSupplier(FeedbackTopology.ignoredTopics(context)));
+    requiredRunning.add(add(Role.FEEDBACK.title(), feedback, "changelog", startRequested));
   }
 
   /** The topic id differs if the weights topic is recreated, and local state is then discarded. */
@@ -127,7 +133,9 @@ final class StreamsApplications implements Closeable {
     KafkaStreams streams =
         new KafkaStreams(
             PipelineTopology.of(pipeline, sinkBytes(spec), context),
-            StreamsSettings.of(spec.isFeed() ? Role.FEEDBACK : Role.TAGGER, name, config, cluster));
+            spec.isFeed()
+                ? StreamsSettings.of(Role.FEEDBACK, name, config, cluster)
+                : StreamsSettings.ofTagger(name, spec.source(), config, cluster));
     PipelineApplication application = new PipelineApplication(pipeline, streams);
     add(name, streams, "none", application.mayStart());
     lags.put(name, () -> cluster.consumerLag(group, spec.source()));

@@ -8,6 +8,7 @@ import io.tagstream.service.cluster.TopicPlan;
 import io.tagstream.service.config.Config;
 import io.tagstream.service.config.Role;
 import io.tagstream.streams.common.Parts;
+import io.tagstream.streams.common.Topic;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -29,19 +30,45 @@ final class StreamsSettings {
   }
 
   static Properties of(Role role, Config config, Cluster cluster) throws IOException {
-    return of(role, role.title(), config, cluster);
+    return role == Role.TAGGER
+        ? ofTagger(role.title(), config.topic(Topic.REQUESTS), config, cluster)
+        : of(role, role.title(), config, cluster);
+  }
+
+  /** For the tagger, or a pipeline that tags. */
+  static Properties ofTagger(String name, String source, Config config, Cluster cluster)
+      throws IOException {
+    int threads =
+        taggerThreads(
+            config, Runtime.getRuntime().availableProcessors(), cluster.partitionCount(source));
+    return of(Role.TAGGER, name, threads, config, cluster);
+  }
+
+  /** Unless it is set, one for each core. More threads than partitions would have nothing to do. */
+  static int taggerThreads(Config config, int cores, int partitions) {
+    if (config.has("tagger-threads")) {
+      return config.number("tagger-threads");
+    }
+    return config.has("threads")
+        ? config.number("threads")
+        : Math.max(1, Math.min(cores, partitions));
   }
 
   /**
    * For an application with a name of its own, such as a pipeline, and the properties of a role.
    */
   static Properties of(Role role, String name, Config config, Cluster cluster) throws IOException {
+    return of(role, name, config.number("threads"), config, cluster);
+  }
+
+  private static Properties of(Role role, String name, int threads, Config config, Cluster cluster)
+      throws IOException {
     Path state = stateDirectory(config, cluster);
     Properties properties = new Properties();
     properties.put(StreamsConfig.APPLICATION_ID_CONFIG, config.applicationId(name));
     properties.put(StreamsConfig.BOOTSTRAP_SERVERS_CONFIG, cluster.servers());
     properties.put(StreamsConfig.STATE_DIR_CONFIG, state.toString());
-    properties.put(StreamsConfig.NUM_STREAM_THREADS_CONFIG, config.number("threads"));
+    properties.put(StreamsConfig.NUM_STREAM_THREADS_CONFIG, threads);
     properties.put(StreamsConfig.STATESTORE_CACHE_MAX_BYTES_CONFIG, 0);
     properties.put(StreamsConfig.ROCKSDB_CONFIG_SETTER_CLASS_CONFIG, RocksDbConfig.class);
     // Nothing is joined by time, so no partition needs to wait for another.

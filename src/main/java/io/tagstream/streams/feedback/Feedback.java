@@ -1,6 +1,7 @@
 package io.tagstream.streams.feedback;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.tagstream.avro.ExampleRecord;
 import io.tagstream.avro.FeedbackRecord;
@@ -88,8 +89,12 @@ record Feedback(FeedbackRecord record) {
   }
 
   private void accept(PredictionRecord prediction, ExampleRecord labelled) {
-    if (prediction.getLabels() == null) {
-      throw new Refusal(key() + " has no prediction to accept: " + prediction.getError());
+    if (prediction.getLabels() == null && prediction.getTags() == null) {
+      throw new Refusal(
+          key()
+              + " has no prediction to accept: "
+              + requireNonNullElse(
+                  prediction.getError(), "it asked for spans alone; send those as spans"));
     }
     if (record.getVersion() != null && !record.getVersion().equals(prediction.getVersion())) {
       throw new Refusal(

@@ -10,6 +10,7 @@ import io.tagstream.streams.common.TopologyContext;
 import io.tagstream.streams.review.UncertaintySampler;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -66,6 +67,15 @@ public final class FeedbackTopology {
             .process(() -> new FeedbackProcessor(topology, tasks), Named.as("joiner"), STORE);
     Output.write(joined, "joiner", topology, Topic.EXAMPLES, Topic.REVIEW, Topic.DEAD_LETTERS);
     return builder.build();
+  }
+
+  /** The topics whose records this process would drop unseen, and so need not fetch. */
+  public static Set<String> ignoredTopics(TopologyContext topology) {
+    return topology.duration(RETENTION).isZero()
+        ? Stream.of(Topic.REQUESTS, Topic.PREDICTIONS, Topic.REVIEW)
+            .map(topology::topicName)
+            .collect(Collectors.toSet())
+        : Set.of();
   }
 
   /** Refuses invalid feedback, whether on a request or on a range of events. */

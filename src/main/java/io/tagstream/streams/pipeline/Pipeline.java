@@ -23,12 +23,24 @@ public final class Pipeline {
   private static final int MAX_ITEMS_SCORED_IN_LINE = 5_000;
 
   /**
-   * The outcome of checking the served model.
+   * The outcome of checking the served model. Closing it closes the version.
    *
    * @param version null if none is served
    * @param reason null if the pipeline may use the version
    */
-  public record Verdict(@Nullable ModelVersion version, @Nullable WaitReason reason) {}
+  public record Verdict(@Nullable ModelVersion version, @Nullable WaitReason reason)
+      implements AutoCloseable {
+    private Verdict open() {
+      return new Verdict(version == null ? null : version.open(), reason);
+    }
+
+    @Override
+    public void close() {
+      if (version != null) {
+        version.close();
+      }
+    }
+  }
 
   private final PipelineSpec spec;
   private final ServedModels models;
@@ -36,7 +48,15 @@ public final class Pipeline {
   private final boolean isQuickToCheck;
   private final @Nullable String hashKey;
   private final PathMatches pathMatches;
-  private volatile @Nullable Verdict verdict;
+
+  /** The last one. Its version is closed, and only tells whether another is the same. */
+  private volatile @Nullable Verdict checked;
+
+  /** Guards {@link #passed}, which must not be closed while another thread opens it. */
+  private final Object passedLock = new Object();
+
+  /** Where a check is slow: the last verdict if that was a pass, with its version open. */
+  private @Nullable Verdict passed;
 
   /**
    * Refuses a pipeline that lacks something which its settings need.
@@ -102,17 +122,61 @@ public final class Pipeline {
     return new StandIns(spec.mask().style(), hashKey);
   }
 
-  /** Checks the version that is served now, unless that has been done. */
-  public synchronized Verdict checkModel() {
-    Verdict last = verdict;
-    ModelVersion version = models.snapshot(spec.model());
-    if (version == null) {
-      last = new Verdict(null, absence());
-    } else if (last == null || !version.equals(last.version)) {
-      last = new Verdict(version, check.check(version));
+  /** Checks the version that is served now, unless that has been done. Null if it may be used. */
+  public @Nullable WaitReason checkModel() {
+    try (Verdict verdict = openServed()) {
+      return verdict.reason;
     }
-    verdict = last;
-    return last;
+  }
+
+  /**
+   * Opens the version for the next record. Where a check is slow, that is the last one to have
+   * passed, and whoever calls {@link #checkModel} brings it up to date.
+   */
+  public Verdict open() {
+    if (!isQuickToCheck) {
+      synchronized (passedLock) {
+        if (passed != null) {
+          return passed.open();
+        }
+      }
+    }
+    return openServed();
+  }
+
+  private Verdict openServed() {
+    Verdict last = checked;
+    try (ModelVersion served = models.snapshot(spec.model())) {
+      if (served != null && last != null && served.equals(last.version)) {
+        return last.open();
+      }
+    }
+    return checkServed();
+  }
+
+  private synchronized Verdict checkServed() {
+    Verdict last = checked;
+    try (ModelVersion served = models.snapshot(spec.model())) {
+      if (served == null) {
+        last = new Verdict(null, absence());
+      } else if (last == null || !served.equals(last.version)) {
+        last = new Verdict(served, check.check(served));
+      }
+      if (!isQuickToCheck) {
+        keepIfPassed(last);
+      }
+      checked = last;
+      return last.open();
+    }
+  }
+
+  private void keepIfPassed(Verdict verdict) {
+    synchronized (passedLock) {
+      if (passed != null) {
+        passed.close();
+      }
+      passed = verdict.reason == null ? verdict.open() : null;
+    }
   }
 
   private WaitReason absence() {
@@ -126,18 +190,21 @@ public final class Pipeline {
   }
 
   /**
-   * The version for the next record. Where a check is slow, that is the last one to have passed,
-   * and whoever calls {@link #checkModel} brings it up to date.
+   * The same as {@link #open}, but it waits for a version that may be used.
    *
    * @throws ModelUnavailableException if there is none by the deadline, or at a shutdown
    */
   ModelVersion awaitAvailable(Instant deadline) {
-    Verdict last = verdict;
-    Verdict now = isQuickToCheck || last == null || last.reason != null ? checkModel() : last;
-    for (; now.reason != null; now = checkModel()) {
-      models.awaitChange(deadline, "pipeline " + spec.name() + " waits: " + now.reason.text());
+    while (true) {
+      WaitReason reason;
+      try (Verdict verdict = open()) {
+        reason = verdict.reason;
+        if (reason == null) {
+          return requireNonNull(verdict.version).open();
+        }
+      }
+      models.awaitChange(deadline, "pipeline " + spec.name() + " waits: " + reason.text());
     }
-    return requireNonNull(now.version);
   }
 
   PredictionRecord answer(ModelVersion version, Request request) {

@@ -93,7 +93,10 @@ final class PipelineProcessor implements Processor<byte[], byte[], byte[], Outpu
   private void tag(Record<byte[], byte[]> record, SourceRecord source) {
     long start = outbox.now();
     ModelVersion version = pipeline.awaitAvailable(Instant.now().plus(MAX_WAIT));
-    RecordTransformer.Result result = transformer.tag(record, version);
+    RecordTransformer.Result result;
+    try (version) {
+      result = transformer.tag(record, version);
+    }
     String doubt = result.doubt();
     PipelineSpec.Ask ask = spec.ask();
     boolean asks =

@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param schema the schema of source values in Avro single-object encoding
  * @param into the field that the record gains, if the output is the record with one more
  * @param types by label, for flat records
+ * @param spansOnly whether the predictions that it writes are to have no tokens, labels or
+ *     confidences
  * @param reviews whether the least certain predictions go to the review topic
  * @param omitsDeadRecords whether a dead letter holds only the record's place and the cause
  * @param showsTeacher whether a teacher may be sent its texts, which a mask must allow explicitly
@@ -34,6 +36,7 @@ public record PipelineSpec(
     SortedMap<String, FieldType> types,
     @Nullable Doubtful doubtful,
     @Nullable Requirement require,
+    boolean spansOnly,
     boolean reviews,
     boolean omitsDeadRecords,
     boolean showsTeacher,
@@ -116,7 +119,14 @@ public record PipelineSpec(
 
   /** Whether the output is made of spans alone, so that no other kind of model will do. */
   boolean needsSpans() {
-    return masks() || writes == Writes.FIELDS;
+    return spansOnly || masks() || writes == Writes.FIELDS;
+  }
+
+  /** Whether neither its output nor the choice of where that goes depends on a confidence. */
+  boolean ignoresConfidence() {
+    return needsSpans()
+        && !reviews
+        && (doubtful == null || (doubtful.below == 0 && doubtful.ask == null));
   }
 
   public @Nullable Ask ask() {

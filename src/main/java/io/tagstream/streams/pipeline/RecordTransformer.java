@@ -153,7 +153,7 @@ public final class RecordTransformer {
 
   /** A lone prediction is the one that a request with the same text gets. */
   private boolean dropsInvisible() {
-    return spec.needsSpans() || !spec.texts().isEmpty();
+    return spec.masks() || spec.writes() == PipelineSpec.Writes.FIELDS || !spec.texts().isEmpty();
   }
 
   /** Gives each input in a value as the model would get it, in one record that is used again. */
@@ -187,7 +187,8 @@ public final class RecordTransformer {
         },
         template,
         dropsInvisible(),
-        pipeline.findsSpans(version));
+        pipeline.findsSpans(version),
+        advice == null && spec.ignoresConfidence());
   }
 
   private List<TextFinder.Match> find(Document document) {

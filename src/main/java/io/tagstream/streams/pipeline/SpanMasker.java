@@ -9,6 +9,7 @@ import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Masks the texts of one record. A text that is JSON stays JSON. */
@@ -53,7 +54,7 @@ final class SpanMasker {
       maskScalars(json, depth);
       string.replace(json.write());
     } else {
-      spans(text)
+      spans(text, tagger::tag)
           .forEach(span -> ranges.add(new Range(span.getLabel(), span.getStart(), span.getEnd())));
       string.replace(hide(text, ranges));
     }
@@ -64,7 +65,8 @@ final class SpanMasker {
    * model of JSON lines or a rule may need a field's name to recognise its value.
    */
   private void maskScalars(JsonText json, int depth) {
-    Deque<PredictedSpan> inWhole = new ArrayDeque<>(spans(json.unescaped()));
+    Deque<PredictedSpan> inWhole =
+        new ArrayDeque<>(spans(json.unescaped(), tagger::tagWithConfidences));
     for (JsonText.Scalar scalar : json.scalars()) {
       while (!inWhole.isEmpty() && inWhole.peek().getEnd() <= scalar.start()) {
         inWhole.remove();
@@ -110,12 +112,12 @@ final class SpanMasker {
    * By their starts. They overlap if the text has two readings, with and without its invisible
    * parts.
    */
-  private List<PredictedSpan> spans(String text) {
-    TaggedText tagged = tagger.tag(text);
+  private List<PredictedSpan> spans(String text, Function<String, TaggedText> tagging) {
+    TaggedText tagged = tagging.apply(text);
     String spaced = tagged.visible().spaced();
     return Stream.concat(
             tagged.spansInOriginal().stream(),
-            spaced == null ? Stream.empty() : tagger.tag(spaced).spansInOriginal().stream())
+            spaced == null ? Stream.empty() : tagging.apply(spaced).spansInOriginal().stream())
         .filter(span -> !keep.contains(span.getLabel()))
         .sorted(Comparator.comparingInt(PredictedSpan::getStart))
         .toList();

@@ -19,6 +19,7 @@ final class TextTagger {
   private final RequestRecord template;
   private final boolean dropsInvisible;
   private final boolean findsSpans;
+  private final boolean spansOnly;
   private @Nullable TaggedText leastConfident;
 
   /**
@@ -26,20 +27,33 @@ final class TextTagger {
    *
    * @param dropsInvisible whether the model sees each text as a person would
    * @param findsSpans whether the model's labels mark spans; only those can be found in windows
+   * @param spansOnly whether spans are all that is needed, unless the template asks for more
    */
   TextTagger(
       Function<Request, PredictionRecord> model,
       RequestRecord template,
       boolean dropsInvisible,
-      boolean findsSpans) {
+      boolean findsSpans,
+      boolean spansOnly) {
     this.model = model;
     this.template = template;
     this.dropsInvisible = dropsInvisible;
     this.findsSpans = findsSpans;
+    this.spansOnly = spansOnly && !asksForEachToken();
   }
 
   /** The text is null where the template has tokens or features in its place. */
   TaggedText tag(@Nullable String text) {
+    return tag(text, spansOnly);
+  }
+
+  /** The same with a confidence for each span, whatever the pipeline needs of other texts. */
+  TaggedText tagWithConfidences(String text) {
+    return tag(text, false);
+  }
+
+  private TaggedText tag(@Nullable String text, boolean onlySpans) {
+    template.setSpansOnly(onlySpans);
     TaggedText tagged;
     if (text == null || refersToTokens()) {
       tagged = tagWhole(VisibleText.unchanged(requireNonNullElse(text, "")), text);
@@ -47,7 +61,8 @@ final class TextTagger {
       tagged = tagText(dropsInvisible ? VisibleText.of(text) : VisibleText.unchanged(text));
     }
     tagged.prediction().setId(template.getId());
-    if (leastConfident == null || tagged.prediction().getConfidence() < confidence()) {
+    Double confidence = tagged.prediction().getConfidence();
+    if (confidence != null && (leastConfident == null || confidence < confidence())) {
       leastConfident = tagged;
     }
     return tagged;
@@ -102,7 +117,7 @@ final class TextTagger {
     return findsSpans;
   }
 
-  /** Null if the record has no text. */
+  /** Null if no text of the record has a confidence. */
   @Nullable TaggedText leastConfident() {
     return leastConfident;
   }

@@ -1,5 +1,7 @@
 package io.tagstream.streams.pipeline;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.tagstream.avro.PredictedSpan;
 import io.tagstream.avro.PredictionRecord;
 import io.tagstream.data.Refusal;
@@ -70,7 +72,7 @@ final class TextWindows {
     int firstToken = tokens - tokensBefore(window, from - start);
     tokens = firstToken + tokensBefore(window, to - start);
     score += prediction.getScore();
-    confidence = Math.min(confidence, prediction.getConfidence());
+    confidence = Math.min(confidence, requireNonNullElse(prediction.getConfidence(), 1.0));
     for (PredictedSpan span : prediction.getSpans()) {
       span.setStart(start + span.getStart());
       span.setEnd(start + span.getEnd());
@@ -113,7 +115,7 @@ final class TextWindows {
     last.setLabels(null);
     last.setSpans(spans);
     last.setScore(score);
-    last.setConfidence(confidence);
+    last.setConfidence(last.getConfidence() == null ? null : confidence);
     return last;
   }
 }

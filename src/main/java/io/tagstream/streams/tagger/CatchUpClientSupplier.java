@@ -1,22 +1,18 @@
 package io.tagstream.streams.tagger;
 
+import io.tagstream.streams.common.PlainClientSupplier;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
-import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
-import org.apache.kafka.clients.producer.KafkaProducer;
-import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
-import org.apache.kafka.common.serialization.ByteArraySerializer;
-import org.apache.kafka.streams.KafkaClientSupplier;
 
 /**
  * Kafka clients that keep an application from reading its input until it has caught up with the
@@ -25,7 +21,7 @@ import org.apache.kafka.streams.KafkaClientSupplier;
  *
  * <p>Catching up goes in rounds. Each round fetches the end offsets and reads up to them.
  */
-public final class CatchUpClientSupplier implements KafkaClientSupplier {
+public final class CatchUpClientSupplier extends PlainClientSupplier {
 
   /** What was published during a round this short is ordinary lag. */
   private static final Duration SHORT_ROUND = Duration.ofSeconds(1);
@@ -48,21 +44,6 @@ public final class CatchUpClientSupplier implements KafkaClientSupplier {
   @Override
   public Consumer<byte[], byte[]> getConsumer(Map<String, Object> config) {
     return new InputConsumer(config);
-  }
-
-  @Override
-  public Consumer<byte[], byte[]> getRestoreConsumer(Map<String, Object> config) {
-    return new KafkaConsumer<>(config, new ByteArrayDeserializer(), new ByteArrayDeserializer());
-  }
-
-  @Override
-  public Producer<byte[], byte[]> getProducer(Map<String, Object> config) {
-    return new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer());
-  }
-
-  @Override
-  public Admin getAdmin(Map<String, Object> config) {
-    return Admin.create(config);
   }
 
   /** Waits briefly, and returns whether every version published before the first call is served. */

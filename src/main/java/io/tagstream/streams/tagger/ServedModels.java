@@ -67,7 +67,7 @@ public final class ServedModels {
     return sampler;
   }
 
-  /** The version that is served now, if any. It does not change when later ones arrive. */
+  /** Opens the version that is served now, if any. Close it soon, or the next must copy it. */
   public @Nullable ModelVersion snapshot(String name) {
     Replica replica = replicas.get(name);
     return replica == null ? null : replica.snapshot();
@@ -188,7 +188,8 @@ public final class ServedModels {
   /** The reply of one version of a model. */
   public PredictionRecord answer(String name, ModelVersion version, Request request) {
     sample(name, request);
-    PredictionRecord reply = Predictions.of(predict(() -> version.predictor().predict(request)));
+    PredictionRecord reply =
+        Predictions.of(request, predict(() -> version.predictor().predict(request)));
     reply.setVersion(version.number());
     reply.setModel(name);
     return reply;
@@ -218,7 +219,7 @@ public final class ServedModels {
               "model " + Refusal.quote(name) + " has not learned any label yet, and has no rules");
     } else {
       Replica.Versioned<Prediction> prediction = predict(() -> replica.predict(request));
-      reply = Predictions.of(prediction.value());
+      reply = Predictions.of(request, prediction.value());
       reply.setVersion(prediction.version());
     }
     reply.setId(record.getId());

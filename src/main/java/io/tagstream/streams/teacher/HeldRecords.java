@@ -87,15 +87,20 @@ final class HeldRecords implements RecordTransformer.Adviser {
    * went.
    */
   boolean advance(Function<Question, Asking> asking, BooleanSupplier hasRoom) {
-    Pipeline.Verdict verdict = count == 0 ? null : pipeline.checkModel();
-    if (verdict == null || verdict.reason() != null) {
+    if (count == 0 || pipeline.checkModel() != null) {
       return false;
     }
     long before = count;
     SortedMap<Long, TeacherInput> oldest = store.held(spec.name(), first, BATCH);
     first = oldest.firstKey();
     for (Map.Entry<Long, TeacherInput> held : oldest.entrySet()) {
-      Asking waitsFor = trySend(held.getValue(), requireNonNull(verdict.version()), asking);
+      Asking waitsFor;
+      try (Pipeline.Verdict verdict = pipeline.open()) {
+        if (verdict.reason() != null) {
+          break;
+        }
+        waitsFor = trySend(held.getValue(), requireNonNull(verdict.version()), asking);
+      }
       if (waitsFor == null) {
         store.release(spec.name(), held.getKey());
         count--;

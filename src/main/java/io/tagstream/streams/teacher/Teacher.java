@@ -42,8 +42,15 @@ public record Teacher(
             .allMatch(other -> other.showsTeacher() || !other.source().equals(pipeline.source()));
   }
 
-  @Nullable ModelVersion version() {
+  @Nullable ModelVersion openVersion() {
     return models.snapshot(spec.model());
+  }
+
+  /** How sure the served version is of a text. */
+  double confidence(Question question) {
+    try (ModelVersion version = openVersion()) {
+      return question.confidence(version);
+    }
   }
 
   SinkFormat sinkFormat(Pipeline pipeline, TopologyContext topology) {

@@ -62,7 +62,10 @@ final class TeacherProcessor implements Processor<byte[], byte[], byte[], Output
   private Calls calls;
   private @Nullable Cancellable timer;
   private Duration interval = Duration.ZERO;
+
+  /** The last one seen. It is closed, so it cannot predict. */
   private @Nullable ModelVersion version;
+
   private long taughtSinceVersion;
   private long lastTaughtAt;
 
@@ -182,11 +185,12 @@ final class TeacherProcessor implements Processor<byte[], byte[], byte[], Output
   }
 
   private void watchModel() {
-    ModelVersion served = teacher.version();
-    taughtSinceVersion = Objects.equals(served, version) ? taughtSinceVersion : 0;
-    version = served;
+    try (ModelVersion served = teacher.openVersion()) {
+      taughtSinceVersion = Objects.equals(served, version) ? taughtSinceVersion : 0;
+      version = served;
+    }
     if (!teacher.models().isUnavailable(spec.model())) {
-      answers.watch(served);
+      answers.watch(version);
     }
   }
 
@@ -245,10 +249,10 @@ final class TeacherProcessor implements Processor<byte[], byte[], byte[], Output
           spec.name(),
           answered ? "its answer is not the JSON that was asked for" : result.text());
     }
-    try {
+    try (ModelVersion served = teacher.openVersion()) {
       taughtSinceVersion +=
           answers.add(
-                  question, requireNonNullElse(answer, Answers.without(AnsweredBy.NOBODY)), version)
+                  question, requireNonNullElse(answer, Answers.without(AnsweredBy.NOBODY)), served)
               ? 1
               : 0;
       lastTaughtAt = now;
@@ -298,7 +302,7 @@ final class TeacherProcessor implements Processor<byte[], byte[], byte[], Output
         ask(question, now);
       } else {
         entry.version = number;
-        entry.confidence = question.confidence(version);
+        entry.confidence = teacher.confidence(question);
         if (entry.confidence >= spec.below()) {
           queue.remove(entry.key);
         }

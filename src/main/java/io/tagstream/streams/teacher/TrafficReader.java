@@ -116,7 +116,7 @@ final class TrafficReader implements Processor<byte[], byte[], byte[], Output> {
       }
       return;
     }
-    double confidence = question.confidence(teacher.version());
+    double confidence = teacher.confidence(question);
     if (confidence < spec.below() || question.isAudited(spec)) {
       RequestRecord plain = Records.record(input);
       // The tokeniser's tokens would keep a classifier from reading the text as a whole.

@@ -35,8 +35,7 @@ class ModelFitnessTest extends PipelineCase {
   @Test
   void itWaitsForTheExamplesThatItRequires() throws IOException {
     start("writes: masked, require: {examples: 4}");
-    assertThat(pipeline.checkModel().reason().text())
-        .contains("has 3 examples, and 4 are required");
+    assertThat(pipeline.checkModel().text()).contains("has 3 examples, and 4 are required");
 
     teach();
 
@@ -50,7 +49,7 @@ class ModelFitnessTest extends PipelineCase {
 
     apps.run(Commands.delete(DEFAULT));
     apps.sync();
-    assertThat(pipeline.checkModel().reason().cause()).isEqualTo(WaitReason.Cause.NO_MODEL);
+    assertThat(pipeline.checkModel().cause()).isEqualTo(WaitReason.Cause.NO_MODEL);
     apps.learn(List.of(json("{'tokens':['by','x'],'labels':['O','B-USER']}")));
 
     assertWaits(WaitReason.Cause.EXAMPLES, "has 1 examples");

@@ -132,7 +132,7 @@ abstract class PipelineCase extends LearnerAndTaggerCase {
 
   /** A record must stay unread, and go nowhere. This ends the application. */
   void assertWaits(WaitReason.Cause cause, String text) {
-    assertThat(pipeline.checkModel().reason())
+    assertThat(pipeline.checkModel())
         .returns(cause, WaitReason::cause)
         .extracting(WaitReason::text)
         .asString()

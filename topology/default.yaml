@@ -35,8 +35,10 @@ tagger-guarantee: at-least-once
 # Local state, and the embedded broker's data. By default tagstream-data in the working directory.
 # data-dir: /var/lib/tagstream
 
-# Stream threads for each role.
-threads: 1
+# Stream threads for each application. Unless this or tagger-threads is given, the tagger and each
+# pipeline that tags have one for each core, up to the partitions that they read.
+# threads: 1
+# tagger-threads: 4
 
 # Partitions of new request and prediction topics, and learner tasks that share the models. The
 # first start fixes it. By default 1 on the embedded broker, and 4 on a cluster.
@@ -83,6 +85,7 @@ history-megabytes: 4096
 #     writes: masked           # or prediction (the default), enriched, fields, examples
 #     texts: [subject, "messages.*.text"]
 #     threshold: 0.1           # by default the most probable labels
+#     spans-only: true         # no tokens, labels or confidences; by default false
 #     require:                 # it waits while the model falls short
 #       examples: 200
 #       recall: 0.95           # on the gate's examples

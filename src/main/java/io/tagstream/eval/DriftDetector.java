@@ -53,10 +53,17 @@ public final class DriftDetector {
    */
   public @Nullable Alarm observe(
       Example example, List<String> predicted, @Nullable String labelShift) {
-    Evaluation scores = new Evaluation();
+    return observe(example, predicted, labelShift, new Evaluation());
+  }
+
+  /** The same, and adds the example to some scores, so that it is scored just once. */
+  public @Nullable Alarm observe(
+      Example example, List<String> predicted, @Nullable String labelShift, Evaluation scores) {
+    long items = scores.items();
+    long correct = scores.correctItems();
     scores.add(example, predicted);
-    if (scores.items() > 0 && (example.tags() != null || !predicted.isEmpty())) {
-      add(scores.accuracy());
+    if (scores.items() > items && (example.tags() != null || !predicted.isEmpty())) {
+      add(Counts.ratio(scores.correctItems() - correct, scores.items() - items));
     }
     if (sum < THRESHOLD && labelShift == null) {
       return null;

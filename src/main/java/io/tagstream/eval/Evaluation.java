@@ -75,7 +75,10 @@ public final class Evaluation {
     for (int item = 0; item < example.labels().size(); item++) {
       String name = example.labels().get(item);
       Label gold = name == null ? null : label(name);
-      Label found = gold == null || predicted.isEmpty() ? null : label(predicted.get(item));
+      Label found = null;
+      if (gold != null && !predicted.isEmpty()) {
+        found = predicted.get(item).equals(name) ? gold : label(predicted.get(item));
+      }
       if (gold != null && found != null && isUncovered(example, gold, found)) {
         found = gold;
       }
@@ -97,7 +100,7 @@ public final class Evaluation {
   }
 
   private Label label(String name) {
-    return byLabel.computeIfAbsent(name, unused -> new Label(SpanLabel.of(name), new long[3]));
+    return byLabel.computeIfAbsent(name, added -> new Label(SpanLabel.of(added), new long[3]));
   }
 
   private void addItem(Label gold, @Nullable Label found) {

@@ -50,11 +50,19 @@ public final class LabelSummary {
   /** How often an example has each span type, or each other label or tag but {@code O}. */
   public static Map<String, Integer> counts(Example example) {
     Map<String, Integer> counts = new HashMap<>();
-    example.spans().forEach(span -> counts.merge(span.type(), 1, Integer::sum));
+    SpanLabel previous = SpanLabel.OUTSIDE;
     for (String name : example.names()) {
-      if (name != null && (example.tags() != null || !SpanLabel.areAllOfSpans(List.of(name)))) {
+      SpanLabel label =
+          name == null || example.tags() != null ? SpanLabel.OUTSIDE : SpanLabel.of(name);
+      if (!label.isOutside()) {
+        if (!label.continues(previous)) {
+          counts.merge(label.type(), 1, Integer::sum);
+        }
+      } else if (name != null
+          && (example.tags() != null || !name.equals(SpanLabel.OUTSIDE_LABEL))) {
         counts.merge(name, 1, Integer::sum);
       }
+      previous = label;
     }
     return counts;
   }

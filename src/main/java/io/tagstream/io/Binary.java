@@ -13,7 +13,6 @@ import java.util.TreeMap;
 import org.apache.avro.io.Decoder;
 import org.apache.avro.io.DecoderFactory;
 import org.apache.avro.io.Encoder;
-import org.apache.avro.io.EncoderFactory;
 
 /** Avro's binary primitives, for data that has no schema. */
 public final class Binary {
@@ -33,15 +32,13 @@ public final class Binary {
   }
 
   static byte[] bytes(Writing writing, int maxBytes) {
-    BoundedBuffer bytes = new BoundedBuffer(maxBytes);
+    ArrayEncoder out = new ArrayEncoder(maxBytes);
     try {
-      Encoder out = EncoderFactory.get().binaryEncoder(bytes, null);
       writing.to(out);
-      out.flush();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return bytes.toByteArray();
+    return out.toByteArray();
   }
 
   public static <T> T read(byte[] bytes, Envelope.Reading<T> reading) {

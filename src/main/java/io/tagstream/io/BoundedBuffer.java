@@ -14,10 +14,14 @@ final class BoundedBuffer extends ByteArrayOutputStream {
     this.limit = limit;
   }
 
+  static Refusal tooLarge(int limit) {
+    return new Refusal("it is over " + limit + " bytes");
+  }
+
   @Override
   public synchronized void write(byte[] bytes, int start, int length) {
     if (length > limit - count) {
-      throw new Refusal("it is over " + limit + " bytes");
+      throw tooLarge(limit);
     }
     super.write(bytes, start, length);
   }

@@ -14,10 +14,8 @@ import java.util.function.Supplier;
 import org.apache.avro.Schema;
 import org.apache.avro.SchemaNormalization;
 import org.apache.avro.generic.GenericDatumReader;
-import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.DatumReader;
 import org.apache.avro.io.DatumWriter;
-import org.apache.avro.io.DecoderFactory;
 import org.apache.avro.specific.SpecificDatumReader;
 import org.apache.avro.specific.SpecificDatumWriter;
 import org.apache.avro.specific.SpecificRecordBase;
@@ -122,11 +120,11 @@ public final class Codec<T extends SpecificRecordBase> {
       return (String) decode(bytes, name::equals).get(name);
     }
     try {
-      BinaryDecoder in = body(bytes);
+      ArrayDecoder in = body(bytes, bytes.length);
       for (Schema.Field field : schema.getFields().subList(0, schema.getField(name).pos())) {
         GenericDatumReader.skip(field.schema(), in);
       }
-      return in.readIndex() == 0 ? null : Binary.readString(in);
+      return in.readIndex() == 0 ? null : in.readString();
     } catch (IOException | RuntimeException e) {
       throw damaged();
     }
@@ -137,7 +135,12 @@ public final class Codec<T extends SpecificRecordBase> {
   }
 
   public T decodeAvro(byte[] bytes) {
-    return decodeAvro(bytes, bytes.length > Limits.ITEMS);
+    return decodeAvro(bytes, bytes.length);
+  }
+
+  /** The same from the start of an array. */
+  public T decodeAvro(byte[] bytes, int length) {
+    return decodeAvro(bytes, length, length > Limits.ITEMS);
   }
 
   /**
@@ -145,16 +148,16 @@ public final class Codec<T extends SpecificRecordBase> {
    * may.
    */
   public T decodeAccepted(byte[] bytes) {
-    return decodeAvro(bytes, false);
+    return decodeAvro(bytes, bytes.length, false);
   }
 
-  private T decodeAvro(byte[] bytes, boolean checksLimits) {
+  private T decodeAvro(byte[] bytes, int length, boolean checksLimits) {
     Schema written = schemaOf(bytes);
     try {
       if (checksLimits) {
-        AvroLimitCheck.check(written, body(bytes));
+        AvroLimitCheck.check(written, body(bytes, length));
       }
-      BinaryDecoder in = body(bytes);
+      ArrayDecoder in = body(bytes, length);
       T read = readerOf(written).read(factory.get(), in);
       if (!in.isEnd()) {
         throw new IOException("bytes follow it");
@@ -196,8 +199,7 @@ public final class Codec<T extends SpecificRecordBase> {
             form -> new SpecificDatumReader<>(form, schema, factory.get().getSpecificData()));
   }
 
-  private static BinaryDecoder body(byte[] bytes) {
-    return DecoderFactory.get()
-        .binaryDecoder(bytes, HEADER_BYTES, bytes.length - HEADER_BYTES, null);
+  private static ArrayDecoder body(byte[] bytes, int length) {
+    return new ArrayDecoder(bytes, HEADER_BYTES, length);
   }
 }

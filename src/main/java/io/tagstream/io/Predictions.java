@@ -22,6 +22,8 @@ public final class Predictions {
   public static final String NO_MODEL = "no_model";
   public static final String ERROR = "error";
 
+  private static final int SPAN_CHARS = 48;
+
   private Predictions() {}
 
   /** A reply with a cause in place of labels. */
@@ -107,9 +109,21 @@ public final class Predictions {
       record.setStart(text.start(from));
       record.setEnd(text.end(to - 1));
     } else if (!input.tokens().isEmpty()) {
-      record.setText(String.join(" ", input.tokens().subList(from, to)));
+      record.setText(join(input.tokens(), from, to));
     }
     return record;
+  }
+
+  /** Quicker than {@link String#join}, as most spans are a word or two. */
+  private static String join(List<String> tokens, int from, int to) {
+    if (to - from == 1) {
+      return tokens.get(from);
+    }
+    StringBuilder joined = new StringBuilder(SPAN_CHARS).append(tokens.get(from));
+    for (int item = from + 1; item < to; item++) {
+      joined.append(' ').append(tokens.get(item));
+    }
+    return joined.toString();
   }
 
   private static ScoredLabels scored(Prediction.Alternative alternative) {

@@ -31,6 +31,8 @@ public final class Records {
   public static final Codec<RequestRecord> REQUESTS = new Codec<>(RequestRecord::new);
   public static final Codec<FeedbackRecord> FEEDBACK = new Codec<>(FeedbackRecord::new);
 
+  private static final List<String> ANSWER_FIELDS = List.of("labels", "spans", "tags");
+
   private Records() {}
 
   /** Whether a record asks to forget the example with its id, or else those of its source. */
@@ -97,8 +99,12 @@ public final class Records {
   }
 
   private static List<@Nullable String> labels(ExampleRecord record, Input input) {
-    List<String> given =
-        Stream.of("labels", "spans", "tags").filter(field -> record.get(field) != null).toList();
+    List<String> given = new ArrayList<>(1);
+    for (String field : ANSWER_FIELDS) {
+      if (record.get(field) != null) {
+        given.add(field);
+      }
+    }
     if (given.size() != 1) {
       throw new Refusal(
           "an example needs one of labels, spans and tags, and this has "

@@ -162,6 +162,52 @@ class HttpIT {
         .allMatch(line -> line.matches("(# \\w+ )?tagstream_.*"));
   }
 
+  private static List<String> replies(Response response) throws IOException {
+    assertThat(response.status).isEqualTo(200);
+    assertThat(response.head).contains("application/x-ndjson");
+    List<String> replies = new ArrayList<>();
+    for (String line : response.body.lines().toList()) {
+      JsonNode reply = JSON.readTree(line);
+      replies.add(reply.path("id").asText() + " " + reply.get("status").asText());
+    }
+    return replies;
+  }
+
+  @Test
+  void eachOfManyLinesGetsItsOwnReplyInOrder() throws IOException {
+    post("lines", "examples?wait", OSLO);
+    String good = "{'text':'to Oslo'}\n";
+
+    assertThat(
+            replies(
+                post(
+                    "lines",
+                    "tag",
+                    "{\n{'id':'1','text':'to Oslo'}\r\n \n{'id':'2','text':3}\n{'id':'3','text':'a','spansOnly':true}")))
+        .containsExactly(" error", "1 ok", "2 error", "3 ok");
+    assertThat(replies(post("absent", "tag", good + good)))
+        .containsExactly(" no_model", " no_model");
+    assertThat(
+            replies(
+                call("POST /v1/models/lines/tag", "{", OWN, "Content-Type: application/x-ndjson")))
+        .containsExactly(" error");
+    assertThat(replies(post("lines", "tag", good.repeat(10_000)))).hasSize(10_000);
+    assertThat(post("lines", "tag", good.repeat(10_001)).status).isEqualTo(413);
+    assertThat(post("%3Cb%3E", "tag", good + good).status).isEqualTo(400);
+  }
+
+  @Test
+  void oneRequestMaySpanLines() throws IOException {
+    post("pretty", "examples?wait", OSLO);
+
+    Response reply = post("pretty", "tag", "{\n'text': 'to Oslo', 'context':\n{'a': 'b'}\n}\n");
+
+    assertThat(reply.head).contains("200", "application/json");
+    assertThat(reply.json().at("/spans/0/text").asText()).isEqualTo("Oslo");
+    assertThat(post("pretty", "tag", "{\n  'text': to Oslo,\n  'context':\n  {}\n}").status)
+        .isEqualTo(400);
+  }
+
   @Test
   void badInputGetsItsCauseAndChangesNothing() throws IOException {
     assertThat(post("none", "examples", OSLO + "\n{'tokens':['a'],'labels':[]}"))

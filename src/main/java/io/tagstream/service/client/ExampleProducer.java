@@ -57,7 +57,7 @@ public final class ExampleProducer implements AutoCloseable {
    */
   public record Tally(long sent, long forgets, long skipped, long known) {}
 
-  /** A valid record. The hash is null unless it is an example. */
+  /** A valid record. The hash is null unless it is an example, and the mode needs it. */
   private record Outgoing(
       String model, ExampleRecord record, byte[] value, @Nullable Long hash, String place) {}
 
@@ -122,8 +122,8 @@ public final class ExampleProducer implements AutoCloseable {
       record.setModel(name);
       byte[] value =
           connection.checkSize(Topic.EXAMPLES, Records.EXAMPLES.encode(record, Format.JSON));
-      outgoing =
-          new Outgoing(name, record, value, example == null ? null : example.contentHash(), place);
+      Long hash = example == null || mode == Mode.SEND ? null : example.contentHash();
+      outgoing = new Outgoing(name, record, value, hash, place);
     } catch (Refusal refusal) {
       byte[] source = entry.rawBytes();
       send(
@@ -187,7 +187,7 @@ public final class ExampleProducer implements AutoCloseable {
   }
 
   private void send(Outgoing outgoing) {
-    if (outgoing.hash == null) {
+    if (Records.isForget(outgoing.record)) {
       send(outgoing.model, outgoing.value, headersOfOther(outgoing.place));
       forgets++;
       return;
@@ -200,7 +200,7 @@ public final class ExampleProducer implements AutoCloseable {
     if (mode == Mode.AWAIT) {
       hashesByModel
           .computeIfAbsent(outgoing.model, unused -> LongStream.builder())
-          .add(outgoing.hash);
+          .add(requireNonNull(outgoing.hash));
     }
   }
 

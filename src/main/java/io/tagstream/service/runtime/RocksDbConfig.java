@@ -13,9 +13,13 @@ import org.rocksdb.Options;
 public final class RocksDbConfig implements RocksDBConfigSetter {
   private static final long WRITE_BUFFER_BYTES = 4 << 20;
 
+  /** Twice RocksDB's default, at which a store of such small files is rewritten over and over. */
+  private static final int FILES_TO_COMPACT = 8;
+
   @Override
   public void setConfig(String store, Options options, Map<String, Object> configs) {
     options.setWriteBufferSize(WRITE_BUFFER_BYTES);
+    options.setLevel0FileNumCompactionTrigger(FILES_TO_COMPACT);
   }
 
   @Override

@@ -82,6 +82,10 @@ final class StreamsSettings {
     properties.put("producer.max.request.size", TopicPlan.MAX_MESSAGE_BYTES + Parts.PART_BYTES);
     properties.put("producer.batch.size", 256 << 10);
     properties.put("producer.linger.ms", role == Role.TAGGER ? 0 : 20);
+    // Under load, replies then gather into batches without lingering. Also, a transaction's first
+    // batch is retried until the previous transaction has completed, and the broker would log an
+    // error for each later batch that arrived before it.
+    properties.put("producer.max.in.flight.requests.per.connection", 1);
     // Under at-least-once, the default interval would repeat up to 30 s of replies after a
     // failover.
     properties.put(
@@ -94,9 +98,6 @@ final class StreamsSettings {
       properties.put("producer.transaction.timeout.ms", 30_000);
       // Without this a crash wipes the store, and it is read back from the changelog.
       properties.put(StreamsConfig.TRANSACTIONAL_STATE_STORES_CONFIG, true);
-      // A transaction's first batch is retried until the previous transaction has completed. The
-      // broker would log an error for each later batch that arrived before it.
-      properties.put("producer.max.in.flight.requests.per.connection", 1);
     }
     if (role == Role.LEARNER) {
       // Model workers depend on the stream thread between batches, so it must not block long in a

@@ -1,7 +1,6 @@
 package io.tagstream.streams.examples;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.tagstream.avro.ExampleRecord;
@@ -19,7 +18,9 @@ import io.tagstream.streams.common.Outbox;
 import io.tagstream.streams.common.Protocol;
 import io.tagstream.streams.common.Topic;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.LongConsumer;
 import java.util.function.Predicate;
@@ -47,6 +48,7 @@ public final class Challengers {
 
   private final ExampleStore store;
   private final Outbox outbox;
+  private final Map<String, LabelRenames> parsedRenames = new HashMap<>();
 
   Challengers(ExampleStore store, Outbox outbox) {
     this.store = store;
@@ -191,9 +193,10 @@ public final class Challengers {
     }
   }
 
-  private static List<String> underNewNames(LearnedRecord record, Challenger challenger) {
-    LabelRenames renames = LabelRenames.parse(challenger.getRename());
-    return requireNonNull(record.example()).tags() == null
+  private List<String> underNewNames(LearnedRecord record, Challenger challenger) {
+    LabelRenames renames =
+        parsedRenames.computeIfAbsent(challenger.getRename(), LabelRenames::parse);
+    return !record.tagged()
         ? record.predicted().stream()
             .map(label -> requireNonNullElse(renames.label(label), label))
             .toList()

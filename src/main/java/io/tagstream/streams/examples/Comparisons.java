@@ -66,8 +66,8 @@ public final class Comparisons {
       }
       if (forwarded != null) {
         comparison.setFollowedUntil(Math.max(comparison.getFollowedUntil(), forwarded.getUntil()));
-        if (forwarded.getPredicted() != null && record.example() != null) {
-          score(comparison, record.example(), forwarded.getPredicted(), record.predicted());
+        if (forwarded.getPredicted() != null && record.compared() != null) {
+          score(comparison, record.compared(), forwarded.getPredicted(), record.predicted());
         }
       }
     }

@@ -18,14 +18,17 @@ import org.jspecify.annotations.Nullable;
  * A journal entry that a model has taken, on its way to the example store.
  *
  * @param kept as it is to be stored, but for its number
- * @param example null unless it is one; under the names that the model gives its labels
+ * @param compared the example under the names that the model gives its labels; null unless it was
+ *     forwarded
+ * @param tagged whether it is an example with tags
  * @param predicted what the model said of it before it learned it
  * @param forwarded null unless the model is a challenger, and has it from the model that it follows
  */
 public record LearnedRecord(
     Kind kind,
     KeptExample kept,
-    @Nullable Example example,
+    @Nullable Example compared,
+    boolean tagged,
     List<String> predicted,
     @Nullable Forwarded forwarded) {
 
@@ -42,11 +45,16 @@ public record LearnedRecord(
 
   /** The record loses its model. */
   public static LearnedRecord ofExample(
-      Origin origin, ExampleRecord record, Example given, Example renamed, List<String> predicted) {
+      Origin origin,
+      ExampleRecord record,
+      Example given,
+      @Nullable Example compared,
+      List<String> predicted) {
     KeptExample kept = kept(origin, record);
     kept.setHash(given.contentHash());
     kept.setLabels(LabelSummary.counts(given));
-    return new LearnedRecord(Kind.EXAMPLE, kept, renamed, predicted, origin.forwarded);
+    return new LearnedRecord(
+        Kind.EXAMPLE, kept, compared, given.tags() != null, predicted, origin.forwarded);
   }
 
   /** A request to forget, or unlabelled text, of which only the hashes of words are kept. */
@@ -59,6 +67,7 @@ public record LearnedRecord(
         unlabelled ? Kind.UNLABELLED : Kind.FORGET,
         kept(origin, stored),
         null,
+        false,
         List.of(),
         origin.forwarded);
   }

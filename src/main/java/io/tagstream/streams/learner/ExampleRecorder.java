@@ -6,6 +6,7 @@ import io.tagstream.avro.ExampleRecord;
 import io.tagstream.avro.internal.ExampleStoreState;
 import io.tagstream.avro.internal.Forwarded;
 import io.tagstream.avro.internal.Routed;
+import io.tagstream.avro.internal.RoutedHeader;
 import io.tagstream.data.Example;
 import io.tagstream.io.Records;
 import io.tagstream.io.UnlabelledRecords;
@@ -57,16 +58,22 @@ final class ExampleRecorder {
   }
 
   private static byte @Nullable [] header(Routed entry, String name) {
-    return entry.getHeaders().stream()
-        .filter(header -> header.getKey().equals(name) && header.getValue() != null)
-        .map(header -> Protocol.bytes(header.getValue()))
-        .findFirst()
-        .orElse(null);
+    for (RoutedHeader header : entry.getHeaders()) {
+      if (header.getKey().equals(name) && header.getValue() != null) {
+        return Protocol.bytes(header.getValue());
+      }
+    }
+    return null;
   }
 
   /** Has a model take the record of a journal entry, and records that. */
-  void apply(Routed entry, ExampleRecord record, long position, Model model, Learning learning) {
-    Forwarded forwarded = forwarded(entry);
+  void apply(
+      Routed entry,
+      @Nullable Forwarded forwarded,
+      ExampleRecord record,
+      long position,
+      Model model,
+      Learning learning) {
     limit = model.settings().integer(ModelSettings.KEEP_EXAMPLES);
     if (position < recordedUntil || (limit == 0 && forwarded == null)) {
       ExampleRecords.apply(record, model, learning::learn);
@@ -78,9 +85,9 @@ final class ExampleRecorder {
             position, context.now(), sender == null ? null : new String(sender, UTF_8), forwarded);
     if (isExample(record)) {
       Example example = Records.example(record);
-      add(
-          LearnedRecord.ofExample(
-              origin, record, example, model.renamed(example), learning.learn(example)));
+      // Only a challenger's comparison reads the example again.
+      Example compared = forwarded == null ? null : model.renamed(example);
+      add(LearnedRecord.ofExample(origin, record, example, compared, learning.learn(example)));
     } else {
       ExampleRecords.apply(record, model, learning::learn);
       add(LearnedRecord.ofOther(origin, record));
@@ -146,7 +153,7 @@ final class ExampleRecorder {
     LearnedRecord.Origin origin = new LearnedRecord.Origin(position, context.now(), null, null);
     if (isExample(record)) {
       Example example = Records.example(record);
-      add(LearnedRecord.ofExample(origin, record, example, example, List.of()));
+      add(LearnedRecord.ofExample(origin, record, example, null, List.of()));
     } else {
       add(LearnedRecord.ofOther(origin, record));
     }

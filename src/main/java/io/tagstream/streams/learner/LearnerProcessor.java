@@ -46,6 +46,11 @@ final class LearnerProcessor implements Processor<byte[], byte[], byte[], Output
   private static final Duration COPY_EVERY = Duration.ofMillis(50);
   private static final long MAX_BYTES_IN_FLIGHT = 16 << 20;
 
+  /**
+   * A worker is idle between turns, so a model that has the task to itself gets enough to fill one.
+   */
+  private static final int BATCHES_ALONE = 4;
+
   private final TopologyContext topology;
   private final Function<String, @Nullable ValidationGate> gates;
   private final WorkerScheduler scheduler;
@@ -250,7 +255,7 @@ final class LearnerProcessor implements Processor<byte[], byte[], byte[], Output
       ModelSlot slot = ready.iterator().next();
       ready.remove(slot);
       unpublished.remove(slot);
-      Turn turn = slot.prepareTurn();
+      Turn turn = slot.prepareTurn(turnsInFlight == 0 ? BATCHES_ALONE : 1);
       long bytes = turn.bytes();
       turnsInFlight++;
       bytesInFlight += bytes;

@@ -121,13 +121,14 @@ final class ModelSlot {
     cleanUpDue = true;
   }
 
-  /** Reads what the next turn needs. */
-  Turn prepareTurn() {
+  /** Reads what the next turn needs, with up to so many batches of the journal. */
+  Turn prepareTurn(int batches) {
     long first = worker.position();
     return new Turn(
         now(),
         store.read(
-            new EntryRange(EntryKind.JOURNAL, first, Math.min(journalEnd, first + turnSize))),
+            new EntryRange(EntryKind.JOURNAL, first, Math.min(journalEnd, first + turnSize)),
+            batches),
         worker.nextReads().stream().map(store::read).toList(),
         mayPublish(),
         cleanUpDue);

@@ -68,14 +68,38 @@ final class ModelStore {
 
   /** The start of a range: about a megabyte at most. */
   Entries read(EntryRange range) {
+    return read(range, 1);
+  }
+
+  /** The same, up to so many times as much. */
+  Entries read(EntryRange range, int batches) {
     List<byte @Nullable []> values = new ArrayList<>();
-    long count = Math.min(range.to() - range.from(), BATCH_ENTRIES);
-    for (long bytes = 0; values.size() < count && bytes < BATCH_BYTES; ) {
-      byte[] value = get(range.kind(), range.from() + values.size());
-      values.add(value);
-      bytes += value == null ? 0 : value.length;
+    long count = Math.min(range.to() - range.from(), (long) batches * BATCH_ENTRIES);
+    if (count <= 0) {
+      return new Entries(range.kind(), range.from(), values);
     }
+    long bytesLeft = (long) batches * BATCH_BYTES;
+    try (KeyValueIterator<String, byte[]> found =
+        store.range(key(range.kind(), range.from()), key(range.kind(), range.from() + count - 1))) {
+      while (bytesLeft > 0 && found.hasNext()) {
+        KeyValue<String, byte[]> entry = found.next();
+        padWithDeleted(values, number(entry.key) - range.from());
+        values.add(entry.value);
+        bytesLeft -= entry.value.length;
+      }
+    }
+    padWithDeleted(values, bytesLeft > 0 ? count : 0);
     return new Entries(range.kind(), range.from(), values);
+  }
+
+  private static void padWithDeleted(List<byte @Nullable []> values, long size) {
+    while (values.size() < size) {
+      values.add(null);
+    }
+  }
+
+  private static long number(String key) {
+    return HexFormat.fromHexDigitsToLong(key, key.lastIndexOf('/') + 1, key.length());
   }
 
   /** All the entries of a kind, in order. */
@@ -89,10 +113,7 @@ final class ModelStore {
   long end(EntryKind kind, long atLeast) {
     try (KeyValueIterator<String, byte[]> last =
         store.reverseRange(key(kind, atLeast), key(kind, Long.MAX_VALUE))) {
-      String key = last.hasNext() ? last.next().key : null;
-      return key == null
-          ? atLeast
-          : HexFormat.fromHexDigitsToLong(key.substring(key.lastIndexOf('/') + 1)) + 1;
+      return last.hasNext() ? number(last.next().key) + 1 : atLeast;
     }
   }
 

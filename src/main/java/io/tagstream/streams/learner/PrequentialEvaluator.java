@@ -42,12 +42,12 @@ final class PrequentialEvaluator {
   List<String> scoreAndLearn(Model model, Example given) {
     List<String> predicted = model.predictAndLearn(given);
     Example example = model.renamed(given);
-    alarm = detector.observe(example, predicted, model.labelShift());
+
     Window window =
         bySource.computeIfAbsent(
             Optional.ofNullable(example.source()),
             unused -> new Window(new Evaluation(), new Confusions()));
-    window.scores.add(example, predicted);
+    alarm = detector.observe(example, predicted, model.labelShift(), window.scores);
     window.confusions.add(example, predicted);
     windowSize++;
     return predicted;

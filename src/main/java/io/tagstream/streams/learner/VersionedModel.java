@@ -243,7 +243,8 @@ final class VersionedModel {
       if (model == null && !ExampleRecords.createsModel(record)) {
         throw new Refusal(Protocol.noModel(context.model()));
       }
-      recorder.apply(entry, record, position - 1, learner, example -> learn(learner, example));
+      recorder.apply(
+          entry, forwarded, record, position - 1, learner, example -> learn(learner, example));
       history.addRestoreCost(bytes, context.nanoTime() - start);
     } catch (Refusal refusal) {
       answer(

@@ -69,6 +69,19 @@ class FeedbackTest extends FeedbackCase {
   }
 
   @Test
+  void aReplyOfSpansAloneCanBeCorrectedButIsNeitherAcceptedNorReviewed() {
+    send(Topic.REQUESTS, FLIGHT.replace("}", ", 'spansOnly': true}"));
+    send(
+        Topic.PREDICTIONS,
+        "{'id': 'a', 'status': 'ok', 'version': 7, 'spans': [{'label': 'town', 'text': 'Oslo', 'tokenStart': 2, 'tokenEnd': 3}]}");
+    send(Topic.FEEDBACK, ACCEPT, CORRECTION);
+
+    assertThat(causes()).singleElement().asString().contains("it asked for spans alone");
+    assertThat(lastLabels()).containsExactly("B-city");
+    assertThat(reviews()).isEmpty();
+  }
+
+  @Test
   void aCorrectionBecomesAnExampleWithTheWholeInput() {
     String input =
         "'id': 'a/b', 'model': 'm', 'text': 'to Oslo', 'tokens': ['to', 'Oslo'], 'columns': [['P', 'N']],"
@@ -278,7 +291,10 @@ class FeedbackTest extends FeedbackCase {
 
   @Test
   void turnedOffItKeepsNothingButStillForgets() throws IOException {
+    assertThat(FeedbackTopology.ignoredTopics(topology)).isEmpty();
     reopen(Format.JSON, Map.of("feedback-retention", "0"));
+    assertThat(FeedbackTopology.ignoredTopics(topology))
+        .containsExactlyInAnyOrder("requests", "predictions", "review");
     send(Topic.REQUESTS, FLIGHT);
     predict("a", "default", 0.1);
     send(Topic.FEEDBACK, CORRECTION);

@@ -16,6 +16,7 @@ import io.tagstream.streams.Samples;
 import io.tagstream.streams.common.Commands;
 import io.tagstream.streams.common.Protocol;
 import io.tagstream.streams.common.Topic;
+import io.tagstream.streams.learner.LearnerAndTagger;
 import io.tagstream.streams.tagger.ServedModels;
 import io.tagstream.streams.tagger.ServedModelsFixture;
 import java.io.IOException;
@@ -153,6 +154,43 @@ class ModelFitnessTest extends PipelineCase {
     assertThat(List.of(apps.served(DEFAULT).getExamples(), apps.served("other").getExamples()))
         .containsExactly(4L, 1L);
     assertThat(pass(LINE)).isEqualTo(MASKED);
+  }
+
+  private ModelVersion closedVersion() {
+    try (ModelVersion version = apps.models().snapshot(DEFAULT)) {
+      return version;
+    }
+  }
+
+  @Test
+  void noVersionStaysOpenBetweenRecordsOrChecks() throws IOException {
+    start("writes: masked, fields: {text: t}, require: {examples: 4}");
+    assertThat(pipeline.checkModel()).isNotNull();
+    assertThat(closedVersion().users()).hasValue(0);
+
+    teach();
+    assertRefused("{'u':'no text'}", "fields.text");
+    application.pipe(SOURCE, LearnerAndTagger.record(json("{'t':'%s'}", LINE)));
+
+    assertThat(application.written(SINK)).hasSize(1);
+    assertThat(closedVersion().users()).hasValue(0);
+  }
+
+  @Test
+  void aSlowCheckKeepsOpenOnlyTheLastVersionThatPassed() throws IOException {
+    gate =
+        new ValidationGate(
+            Collections.nCopies(1_700, example("login by alice", "O", "O", "B-USER")), 0);
+    start("writes: masked, require: {recall: 1}");
+    assertThat(pass(LINE)).isEqualTo(MASKED);
+    ModelVersion first = closedVersion();
+
+    apps.learn(Collections.nCopies(30, json("{'text':'login by alice','labels':['O','O','O']}")));
+    assertThat(pass(LINE)).isEqualTo(MASKED);
+    assertThat(first.users()).hasValue(1);
+
+    assertThat(pipeline.checkModel().cause()).isEqualTo(WaitReason.Cause.RECALL);
+    assertThat(List.of(first, closedVersion())).allMatch(version -> version.users().get() == 0);
   }
 
   @Test

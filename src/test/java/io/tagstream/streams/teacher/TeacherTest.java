@@ -10,9 +10,11 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.tagstream.avro.ExampleRecord;
 import io.tagstream.avro.PredictedSpan;
 import io.tagstream.avro.internal.TeacherState;
+import io.tagstream.data.ModelName;
 import io.tagstream.io.Codec;
 import io.tagstream.io.Predictions;
 import io.tagstream.io.Records;
+import io.tagstream.model.serving.ModelVersion;
 import io.tagstream.service.config.Config;
 import io.tagstream.streams.Application;
 import io.tagstream.streams.common.Commands;
@@ -125,6 +127,11 @@ class TeacherTest extends LearnerAndTaggerCase {
     if (teaching != null) {
       teaching.close();
       piping.close();
+    }
+    try (ModelVersion served = apps.models().snapshot(ModelName.DEFAULT)) {
+      assertThat(served == null ? 1 : served.users().get())
+          .as("users of the served version, with this one")
+          .isOne();
     }
   }
 

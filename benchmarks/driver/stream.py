@@ -14,9 +14,9 @@ OURS, VARIANT, RELEASED, PLAIN = "tagstream", "variant", "released", "plain"
 RATE = 1000
 PASSES = 3
 # With two cores, the optimising compiler is busy for about this many rounds.
-WARM_UPS = 5
+WARM_UPS, TAGGING_WARM_UPS = 5, 2
 # A quicker side gets a longer backlog, so that its time is not mostly the wait for a commit.
-LONGER = {OURS: 3, VARIANT: 3, RELEASED: 1, PLAIN: 6}
+LONGER = {OURS: 2, VARIANT: 2, RELEASED: 1, PLAIN: 5}
 # Feedback is a further application on the same cores, which the pass-through does not have.
 ALONE = {"feedback-retention": 0}
 SETUP = f"conll2000 sentences and template, Avro, one partition, one stream thread, a heap of {HEAP[:-1]} MB and " \
@@ -75,7 +75,7 @@ def throughput(bench, result):
             for side in (OURS, RELEASED, PLAIN):
                 learn("learn", side, f"round{turn}")
         learn("warm-up", VARIANT, "default")
-        for _ in range(warm_ups + repeats):
+        for _ in range(bench.size(TAGGING_WARM_UPS, 1) + repeats):
             tag("two", VARIANT)
             tag("spans", OURS, spansOnly=True)
             for side in (OURS, RELEASED, PLAIN):
@@ -158,8 +158,8 @@ def latency(bench, result):
         learned_per_second = max(count / loads[side]("learn", prefix=side, model="default", count=count)
                                  for side in (OURS, VARIANT))
         for side, load in loads.items():
-            load("tag", prefix=side, count=bench.size(WARM_UPS * 30_000, 100))
-            paced(load, side, 2 * WARM_UPS * seconds)
+            load("tag", prefix=side, count=bench.size(100_000, 100))
+            paced(load, side, WARM_UPS * seconds)
         compare(f"{RATE:,} requests/s, learner idle", OURS, at_rate)
         compare("The same with feedback on", VARIANT, at_rate)
         compare("One at a time, outside client", OURS, lambda side: one_at_a_time(address, side, requests))

@@ -108,6 +108,12 @@ final class StreamsSettings {
       properties.put("producer.compression.type", "lz4");
       properties.put("topic.max.message.bytes", TopicPlan.MAX_MESSAGE_BYTES);
     }
+    if (name.equals(Role.FEEDBACK.title())) {
+      // Fetching each request and reply as it comes would take the cores from the tagger just when
+      // it needs them.
+      properties.put("main.consumer.fetch.min.bytes", 64 << 10);
+      properties.put("main.consumer.fetch.max.wait.ms", 50);
+    }
     if (role == Role.EVENTS) {
       // If a commit takes longer than the interval, Streams commits after every few records. This
       // application writes to many topics, so on a busy machine a commit can exceed the usual 100

@@ -55,6 +55,11 @@ def conll(lines):
     return {"tokens": tokens, "labels": labels, **({"columns": columns} if columns else {})}
 
 
+def as_conll(record):
+    rows = zip(record["tokens"], *record.get("columns", []), record["labels"])
+    return "".join(" ".join(row) + "\n" for row in rows) + "\n"
+
+
 def conllu(lines):
     words = [cells for cells in (line.split("\t") for line in lines) if cells[0].isdigit()]
     return {"tokens": [cells[1] for cells in words], "labels": [cells[3] for cells in words]}

@@ -17,8 +17,9 @@ FEATURES = {"feature.possible_transitions": True, "feature.minfreq": -1e30}
 class Crfsuite(pycrfsuite.Trainer):
     """One task, with its attributes in CRFsuite's memory before anything is timed."""
 
-    def __init__(self, task):
+    def __init__(self, task, clock=perf_counter):
         super().__init__()
+        self.clock = clock
         extract = attributes.extractor(task)
         for record in task.train:
             self.append(extract(record), gold_labels(record))
@@ -35,17 +36,17 @@ class Crfsuite(pycrfsuite.Trainer):
         # CRFsuite shuffles with C's generator.
         ctypes.CDLL(None).srand(1)
         with tempfile.NamedTemporaryFile() as model:
-            self.since = start = perf_counter()
+            self.since = start = self.clock()
             self.train(model.name)
-            seconds = perf_counter() - start
+            seconds = self.clock() - start
             self.tagger.open(model.name)
         return seconds
 
     def message(self, text):
         """CRFsuite's log, which is silent during an epoch."""
         if text.startswith("***** Iteration"):
-            self.after_epoch(perf_counter() - self.since)
-        self.since = perf_counter()
+            self.after_epoch(self.clock() - self.since)
+        self.since = self.clock()
 
     def labels(self):
         return [self.tagger.tag(sequence) for sequence in self.sequences]

@@ -48,13 +48,16 @@ def model_size(bench, result, call):
     call("updates", shape=shapes[0], count=2 * count)
     for shape in shapes:
         heap, updates = call("heap", shape=shape), call("updates", shape=shape, count=count)
-        rows.append([f"{heap['features']:,}", *(number(heap[side] / heap["features"]) for side in ("learner", "tagger")),
+        rows.append([f"{heap['features']:,}",
+                     *(number(heap[side] / heap["features"]) for side in ("learner", "started", "following")),
                      number(median(update["size"] for update in updates)),
                      *(number(1e6 * median(update[work]["seconds"] for update in updates))
                        for work in ("publish", "apply"))])
-    result.table("model-size", ["Features", "Learner, bytes per feature", "Tagger, bytes per feature",
-                                "Update, bytes", "Publish, µs", "Apply, µs"], rows,
-                 f"Live heap with {BASE['labels']} labels; the learner's includes its replay reservoir. An update is "
+    result.table("model-size", ["Features", "Learner, bytes per feature", "Tagger from a base",
+                                "Tagger after updates", "Update, bytes", "Publish, µs", "Apply, µs"], rows,
+                 f"Live heap with {BASE['labels']} labels; the learner's includes its replay reservoir. A tagger's is "
+                 "also in bytes per feature: once from a base of the whole model, and once from a base of half the "
+                 "examples and then a version for every 100. The update that is timed is "
                  f"one example and its replay, published by the learner and applied by the tagger; median of {count:,}.")
 
 

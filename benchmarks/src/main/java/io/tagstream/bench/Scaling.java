@@ -47,23 +47,29 @@ final class Scaling {
     return Map.of("learn", learn, "tag", tag, "features", models.get(0).summary().features());
   }
 
+  /** The tagger is measured as it follows the learner by changes, and as it starts from a base. */
   private static Map<String, Object> heap(Shape shape) throws IOException {
     long empty = liveBytes();
     Model model = trained(shape);
     long withLearner = liveBytes();
-    Replica replica = new Replica(base(model), 1);
-    long withBoth = liveBytes();
-    Reference.reachabilityFence(replica);
+    Replica started = new Replica(LiveTagger.version(model, true), 1);
+    long withStarted = liveBytes();
+    Replica following =
+        new LiveTagger(new Model(DEFAULTS), shape.generate(shape.examples(), 1)).replica();
+    long withAll = liveBytes();
+    Reference.reachabilityFence(started);
+    Reference.reachabilityFence(following);
     return Map.of(
         "learner", withLearner - empty,
-        "tagger", withBoth - withLearner,
+        "started", withStarted - withLearner,
+        "following", withAll - withStarted,
         "features", model.summary().features());
   }
 
   /** The costs of publishing and applying versions of one example each. */
   private static List<Map<String, Object>> updates(Shape shape, int count) throws Exception {
     Model model = trained(shape);
-    Replica replica = new Replica(base(model), 1);
+    Replica replica = new Replica(LiveTagger.version(model, true), 1);
     List<Map<String, Object>> updates = new ArrayList<>();
     for (Example example : shape.generate(count, 2)) {
       model.learn(example);
@@ -80,12 +86,6 @@ final class Scaling {
     Model model = new Model(DEFAULTS);
     shape.generate(shape.examples(), 1).forEach(model::learn);
     return model;
-  }
-
-  private static InputStream base(Model model) throws IOException {
-    ByteArrayOutputStream out = new ByteArrayOutputStream();
-    model.publish(out, true);
-    return new ByteArrayInputStream(out.toByteArray());
   }
 
   private static long liveBytes() {

@@ -20,7 +20,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -62,40 +61,18 @@ final class EvalCommand implements Action {
       throw new UsageException("--conlleval takes its predictions from the file, not from a model");
     } else if (conlleval) {
       score(ExamplePrediction::fromColumns, terminal);
-    } else if (modelFile != null) {
+    } else if (modelFile != null && cut == null) {
       Predictor predictor = ModelFile.load(modelFile).predictor();
-      PredictionClient client = PredictionClient.offline(predictor);
-      score(
-          entries ->
-              forTable(
-                  client,
-                  null,
-                  entries,
-                  cut == null
-                      ? ExamplePrediction.predict(predictor, entries)
-                      : ExamplePrediction.predict(client, null, cut, entries)),
-          terminal);
+      score(entries -> ExamplePrediction.predict(predictor, !json, entries), terminal);
     } else {
       try (PredictionClient client = model.predictionClient(settings.config(cluster), true)) {
-        score(
-            entries ->
-                forTable(
-                    client, name, entries, ExamplePrediction.predict(client, name, cut, entries)),
-            terminal);
+        score(entries -> ExamplePrediction.predict(client, name, cut, !json, entries), terminal);
       }
     }
     if (scores.sequences() == 0) {
       throw new Refusal(file + ": no example could be scored");
     }
     terminal.write(json ? jsonReport() : textReport());
-  }
-
-  private List<Result<ExamplePrediction>> forTable(
-      PredictionClient client,
-      @Nullable String name,
-      List<Entry> entries,
-      List<Result<ExamplePrediction>> results) {
-    return json ? results : ExamplePrediction.withMarginals(client, name, entries, results);
   }
 
   private boolean reportsLeaks() {
@@ -144,9 +121,9 @@ final class EvalCommand implements Action {
         ExamplePrediction prediction = results.get(i).get();
         scores.add(prediction.gold(), prediction.predicted());
         masking.add(prediction.gold(), prediction.predicted());
-        List<Map<String, Double>> marginals = prediction.marginals();
-        if (marginals != null) {
-          thresholds.add(prediction.gold(), marginals);
+        double[] inSpan = prediction.inSpan();
+        if (inSpan != null) {
+          thresholds.add(prediction.gold(), inSpan);
         }
       } catch (Refusal refusal) {
         terminal.fail(refusal.at(corpus.place(entries.get(i))));

@@ -6,7 +6,9 @@ import io.tagstream.avro.PredictionRecord;
 import io.tagstream.avro.RequestRecord;
 import io.tagstream.data.Example;
 import io.tagstream.data.Input;
+import io.tagstream.data.Prediction;
 import io.tagstream.data.Refusal;
+import io.tagstream.data.Request;
 import io.tagstream.data.SpanLabel;
 import io.tagstream.io.Predictions;
 import io.tagstream.io.Records;
@@ -19,104 +21,118 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** An example beside the labels or tags predicted for it. */
-record ExamplePrediction(
-    Example gold, List<String> predicted, @Nullable List<Map<String, Double>> marginals) {
+/**
+ * An example beside the labels or tags predicted for it.
+ *
+ * @param inSpan the probability that each item is in a span, if that was asked for
+ */
+record ExamplePrediction(Example gold, List<String> predicted, double @Nullable [] inSpan) {
   /** A reply with more marginals may not fit on its topic. */
   private static final int MAX_ITEMS_WITH_MARGINALS = 1_000;
 
-  ExamplePrediction(Example gold, List<String> predicted) {
-    this(gold, predicted, null);
+  /** Predicts with a model file. The probabilities are given only for a batch with gold spans. */
+  static List<Result<ExamplePrediction>> predict(
+      Predictor predictor, boolean probabilities, List<Entry> entries) {
+    List<Result<Example>> golds = Result.ofEach(entries, Entry::example);
+    boolean marginals = probabilities && haveSpans(golds);
+    return Result.ofEach(golds, gold -> predict(predictor, marginals, gold.get()));
   }
 
-  /** Adds marginals, where the gold labels have spans and a reply can hold them. */
-  static List<Result<ExamplePrediction>> withMarginals(
-      PredictionClient client,
-      @Nullable String model,
-      List<Entry> entries,
-      List<Result<ExamplePrediction>> results) {
-    if (Result.successes(results).stream()
-        .noneMatch(
-            result ->
-                result.gold.tags() == null
-                    && SpanLabel.markSpans(
-                        result.gold.labels().stream().filter(Objects::nonNull).toList()))) {
-      return results;
+  private static ExamplePrediction predict(Predictor predictor, boolean marginals, Example gold) {
+    if (marginals && gold.tags() == null && gold.input().size() <= MAX_ITEMS_WITH_MARGINALS) {
+      Prediction prediction =
+          predictor.predict(new Request(gold.input(), List.of(), 0, true, false, false, 0, 0));
+      if (prediction.tags() == null && prediction.labels().size() == gold.labels().size()) {
+        return new ExamplePrediction(gold, prediction.labels(), inSpan(prediction.marginals()));
+      }
     }
-    Iterator<PredictionRecord> replies =
-        client
-            .tagEntries(
-                entries,
-                entry -> {
-                  Input input = entry.example().input();
-                  RequestRecord request = Records.record(input);
-                  request.setModel(model == null ? entry.model() : model);
-                  request.setMarginals(input.size() <= MAX_ITEMS_WITH_MARGINALS);
-                  return request;
-                })
-            .iterator();
-    Iterator<Result<ExamplePrediction>> inOrder = results.iterator();
-    return Result.ofEach(
-        entries,
-        entry -> {
-          PredictionRecord reply = replies.next();
-          ExamplePrediction plain = inOrder.next().get();
-          return new ExamplePrediction(plain.gold, plain.predicted, reply.getMarginals());
-        });
-  }
-
-  static List<Result<ExamplePrediction>> predict(Predictor predictor, List<Entry> entries) {
-    return Result.ofEach(
-        entries,
-        entry -> {
-          Example gold = entry.example();
-          return new ExamplePrediction(gold, predictor.labelsFor(gold));
-        });
+    return new ExamplePrediction(gold, predictor.labelsFor(gold), null);
   }
 
   /**
-   * Predicts through a client, with the named model or else each entry's own. A missing model fails
+   * The same through a client, with the named model or else each entry's own. A missing model fails
    * the whole batch.
    */
   static List<Result<ExamplePrediction>> predict(
       PredictionClient client,
       @Nullable String model,
       @Nullable Double threshold,
+      boolean probabilities,
       List<Entry> entries) {
-    List<PredictionRecord> replies =
-        client.tagEntries(
-            entries,
-            entry -> {
-              RequestRecord request = Records.record(entry.example().input());
-              request.setThreshold(threshold);
-              request.setModel(model == null ? entry.model() : model);
-              return request;
-            });
+    List<Result<Example>> golds = Result.ofEach(entries, Entry::example);
+    Function<Boolean, List<PredictionRecord>> ask =
+        marginals -> {
+          Iterator<Result<Example>> inOrder = golds.iterator();
+          return client.tagEntries(
+              entries,
+              entry -> {
+                Input input = inOrder.next().get().input();
+                RequestRecord request = Records.record(input);
+                request.setThreshold(threshold);
+                request.setModel(model == null ? entry.model() : model);
+                request.setMarginals(marginals && input.size() <= MAX_ITEMS_WITH_MARGINALS);
+                return request;
+              });
+        };
+    Iterator<PredictionRecord> replies = replies(ask, probabilities && haveSpans(golds)).iterator();
+    return Result.ofEach(golds, gold -> of(gold, replies.next()));
+  }
+
+  /** A reply that is too large with marginals must still give its labels. */
+  private static List<PredictionRecord> replies(
+      Function<Boolean, List<PredictionRecord>> ask, boolean marginals) {
+    List<PredictionRecord> replies = new ArrayList<>(ask.apply(marginals));
     for (PredictionRecord reply : replies) {
       if (reply.getStatus().equals(Predictions.NO_MODEL)) {
         throw new Refusal(reply.getError());
       }
     }
-    Iterator<PredictionRecord> inOrder = replies.iterator();
-    return Result.ofEach(
-        entries,
-        entry -> {
-          PredictionRecord reply = inOrder.next();
-          if (reply.getLabels() == null) {
-            throw new Refusal(reply.getError());
-          }
-          Example gold = entry.example();
-          if ((gold.tags() == null) != (reply.getTags() == null)) {
-            throw new Refusal(
-                gold.tags() == null
-                    ? "the model gives tags, and the example has a label for each item"
-                    : "the model gives a label for each item, and the example has tags");
-          }
-          return new ExamplePrediction(
-              gold, requireNonNullElse(reply.getTags(), reply.getLabels()));
-        });
+    if (marginals && replies.stream().anyMatch(reply -> reply.getLabels() == null)) {
+      List<PredictionRecord> plain = ask.apply(false);
+      for (int i = 0; i < replies.size(); i++) {
+        if (replies.get(i).getLabels() == null) {
+          replies.set(i, plain.get(i));
+        }
+      }
+    }
+    return replies;
+  }
+
+  private static ExamplePrediction of(Result<Example> example, PredictionRecord reply) {
+    if (reply.getLabels() == null) {
+      throw new Refusal(reply.getError());
+    }
+    Example gold = example.get();
+    if ((gold.tags() == null) != (reply.getTags() == null)) {
+      throw new Refusal(
+          gold.tags() == null
+              ? "the model gives tags, and the example has a label for each item"
+              : "the model gives a label for each item, and the example has tags");
+    }
+    return new ExamplePrediction(
+        gold, requireNonNullElse(reply.getTags(), reply.getLabels()), inSpan(reply.getMarginals()));
+  }
+
+  private static boolean haveSpans(List<Result<Example>> golds) {
+    return Result.successes(golds).stream()
+        .anyMatch(
+            gold -> SpanLabel.markSpans(gold.labels().stream().filter(Objects::nonNull).toList()));
+  }
+
+  private static double @Nullable [] inSpan(@Nullable List<Map<String, Double>> marginals) {
+    if (marginals == null) {
+      return null;
+    }
+    double[] sums = new double[marginals.size()];
+    for (int item = 0; item < sums.length; item++) {
+      for (Map.Entry<String, Double> label : marginals.get(item).entrySet()) {
+        sums[item] += SpanLabel.of(label.getKey()).isOutside() ? 0 : label.getValue();
+      }
+    }
+    return sums;
   }
 
   /** From conlleval's input, where the gold labels come just before the predicted ones. */
@@ -130,7 +146,8 @@ record ExamplePrediction(
             throw new Refusal("each row needs a token, a gold label and a predicted label");
           }
           Example gold = new Example(row.input(), new ArrayList<>(columns.get(columns.size() - 1)));
-          return new ExamplePrediction(gold, row.labels().stream().map(String::valueOf).toList());
+          return new ExamplePrediction(
+              gold, row.labels().stream().map(String::valueOf).toList(), null);
         });
   }
 }

@@ -1,9 +1,7 @@
 package io.tagstream.eval;
 
-import io.tagstream.data.Chunk;
 import io.tagstream.data.Example;
 import io.tagstream.data.SpanLabel;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -22,6 +20,7 @@ public final class Evaluation {
   private static final int GOLD = 0;
   private static final int FOUND = 1;
   private static final int CORRECT = 2;
+  private static final Label UNKNOWN = new Label(SpanLabel.OUTSIDE, new long[0], new long[0]);
 
   private final Map<String, long[]> bySpanType = new HashMap<>();
   private final Map<String, Label> byLabel = new HashMap<>();
@@ -34,7 +33,8 @@ public final class Evaluation {
   private long coveredTags;
   private boolean tagged;
 
-  private record Label(SpanLabel spanLabel, long[] counts) {}
+  /** A label with its own counts, and those of its type of span. */
+  private record Label(SpanLabel spanLabel, long[] counts, long[] spanCounts) {}
 
   /**
    * Scores one sequence. Items with an unknown label, and types that the example does not cover,
@@ -70,25 +70,52 @@ public final class Evaluation {
   }
 
   private void addLabels(Example example, List<String> predicted) {
-    List<SpanLabel> goldSpanLabels = new ArrayList<>(example.labels().size());
-    List<SpanLabel> foundSpanLabels = new ArrayList<>(example.labels().size());
-    for (int item = 0; item < example.labels().size(); item++) {
-      String name = example.labels().get(item);
-      Label gold = name == null ? null : label(name);
-      Label found = null;
-      if (gold != null && !predicted.isEmpty()) {
-        found = predicted.get(item).equals(name) ? gold : label(predicted.get(item));
+    List<@Nullable String> names = example.labels();
+    Label lastGold = UNKNOWN;
+    Label lastFound = UNKNOWN;
+    // Whether the last item is in a gold span and a found one with the same start and type.
+    boolean agreeing = false;
+    for (int item = 0; item < names.size(); item++) {
+      String name = names.get(item);
+      Label gold = name == null ? UNKNOWN : label(name);
+      Label found = name == null || predicted.isEmpty() ? UNKNOWN : label(predicted.get(item));
+      found = isUncovered(example, gold, found) ? gold : found;
+      addItem(gold, found);
+      boolean goldEnded = addSpan(lastGold, gold, GOLD);
+      boolean foundEnded = addSpan(lastFound, found, FOUND);
+      if (goldEnded && foundEnded) {
+        addCorrectSpan(agreeing, lastGold);
+        agreeing = haveOneType(gold, found);
+      } else if (goldEnded || foundEnded) {
+        agreeing = false;
       }
-      if (gold != null && found != null && isUncovered(example, gold, found)) {
-        found = gold;
-      }
-      if (gold != null) {
-        addItem(gold, found);
-      }
-      goldSpanLabels.add(gold == null ? SpanLabel.OUTSIDE : gold.spanLabel);
-      foundSpanLabels.add(found == null ? SpanLabel.OUTSIDE : found.spanLabel);
+      lastGold = gold;
+      lastFound = found;
     }
-    addSpans(Chunk.of(goldSpanLabels), Chunk.of(foundSpanLabels));
+    addCorrectSpan(agreeing, lastGold);
+  }
+
+  /** Counts the span that a label starts, if any. False if it continues the one before it. */
+  private static boolean addSpan(Label last, Label label, int kind) {
+    if (label.spanLabel.continues(last.spanLabel)) {
+      return false;
+    }
+    if (!label.spanLabel.isOutside()) {
+      label.spanCounts[kind]++;
+    }
+    return true;
+  }
+
+  private static void addCorrectSpan(boolean correct, Label last) {
+    if (correct) {
+      last.spanCounts[CORRECT]++;
+    }
+  }
+
+  private static boolean haveOneType(Label gold, Label found) {
+    return gold.spanCounts == found.spanCounts
+        && !gold.spanLabel.isOutside()
+        && !found.spanLabel.isOutside();
   }
 
   private static boolean isUncovered(Example example, Label gold, Label found) {
@@ -100,36 +127,32 @@ public final class Evaluation {
   }
 
   private Label label(String name) {
-    return byLabel.computeIfAbsent(name, added -> new Label(SpanLabel.of(added), new long[3]));
+    Label label = byLabel.get(name);
+    if (label == null) {
+      SpanLabel spanLabel = SpanLabel.of(name);
+      label =
+          new Label(
+              spanLabel,
+              new long[3],
+              bySpanType.computeIfAbsent(spanLabel.type(), unused -> new long[3]));
+      byLabel.put(name, label);
+    }
+    return label;
   }
 
-  private void addItem(Label gold, @Nullable Label found) {
+  private void addItem(Label gold, Label found) {
+    if (gold == UNKNOWN) {
+      return;
+    }
     items++;
     gold.counts[GOLD]++;
-    if (found != null) {
+    if (found != UNKNOWN) {
       found.counts[FOUND]++;
     }
     if (found == gold) {
       gold.counts[CORRECT]++;
       correctItems++;
     }
-  }
-
-  private void addSpans(List<Chunk> gold, List<Chunk> found) {
-    gold.forEach(chunk -> spanCounts(chunk)[GOLD]++);
-    int next = 0;
-    for (Chunk chunk : found) {
-      while (next < gold.size() && gold.get(next).start() < chunk.start()) {
-        next++;
-      }
-      long[] counts = spanCounts(chunk);
-      counts[FOUND]++;
-      counts[CORRECT] += next < gold.size() && gold.get(next).equals(chunk) ? 1 : 0;
-    }
-  }
-
-  private long[] spanCounts(Chunk chunk) {
-    return bySpanType.computeIfAbsent(chunk.type(), unused -> new long[3]);
   }
 
   public long sequences() {
@@ -169,6 +192,7 @@ public final class Evaluation {
     SortedMap<String, Counts> types = new TreeMap<>();
     if (countsSpans()) {
       bySpanType.forEach((type, counts) -> types.put(type, counts(counts)));
+      types.values().removeIf(Counts.NONE::equals);
     } else {
       byLabel.forEach((name, label) -> types.put(name, counts(label.counts)));
       types.keySet().removeIf(name -> !tagged && name.equals(SpanLabel.OUTSIDE_LABEL));

@@ -1,72 +1,112 @@
 package io.tagstream.eval;
 
-import io.tagstream.data.Chunk;
 import io.tagstream.data.Example;
 import io.tagstream.data.SpanLabel;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.IntPredicate;
-import java.util.stream.IntStream;
+import java.util.function.IntUnaryOperator;
 
-/** How well hiding some tokens would hide the gold spans. Only letters and digits count. */
+/**
+ * How well hiding some tokens would hide the gold spans. Only letters and digits count. It scores
+ * one mask, or several at once of which each hides a part of what the one before it does.
+ */
 public final class Masking {
-  private long spans;
-  private long leakedSpans;
-  private long chars;
-  private long hiddenChars;
-  private long rightlyHiddenChars;
+  private final Map<String, SpanLabel> spanLabels = new HashMap<>();
+
+  // By the number of masks that hide them: gold spans, all characters, and those in gold spans.
+  private final long[] spans;
+  private final long[] chars;
+  private final long[] spanChars;
+
+  public Masking() {
+    this(1);
+  }
+
+  Masking(int masks) {
+    spans = new long[masks + 1];
+    chars = new long[masks + 1];
+    spanChars = new long[masks + 1];
+  }
 
   /** Scores the spans that these labels mark. An empty prediction hides nothing. */
   public void add(Example gold, List<String> predicted) {
-    add(gold, item -> !predicted.isEmpty() && !SpanLabel.of(predicted.get(item)).isOutside());
+    add(gold, item -> !predicted.isEmpty() && !spanLabel(predicted.get(item)).isOutside());
   }
 
-  /** Items with an unknown label count neither way. */
   public void add(Example gold, IntPredicate hidden) {
-    List<String> tokens = gold.input().tokens();
-    if (gold.tags() != null || tokens.isEmpty()) {
-      return;
-    }
-    boolean[] secret = new boolean[tokens.size()];
-    long[] counts =
-        tokens.stream()
-            .mapToLong(token -> token.codePoints().filter(Character::isLetterOrDigit).count())
-            .toArray();
-    for (Chunk span : gold.spans()) {
-      Arrays.fill(secret, span.start(), span.end(), true);
-      spans++;
-      leakedSpans +=
-          IntStream.range(span.start(), span.end())
-                  .anyMatch(item -> counts[item] > 0 && !hidden.test(item))
-              ? 1
-              : 0;
-    }
-    for (int item = 0; item < counts.length; item++) {
-      long count = gold.labels().get(item) == null ? 0 : counts[item];
-      chars += count;
-      if (hidden.test(item)) {
-        hiddenChars += count;
-        rightlyHiddenChars += secret[item] ? count : 0;
+    addMasks(gold, item -> hidden.test(item) ? 1 : 0);
+  }
+
+  /**
+   * Takes the number of masks that hide each item. Items with an unknown label count neither way.
+   */
+  void addMasks(Example gold, IntUnaryOperator hiddenBy) {
+    List<String> tokens = gold.tags() == null ? gold.input().tokens() : List.of();
+    int all = spans.length - 1;
+    int spanHiddenBy = all;
+    SpanLabel previous = SpanLabel.OUTSIDE;
+    for (int item = 0; item < tokens.size(); item++) {
+      String name = gold.labels().get(item);
+      SpanLabel label = name == null ? SpanLabel.OUTSIDE : spanLabel(name);
+      if (!label.continues(previous)) {
+        spans[spanHiddenBy] += previous.isOutside() ? 0 : 1;
+        spanHiddenBy = all;
       }
+      int count = name == null ? 0 : lettersAndDigits(tokens.get(item));
+      if (count > 0) {
+        int masks = hiddenBy.applyAsInt(item);
+        chars[masks] += count;
+        spanChars[masks] += label.isOutside() ? 0 : count;
+        spanHiddenBy = Math.min(spanHiddenBy, masks);
+      }
+      previous = label;
     }
+    spans[spanHiddenBy] += previous.isOutside() ? 0 : 1;
+  }
+
+  private SpanLabel spanLabel(String name) {
+    SpanLabel known = spanLabels.get(name);
+    return known != null ? known : spanLabels.computeIfAbsent(name, SpanLabel::of);
+  }
+
+  private static int lettersAndDigits(String token) {
+    int count = 0;
+    for (int i = 0; i < token.length(); i++) {
+      // The second half of a surrogate pair is no letter by itself.
+      count += Character.isLetterOrDigit(token.codePointAt(i)) ? 1 : 0;
+    }
+    return count;
   }
 
   public boolean hasSpans() {
-    return spans > 0;
+    return hiddenBy(spans, 0) > 0;
   }
 
-  /** The share of gold spans with a letter or digit that is not hidden. */
+  /** The share of gold spans with a letter or digit that the first mask does not hide. */
   public double leaked() {
-    return Counts.ratio(leakedSpans, spans);
+    return leaked(1);
+  }
+
+  /** The same for any mask, numbered from 1. */
+  double leaked(int mask) {
+    return Counts.ratio(hiddenBy(spans, 0) - hiddenBy(spans, mask), hiddenBy(spans, 0));
   }
 
   /** The share of the hidden letters and digits that are in gold spans. */
-  public double precision() {
-    return Counts.ratio(rightlyHiddenChars, hiddenChars);
+  double precision(int mask) {
+    return Counts.ratio(hiddenBy(spanChars, mask), hiddenBy(chars, mask));
   }
 
   /** The share of all letters and digits that are hidden. */
-  public double hidden() {
-    return Counts.ratio(hiddenChars, chars);
+  double hidden(int mask) {
+    return Counts.ratio(hiddenBy(chars, mask), hiddenBy(chars, 0));
+  }
+
+  /** How many are hidden by at least so many masks. */
+  private static long hiddenBy(long[] counts, int masks) {
+    return Arrays.stream(counts, masks, counts.length).sum();
   }
 }

@@ -111,13 +111,19 @@ final class JsonReader {
 
   private List<@Nullable Object> list(Schema element) throws IOException {
     expect(parser.isExpectedStartArrayToken(), "a list");
+    boolean ofStrings =
+        (element.isUnion() ? element.getTypes().get(1) : element).getType() == Schema.Type.STRING;
     List<@Nullable Object> list = new ArrayList<>();
     while (parser.nextToken() != JsonToken.END_ARRAY) {
       // No list of a valid record is longer, so the rest is only counted, for the error message.
       if (list.size() == Limits.ITEMS) {
         Limits.check(list.size() + skipRestOfList(), Limits.ITEMS, "items in " + path());
       }
-      list.add(value(element));
+      // Most of a record is lists of strings, which need no look at the schema each time.
+      list.add(
+          ofStrings && parser.hasToken(JsonToken.VALUE_STRING)
+              ? wellFormed(parser.getText())
+              : value(element));
     }
     return list;
   }

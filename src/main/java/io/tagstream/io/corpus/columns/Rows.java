@@ -31,6 +31,10 @@ final class Rows {
     }
   }
 
+  int size() {
+    return lines.size();
+  }
+
   boolean isEmpty() {
     return lines.isEmpty();
   }

@@ -44,25 +44,32 @@ public record Separator(String mark, boolean quotes) {
 
   /** The cells, without the spaces around them. */
   public List<String> split(String row) {
+    List<String> cells = new ArrayList<>();
+    split(row, cells);
+    return cells;
+  }
+
+  /** The same into a list, in place of what it held. */
+  void split(String row, List<String> cells) {
+    cells.clear();
     if (isSpaces()) {
-      return splitAtSpaces(row);
+      splitAtSpaces(row, cells);
+      return;
     }
     List<String> quoted = quotes && row.indexOf('"') >= 0 ? QuotedCells.split(row, mark) : null;
     if (quoted != null) {
-      return quoted;
+      cells.addAll(quoted);
+      return;
     }
-    List<String> cells = new ArrayList<>();
     int start = 0;
     for (int end = row.indexOf(mark); end >= 0; end = row.indexOf(mark, start)) {
       cells.add(row.substring(start, end).trim());
       start = end + mark.length();
     }
     cells.add(row.substring(start).trim());
-    return cells;
   }
 
-  private static List<String> splitAtSpaces(String row) {
-    List<String> cells = new ArrayList<>();
+  private static void splitAtSpaces(String row, List<String> cells) {
     int start = 0;
     for (int end = 0, length = row.length(); end <= length; end++) {
       if (end == length || row.charAt(end) <= ' ') {
@@ -72,7 +79,6 @@ public record Separator(String mark, boolean quotes) {
         start = end + 1;
       }
     }
-    return cells;
   }
 
   /** Whether no cell of the row holds anything. */

@@ -71,9 +71,9 @@ record Table(Separator separator, Header header, ColumnRoles columns, boolean co
     return columns.sentence() < cells.size() ? cells.get(columns.sentence()) : "";
   }
 
-  /** The cells of a row that has every column and a token. */
-  List<String> cells(String row) {
-    List<String> cells = separator.split(row);
+  /** Splits a row into the list, and refuses one that lacks a column or a token. */
+  void split(String row, List<String> cells) {
+    separator.split(row, cells);
     int count =
         cells.size() < columns.width()
             ? cells.size()
@@ -84,7 +84,6 @@ record Table(Separator separator, Header header, ColumnRoles columns, boolean co
     if (cells.get(columns.inputs().get(0)).isEmpty()) {
       throw new Refusal(columns.wholeTexts() ? "the row has no text" : "the row has no token");
     }
-    return cells;
   }
 
   private Refusal ragged(String row, int count) {

@@ -8,6 +8,7 @@ import io.tagstream.io.Records;
 import io.tagstream.io.corpus.common.Entry;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One sequence of a file of columns. */
@@ -27,34 +28,31 @@ record TableEntry(Rows rows, Table table) implements Entry {
     if (table.columns().label() == ColumnRoles.NONE) {
       throw new Refusal("the file has no column of labels; choose one with --label-column");
     }
-    List<List<String>> cells = cells();
-    List<@Nullable String> labels = new ArrayList<>(cells.size());
-    for (List<String> row : cells) {
-      labels.add(table.label(row));
-    }
-    return new Example(input(cells), labels);
+    List<@Nullable String> labels = new ArrayList<>(rows.size());
+    return new Example(input(cells -> labels.add(table.label(cells))), labels);
   }
 
   @Override
   public RequestRecord request() {
-    return Records.record(input(cells()));
+    return Records.record(input(cells -> {}));
   }
 
-  private List<List<String>> cells() {
-    List<List<String>> cells = new ArrayList<>();
-    rows.parse(row -> cells.add(table.cells(row)));
-    return cells;
-  }
-
-  private Input input(List<List<String>> cells) {
+  /** Also shows each row's cells to a reader, in a list that the next row overwrites. */
+  private Input input(Consumer<List<String>> reader) {
+    List<Integer> inputs = table.columns().inputs();
     List<List<String>> columns = new ArrayList<>();
-    for (int input : table.columns().inputs()) {
-      List<String> column = new ArrayList<>(cells.size());
-      for (List<String> row : cells) {
-        column.add(row.get(input));
-      }
-      columns.add(column);
+    for (int i = 0; i < inputs.size(); i++) {
+      columns.add(new ArrayList<>(rows.size()));
     }
+    List<String> cells = new ArrayList<>();
+    rows.parse(
+        row -> {
+          table.split(row, cells);
+          for (int i = 0; i < inputs.size(); i++) {
+            columns.get(i).add(cells.get(inputs.get(i)));
+          }
+          reader.accept(cells);
+        });
     List<String> tokens = columns.remove(0);
     return Input.of(null, tokens, columns, null, null);
   }

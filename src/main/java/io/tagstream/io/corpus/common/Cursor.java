@@ -4,6 +4,7 @@ import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +15,8 @@ import org.jspecify.annotations.Nullable;
 public final class Cursor {
   public static final int END = -1;
   private static final int WINDOW_BYTES = 1 << 16;
+
+  private static final boolean[] LINE_ENDS = stops("");
 
   private final InputStream in;
   private final byte[] window = new byte[WINDOW_BYTES];
@@ -84,17 +87,53 @@ public final class Cursor {
     if (peek(0) == END) {
       return null;
     }
-    do {
-      int end = position;
-      while (end < limit && window[end] != '\n' && window[end] != '\r') {
-        end++;
-      }
-      buffer.add(window, position, end);
-      position = end;
-    } while (position == limit && fill());
-    Line read = Line.of(line, buffer.take());
+    int start = position;
+    byte[] bytes;
+    skipUntil(LINE_ENDS);
+    if (position < limit) {
+      bytes = Arrays.copyOfRange(window, start, position);
+    } else {
+      position = start;
+      readUntil(LINE_ENDS, buffer);
+      bytes = buffer.take();
+    }
+    Line read = Line.of(line, bytes);
     read();
     return read;
+  }
+
+  /** The bytes at which {@link #readUntil} stops: these, and line ends. */
+  public static boolean[] stops(String ascii) {
+    boolean[] stops = new boolean[256];
+    for (char stop : (ascii + "\r\n").toCharArray()) {
+      stops[stop] = true;
+    }
+    return stops;
+  }
+
+  /**
+   * Reads up to the next of some {@link #stops}, and says whether it passed an odd number of
+   * quotes.
+   */
+  public boolean readUntil(boolean[] stops, TruncatingBuffer into) throws IOException {
+    boolean odd = false;
+    do {
+      int start = position;
+      odd ^= skipUntil(stops);
+      into.add(window, start, position);
+    } while (position == limit && fill());
+    return odd;
+  }
+
+  /** The same within the window. */
+  private boolean skipUntil(boolean[] stops) {
+    int quotes = 0;
+    int end = position;
+    for (; end < limit && !stops[window[end] & 0xFF]; end++) {
+      quotes += window[end] == '"' ? 1 : 0;
+    }
+    position = end;
+    return quotes % 2 == 1;
   }
 
   /** The first lines, as many as fit the window, left unread. */

@@ -68,7 +68,7 @@ public final class JsonEntryReader implements EntryReader {
       return new RefusedEntry(value.numberOfFirstNotUtf8(), value.bytes(), Line.NOT_UTF8);
     }
     if (format == FileFormat.JSONL) {
-      return new RecordEntry(value.number(), value.bytes());
+      return new RecordEntry(value);
     }
     JsonNode json;
     try {
@@ -79,7 +79,7 @@ public final class JsonEntryReader implements EntryReader {
     format = format == FileFormat.JSON ? recognise(json) : format;
     ToolRecord task = task(json);
     if (task == null) {
-      return new RecordEntry(value.number(), value.bytes());
+      return new RecordEntry(value);
     }
     boolean wanted = !task.isDiscarded() && (task.isAnnotated() || !labelled);
     return wanted ? new ToolEntry(value.number(), value.bytes(), task) : null;

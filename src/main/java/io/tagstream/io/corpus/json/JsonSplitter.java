@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
  * parser could not go on after a malformed one.
  */
 public final class JsonSplitter {
+  private static final boolean[] BRACKETS_AND_ESCAPES = Cursor.stops("{}[]\\");
+
   private final Cursor cursor;
   private final TruncatingBuffer buffer = new TruncatingBuffer();
   private boolean inArray;
@@ -74,6 +76,10 @@ public final class JsonSplitter {
         case '{', '[' -> depth++;
         case '}', ']' -> depth--;
         default -> {}
+      }
+      // Within a record, most bytes need no closer look. That reading may stop inside a string.
+      if (depth > 0 && cursor.readUntil(BRACKETS_AND_ESCAPES, buffer)) {
+        readRestOfString();
       }
     }
     return buffer.take();

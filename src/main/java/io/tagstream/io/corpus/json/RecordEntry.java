@@ -1,28 +1,27 @@
 package io.tagstream.io.corpus.json;
 
-import static java.nio.charset.StandardCharsets.ISO_8859_1;
-
 import io.tagstream.avro.ExampleRecord;
 import io.tagstream.avro.RequestRecord;
 import io.tagstream.data.Example;
 import io.tagstream.data.Refusal;
 import io.tagstream.io.Records;
 import io.tagstream.io.corpus.common.Entry;
+import io.tagstream.io.corpus.common.Line;
 import org.jspecify.annotations.Nullable;
 
 /** One of this project's own records, as JSON. */
 record RecordEntry(long line, byte[] rawBytes, boolean isForget) implements Entry {
 
-  RecordEntry(long line, byte[] rawBytes) {
-    this(line, rawBytes, isForget(rawBytes));
+  RecordEntry(Line value) {
+    this(value.number(), value.bytes(), isForget(value));
   }
 
   /** False too for a bad record, which is refused when it is asked for its example. */
-  private static boolean isForget(byte[] source) {
+  private static boolean isForget(Line value) {
     // Few records have the word, and the others are left for other threads to parse.
     try {
-      return new String(source, ISO_8859_1).contains("\"forget\"")
-          && Records.isForget(Records.EXAMPLES.decode(source));
+      return value.text().contains("forget\"")
+          && Records.isForget(Records.EXAMPLES.decode(value.bytes()));
     } catch (Refusal e) {
       return false;
     }

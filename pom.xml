@@ -312,7 +312,10 @@
                 <java jar="${project.build.directory}/tagstream.jar" dir="${project.build.directory}" fork="true"
                       newenvironment="true" timeout="120000" output="${classes}.log" resultproperty="status">
                   <env key="LC_ALL" value="C.UTF-8"/>
-                  <jvmarg line="-Xmx512m -XX:TieredStopAtLevel=1 -XX:ArchiveClassesAtExit=tagstream.jsa.new"/>
+                  <jvmarg line="-Xmx512m -XX:ArchiveClassesAtExit=tagstream.jsa.new"/>
+                  <!-- As the launcher has it, so that the archive holds the Vector API too. -->
+                  <jvmarg value="--add-modules=jdk.incubator.vector"/>
+                  <jvmarg value="-XX:CompileCommand=dontinline,io.tagstream.math.VectorArithmetic::*"/>
                   <arg line="demo --exit --kafka-port 0 --http-port 0"/>
                 </java>
                 <condition property="whole">

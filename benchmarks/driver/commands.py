@@ -84,9 +84,9 @@ def children_cpu_seconds():
 
 
 def large_file(bench, result):
-    task, count = corpora.load(bench, "conll2000"), bench.size(200_000, 2_000)
-    in_small_heap(bench, result, task, count)
-    by_cpu_time(bench, result, task, count)
+    task = corpora.load(bench, "conll2000")
+    in_small_heap(bench, result, task, bench.size(200_000, 2_000))
+    by_cpu_time(bench, result, task, bench.size(500_000, 2_000))
 
 
 def in_small_heap(bench, result, task, count):

@@ -36,6 +36,9 @@ final class JsonReader {
 
   private final JsonParser parser;
 
+  /** Tokens, columns and labels are equally long, so one list tells the room for the next. */
+  private int lastListSize;
+
   private JsonReader(JsonParser parser) {
     this.parser = parser;
   }
@@ -113,7 +116,7 @@ final class JsonReader {
     expect(parser.isExpectedStartArrayToken(), "a list");
     boolean ofStrings =
         (element.isUnion() ? element.getTypes().get(1) : element).getType() == Schema.Type.STRING;
-    List<@Nullable Object> list = new ArrayList<>();
+    List<@Nullable Object> list = new ArrayList<>(ofStrings ? lastListSize : 0);
     while (parser.nextToken() != JsonToken.END_ARRAY) {
       // No list of a valid record is longer, so the rest is only counted, for the error message.
       if (list.size() == Limits.ITEMS) {
@@ -125,6 +128,7 @@ final class JsonReader {
               ? wellFormed(parser.getText())
               : value(element));
     }
+    lastListSize = list.size();
     return list;
   }
 

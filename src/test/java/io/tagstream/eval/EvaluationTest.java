@@ -4,15 +4,20 @@ import static io.tagstream.data.Samples.words;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.tagstream.data.Chunk;
 import io.tagstream.data.Example;
 import io.tagstream.data.Input;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Random;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -53,6 +58,47 @@ class EvaluationTest {
     scores.add(gold(labels, covers == null ? null : words(covers)), words(predicted));
     assertThat(scores.total()).isEqualTo(new Counts(gold, found, correct));
     assertThat(scores.accuracy()).isEqualTo(accuracy);
+  }
+
+  @Test
+  void countsTheSameSpansAsChunksDo() {
+    List<String> names = List.of("O", "B-a", "I-a", "E-a", "S-a", "B-b", "I-b", "B", "I", "other");
+    Random random = new Random(1);
+    Supplier<List<String>> labels =
+        () -> random.ints(4, 0, names.size()).mapToObj(names::get).toList();
+    Input input = Input.ofTokens(List.of("w", "x", "y", "z"));
+    for (int trial = 0; trial < 3_000; trial++) {
+      Example gold = new Example(input, new ArrayList<>(labels.get()));
+      List<String> predicted = labels.get();
+      Evaluation scores = new Evaluation();
+
+      scores.add(gold, predicted);
+
+      List<Chunk> found = new Example(input, new ArrayList<>(predicted)).spans();
+      long correct = found.stream().filter(gold.spans()::contains).count();
+      if (scores.countsSpans()) {
+        assertThat(scores.total())
+            .as("%s as %s", gold.labels(), predicted)
+            .isEqualTo(new Counts(gold.spans().size(), found.size(), correct));
+      }
+    }
+  }
+
+  @Test
+  void aThresholdLeaksASpanByItsLeastProbableWord() {
+    Input input = Input.ofTokens(List.of("to", "Bo", "-", "Li", "Oslo", "unknown"));
+    Example gold =
+        new Example(input, Arrays.asList("O", "B-name", "I-name", "I-name", "B-city", null));
+    ThresholdTable table = new ThresholdTable();
+
+    table.add(gold, new double[] {0.05, 0.9, 0, 0.2, 0.5, 1});
+
+    assertThat(table.text().lines().map(row -> row.strip().replaceAll(" +", " ")))
+        .contains(
+            "0.05 0.00 80.00 100.00",
+            "0.2 0.00 100.00 80.00",
+            "0.3 50.00 100.00 60.00",
+            "0.8 100.00 100.00 20.00");
   }
 
   @Test

@@ -175,7 +175,7 @@ def against_released(result, warm, cold, released):
 
 
 def run(bench, result):
-    rounds = bench.size(7 if bench.peers else 3, 2)
+    rounds = bench.size(5 if bench.peers else 3, 2)
     note, allocation = NOTE.format(rounds=rounds), []
     for corpus in ("conll2000", "snips"):
         task = corpora.load(bench, corpus)

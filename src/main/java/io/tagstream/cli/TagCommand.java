@@ -52,6 +52,11 @@ final class TagCommand implements Action {
   @Option(names = "--samples", paramLabel = "K", description = "Draw K labellings at random.")
   private @Nullable Integer samples;
 
+  @Option(
+      names = "--spans-only",
+      description = "Leave out tokens, labels and confidences, which is quicker.")
+  private boolean spansOnly;
+
   @Mixin private ThresholdOption threshold;
   @Mixin private CorpusFileOptions corpusOptions;
   @Mixin private ClusterOptions cluster;
@@ -69,17 +74,7 @@ final class TagCommand implements Action {
 
   @Override
   public void run(Terminal terminal) throws IOException {
-    if ((file == null) == (text == null)) {
-      throw new UsageException("give either FILE or --text");
-    }
-    if (threshold.value() != null && posterior) {
-      throw new UsageException("give --threshold or --posterior, not both");
-    }
-    for (Integer count : Arrays.asList(nbest, samples)) {
-      if (count != null && (count < 0 || count > Limits.ALTERNATIVES)) {
-        throw new UsageException("K must be from 0 to " + Limits.ALTERNATIVES + ", not " + count);
-      }
-    }
+    checkOptions();
     String name = model.name();
     CorpusFileOptions.requireExisting(file == null ? List.of() : List.of(file));
     try (PredictionClient client = model.predictionClient(settings.config(cluster), false)) {
@@ -90,6 +85,24 @@ final class TagCommand implements Action {
             new Replies(client.tag(List.of(withOptions(Records.textRequest(text), name))));
         terminal.write(replies.lines);
         report(replies.records.get(0), () -> "--text", terminal);
+      }
+    }
+  }
+
+  private void checkOptions() {
+    if ((file == null) == (text == null)) {
+      throw new UsageException("give either FILE or --text");
+    }
+    if (threshold.value() != null && posterior) {
+      throw new UsageException("give --threshold or --posterior, not both");
+    }
+    if (spansOnly && (nbest != null || samples != null || marginals || explain)) {
+      throw new UsageException(
+          "--spans-only cannot go with --nbest, --samples, --marginals or --explain");
+    }
+    for (Integer count : Arrays.asList(nbest, samples)) {
+      if (count != null && (count < 0 || count > Limits.ALTERNATIVES)) {
+        throw new UsageException("K must be from 0 to " + Limits.ALTERNATIVES + ", not " + count);
       }
     }
   }
@@ -129,6 +142,7 @@ final class TagCommand implements Action {
     request.setSamples(samples == null ? request.getSamples() : samples);
     request.setMarginals(marginals ? Boolean.TRUE : request.getMarginals());
     request.setExplain(explain ? Boolean.TRUE : request.getExplain());
+    request.setSpansOnly(spansOnly ? Boolean.TRUE : request.getSpansOnly());
     request.setDecoding(posterior ? "posterior" : request.getDecoding());
     request.setThreshold(threshold.value() == null ? request.getThreshold() : threshold.value());
     return request;

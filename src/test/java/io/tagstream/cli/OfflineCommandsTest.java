@@ -6,6 +6,7 @@ import static io.tagstream.streams.Samples.snips;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -143,6 +144,19 @@ class OfflineCommandsTest extends CommandCase {
     assertThat(reply.get("alternatives")).hasSize(3);
     assertThat(reply.get("marginals")).hasSize(2);
     assertThat(reply.get("explanations")).hasSize(2);
+  }
+
+  @Test
+  void spansAloneAreTheSameSpansWithoutTheRest() throws IOException {
+    Path file = corpus(snips(0, 20));
+    Object[] tag = {"tag", "--text", "play Björk on Spotify", "--model-file", train(file)};
+
+    JsonNode whole = tagstream(tag).json();
+    JsonNode alone = tagstream(tag, "--spans-only").json();
+
+    whole.get("spans").forEach(span -> ((ObjectNode) span).remove("confidence"));
+    assertThat(alone.get("spans")).isNotEmpty().isEqualTo(whole.get("spans"));
+    assertThat(List.of("tokens", "labels", "confidence")).noneMatch(alone::has);
   }
 
   @Test

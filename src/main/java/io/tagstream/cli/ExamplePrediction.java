@@ -6,9 +6,7 @@ import io.tagstream.avro.PredictionRecord;
 import io.tagstream.avro.RequestRecord;
 import io.tagstream.data.Example;
 import io.tagstream.data.Input;
-import io.tagstream.data.Prediction;
 import io.tagstream.data.Refusal;
-import io.tagstream.data.Request;
 import io.tagstream.data.SpanLabel;
 import io.tagstream.io.Predictions;
 import io.tagstream.io.Records;
@@ -42,12 +40,9 @@ record ExamplePrediction(Example gold, List<String> predicted, double @Nullable 
   }
 
   private static ExamplePrediction predict(Predictor predictor, boolean marginals, Example gold) {
-    if (marginals && gold.tags() == null && gold.input().size() <= MAX_ITEMS_WITH_MARGINALS) {
-      Prediction prediction =
-          predictor.predict(new Request(gold.input(), List.of(), 0, true, false, false, 0, 0));
-      if (prediction.tags() == null && prediction.labels().size() == gold.labels().size()) {
-        return new ExamplePrediction(gold, prediction.labels(), inSpan(prediction.marginals()));
-      }
+    if (marginals && gold.input().size() <= MAX_ITEMS_WITH_MARGINALS) {
+      Predictor.SpanProbabilities found = predictor.spanProbabilitiesFor(gold);
+      return new ExamplePrediction(gold, found.labels(), found.inSpan());
     }
     return new ExamplePrediction(gold, predictor.labelsFor(gold), null);
   }

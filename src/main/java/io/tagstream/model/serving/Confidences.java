@@ -157,6 +157,18 @@ final class Confidences {
     return Math.min(1, sum);
   }
 
+  /** The probability that each item is in a span. */
+  double[] inSpan() {
+    double[] sums = new double[calibrated.size()];
+    for (int label = 0; label < labels.size(); label++) {
+      boolean marksSpan = !labels.spanLabel(label).isOutside();
+      for (int item = 0; marksSpan && item < sums.length; item++) {
+        sums[item] += probability(item, label);
+      }
+    }
+    return sums;
+  }
+
   /** A map for each item; or for tags, one map. */
   List<Map<String, Double>> marginals() {
     boolean set = structure.taskType() == TaskType.TAG_SETS;

@@ -113,7 +113,32 @@ public final class Predictor {
     return labels(gold.input());
   }
 
-  /** The same from the input's features. */
+  /** Labels or tags, and with labels the probability that each item is in a span. */
+  public record SpanProbabilities(List<String> labels, double @Nullable [] inSpan) {}
+
+  /** {@link #labelsFor} with probabilities, which is much quicker than all the marginals. */
+  public SpanProbabilities spanProbabilitiesFor(Example gold) {
+    Input input = gold.input();
+    if (input.size() == 0 || labels.size() == 0 || taskType.givesTags()) {
+      List<String> names = labelsFor(gold);
+      double[] certain =
+          names.stream().mapToDouble(name -> SpanLabel.of(name).isOutside() ? 0 : 1).toArray();
+      return new SpanProbabilities(names, taskType.givesTags() ? null : certain);
+    }
+    taskType.checkTags(gold);
+    Workspace workspace = Workspace.fresh();
+    Features features = extract(input, 0, workspace.features());
+    Decoded best = decode(features, UnaryOperator.identity(), workspace.scratch());
+    List<String> names = structure.names(best.path);
+    double[] inSpan = new Confidences(best.labellings, inverseTemperature, structure).inSpan();
+    RuleOverlay overlay = overlay(features.ruleMatches(), input);
+    if (overlay != null) {
+      overlay.items().stream().forEach(item -> inSpan[item] = 1);
+    }
+    return new SpanProbabilities(overlay == null ? names : overlay.labels(names), inSpan);
+  }
+
+  /** The best labels or tags from the input's features. */
   public List<String> labels(Input input, Features features, Scratch scratch) {
     List<String> names = structure.names(decode(features, UnaryOperator.identity(), scratch).path);
     RuleOverlay overlay = overlay(features.ruleMatches(), input);

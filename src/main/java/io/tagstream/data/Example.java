@@ -175,6 +175,10 @@ public record Example(
   }
 
   private static long hash(@Nullable Object part) {
+    // Most parts are strings, and a failed test for an interface is slow.
+    if (part instanceof String text) {
+      return Hashing.of(text);
+    }
     if (part instanceof List<?> list) {
       long hash = list.size();
       for (Object element : list) {
@@ -193,7 +197,7 @@ public record Example(
     if (part instanceof Number number) {
       return Double.doubleToLongBits(number.doubleValue());
     }
-    return part == null ? -1 : Hashing.of((String) part);
+    return -1;
   }
 
   public boolean isPartial() {

@@ -97,7 +97,32 @@ final class VectorArithmetic implements Arithmetic {
       float[] to, int at, float[] table, int[] rows, float[] decays, int from, int end, int width) {
     int plane = VectorMath.pad(width);
     int i = from;
-    for (int low = 0; low < width; low += LANES) {
+    int low = 0;
+    for (; low + 2 * LANES < width; low += 3 * LANES) {
+      FloatVector first = fromArray(SPECIES, to, at + low);
+      FloatVector second = fromArray(SPECIES, to, at + low + LANES);
+      FloatVector third = fromArray(SPECIES, to, at + low + 2 * LANES);
+      for (i = from; i != end && (rows[i] & 1) == 0; i++) {
+        int cell = rows[i] + low;
+        int other = cell + plane;
+        FloatVector decay = FloatVector.broadcast(SPECIES, decays[i]);
+        first =
+            first.add(
+                fromArray(SPECIES, table, cell).sub(fromArray(SPECIES, table, other).mul(decay)));
+        second =
+            second.add(
+                fromArray(SPECIES, table, cell + LANES)
+                    .sub(fromArray(SPECIES, table, other + LANES).mul(decay)));
+        third =
+            third.add(
+                fromArray(SPECIES, table, cell + 2 * LANES)
+                    .sub(fromArray(SPECIES, table, other + 2 * LANES).mul(decay)));
+      }
+      first.intoArray(to, at + low);
+      second.intoArray(to, at + low + LANES);
+      third.intoArray(to, at + low + 2 * LANES);
+    }
+    for (; low < width; low += LANES) {
       FloatVector sum = fromArray(SPECIES, to, at + low);
       for (i = from; i != end && (rows[i] & 1) == 0; i++) {
         FloatVector distance = fromArray(SPECIES, table, rows[i] + plane + low).mul(decays[i]);

@@ -37,7 +37,9 @@ record RowWeights(RowTable rows, Averaging averaging, long steps) implements Sto
     }
     float[] decays = scratch.temporary(end);
     for (int i = 0; i < end; i++) {
-      decays[i] = found[i] == Row.ABSENT ? 0 : decay(found[i]);
+      // Without a branch, so that the cache misses overlap. The absent row has zeros to spare for a
+      // header.
+      decays[i] = decay(Math.max(found[i], Row.HEADER));
     }
     for (int run = 0, at = 0; run != end; run += width, at += rows.stride()) {
       addAveragedRun(found, decays, run, run + width, scores, at);

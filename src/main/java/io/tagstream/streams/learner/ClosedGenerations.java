@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.tagstream.avro.internal.Generation;
 import io.tagstream.data.Refusal;
-import io.tagstream.model.settings.Setting;
 import io.tagstream.streams.common.ChecksummedCodec;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -14,8 +13,6 @@ import java.util.stream.Stream;
 
 /** The generations before the open one, oldest first, and the retention that deletes them. */
 final class ClosedGenerations {
-  static final Setting RETENTION = Setting.duration("history", "7d");
-  static final Setting MEGABYTES = Setting.integer("history-megabytes", 4_096, 0, 100_000_000);
 
   private static final ChecksummedCodec<Generation> CODEC =
       new ChecksummedCodec<>(Generation::new, "record of a snapshot");
@@ -63,14 +60,14 @@ final class ClosedGenerations {
 
   boolean isExpired(Generation generation) {
     return context.now() - generation.getTimestamp()
-        >= context.topology().duration(RETENTION).toMillis();
+        >= context.topology().duration(LearnerTopology.HISTORY).toMillis();
   }
 
   /** Deletes what is too old or too much, except for the generation of the served version. */
   void applyRetention(Checkpoint checkpoint) {
     long excess =
         stream().mapToLong(ClosedGenerations::bytes).sum()
-            - (context.topology().integer(MEGABYTES) << 20);
+            - (context.topology().integer(LearnerTopology.HISTORY_MEGABYTES) << 20);
     excess -= join(excess);
     long served = checkpoint.servedVersion();
     for (Generation generation : List.copyOf(generations)) {
@@ -131,7 +128,7 @@ final class ClosedGenerations {
         && span
             <= context
                 .topology()
-                .duration(RETENTION)
+                .duration(LearnerTopology.HISTORY)
                 .plus(LearnerProcessor.CLEAN_UP_EVERY)
                 .toMillis();
   }

@@ -21,8 +21,10 @@ import org.jspecify.annotations.Nullable;
 /** Learns from examples, carries out model commands, and publishes weights for the taggers. */
 public final class LearnerTopology {
   static final Setting MAX_MODELS = Setting.integer("max-models", 2_000, 1, 1_000_000);
-  public static final List<Setting> SETTINGS =
-      List.of(MAX_MODELS, ClosedGenerations.RETENTION, ClosedGenerations.MEGABYTES);
+  static final Setting HISTORY = Setting.duration("history", "7d");
+  static final Setting HISTORY_MEGABYTES =
+      Setting.integer("history-megabytes", 4_096, 0, 100_000_000);
+  public static final List<Setting> SETTINGS = List.of(MAX_MODELS, HISTORY, HISTORY_MEGABYTES);
 
   private LearnerTopology() {}
 

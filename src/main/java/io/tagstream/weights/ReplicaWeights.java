@@ -1,101 +1,94 @@
 package io.tagstream.weights;
 
+import io.tagstream.math.VectorMath;
 import java.io.IOException;
-import java.util.Arrays;
+import java.util.BitSet;
 import org.apache.avro.io.Decoder;
 
 /**
  * A tagger's copy of the weights, without the optimiser's state. It changes only by taking the rows
  * of a later version. Threads may read together while it does not.
  *
- * <p>The first plane of each row is its average, so scoring reads nothing else. A row whose average
- * is still moving also keeps the learner's weights and distances, from which each version averages
- * it anew.
+ * <p>The table holds only averages, so scoring reads nothing else. The rows whose averages still
+ * move are also kept as they were published, and each version averages them anew.
  */
 public final class ReplicaWeights {
   private final Averaging averaging;
+  private final PublishedRows moving;
   private RowTable rows;
-  private long steps;
 
-  /** The rows whose averages are still moving. */
-  private int[] moving = {};
-
-  private int movingCount;
-
-  private ReplicaWeights(Averaging averaging, RowTable rows, long steps) {
+  private ReplicaWeights(Averaging averaging, RowTable rows, PublishedRows moving) {
     this.averaging = averaging;
     this.rows = rows;
-    this.steps = steps;
+    this.moving = moving;
   }
 
-  /** Reads a whole table, or the rows that have changed. */
+  /** Reads a whole table. */
   public static ReplicaWeights read(Decoder in, Averaging averaging, int labels)
       throws IOException {
-    RowCodec.Table stored = RowCodec.read(in, RowTable.Use.SERVING, labels);
-    ReplicaWeights read = new ReplicaWeights(averaging, stored.rows(), stored.steps());
-    read.findMoving();
-    read.average();
-    return read;
+    RowCodec stored = RowCodec.open(in, labels);
+    PublishedRows moving = new PublishedRows(labels, stored.steps());
+    ReplicaWeights weights =
+        new ReplicaWeights(averaging, new RowTable(RowTable.Use.SERVING, labels), moving);
+    while (stored.next(in)) {
+      int row = moving.add(stored);
+      moving.setServedAt(row, weights.rows.add(stored.key(), stored.cells(), 1));
+      if (!weights.average(moving, row, stored.steps())) {
+        moving.truncate(row);
+      }
+      weights.rows.expect(stored.size());
+    }
+    weights.rows.trim();
+    return weights;
   }
 
   /** It takes the time and memory of the whole table. */
   public ReplicaWeights copy() {
-    ReplicaWeights copy = new ReplicaWeights(averaging, new RowTable(rows), steps);
-    copy.moving = moving.clone();
-    copy.movingCount = movingCount;
-    return copy;
+    return new ReplicaWeights(averaging, new RowTable(rows), moving.copy());
   }
 
   /** Takes the rows that changed in the next version. */
-  public void apply(ReplicaWeights changes) {
-    if (changes.rows.stride() != rows.stride() || rows.hasManyGaps()) {
-      rows = rows.copy(changes.rows.stride());
-      findMoving();
+  public void apply(PublishedRows changes) {
+    if (VectorMath.pad(changes.labels()) != rows.stride() || rows.hasManyGaps()) {
+      layOut(changes.labels());
     }
-    changes.rows.forEach(
-        (key, changed) -> {
-          int before = rows.find(key);
-          int row = rows.put(key, changes.rows, changed);
-          if (row != before) {
-            noteIfMoving(row);
-          }
-        });
-    steps = changes.steps;
-    average();
-  }
-
-  private void findMoving() {
-    movingCount = 0;
-    rows.forEach((key, row) -> noteIfMoving(row));
-    Arrays.sort(moving, 0, movingCount);
-  }
-
-  private void noteIfMoving(int row) {
-    if (Row.planes(rows.floats(), row) > 1) {
-      if (movingCount == moving.length) {
-        moving = Arrays.copyOf(moving, movingCount + movingCount / 2 + 16);
-      }
-      moving[movingCount++] = row;
+    BitSet replaced = new BitSet();
+    for (int row = 0; row != changes.end(); row = changes.next(row)) {
+      int before = rows.find(changes.key(row));
+      replaced.set(before / Row.HEADER);
+      changes.setServedAt(row, rows.renew(changes.key(row), before, changes.cells(row)));
     }
-  }
-
-  private void average() {
-    float[] table = rows.floats();
-    int kept = 0;
-    for (int i = 0; i < movingCount; i++) {
-      int row = moving[i];
-      // A row that has been replaced has no planes.
-      if (Row.planes(table, row) > 1) {
-        float decay = averaging.decay(Row.lastUpdate(table, row), steps);
-        Row.writeAverage(table, row, decay);
-        if (decay == 0) {
-          rows.truncate(row);
-        } else {
-          moving[kept++] = row;
-        }
+    int end = moving.end();
+    moving.truncate(0);
+    for (int row = 0, next; row != end; row = next) {
+      next = moving.next(row);
+      if (!replaced.get(moving.servedAt(row) / Row.HEADER)
+          && average(moving, row, changes.steps())) {
+        moving.add(moving, row);
       }
     }
-    movingCount = kept;
+    for (int row = 0; row != changes.end(); row = changes.next(row)) {
+      if (average(changes, row, changes.steps())) {
+        moving.add(changes, row);
+      }
+    }
+    moving.trim();
+  }
+
+  /** Copies the table. That drops the cells that are zero for now, which moving rows need again. */
+  private void layOut(int labels) {
+    rows = rows.copy(labels);
+    for (int row = 0; row != moving.end(); row = moving.next(row)) {
+      moving.setServedAt(
+          row, rows.renew(moving.key(row), rows.find(moving.key(row)), moving.cells(row)));
+    }
+  }
+
+  /** Serves a row's average as of a step, and returns whether that still moves. */
+  private boolean average(PublishedRows published, int row, long steps) {
+    float decay = averaging.decay(published.lastUpdate(row), steps);
+    published.writeAverage(row, decay, rows.floats());
+    return decay != 0;
   }
 
   /** The weights that are served, valid until the next {@link #apply}. */

@@ -1,7 +1,6 @@
 package io.tagstream.weights;
 
 import io.tagstream.math.VectorMath;
-import java.util.Arrays;
 
 /**
  * The layout of one feature's weights in a {@link RowTable}'s array. A row goes by the position of
@@ -14,6 +13,7 @@ import java.util.Arrays;
  * A cell is what the row keeps for one label, and a plane is one quantity for every cell. A dense
  * row has a cell for every label, padded with zeros, and lies at an even position. A sparse row has
  * only the labels that it was updated for, and lies at an odd one. Integers are stored as raw bits.
+ * A tagger's rows have one plane, and its dense rows have no header.
  */
 final class Row {
   /** A dense row of zeros, which stands for any that does not exist. It has no header. */
@@ -42,10 +42,10 @@ final class Row {
 
   private Row() {}
 
-  /** Writes the header of a row of zeros. */
+  /** Writes the header of a row of zeros, which has no cells yet if it is sparse. */
   static void start(float[] table, int row, int capacity, int planes) {
     setInt(table, row + SHAPE, capacity << 16 | (isDense(row) ? capacity : 0));
-    setPlanes(table, row, planes);
+    setInt(table, row + PLANES, planes);
   }
 
   static boolean isDense(int row) {
@@ -68,15 +68,6 @@ final class Row {
 
   static int planes(float[] table, int row) {
     return intAt(table, row + PLANES);
-  }
-
-  static void setPlanes(float[] table, int row, int planes) {
-    setInt(table, row + PLANES, planes);
-  }
-
-  /** The floats that come before a row's first weight. */
-  static int lead(boolean dense, int capacity) {
-    return dense ? HEADER : HEADER + capacity;
   }
 
   static long lastUpdate(float[] table, int row) {
@@ -108,22 +99,6 @@ final class Row {
     return cells;
   }
 
-  /** Lists the cells that hold something in the first planes, and returns how many there are. */
-  static int usedCells(float[] table, int row, int planes, int[] used) {
-    int count = 0;
-    int capacity = capacity(table, row);
-    for (int cell = 0, cells = cells(table, row); cell != cells; cell++) {
-      int bits = 0;
-      for (int plane = 0; plane != planes; plane++) {
-        bits |= intAt(table, row + plane * capacity + cell);
-      }
-      // Without a branch, as used cells come in no order. The sign of a zero does not count.
-      used[count] = cell;
-      count += -(bits & Integer.MAX_VALUE) >>> 31;
-    }
-    return count;
-  }
-
   /** A learner's weight less its decayed distance. */
   static float average(float[] table, int row, int cell, float decay) {
     float weight = table[row + cell];
@@ -134,30 +109,16 @@ final class Row {
    * {@code scores += (weight - distance * decay) * value}. With a decay of 0 the row may have no
    * plane of distances.
    */
-  static void addTo(float[] table, int row, float decay, float value, float[] scores, int at) {
-    int capacity = capacity(table, row);
+  static void addTo(
+      float[] table, int row, float decay, float value, float[] scores, int at, int stride) {
     if (isDense(row) && decay == 0) {
-      VectorMath.add(scores, at, table, row, value, capacity);
+      VectorMath.add(scores, at, table, row, value, stride);
     } else if (isDense(row)) {
-      VectorMath.addDifference(scores, at, table, row, row + capacity, decay, value, capacity);
+      VectorMath.addDifference(scores, at, table, row, row + stride, decay, value, stride);
     } else {
       for (int cell = 0, cells = cells(table, row); cell != cells; cell++) {
         scores[at + label(table, row, cell)] += average(table, row, cell, decay) * value;
       }
-    }
-  }
-
-  /** Fills a served row's first plane from the learner's weights and distances, which follow it. */
-  static void writeAverage(float[] table, int row, float decay) {
-    int capacity = capacity(table, row);
-    if (isDense(row)) {
-      Arrays.fill(table, row, row + capacity, 0);
-      VectorMath.addDifference(
-          table, row, table, row + capacity, row + 2 * capacity, decay, 1, capacity);
-      return;
-    }
-    for (int i = row, end = row + cells(table, row); i != end; i++) {
-      table[i] = table[i + capacity] - table[i + 2 * capacity] * decay;
     }
   }
 

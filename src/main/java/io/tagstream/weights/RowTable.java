@@ -54,7 +54,7 @@ final class RowTable {
   /** By the number of members, less one. */
   private final RowIndex[] indexes = new RowIndex[GroupKey.MAX_MEMBERS];
 
-  /** The buffer for {@link Row#usedCells} while the table changes. */
+  /** The buffer for {@link #usedCells} while the table changes. */
   private final int[] used;
 
   /** Every step reads these rows, and they stay where they are once all are dense. */
@@ -69,7 +69,7 @@ final class RowTable {
     this.use = use;
     this.stride = VectorMath.pad(labels);
     this.sizes = RowSizes.of(labels);
-    this.used = new int[stride + 1];
+    this.used = new int[stride];
     Arrays.setAll(indexes, i -> new RowIndex(i + 1));
     // The absent row has a plane of distances too.
     end = Row.STATE * stride;
@@ -187,11 +187,13 @@ final class RowTable {
   }
 
   private int add(long key, boolean dense, int capacity, int planes) {
-    int earliest = end + Row.lead(dense, capacity);
+    int earliest = end + lead(dense, capacity);
     int row = dense ? earliest + Row.HEADER - 1 & -Row.HEADER : earliest | 1;
     reserve((long) row + capacity * planes);
     end = row + capacity * planes;
-    Row.start(floats, row, capacity, planes);
+    if (!dense || use == Use.LEARNING) {
+      Row.start(floats, row, capacity, planes);
+    }
     int member = GroupKey.member(key);
     RowIndex index = indexes[GroupKey.members(key) - 1];
     int entry = index.add(key - member) + member;
@@ -200,8 +202,8 @@ final class RowTable {
     if (replaced == Row.ABSENT) {
       size++;
     } else {
-      gaps += length(replaced);
-      Row.setPlanes(floats, replaced, 0);
+      gaps +=
+          lead(Row.isDense(replaced), capacity(replaced)) + capacity(replaced) * planes(replaced);
       if (Row.isDense(replaced)) {
         blocks.clear();
       }
@@ -209,9 +211,22 @@ final class RowTable {
     return row;
   }
 
-  private int length(int row) {
-    int capacity = Row.capacity(floats, row);
-    return Row.lead(Row.isDense(row), capacity) + capacity * Row.planes(floats, row);
+  /** The floats that come before a row's first weight. */
+  private int lead(boolean dense, int capacity) {
+    int header = use == Use.LEARNING ? Row.HEADER : 0;
+    return dense ? header : Row.HEADER + capacity;
+  }
+
+  /** Empties a tagger's row, or gives the key a new one if that has no room for so many cells. */
+  int renew(long key, int row, int cells) {
+    if (row == Row.ABSENT || capacity(row) < cells) {
+      return add(key, cells, 1);
+    }
+    Arrays.fill(floats, row, row + capacity(row), 0);
+    if (!Row.isDense(row)) {
+      Row.start(floats, row, capacity(row), 1);
+    }
+    return row;
   }
 
   /**
@@ -219,12 +234,14 @@ final class RowTable {
    */
   int put(long key, RowTable from, int row, IntUnaryOperator cellsForUsed) {
     float[] source = from.floats;
-    int planes = Row.planes(source, row);
-    int count = Row.usedCells(source, row, planes, used);
+    int planes = from.planes(row);
+    int count = from.usedCells(row, planes, used);
     int copy = add(key, cellsForUsed.applyAsInt(count), planes);
-    Row.setLastUpdate(floats, copy, Row.lastUpdate(source, row));
-    int capacity = Row.capacity(source, row);
-    int newCapacity = Row.capacity(floats, copy);
+    if (use == Use.LEARNING) {
+      Row.setLastUpdate(floats, copy, Row.lastUpdate(source, row));
+    }
+    int capacity = from.capacity(row);
+    int newCapacity = capacity(copy);
     for (int i = 0; i != count; i++) {
       int cell = Row.findOrAddCell(floats, copy, Row.label(source, row, used[i]));
       for (int plane = 0; plane != planes; plane++) {
@@ -234,40 +251,49 @@ final class RowTable {
     return copy;
   }
 
-  /** The same in the row's own shape, unless this table is the wider. */
-  int put(long key, RowTable from, int row) {
-    if (from.stride != stride) {
-      return put(key, from, row, count -> count);
+  /** How many cells a row has room for, and so how far apart its planes are. */
+  int capacity(int row) {
+    return Row.isDense(row) ? stride : Row.capacity(floats, row);
+  }
+
+  int planes(int row) {
+    return use == Use.SERVING ? 1 : Row.planes(floats, row);
+  }
+
+  /** See {@link Row#addTo}. */
+  void addTo(int row, float decay, float value, float[] scores, int at) {
+    Row.addTo(floats, row, decay, value, scores, at, stride);
+  }
+
+  /**
+   * Lists the cells that hold something in the first planes, and returns how many there are. The
+   * list needs room for a stride.
+   */
+  int usedCells(int row, int planes, int[] list) {
+    int count = 0;
+    int capacity = capacity(row);
+    for (int cell = 0, cells = Row.isDense(row) ? stride : Row.cells(floats, row);
+        cell != cells;
+        cell++) {
+      int bits = 0;
+      for (int plane = 0; plane != planes; plane++) {
+        bits |= Float.floatToRawIntBits(floats[row + plane * capacity + cell]);
+      }
+      // Without a branch, as used cells come in no order. The sign of a zero does not count.
+      list[count] = cell;
+      count += -(bits & Integer.MAX_VALUE) >>> 31;
     }
-    boolean dense = Row.isDense(row);
-    int capacity = Row.capacity(from.floats, row);
-    int copy = find(key);
-    if (copy == Row.ABSENT
-        || Row.isDense(copy) != dense
-        || Row.capacity(floats, copy) != capacity
-        || length(copy) != from.length(row)) {
-      copy = add(key, dense, capacity, Row.planes(from.floats, row));
-    }
-    int lead = Row.lead(dense, capacity);
-    System.arraycopy(from.floats, row - lead, floats, copy - lead, from.length(row));
-    return copy;
+    return count;
   }
 
   /** What a learner's row counts against the setting {@code memory}. */
   int bytesAtMost(int row) {
-    int planes = Row.planes(floats, row);
-    return sizes.bytesAtMost(Row.usedCells(floats, row, planes, used), planes);
-  }
-
-  /** Drops all but the first plane of a row. */
-  void truncate(int row) {
-    gaps += (Row.planes(floats, row) - 1) * Row.capacity(floats, row);
-    Row.setPlanes(floats, row, 1);
+    return sizes.bytesAtMost(usedCells(row, planes(row), used), planes(row));
   }
 
   /** Whether gaps take so much of the array that a copy is worth its time. */
   boolean hasManyGaps() {
-    return gaps > end / 4;
+    return gaps > end / (use == Use.LEARNING ? 4 : 8);
   }
 
   /** The rows that pass a test, without gaps, and laid out for so many labels. */
@@ -277,7 +303,7 @@ final class RowTable {
     forEach(
         (key, row) -> {
           if (keeps.test(key, row)) {
-            copy.put(key, this, row);
+            copy.put(key, this, row, used -> used);
           }
         });
     return copy;

@@ -19,7 +19,7 @@ record RowWeights(RowTable rows, Averaging averaging, long steps) implements Sto
   public void addRow(long key, float value, float[] scores, int at) {
     int row = rows.find(key);
     if (row != Row.ABSENT) {
-      Row.addTo(rows.floats(), row, decay(row), value, scores, at);
+      rows.addTo(row, decay(row), value, scores, at);
     }
   }
 
@@ -53,7 +53,7 @@ record RowWeights(RowTable rows, Averaging averaging, long steps) implements Sto
       if (Row.isDense(found[i])) {
         i = VectorMath.addRows(scores, at, table, found, i, end, rows.stride());
       } else {
-        Row.addTo(table, found[i++], 0, 1, scores, at);
+        rows.addTo(found[i++], 0, 1, scores, at);
       }
     }
   }
@@ -65,7 +65,7 @@ record RowWeights(RowTable rows, Averaging averaging, long steps) implements Sto
       if (Row.isDense(found[i])) {
         i = VectorMath.addAverages(scores, at, table, found, decays, i, end, rows.stride());
       } else {
-        Row.addTo(table, found[i], decays[i++], 1, scores, at);
+        rows.addTo(found[i], decays[i++], 1, scores, at);
       }
     }
   }
@@ -87,7 +87,7 @@ record RowWeights(RowTable rows, Averaging averaging, long steps) implements Sto
     int[] found = rows.findAll(keys, labels);
     for (int i = 0; i < labels; i++) {
       if (found[i] != Row.ABSENT) {
-        Row.addTo(rows.floats(), found[i], decay(found[i]), 1, scores, i * rows.stride());
+        rows.addTo(found[i], decay(found[i]), 1, scores, i * rows.stride());
       }
     }
   }
@@ -98,8 +98,7 @@ record RowWeights(RowTable rows, Averaging averaging, long steps) implements Sto
     int[] found = rows.findAll(i -> features.key(first + i), features.count() - first);
     for (int i = 0; i < found.length; i++) {
       if (found[i] != Row.ABSENT) {
-        Row.addTo(
-            rows.floats(),
+        rows.addTo(
             found[i],
             decay(found[i]),
             features.value(first + i),
@@ -116,11 +115,11 @@ record RowWeights(RowTable rows, Averaging averaging, long steps) implements Sto
 
   @Override
   public void forEach(CellVisitor visitor) {
-    int[] used = new int[rows.stride() + 1];
+    int[] used = new int[rows.stride()];
     rows.forEach(
         (key, row) -> {
           float decay = decay(row);
-          int count = Row.usedCells(rows.floats(), row, Row.planes(rows.floats(), row), used);
+          int count = rows.usedCells(row, rows.planes(row), used);
           for (int i = 0; i < count; i++) {
             visitor.visit(
                 key,

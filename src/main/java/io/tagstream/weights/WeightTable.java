@@ -77,11 +77,11 @@ public final class WeightTable {
   public StoredWeights frozen() {
     RowTable copy = new RowTable(RowTable.Use.SERVING, rows.stride());
     float[] table = rows.floats();
-    int[] used = new int[rows.stride() + 1];
+    int[] used = new int[rows.stride()];
     rows.forEach(
         (key, row) -> {
           float decay = decay(row);
-          int count = Row.usedCells(table, row, decay == 0 ? 1 : 2, used);
+          int count = rows.usedCells(row, decay == 0 ? 1 : 2, used);
           int averaged = copy.add(key, count, 1);
           for (int i = 0; i != count; i++) {
             int cell = Row.findOrAddCell(copy.floats(), averaged, Row.label(table, row, used[i]));
@@ -299,31 +299,40 @@ public final class WeightTable {
 
   /** Writes the table. After {@link WriteScope#CHANGES}, {@link #markPublished} must come next. */
   public void write(Encoder out, WriteScope scope) throws IOException {
-    out.writeLong(steps);
-    out.writeLong(bytesAtMost);
-    RowCodec codec = new RowCodec(rows.stride());
+    int[] used = new int[rows.stride()];
     RowTable.Visitor<IOException> writer =
         (key, row) -> {
           int served = decay(row) == 0 ? 1 : 2;
-          int planes = scope == WriteScope.LEARNER ? Row.planes(rows.floats(), row) : served;
-          codec.write(out, key, rows.floats(), row, planes, steps);
+          RowCodec.write(
+              out,
+              key,
+              rows,
+              row,
+              scope == WriteScope.LEARNER ? rows.planes(row) : served,
+              steps,
+              used);
         };
     if (scope == WriteScope.CHANGES) {
       long[] keys = changed.build().toArray();
-      out.writeInt(keys.length);
+      RowCodec.writeStart(out, steps, bytesAtMost, keys.length);
       for (long key : keys) {
         writer.visit(key, rows.find(key));
       }
     } else {
-      out.writeInt(rows.size());
+      RowCodec.writeStart(out, steps, bytesAtMost, rows.size());
       rows.forEach(writer);
     }
   }
 
   /** Reads a table that was written for {@link WriteScope#LEARNER}. */
   public static WeightTable read(Decoder in, Averaging averaging, int labels) throws IOException {
-    RowCodec.Table stored = RowCodec.read(in, RowTable.Use.LEARNING, labels);
-    WeightTable table = new WeightTable(averaging, stored.rows(), stored.steps());
+    RowCodec stored = RowCodec.open(in, labels);
+    RowTable rows = new RowTable(RowTable.Use.LEARNING, labels);
+    while (stored.next(in)) {
+      stored.addTo(rows);
+      rows.expect(stored.size());
+    }
+    WeightTable table = new WeightTable(averaging, rows.trim(), stored.steps());
     table.bytesAtMost = stored.bytesAtMost();
     return table;
   }

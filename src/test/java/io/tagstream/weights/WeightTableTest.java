@@ -113,7 +113,7 @@ class WeightTableTest {
       for (int i = 0; i < version % 5; i++) {
         step(table, PLAIN);
       }
-      served.apply(replica(table, WriteScope.CHANGES, mean));
+      served.apply(changes(table));
       table.markPublished();
       assertArrayEquals(cells(table.averaged()), cells(served.averaged()));
       assertArrayEquals(
@@ -145,7 +145,7 @@ class WeightTableTest {
       float[] before = cells(original.averaged());
       step(table, PLAIN);
       served = original.copy();
-      served.apply(replica(table, WriteScope.CHANGES, Mean.RECENT));
+      served.apply(changes(table));
       assertArrayEquals(before, cells(original.averaged()));
       assertArrayEquals(cells(table.averaged()), cells(served.averaged()));
     }
@@ -257,5 +257,11 @@ class WeightTableTest {
 
   private static int known(WeightTable table) {
     return (int) Math.min(LABELS, 3 + table.steps() / 4);
+  }
+
+  private static PublishedRows changes(WeightTable table) {
+    return Binary.read(
+        Binary.bytes(out -> table.write(out, WriteScope.CHANGES)),
+        in -> PublishedRows.read(in, known(table)));
   }
 }

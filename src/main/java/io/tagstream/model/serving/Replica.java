@@ -5,7 +5,7 @@ import io.tagstream.data.Request;
 import io.tagstream.model.ModelState;
 import io.tagstream.model.ModelSummary;
 import io.tagstream.model.VectorTables;
-import io.tagstream.weights.ReplicaWeights;
+import io.tagstream.weights.PublishedRows;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -49,7 +49,7 @@ public final class Replica {
 
   /** Moves to the next version. Damaged bytes are refused and change nothing. */
   public void apply(InputStream changes) throws IOException {
-    ModelState<ReplicaWeights> read = ModelState.PUBLISHED.read(changes, state::readChanges);
+    ModelState<PublishedRows> read = ModelState.PUBLISHED.read(changes, state::readChanges);
     lock.writeLock().lock();
     try {
       for (int waits = 0; users.get() > 0 && waits < MAX_WAITS; waits++) {

@@ -13,6 +13,7 @@ import io.tagstream.model.StructureCache;
 import io.tagstream.model.VectorTables;
 import io.tagstream.rules.HintCounts;
 import io.tagstream.vectors.LearnedVectors;
+import io.tagstream.weights.PublishedRows;
 import io.tagstream.weights.ReplicaWeights;
 import java.io.IOException;
 import java.util.List;
@@ -73,11 +74,11 @@ final class ReplicaState {
   }
 
   /** Changes nothing, so it needs no lock. */
-  ModelState<ReplicaWeights> readChanges(Decoder in) throws IOException {
-    return ModelState.read(in, spec, ReplicaWeights::read);
+  ModelState<PublishedRows> readChanges(Decoder in) throws IOException {
+    return ModelState.read(in, spec, (rows, averaging, states) -> PublishedRows.read(rows, states));
   }
 
-  void apply(ModelState<ReplicaWeights> changes) {
+  void apply(ModelState<PublishedRows> changes) {
     scales.putAll(changes.scales());
     weights.apply(changes.weights());
     conjunctions.addAll(changes.conjunctions());
@@ -85,7 +86,7 @@ final class ReplicaState {
   }
 
   /** The parts that every version holds in full. */
-  private void replaceSmallParts(ModelState<ReplicaWeights> version) {
+  private void replaceSmallParts(ModelState<?> version) {
     examples = version.examples();
     hints = version.hints();
     spanScaling = version.spanScaling();

@@ -1,124 +1,115 @@
 package io.tagstream.weights;
 
-import io.tagstream.data.Hashing;
+import io.tagstream.features.DenseBlock;
+import io.tagstream.features.Features;
+import io.tagstream.features.GroupKey;
+import io.tagstream.math.Scratch;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.IntToLongFunction;
 
-/**
- * Finds the rows of groups with one number of members, by open addressing. An entry is the group's
- * key and then each member's row, so one look-up reads one cache line. A free entry is all zeros,
- * and so leads to {@link Row#ABSENT} without a branch.
- */
+/** Finds the position of each key's row, through a {@link GroupIndex} for each size of group. */
 final class RowIndex {
-  private static final int KEY_INTS = 2;
-  private static final int FIRST_CAPACITY = 8;
+  /** By the number of members, less one. */
+  private final GroupIndex[] indexes = new GroupIndex[GroupKey.MAX_MEMBERS];
 
-  /** One of the bits that {@link RowTable#storedKey} drops. It marks an entry that is in use. */
-  private static final long IN_USE = 1L << 62;
+  /** Every step reads these rows, and they stay where they are once all are dense. */
+  private final Map<DenseBlock.Kind, int[]> blocks = new ConcurrentHashMap<>();
 
-  private final int members;
-  private final int entryInts;
-  private int[] entries = {};
-  private int capacity;
-  private long multiplier;
-  private int groups;
-
-  RowIndex(int members) {
-    this.members = members;
-    this.entryInts = KEY_INTS + members;
-    resize(FIRST_CAPACITY);
+  RowIndex() {
+    Arrays.setAll(indexes, i -> new GroupIndex(i + 1));
   }
 
   RowIndex(RowIndex other) {
-    this.members = other.members;
-    this.entryInts = other.entryInts;
-    this.entries = other.entries.clone();
-    this.capacity = other.capacity;
-    this.multiplier = other.multiplier;
-    this.groups = other.groups;
+    Arrays.setAll(indexes, i -> new GroupIndex(other.indexes[i]));
   }
 
-  /** Valid until the next {@link #add}. */
-  int[] entries() {
-    return entries;
-  }
-
-  /** Where in the entries the group's rows start, given its first member's key. */
+  /** The key's row, or {@link Row#ABSENT}. */
   int find(long key) {
-    long sought = RowTable.storedKey(key) | IN_USE;
-    int at = home(sought);
-    for (long held = keyAt(entries, at); held != sought && held != 0; held = keyAt(entries, at)) {
-      at = at + entryInts == entries.length ? 0 : at + entryInts;
-    }
-    return at + KEY_INTS;
+    int member = GroupKey.member(key);
+    GroupIndex index = indexes[GroupKey.members(key) - 1];
+    return index.entries()[index.find(key - member) + member];
   }
 
-  /**
-   * {@link #find} for many keys. The first pass has no branch to mispredict, so its cache misses
-   * overlap, and it leaves few keys to search for.
-   *
-   * @param found takes the results, and needs room for as many again
-   */
-  void findAll(long[] keys, int start, int count, int[] found) {
-    int[] held = entries;
-    int end = count;
-    for (int i = 0; i != count; i++) {
-      long sought = RowTable.storedKey(keys[start + i]) | IN_USE;
-      int at = home(sought);
-      long first = keyAt(held, at);
-      long difference = first ^ sought;
-      found[i] = at + KEY_INTS;
-      found[end] = i;
-      // Counts the key only if another one has its first entry.
-      end += (int) (((difference | -difference) & first << 1) >>> 63);
-    }
-    for (int i = count; i != end; i++) {
-      found[found[i]] = find(keys[start + found[i]]);
-    }
-  }
-
-  private int home(long key) {
-    return (int) ((key * multiplier >>> Integer.SIZE) * capacity >>> Integer.SIZE) * entryInts;
-  }
-
-  /** The same as {@link #find}, with an entry for the group if it had none. */
-  int add(long key) {
-    if (2 * groups >= capacity) {
-      resize(capacity + capacity / 2);
-    }
-    int rows = find(key);
-    if (entries[rows - KEY_INTS] == 0) {
-      long held = RowTable.storedKey(key) | IN_USE;
-      entries[rows - KEY_INTS] = (int) (held >>> Integer.SIZE);
-      entries[rows - 1] = (int) held;
-      groups++;
+  /** Finds the rows of the grid's templates from one on: for each item in turn, a row for each. */
+  int[] findAll(Features features, int firstTemplate, Scratch scratch) {
+    int width = features.templates() - firstTemplate;
+    int items = features.items();
+    int[] rows = scratch.temporaryInts(0, items * width);
+    int[] found = scratch.temporaryInts(1, 2 * (items + GroupKey.MAX_MEMBERS));
+    for (int column = 0, members; column < width; column += members) {
+      int template = firstTemplate + column;
+      members = features.groupSize(template);
+      long[] keys = features.keys(template);
+      int start = features.firstKey(template);
+      if (members == 1) {
+        findAll(keys, start, items, found);
+        for (int item = 0, to = column; item != items; item++, to += width) {
+          rows[to] = found[item];
+        }
+        continue;
+      }
+      GroupIndex index = indexes[members - 1];
+      index.findAll(keys, start, items + members - 1, found);
+      int[] entries = index.entries();
+      for (int member = 0; member != members; member++) {
+        for (int item = 0, to = column + member; item != items; item++, to += width) {
+          rows[to] = entries[found[item + member] + member];
+        }
+      }
     }
     return rows;
   }
 
-  private void resize(int newCapacity) {
-    int[] old = entries;
-    capacity = newCapacity;
-    // Keys that come in the order of one index would cluster in a smaller one that had the same.
-    multiplier = Hashing.row(members, capacity) | 1;
-    entries = new int[Math.multiplyExact(capacity, entryInts)];
-    for (int at = 0; at < old.length; at += entryInts) {
-      if (old[at] != 0) {
-        System.arraycopy(old, at, entries, find(keyAt(old, at)) - KEY_INTS, entryInts);
+  /** The rows of so many keys. */
+  int[] findAll(IntToLongFunction keys, int count) {
+    long[] sought = new long[count];
+    for (int i = 0; i < count; i++) {
+      sought[i] = keys.applyAsLong(i);
+    }
+    int[] rows = new int[2 * count];
+    findAll(sought, 0, count, rows);
+    return Arrays.copyOf(rows, count);
+  }
+
+  /** The rows of a dense block, not to be changed. */
+  int[] findAll(DenseBlock.Kind block) {
+    int[] rows = blocks.get(block);
+    if (rows == null) {
+      rows = findAll(block::key, block.dimensions());
+      if (Arrays.stream(rows).allMatch(row -> row != Row.ABSENT && Row.isDense(row))) {
+        blocks.put(block, rows);
       }
     }
+    return rows;
+  }
+
+  /** For keys of which most are groups of one. */
+  private void findAll(long[] keys, int start, int count, int[] rows) {
+    indexes[0].findAll(keys, start, count, rows);
+    int[] entries = indexes[0].entries();
+    for (int i = 0; i != count; i++) {
+      rows[i] = GroupKey.members(keys[start + i]) == 1 ? entries[rows[i]] : find(keys[start + i]);
+    }
+  }
+
+  /** Returns the row that the key had before. */
+  int put(long key, int row) {
+    int member = GroupKey.member(key);
+    GroupIndex index = indexes[GroupKey.members(key) - 1];
+    int entry = index.add(key - member) + member;
+    int replaced = index.entries()[entry];
+    index.entries()[entry] = row;
+    if (replaced != Row.ABSENT && Row.isDense(replaced)) {
+      blocks.clear();
+    }
+    return replaced;
   }
 
   <E extends Exception> void forEach(RowTable.Visitor<E> visitor) throws E {
-    for (int at = 0; at < entries.length; at += entryInts) {
-      for (int member = 0; member < members; member++) {
-        if (entries[at + KEY_INTS + member] != Row.ABSENT) {
-          visitor.visit(
-              RowTable.storedKey(keyAt(entries, at)) + member, entries[at + KEY_INTS + member]);
-        }
-      }
+    for (GroupIndex index : indexes) {
+      index.forEach(visitor);
     }
-  }
-
-  private static long keyAt(int[] entries, int at) {
-    return (long) entries[at] << Integer.SIZE | Integer.toUnsignedLong(entries[at + 1]);
   }
 }

@@ -1,21 +1,13 @@
 package io.tagstream.weights;
 
 import io.tagstream.data.Limits;
-import io.tagstream.features.DenseBlock;
-import io.tagstream.features.Features;
-import io.tagstream.features.GroupKey;
-import io.tagstream.math.Scratch;
 import io.tagstream.math.VectorMath;
 import java.util.Arrays;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.IntToLongFunction;
 import java.util.function.IntUnaryOperator;
 
 /**
- * Rows of weights by key: one flat array of {@link Row}s, and a {@link RowIndex} for each size of
- * group. Scoring waits for memory, so nothing lies between a key and its weights but one entry of
- * an index.
+ * Rows of weights by key: one flat array of {@link Row}s, and a {@link RowIndex}. Scoring waits for
+ * memory, so nothing lies between a key and its weights but one entry of an index.
  *
  * <p>Rows are added at the end. One that is replaced leaves a gap, until the table is {@link #copy
  * copied}.
@@ -51,14 +43,10 @@ final class RowTable {
   private final int stride;
   private final RowSizes sizes;
 
-  /** By the number of members, less one. */
-  private final RowIndex[] indexes = new RowIndex[GroupKey.MAX_MEMBERS];
+  private final RowIndex index;
 
   /** The buffer for {@link #usedCells} while the table changes. */
   private final int[] used;
-
-  /** Every step reads these rows, and they stay where they are once all are dense. */
-  private final Map<DenseBlock.Kind, int[]> blocks = new ConcurrentHashMap<>();
 
   private float[] floats;
   private int end;
@@ -66,11 +54,15 @@ final class RowTable {
   private int size;
 
   RowTable(Use use, int labels) {
+    this(use, labels, new RowIndex());
+  }
+
+  private RowTable(Use use, int labels, RowIndex index) {
     this.use = use;
     this.stride = VectorMath.pad(labels);
     this.sizes = RowSizes.of(labels);
     this.used = new int[stride];
-    Arrays.setAll(indexes, i -> new RowIndex(i + 1));
+    this.index = index;
     // The absent row has a plane of distances too.
     end = Row.STATE * stride;
     floats = new float[end];
@@ -78,8 +70,7 @@ final class RowTable {
 
   /** An exact copy, in which rows keep their positions. */
   RowTable(RowTable other) {
-    this(other.use, other.stride);
-    Arrays.setAll(indexes, i -> new RowIndex(other.indexes[i]));
+    this(other.use, other.stride, new RowIndex(other.index));
     floats = other.floats.clone();
     end = other.end;
     gaps = other.gaps;
@@ -110,73 +101,13 @@ final class RowTable {
     return sizes;
   }
 
+  RowIndex index() {
+    return index;
+  }
+
   /** The key's row, or {@link Row#ABSENT}. */
   int find(long key) {
-    int member = GroupKey.member(key);
-    RowIndex index = indexes[GroupKey.members(key) - 1];
-    return index.entries()[index.find(key - member) + member];
-  }
-
-  /** Finds the rows of the grid's templates from one on: for each item in turn, a row for each. */
-  int[] findAll(Features features, int firstTemplate, Scratch scratch) {
-    int width = features.templates() - firstTemplate;
-    int items = features.items();
-    int[] rows = scratch.temporaryInts(0, items * width);
-    int[] found = scratch.temporaryInts(1, 2 * (items + GroupKey.MAX_MEMBERS));
-    for (int column = 0, members; column < width; column += members) {
-      int template = firstTemplate + column;
-      members = features.groupSize(template);
-      long[] keys = features.keys(template);
-      int start = features.firstKey(template);
-      if (members == 1) {
-        findAll(keys, start, items, found);
-        for (int item = 0, to = column; item != items; item++, to += width) {
-          rows[to] = found[item];
-        }
-        continue;
-      }
-      RowIndex index = indexes[members - 1];
-      index.findAll(keys, start, items + members - 1, found);
-      int[] entries = index.entries();
-      for (int member = 0; member != members; member++) {
-        for (int item = 0, to = column + member; item != items; item++, to += width) {
-          rows[to] = entries[found[item + member] + member];
-        }
-      }
-    }
-    return rows;
-  }
-
-  /** The rows of so many keys. */
-  int[] findAll(IntToLongFunction keys, int count) {
-    long[] sought = new long[count];
-    for (int i = 0; i < count; i++) {
-      sought[i] = keys.applyAsLong(i);
-    }
-    int[] rows = new int[2 * count];
-    findAll(sought, 0, count, rows);
-    return Arrays.copyOf(rows, count);
-  }
-
-  /** The rows of a dense block, not to be changed. */
-  int[] findAll(DenseBlock.Kind block) {
-    int[] rows = blocks.get(block);
-    if (rows == null) {
-      rows = findAll(block::key, block.dimensions());
-      if (Arrays.stream(rows).allMatch(row -> row != Row.ABSENT && Row.isDense(row))) {
-        blocks.put(block, rows);
-      }
-    }
-    return rows;
-  }
-
-  /** For keys of which most are groups of one. */
-  private void findAll(long[] keys, int start, int count, int[] rows) {
-    indexes[0].findAll(keys, start, count, rows);
-    int[] entries = indexes[0].entries();
-    for (int i = 0; i != count; i++) {
-      rows[i] = GroupKey.members(keys[start + i]) == 1 ? entries[rows[i]] : find(keys[start + i]);
-    }
+    return index.find(key);
   }
 
   /** Gives the key a new row of zeros with room for so many cells, in place of any that it had. */
@@ -194,19 +125,12 @@ final class RowTable {
     if (!dense || use == Use.LEARNING) {
       Row.start(floats, row, capacity, planes);
     }
-    int member = GroupKey.member(key);
-    RowIndex index = indexes[GroupKey.members(key) - 1];
-    int entry = index.add(key - member) + member;
-    int replaced = index.entries()[entry];
-    index.entries()[entry] = row;
+    int replaced = index.put(key, row);
     if (replaced == Row.ABSENT) {
       size++;
     } else {
       gaps +=
           lead(Row.isDense(replaced), capacity(replaced)) + capacity(replaced) * planes(replaced);
-      if (Row.isDense(replaced)) {
-        blocks.clear();
-      }
     }
     return row;
   }
@@ -351,8 +275,6 @@ final class RowTable {
 
   /** The visitor must add no row. */
   <E extends Exception> void forEach(Visitor<E> visitor) throws E {
-    for (RowIndex index : indexes) {
-      index.forEach(visitor);
-    }
+    index.forEach(visitor);
   }
 }

@@ -27,7 +27,7 @@ record RowWeights(RowTable rows, Averaging averaging, long steps) implements Sto
   public void addTemplates(
       Features features, int first, float[] scores, int labels, Scratch scratch) {
     int width = features.templates() - first;
-    int[] found = rows.findAll(features, first, scratch);
+    int[] found = rows.index().findAll(features, first, scratch);
     int end = features.items() * width;
     if (averaging == Averaging.NONE) {
       for (int run = 0, at = 0; run != end; run += width, at += rows.stride()) {
@@ -72,7 +72,7 @@ record RowWeights(RowTable rows, Averaging averaging, long steps) implements Sto
 
   @Override
   public Matrix matrix(DenseBlock.Kind block, int labels, Scratch scratch) {
-    int[] found = rows.findAll(block);
+    int[] found = rows.index().findAll(block);
     int anySparse = 0;
     for (int row : found) {
       anySparse |= row;
@@ -84,7 +84,7 @@ record RowWeights(RowTable rows, Averaging averaging, long steps) implements Sto
 
   @Override
   public void addPairRows(IntToLongFunction keys, int labels, float[] scores) {
-    int[] found = rows.findAll(keys, labels);
+    int[] found = rows.index().findAll(keys, labels);
     for (int i = 0; i < labels; i++) {
       if (found[i] != Row.ABSENT) {
         rows.addTo(found[i], decay(found[i]), 1, scores, i * rows.stride());
@@ -95,7 +95,7 @@ record RowWeights(RowTable rows, Averaging averaging, long steps) implements Sto
   @Override
   public void addSparse(Features features, float[] scores, int labels) {
     int first = features.gridSize();
-    int[] found = rows.findAll(i -> features.key(first + i), features.count() - first);
+    int[] found = rows.index().findAll(i -> features.key(first + i), features.count() - first);
     for (int i = 0; i < found.length; i++) {
       if (found[i] != Row.ABSENT) {
         rows.addTo(

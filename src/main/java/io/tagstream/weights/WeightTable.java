@@ -141,7 +141,7 @@ public final class WeightTable {
 
   /** The same for each of a dense block's rows, by a matrix whose padding must be zero. */
   public void update(DenseBlock.Kind block, float factor, Matrix deltas, Optimiser optimiser) {
-    int[] found = rows.findAll(block);
+    int[] found = rows.index().findAll(block);
     for (int i = 0; i < found.length; i++) {
       long key = block.key(i);
       if (!optimiser.stepsWholeRows()) {

@@ -31,7 +31,7 @@ class RowTableTest {
       expected.put(RowTable.storedKey(key), i + 1f);
       table = table.hasManyGaps() ? table.copy(table.stride() + i % 2 * VectorMath.BLOCK) : table;
     }
-    int[] rows = table.findAll(i -> keys[i], keys.length);
+    int[] rows = table.index().findAll(i -> keys[i], keys.length);
     for (int i = 0; i < keys.length; i++) {
       assertThat(rows[i]).isEqualTo(table.find(keys[i]));
       assertThat(table.floats()[rows[i] + Row.findOrAddCell(table.floats(), rows[i], 7)])

@@ -106,7 +106,6 @@ final class TemplateGroup {
    * items.
    */
   void hash(TokenColumns columns, long[] keys, int at) {
-
     int places = columns.size() + size - 1;
     keyed.hash(columns, keys, at, places);
     for (int place = at; size > 1 && place != at + places; place++) {

@@ -25,18 +25,14 @@ final class RequestLines {
 
   /**
    * The lines that are not blank, or null if the body is one request. Without a media type that
-   * says so, JSON Lines are several lines that are no single object, though one of them is.
+   * says so, JSON Lines are several lines of which the first is a whole object.
    */
   static @Nullable List<byte[]> of(byte[] body, @Nullable String contentType) {
     boolean declared =
         contentType != null
             && MEDIA_TYPES.contains(contentType.split(";", 2)[0].strip().toLowerCase(Locale.ROOT));
     List<byte[]> lines = split(body);
-    if (!declared
-        && (lines.size() < 2
-            || Codec.isAvro(body)
-            || isObject(body)
-            || lines.stream().noneMatch(line -> line[0] == '{' && isObject(line)))) {
+    if (!declared && (lines.size() < 2 || Codec.isAvro(body) || !isObject(lines.get(0)))) {
       return null;
     }
     if (lines.size() > MAX_LINES) {

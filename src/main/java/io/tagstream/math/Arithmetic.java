@@ -28,10 +28,10 @@ interface Arithmetic {
       float factor,
       int width);
 
-  int addRows(float[] to, int at, float[] table, int[] rows, int from, int end, int width);
+  int addRows(float[] to, int at, Pages table, int[] rows, int from, int end, int width);
 
   int addAverages(
-      float[] to, int at, float[] table, int[] rows, float[] decays, int from, int end, int width);
+      float[] to, int at, Pages table, int[] rows, float[] decays, int from, int end, int width);
 
   void maxInto(float[] to, int at, float[] from, int start, float addend, int width);
 

@@ -27,11 +27,12 @@ final class ScalarArithmetic implements Arithmetic {
   }
 
   @Override
-  public int addRows(float[] to, int at, float[] table, int[] rows, int from, int end, int width) {
+  public int addRows(float[] to, int at, Pages table, int[] rows, int from, int end, int width) {
     int i = from;
     for (; i != end && (rows[i] & 1) == 0; i++) {
-      for (int column = 0, row = rows[i]; column < width; column++) {
-        to[at + column] += table[row + column];
+      float[] page = table.page(rows[i]);
+      for (int column = 0, row = Pages.offset(rows[i]); column < width; column++) {
+        to[at + column] += page[row + column];
       }
     }
     return i;
@@ -39,10 +40,12 @@ final class ScalarArithmetic implements Arithmetic {
 
   @Override
   public int addAverages(
-      float[] to, int at, float[] table, int[] rows, float[] decays, int from, int end, int width) {
+      float[] to, int at, Pages table, int[] rows, float[] decays, int from, int end, int width) {
     int i = from;
     for (; i != end && (rows[i] & 1) == 0; i++) {
-      addDifference(to, at, table, rows[i], rows[i] + VectorMath.pad(width), decays[i], 1, width);
+      int row = Pages.offset(rows[i]);
+      addDifference(
+          to, at, table.page(rows[i]), row, row + VectorMath.pad(width), decays[i], 1, width);
     }
     return i;
   }
@@ -135,7 +138,7 @@ final class ScalarArithmetic implements Arithmetic {
   @Override
   public void addProduct(float[] to, int at, float[] vector, int start, Matrix matrix) {
     for (int row = 0; row < matrix.rows().length; row++) {
-      add(to, at, matrix.floats(), matrix.rows()[row], vector[start + row], matrix.width());
+      add(to, at, matrix.arrays()[row], matrix.rows()[row], vector[start + row], matrix.width());
     }
   }
 

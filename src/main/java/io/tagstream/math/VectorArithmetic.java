@@ -64,7 +64,8 @@ final class VectorArithmetic implements Arithmetic {
   }
 
   @Override
-  public int addRows(float[] to, int at, float[] table, int[] rows, int from, int end, int width) {
+  public int addRows(float[] to, int at, Pages table, int[] rows, int from, int end, int width) {
+    float[][] pages = table.pages;
     int i = from;
     int low = 0;
     for (; low + 2 * LANES < width; low += 3 * LANES) {
@@ -72,10 +73,11 @@ final class VectorArithmetic implements Arithmetic {
       FloatVector second = fromArray(SPECIES, to, at + low + LANES);
       FloatVector third = fromArray(SPECIES, to, at + low + 2 * LANES);
       for (i = from; i != end && (rows[i] & 1) == 0; i++) {
-        int cell = rows[i] + low;
-        first = first.add(fromArray(SPECIES, table, cell));
-        second = second.add(fromArray(SPECIES, table, cell + LANES));
-        third = third.add(fromArray(SPECIES, table, cell + 2 * LANES));
+        float[] page = pages[Pages.number(rows[i])];
+        int cell = Pages.offset(rows[i]) + low;
+        first = first.add(fromArray(SPECIES, page, cell));
+        second = second.add(fromArray(SPECIES, page, cell + LANES));
+        third = third.add(fromArray(SPECIES, page, cell + 2 * LANES));
       }
       first.intoArray(to, at + low);
       second.intoArray(to, at + low + LANES);
@@ -84,8 +86,9 @@ final class VectorArithmetic implements Arithmetic {
     for (; low < width; low += LANES) {
       FloatVector sum = fromArray(SPECIES, to, at + low);
       for (i = from; i != end && (rows[i] & 1) == 0; i++) {
-        int cell = rows[i] + low;
-        sum = sum.add(fromArray(SPECIES, table, cell));
+        float[] page = pages[Pages.number(rows[i])];
+        int cell = Pages.offset(rows[i]) + low;
+        sum = sum.add(fromArray(SPECIES, page, cell));
       }
       sum.intoArray(to, at + low);
     }
@@ -94,8 +97,9 @@ final class VectorArithmetic implements Arithmetic {
 
   @Override
   public int addAverages(
-      float[] to, int at, float[] table, int[] rows, float[] decays, int from, int end, int width) {
+      float[] to, int at, Pages table, int[] rows, float[] decays, int from, int end, int width) {
     int plane = VectorMath.pad(width);
+    float[][] pages = table.pages;
     int i = from;
     int low = 0;
     for (; low + 2 * LANES < width; low += 3 * LANES) {
@@ -103,20 +107,21 @@ final class VectorArithmetic implements Arithmetic {
       FloatVector second = fromArray(SPECIES, to, at + low + LANES);
       FloatVector third = fromArray(SPECIES, to, at + low + 2 * LANES);
       for (i = from; i != end && (rows[i] & 1) == 0; i++) {
-        int cell = rows[i] + low;
+        float[] page = pages[Pages.number(rows[i])];
+        int cell = Pages.offset(rows[i]) + low;
         int other = cell + plane;
         FloatVector decay = FloatVector.broadcast(SPECIES, decays[i]);
         first =
             first.add(
-                fromArray(SPECIES, table, cell).sub(fromArray(SPECIES, table, other).mul(decay)));
+                fromArray(SPECIES, page, cell).sub(fromArray(SPECIES, page, other).mul(decay)));
         second =
             second.add(
-                fromArray(SPECIES, table, cell + LANES)
-                    .sub(fromArray(SPECIES, table, other + LANES).mul(decay)));
+                fromArray(SPECIES, page, cell + LANES)
+                    .sub(fromArray(SPECIES, page, other + LANES).mul(decay)));
         third =
             third.add(
-                fromArray(SPECIES, table, cell + 2 * LANES)
-                    .sub(fromArray(SPECIES, table, other + 2 * LANES).mul(decay)));
+                fromArray(SPECIES, page, cell + 2 * LANES)
+                    .sub(fromArray(SPECIES, page, other + 2 * LANES).mul(decay)));
       }
       first.intoArray(to, at + low);
       second.intoArray(to, at + low + LANES);
@@ -125,8 +130,10 @@ final class VectorArithmetic implements Arithmetic {
     for (; low < width; low += LANES) {
       FloatVector sum = fromArray(SPECIES, to, at + low);
       for (i = from; i != end && (rows[i] & 1) == 0; i++) {
-        FloatVector distance = fromArray(SPECIES, table, rows[i] + plane + low).mul(decays[i]);
-        sum = sum.add(fromArray(SPECIES, table, rows[i] + low).sub(distance));
+        float[] page = pages[Pages.number(rows[i])];
+        int cell = Pages.offset(rows[i]) + low;
+        FloatVector distance = fromArray(SPECIES, page, cell + plane).mul(decays[i]);
+        sum = sum.add(fromArray(SPECIES, page, cell).sub(distance));
       }
       sum.intoArray(to, at + low);
     }
@@ -279,7 +286,7 @@ final class VectorArithmetic implements Arithmetic {
 
   @Override
   public void addProduct(float[] to, int at, float[] vector, int start, Matrix matrix) {
-    float[] floats = matrix.floats();
+    float[][] arrays = matrix.arrays();
     int[] rows = matrix.rows();
     int low = 0;
     for (; low + 2 * LANES < matrix.width(); low += 3 * LANES) {
@@ -289,9 +296,9 @@ final class VectorArithmetic implements Arithmetic {
       for (int row = 0; row < rows.length; row++) {
         int cell = rows[row] + low;
         FloatVector factor = FloatVector.broadcast(SPECIES, vector[start + row]);
-        first = first.add(fromArray(SPECIES, floats, cell).mul(factor));
-        second = second.add(fromArray(SPECIES, floats, cell + LANES).mul(factor));
-        third = third.add(fromArray(SPECIES, floats, cell + 2 * LANES).mul(factor));
+        first = first.add(fromArray(SPECIES, arrays[row], cell).mul(factor));
+        second = second.add(fromArray(SPECIES, arrays[row], cell + LANES).mul(factor));
+        third = third.add(fromArray(SPECIES, arrays[row], cell + 2 * LANES).mul(factor));
       }
       first.intoArray(to, at + low);
       second.intoArray(to, at + low + LANES);
@@ -302,7 +309,7 @@ final class VectorArithmetic implements Arithmetic {
       for (int row = 0; row < rows.length; row++) {
         int cell = rows[row] + low;
         FloatVector factor = FloatVector.broadcast(SPECIES, vector[start + row]);
-        sum = sum.add(fromArray(SPECIES, floats, cell).mul(factor));
+        sum = sum.add(fromArray(SPECIES, arrays[row], cell).mul(factor));
       }
       sum.intoArray(to, at + low);
     }
@@ -311,7 +318,7 @@ final class VectorArithmetic implements Arithmetic {
   /** With three sums at a time, each load of the matrix serves three products. */
   @Override
   public void addThreeProducts(float[] to, int at, float[] vectors, int start, Matrix matrix) {
-    float[] floats = matrix.floats();
+    float[][] arrays = matrix.arrays();
     int[] rows = matrix.rows();
     int stride = VectorMath.pad(matrix.width());
     int length = VectorMath.pad(rows.length);
@@ -329,9 +336,9 @@ final class VectorArithmetic implements Arithmetic {
       FloatVector thirdHigh = fromArray(SPECIES, to, out + 2 * stride + 2 * LANES);
       for (int row = 0; row < rows.length; row++) {
         int cell = rows[row] + column;
-        FloatVector low = fromArray(SPECIES, floats, cell);
-        FloatVector middle = fromArray(SPECIES, floats, cell + LANES);
-        FloatVector high = fromArray(SPECIES, floats, cell + 2 * LANES);
+        FloatVector low = fromArray(SPECIES, arrays[row], cell);
+        FloatVector middle = fromArray(SPECIES, arrays[row], cell + LANES);
+        FloatVector high = fromArray(SPECIES, arrays[row], cell + 2 * LANES);
         FloatVector factor = FloatVector.broadcast(SPECIES, vectors[start + row]);
         firstLow = firstLow.add(low.mul(factor));
         firstMiddle = firstMiddle.add(middle.mul(factor));
@@ -361,7 +368,7 @@ final class VectorArithmetic implements Arithmetic {
       FloatVector second = fromArray(SPECIES, to, out + stride);
       FloatVector third = fromArray(SPECIES, to, out + 2 * stride);
       for (int row = 0; row < rows.length; row++) {
-        FloatVector cells = fromArray(SPECIES, floats, rows[row] + column);
+        FloatVector cells = fromArray(SPECIES, arrays[row], rows[row] + column);
         first = first.add(cells.mul(vectors[start + row]));
         second = second.add(cells.mul(vectors[start + length + row]));
         third = third.add(cells.mul(vectors[start + 2 * length + row]));

@@ -63,13 +63,13 @@ public final class VectorMath {
    * @return the index at which it stopped
    */
   public static int addRows(
-      float[] to, int at, float[] table, int[] rows, int from, int end, int width) {
+      float[] to, int at, Pages table, int[] rows, int from, int end, int width) {
     return ARITHMETIC.addRows(to, at, table, rows, from, end, width);
   }
 
   /** The same, with each row less its decay times the padded row that follows it. */
   public static int addAverages(
-      float[] to, int at, float[] table, int[] rows, float[] decays, int from, int end, int width) {
+      float[] to, int at, Pages table, int[] rows, float[] decays, int from, int end, int width) {
     return ARITHMETIC.addAverages(to, at, table, rows, decays, from, end, width);
   }
 

@@ -47,7 +47,6 @@ public record InferenceLimits(int hidden, GraphInference inference, boolean allP
   }
 
   private static void checkVisits(long links, long states, int passes) {
-
     long width = Math.max(states, MIN_WIDTH);
     Limits.check(
         links * width * width * passes,

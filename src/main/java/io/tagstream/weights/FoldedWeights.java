@@ -22,6 +22,8 @@ import org.jspecify.annotations.Nullable;
 public final class FoldedWeights implements Weights {
   private static final int ROWS = 2 * Features.WORD_REACH + 1;
   private static final int MAX_KEPT_WORDS = 1 << 14;
+
+  /** For the models of one width. Wider ones use fewer of the same slots. */
   private static final long MAX_KEPT_BYTES =
       Math.min(16 << 20, Runtime.getRuntime().maxMemory() / 32);
 

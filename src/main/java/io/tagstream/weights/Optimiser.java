@@ -1,6 +1,7 @@
 package io.tagstream.weights;
 
 import io.tagstream.math.AdaGradStep;
+import io.tagstream.math.Pages;
 import io.tagstream.math.VectorMath;
 
 /**
@@ -67,7 +68,7 @@ public record Optimiser(boolean adaptive, float step, float l1, float l2) {
   void nextForAll(float[] table, int row, float decay, float[] deltas, int start, float factor) {
     VectorMath.adagrad(
         table,
-        row,
+        Pages.offset(row),
         deltas,
         start,
         Row.capacity(table, row),

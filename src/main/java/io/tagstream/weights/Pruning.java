@@ -1,5 +1,6 @@
 package io.tagstream.weights;
 
+import io.tagstream.math.Pages;
 import java.util.stream.LongStream;
 
 /** Prunes a table that has outgrown its budget, dropping the rows of least L1 norm. */
@@ -16,21 +17,21 @@ final class Pruning {
     rows.forEach(
         (key, row) ->
             ranked.add(
-                (long) rank(rows.floats(), key, row) << Integer.SIZE | rows.bytesAtMost(row)));
+                (long) rank(rows.page(row), key, row) << Integer.SIZE | rows.bytesAtMost(row)));
     long[] sorted = ranked.build().sorted().toArray();
     int last = sorted.length - 1;
     for (long bytesLeft = bytes; last >= 0 && bytesLeft >= (int) sorted[last]; last--) {
       bytesLeft -= (int) sorted[last];
     }
     long threshold = last < 0 ? -1 : sorted[last] >> Integer.SIZE;
-    return rows.copy(rows.stride(), (key, row) -> rank(rows.floats(), key, row) > threshold);
+    return rows.moveRows(rows.stride(), (key, row) -> rank(rows.page(row), key, row) > threshold);
   }
 
   /** A row's approximate L1 norm, with bits of its key to break ties. */
   private static int rank(float[] table, long key, int row) {
     // Whole numbers add up the same in any order.
     long sum = 0;
-    for (int at = row, end = at + Row.cells(table, row); at < end; at++) {
+    for (int at = Pages.offset(row), end = at + Row.cells(table, row); at < end; at++) {
       sum += (long) (Math.abs(table[at]) * 0x1p20f);
     }
     int ties = (1 << TIE_BITS) - 1;

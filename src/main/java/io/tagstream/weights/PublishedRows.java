@@ -77,11 +77,11 @@ public final class PublishedRows {
     ints[row + SERVED_AT] = served;
   }
 
-  /** Writes each cell's weight, less its decayed distance, where the row is served. */
+  /** Writes each cell's weight, less its decayed distance, to the page where the row is served. */
   void writeAverage(int row, float decay, float[] table) {
     int served = servedAt(row);
     for (int at = row + HEADER, last = next(row); at != last; at += CELL) {
-      table[served + Row.findOrAddCell(table, served, ints[at])] =
+      table[Row.weightAt(table, served, ints[at])] =
           Float.intBitsToFloat(ints[at + 1]) - Float.intBitsToFloat(ints[at + 2]) * decay;
     }
   }

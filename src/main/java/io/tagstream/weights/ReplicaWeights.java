@@ -36,9 +36,7 @@ public final class ReplicaWeights {
       if (!weights.average(moving, row, stored.steps())) {
         moving.truncate(row);
       }
-      weights.rows.expect(stored.size());
     }
-    weights.rows.trim();
     return weights;
   }
 
@@ -75,9 +73,12 @@ public final class ReplicaWeights {
     moving.trim();
   }
 
-  /** Copies the table. That drops the cells that are zero for now, which moving rows need again. */
+  /**
+   * Moves the rows to a new table. That drops the cells that are zero for now, which moving rows
+   * need again.
+   */
   private void layOut(int labels) {
-    rows = rows.copy(labels);
+    rows = rows.moveRows(labels);
     for (int row = 0; row != moving.end(); row = moving.next(row)) {
       moving.setServedAt(
           row, rows.renew(moving.key(row), rows.find(moving.key(row)), moving.cells(row)));
@@ -87,7 +88,7 @@ public final class ReplicaWeights {
   /** Serves a row's average as of a step, and returns whether that still moves. */
   private boolean average(PublishedRows published, int row, long steps) {
     float decay = averaging.decay(published.lastUpdate(row), steps);
-    published.writeAverage(row, decay, rows.floats());
+    published.writeAverage(row, decay, rows.page(published.servedAt(row)));
     return decay != 0;
   }
 

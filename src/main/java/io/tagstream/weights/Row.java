@@ -1,9 +1,11 @@
 package io.tagstream.weights;
 
+import static io.tagstream.math.Pages.offset;
+
 import io.tagstream.math.VectorMath;
 
 /**
- * The layout of one feature's weights in a {@link RowTable}'s array. A row goes by the position of
+ * The layout of one feature's weights in a {@link RowTable}'s pages. A row goes by the position of
  * its first weight.
  *
  * <pre>
@@ -43,9 +45,14 @@ final class Row {
   private Row() {}
 
   /** Writes the header of a row of zeros, which has no cells yet if it is sparse. */
-  static void start(float[] table, int row, int capacity, int planes) {
-    setInt(table, row + SHAPE, capacity << 16 | (isDense(row) ? capacity : 0));
-    setInt(table, row + PLANES, planes);
+  static void start(float[] page, int row, int capacity, int planes) {
+    setInt(page, offset(row) + SHAPE, capacity << 16 | (isDense(row) ? capacity : 0));
+    setInt(page, offset(row) + PLANES, planes);
+  }
+
+  /** Where in its page the label's weight is. The row must have room for it. */
+  static int weightAt(float[] page, int row, int label) {
+    return offset(row) + findOrAddCell(page, row, label);
   }
 
   static boolean isDense(int row) {
@@ -53,56 +60,56 @@ final class Row {
   }
 
   /** How many cells there is room for, and so how far apart the planes are. */
-  static int capacity(float[] table, int row) {
-    return intAt(table, row + SHAPE) >>> 16;
+  static int capacity(float[] page, int row) {
+    return intAt(page, offset(row) + SHAPE) >>> 16;
   }
 
   /** How many cells have a label. */
-  static int cells(float[] table, int row) {
-    return intAt(table, row + SHAPE) & 0xFFFF;
+  static int cells(float[] page, int row) {
+    return intAt(page, offset(row) + SHAPE) & 0xFFFF;
   }
 
-  static int label(float[] table, int row, int cell) {
-    return isDense(row) ? cell : intAt(table, row - HEADER - 1 - cell);
+  static int label(float[] page, int row, int cell) {
+    return isDense(row) ? cell : intAt(page, offset(row) - HEADER - 1 - cell);
   }
 
-  static int planes(float[] table, int row) {
-    return intAt(table, row + PLANES);
+  static int planes(float[] page, int row) {
+    return intAt(page, offset(row) + PLANES);
   }
 
-  static long lastUpdate(float[] table, int row) {
-    return (long) intAt(table, row + LAST_UPDATE_HIGH) << HALF_BITS
-        | intAt(table, row + LAST_UPDATE_LOW);
+  static long lastUpdate(float[] page, int row) {
+    return (long) intAt(page, offset(row) + LAST_UPDATE_HIGH) << HALF_BITS
+        | intAt(page, offset(row) + LAST_UPDATE_LOW);
   }
 
-  static void setLastUpdate(float[] table, int row, long step) {
-    setInt(table, row + LAST_UPDATE_HIGH, (int) (step >>> HALF_BITS));
-    setInt(table, row + LAST_UPDATE_LOW, (int) step & (1 << HALF_BITS) - 1);
+  static void setLastUpdate(float[] page, int row, long step) {
+    setInt(page, offset(row) + LAST_UPDATE_HIGH, (int) (step >>> HALF_BITS));
+    setInt(page, offset(row) + LAST_UPDATE_LOW, (int) step & (1 << HALF_BITS) - 1);
   }
 
   /** The label's cell, added if it is new, or -1 if there is no room. */
-  static int findOrAddCell(float[] table, int row, int label) {
+  static int findOrAddCell(float[] page, int row, int label) {
     if (isDense(row)) {
       return label;
     }
-    int cells = cells(table, row);
+    int cells = cells(page, row);
     for (int cell = 0; cell != cells; cell++) {
-      if (label(table, row, cell) == label) {
+      if (label(page, row, cell) == label) {
         return cell;
       }
     }
-    if (cells == capacity(table, row)) {
+    if (cells == capacity(page, row)) {
       return -1;
     }
-    setInt(table, row - HEADER - 1 - cells, label);
-    setInt(table, row + SHAPE, intAt(table, row + SHAPE) + 1);
+    setInt(page, offset(row) - HEADER - 1 - cells, label);
+    setInt(page, offset(row) + SHAPE, intAt(page, offset(row) + SHAPE) + 1);
     return cells;
   }
 
   /** A learner's weight less its decayed distance. */
-  static float average(float[] table, int row, int cell, float decay) {
-    float weight = table[row + cell];
-    return decay == 0 ? weight : weight - table[row + capacity(table, row) + cell] * decay;
+  static float average(float[] page, int row, int cell, float decay) {
+    float weight = page[offset(row) + cell];
+    return decay == 0 ? weight : weight - page[offset(row) + capacity(page, row) + cell] * decay;
   }
 
   /**
@@ -110,34 +117,35 @@ final class Row {
    * plane of distances.
    */
   static void addTo(
-      float[] table, int row, float decay, float value, float[] scores, int at, int stride) {
+      float[] page, int row, float decay, float value, float[] scores, int at, int stride) {
     if (isDense(row) && decay == 0) {
-      VectorMath.add(scores, at, table, row, value, stride);
+      VectorMath.add(scores, at, page, offset(row), value, stride);
     } else if (isDense(row)) {
-      VectorMath.addDifference(scores, at, table, row, row + stride, decay, value, stride);
+      VectorMath.addDifference(
+          scores, at, page, offset(row), offset(row) + stride, decay, value, stride);
     } else {
-      for (int cell = 0, cells = cells(table, row); cell != cells; cell++) {
-        scores[at + label(table, row, cell)] += average(table, row, cell, decay) * value;
+      for (int cell = 0, cells = cells(page, row); cell != cells; cell++) {
+        scores[at + label(page, row, cell)] += average(page, row, cell, decay) * value;
       }
     }
   }
 
-  static void decayDistance(float[] table, int row, float decay) {
-    int capacity = capacity(table, row);
+  static void decayDistance(float[] page, int row, float decay) {
+    int capacity = capacity(page, row);
     if (isDense(row)) {
-      VectorMath.scale(table, row + capacity, decay, capacity);
+      VectorMath.scale(page, offset(row) + capacity, decay, capacity);
       return;
     }
-    for (int i = row + capacity, end = i + cells(table, row); i != end; i++) {
-      table[i] *= decay;
+    for (int i = offset(row) + capacity, end = i + cells(page, row); i != end; i++) {
+      page[i] *= decay;
     }
   }
 
-  private static int intAt(float[] table, int index) {
-    return Float.floatToRawIntBits(table[index]);
+  private static int intAt(float[] page, int index) {
+    return Float.floatToRawIntBits(page[index]);
   }
 
-  private static void setInt(float[] table, int index, int value) {
-    table[index] = Float.intBitsToFloat(value);
+  private static void setInt(float[] page, int index, int value) {
+    page[index] = Float.intBitsToFloat(value);
   }
 }

@@ -1,5 +1,6 @@
 package io.tagstream.weights;
 
+import io.tagstream.math.Pages;
 import java.io.IOException;
 import java.util.Objects;
 import org.apache.avro.io.Decoder;
@@ -41,7 +42,7 @@ final class RowCodec {
   static void write(
       Encoder out, long key, RowTable rows, int row, int planes, long steps, int[] used)
       throws IOException {
-    float[] table = rows.floats();
+    float[] table = rows.page(row);
     int count = rows.usedCells(row, planes, used);
     int capacity = rows.capacity(row);
     out.writeLong(RowTable.storedKey(key));
@@ -53,7 +54,7 @@ final class RowCodec {
     }
     for (int i = 0; i != count; i++) {
       for (int plane = 0; plane != planes; plane++) {
-        out.writeFloat(table[row + plane * capacity + used[i]]);
+        out.writeFloat(table[Pages.offset(row) + plane * capacity + used[i]]);
       }
     }
   }
@@ -84,10 +85,10 @@ final class RowCodec {
   /** Adds the row that has just been read to a learner's table. */
   void addTo(RowTable rows) {
     int row = rows.add(key, cells, planes);
-    float[] table = rows.floats();
+    float[] table = rows.page(row);
     Row.setLastUpdate(table, row, lastUpdate);
     for (int cell = 0; cell != cells; cell++) {
-      int at = row + Row.findOrAddCell(table, row, labels[cell]);
+      int at = Row.weightAt(table, row, labels[cell]);
       for (int plane = 0; plane != planes; plane++) {
         table[at + plane * rows.capacity(row)] = value(cell, plane);
       }
@@ -100,11 +101,6 @@ final class RowCodec {
 
   long bytesAtMost() {
     return bytesAtMost;
-  }
-
-  /** The number of rows, unless the table is damaged. */
-  int size() {
-    return size;
   }
 
   long key() {

@@ -18,7 +18,7 @@ final class RowIndex {
   private final Map<DenseBlock.Kind, int[]> blocks = new ConcurrentHashMap<>();
 
   RowIndex() {
-    Arrays.setAll(indexes, i -> new GroupIndex(i + 1));
+    clear();
   }
 
   RowIndex(RowIndex other) {
@@ -92,6 +92,11 @@ final class RowIndex {
     for (int i = 0; i != count; i++) {
       rows[i] = GroupKey.members(keys[start + i]) == 1 ? entries[rows[i]] : find(keys[start + i]);
     }
+  }
+
+  void clear() {
+    Arrays.setAll(indexes, i -> new GroupIndex(i + 1));
+    blocks.clear();
   }
 
   /** Returns the row that the key had before. */

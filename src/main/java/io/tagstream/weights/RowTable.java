@@ -1,32 +1,35 @@
 package io.tagstream.weights;
 
-import io.tagstream.data.Limits;
+import io.tagstream.math.Pages;
 import io.tagstream.math.VectorMath;
 import java.util.Arrays;
 import java.util.function.IntUnaryOperator;
 
 /**
- * Rows of weights by key: one flat array of {@link Row}s, and a {@link RowIndex}. Scoring waits for
- * memory, so nothing lies between a key and its weights but one entry of an index.
+ * Rows of weights by key: flat {@link Pages} of {@link Row}s, and a {@link RowIndex}. Scoring waits
+ * for memory, so nothing lies between a key and its weights but one entry of an index.
  *
- * <p>Rows are added at the end. One that is replaced leaves a gap, until the table is {@link #copy
- * copied}.
+ * <p>Rows are added at the end. One that is replaced leaves a gap, until {@link #moveRows}.
  */
 final class RowTable {
   /** Rows this narrow are summed quicker than a sparse one is told from a dense one. */
   private static final int MAX_NARROW = 3 * VectorMath.BLOCK;
 
-  private static final int MAX_FLOATS = Integer.MAX_VALUE - 8;
-  private static final int MAX_QUICK_GROWTH = 4 << 20;
-  private static final int FIRST_ESTIMATE_AT = 1024;
-  private static final int MAX_ESTIMATE_AHEAD = 4;
+  private static final int GAP_SHARE = 8;
 
   /** What a table is for. */
   enum Use {
-    /** Rows are kept small, and the array grows in large steps. */
-    LEARNING,
-    /** Narrow rows are all dense, and the array has little room to spare. */
-    SERVING
+    /** Rows are kept small, and a page grows in large steps. */
+    LEARNING(0.5f),
+    /** Narrow rows are all dense, and there is little room to spare. */
+    SERVING(0.125f);
+
+    /** The share of the table that a page takes as room to spare when it grows. */
+    private final float spareShare;
+
+    Use(float spareShare) {
+      this.spareShare = spareShare;
+    }
   }
 
   /** Receives the rows of a table. */
@@ -48,33 +51,30 @@ final class RowTable {
   /** The buffer for {@link #usedCells} while the table changes. */
   private final int[] used;
 
-  private float[] floats;
-  private int end;
-  private int gaps;
+  private final Pages pages;
+  private long gaps;
   private int size;
 
   RowTable(Use use, int labels) {
-    this(use, labels, new RowIndex());
+    this(use, labels, new RowIndex(), new Pages());
+    // The absent row has a plane of distances too.
+    pages.allocate(0, Row.STATE * stride, false, 0);
   }
 
-  private RowTable(Use use, int labels, RowIndex index) {
+  /** An exact copy, in which rows keep their positions. */
+  RowTable(RowTable other) {
+    this(other.use, other.stride, new RowIndex(other.index), new Pages(other.pages));
+    gaps = other.gaps;
+    size = other.size;
+  }
+
+  private RowTable(Use use, int labels, RowIndex index, Pages pages) {
     this.use = use;
     this.stride = VectorMath.pad(labels);
     this.sizes = RowSizes.of(labels);
     this.used = new int[stride];
     this.index = index;
-    // The absent row has a plane of distances too.
-    end = Row.STATE * stride;
-    floats = new float[end];
-  }
-
-  /** An exact copy, in which rows keep their positions. */
-  RowTable(RowTable other) {
-    this(other.use, other.stride, new RowIndex(other.index));
-    floats = other.floats.clone();
-    end = other.end;
-    gaps = other.gaps;
-    size = other.size;
+    this.pages = pages;
   }
 
   /** The part of a key that a table keeps, and that files hold. */
@@ -82,9 +82,13 @@ final class RowTable {
     return key & 0xBFFFFFFFBFFFFFFFL;
   }
 
-  /** Valid until a row is next added. */
-  float[] floats() {
-    return floats;
+  Pages pages() {
+    return pages;
+  }
+
+  /** The page that holds a row, valid until a row is next added. */
+  float[] page(int row) {
+    return pages.page(row);
   }
 
   /** The number of rows. */
@@ -118,12 +122,9 @@ final class RowTable {
   }
 
   private int add(long key, boolean dense, int capacity, int planes) {
-    int earliest = end + lead(dense, capacity);
-    int row = dense ? earliest + Row.HEADER - 1 & -Row.HEADER : earliest | 1;
-    reserve((long) row + capacity * planes);
-    end = row + capacity * planes;
+    int row = pages.allocate(lead(dense, capacity), capacity * planes, !dense, use.spareShare);
     if (!dense || use == Use.LEARNING) {
-      Row.start(floats, row, capacity, planes);
+      Row.start(page(row), row, capacity, planes);
     }
     int replaced = index.put(key, row);
     if (replaced == Row.ABSENT) {
@@ -146,9 +147,9 @@ final class RowTable {
     if (row == Row.ABSENT || capacity(row) < cells) {
       return add(key, cells, 1);
     }
-    Arrays.fill(floats, row, row + capacity(row), 0);
+    Arrays.fill(page(row), Pages.offset(row), Pages.offset(row) + capacity(row), 0);
     if (!Row.isDense(row)) {
-      Row.start(floats, row, capacity(row), 1);
+      Row.start(page(row), row, capacity(row), 1);
     }
     return row;
   }
@@ -157,19 +158,20 @@ final class RowTable {
    * Gives the key a copy of a table's row, in the shape for so many cells. It may be this table.
    */
   int put(long key, RowTable from, int row, IntUnaryOperator cellsForUsed) {
-    float[] source = from.floats;
+    float[] source = from.page(row);
     int planes = from.planes(row);
     int count = from.usedCells(row, planes, used);
     int copy = add(key, cellsForUsed.applyAsInt(count), planes);
     if (use == Use.LEARNING) {
-      Row.setLastUpdate(floats, copy, Row.lastUpdate(source, row));
+      Row.setLastUpdate(page(copy), copy, Row.lastUpdate(source, row));
     }
     int capacity = from.capacity(row);
     int newCapacity = capacity(copy);
     for (int i = 0; i != count; i++) {
-      int cell = Row.findOrAddCell(floats, copy, Row.label(source, row, used[i]));
+      int to = Row.weightAt(page(copy), copy, Row.label(source, row, used[i]));
       for (int plane = 0; plane != planes; plane++) {
-        floats[copy + plane * newCapacity + cell] = source[row + plane * capacity + used[i]];
+        page(copy)[to + plane * newCapacity] =
+            source[Pages.offset(row) + plane * capacity + used[i]];
       }
     }
     return copy;
@@ -177,16 +179,16 @@ final class RowTable {
 
   /** How many cells a row has room for, and so how far apart its planes are. */
   int capacity(int row) {
-    return Row.isDense(row) ? stride : Row.capacity(floats, row);
+    return Row.isDense(row) ? stride : Row.capacity(page(row), row);
   }
 
   int planes(int row) {
-    return use == Use.SERVING ? 1 : Row.planes(floats, row);
+    return use == Use.SERVING ? 1 : Row.planes(page(row), row);
   }
 
   /** See {@link Row#addTo}. */
   void addTo(int row, float decay, float value, float[] scores, int at) {
-    Row.addTo(floats, row, decay, value, scores, at, stride);
+    Row.addTo(page(row), row, decay, value, scores, at, stride);
   }
 
   /**
@@ -195,13 +197,14 @@ final class RowTable {
    */
   int usedCells(int row, int planes, int[] list) {
     int count = 0;
+    float[] page = page(row);
     int capacity = capacity(row);
-    for (int cell = 0, cells = Row.isDense(row) ? stride : Row.cells(floats, row);
+    for (int cell = 0, cells = Row.isDense(row) ? stride : Row.cells(page(row), row);
         cell != cells;
         cell++) {
       int bits = 0;
       for (int plane = 0; plane != planes; plane++) {
-        bits |= Float.floatToRawIntBits(floats[row + plane * capacity + cell]);
+        bits |= Float.floatToRawIntBits(page[Pages.offset(row) + plane * capacity + cell]);
       }
       // Without a branch, as used cells come in no order. The sign of a zero does not count.
       list[count] = cell;
@@ -215,62 +218,40 @@ final class RowTable {
     return sizes.bytesAtMost(usedCells(row, planes(row), used), planes(row));
   }
 
-  /** Whether gaps take so much of the array that a copy is worth its time. */
+  /** Whether gaps take so much room that moving the rows is worth its time. */
   boolean hasManyGaps() {
-    return gaps > end / (use == Use.LEARNING ? 4 : 8);
-  }
-
-  /** The rows that pass a test, without gaps, and laid out for so many labels. */
-  RowTable copy(int labels, Filter keeps) {
-    RowTable copy = new RowTable(use, labels);
-    copy.resize(copy.end + (long) end - gaps);
-    forEach(
-        (key, row) -> {
-          if (keeps.test(key, row)) {
-            copy.put(key, this, row, used -> used);
-          }
-        });
-    return copy;
-  }
-
-  RowTable copy(int labels) {
-    return copy(labels, (key, row) -> true);
+    return gaps > pages.used() / GAP_SHARE;
   }
 
   /**
-   * Makes room, from time to time, for a table that is being filled to so many rows. The count may
-   * be damaged, so it is trusted only up to a few times the rows so far.
+   * Moves the rows that pass a test to a new table, without gaps and laid out for so many labels.
+   * This table is emptied page by page meanwhile, so the two take little more memory than one. It
+   * must not be used again.
    */
-  void expect(int rows) {
-    if (size >= FIRST_ESTIMATE_AT && Integer.bitCount(size) == 1) {
-      double times = Math.min(MAX_ESTIMATE_AHEAD, (double) rows / size);
-      resize(Math.max(floats.length, (long) (end * times)));
+  RowTable moveRows(int labels, Filter keeps) {
+    long[] keys = new long[size];
+    long[] byPosition = new long[size];
+    int[] count = {0};
+    forEach(
+        (key, row) -> {
+          if (keeps.test(key, row)) {
+            keys[count[0]] = key;
+            byPosition[count[0]] = (long) row << Integer.SIZE | count[0]++;
+          }
+        });
+    index.clear();
+    RowTable moved = new RowTable(use, labels);
+    Arrays.sort(byPosition, 0, count[0]);
+    for (int i = 0; i < count[0]; i++) {
+      int row = (int) (byPosition[i] >> Integer.SIZE);
+      pages.releaseBefore(row);
+      moved.put(keys[(int) byPosition[i]], this, row, cells -> cells);
     }
+    return moved;
   }
 
-  /** Gives up the room to spare, if there is much. */
-  RowTable trim() {
-    if (floats.length - end > end / 8) {
-      resize(end);
-    }
-    return this;
-  }
-
-  private void reserve(long length) {
-    if (length > floats.length) {
-      Limits.check(
-          length * Float.BYTES, (long) MAX_FLOATS * Float.BYTES, "bytes of weights in one model");
-      resize(
-          length
-              + Math.max(
-                  length / 8, use == Use.LEARNING ? Math.min(length / 2, MAX_QUICK_GROWTH) : 0));
-    }
-  }
-
-  private void resize(long length) {
-    if (length != floats.length) {
-      floats = Arrays.copyOf(floats, (int) Math.min(length, MAX_FLOATS));
-    }
+  RowTable moveRows(int labels) {
+    return moveRows(labels, (key, row) -> true);
   }
 
   /** The visitor must add no row. */

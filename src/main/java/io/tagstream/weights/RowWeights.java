@@ -3,6 +3,7 @@ package io.tagstream.weights;
 import io.tagstream.features.DenseBlock;
 import io.tagstream.features.Features;
 import io.tagstream.math.Matrix;
+import io.tagstream.math.Pages;
 import io.tagstream.math.Scratch;
 import io.tagstream.math.VectorMath;
 import java.util.function.IntToLongFunction;
@@ -48,7 +49,7 @@ record RowWeights(RowTable rows, Averaging averaging, long steps) implements Sto
 
   /** Dense rows are summed in registers, and the sparse rows between them one by one. */
   private void addRun(int[] found, int start, int end, float[] scores, int at) {
-    float[] table = rows.floats();
+    Pages table = rows.pages();
     for (int i = start; i != end; ) {
       if (Row.isDense(found[i])) {
         i = VectorMath.addRows(scores, at, table, found, i, end, rows.stride());
@@ -60,7 +61,7 @@ record RowWeights(RowTable rows, Averaging averaging, long steps) implements Sto
 
   private void addAveragedRun(
       int[] found, float[] decays, int start, int end, float[] scores, int at) {
-    float[] table = rows.floats();
+    Pages table = rows.pages();
     for (int i = start; i != end; ) {
       if (Row.isDense(found[i])) {
         i = VectorMath.addAverages(scores, at, table, found, decays, i, end, rows.stride());
@@ -78,7 +79,7 @@ record RowWeights(RowTable rows, Averaging averaging, long steps) implements Sto
       anySparse |= row;
     }
     return averaging == Averaging.NONE && Row.isDense(anySparse)
-        ? new Matrix(rows.floats(), found, labels)
+        ? Matrix.of(rows.pages(), found, labels)
         : StoredWeights.super.matrix(block, labels, scratch);
   }
 
@@ -123,8 +124,8 @@ record RowWeights(RowTable rows, Averaging averaging, long steps) implements Sto
           for (int i = 0; i < count; i++) {
             visitor.visit(
                 key,
-                Row.label(rows.floats(), row, used[i]),
-                Row.average(rows.floats(), row, used[i], decay));
+                Row.label(rows.page(row), row, used[i]),
+                Row.average(rows.page(row), row, used[i], decay));
           }
         });
   }
@@ -132,6 +133,6 @@ record RowWeights(RowTable rows, Averaging averaging, long steps) implements Sto
   private float decay(int row) {
     return averaging == Averaging.NONE
         ? 0
-        : averaging.decay(Row.lastUpdate(rows.floats(), row), steps);
+        : averaging.decay(Row.lastUpdate(rows.page(row), row), steps);
   }
 }

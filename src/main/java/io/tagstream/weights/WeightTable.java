@@ -3,6 +3,7 @@ package io.tagstream.weights;
 import io.tagstream.data.WriteScope;
 import io.tagstream.features.DenseBlock;
 import io.tagstream.math.Matrix;
+import io.tagstream.math.Pages;
 import io.tagstream.math.SparseVector;
 import io.tagstream.math.VectorMath;
 import java.io.IOException;
@@ -56,7 +57,7 @@ public final class WeightTable {
   public void widen(int labels) {
     RowSizes before = rows.sizes();
     if (VectorMath.pad(labels) != rows.stride()) {
-      rows = rows.copy(labels);
+      rows = rows.moveRows(labels);
     }
     if (!rows.sizes().equals(before)) {
       recountBytes();
@@ -76,30 +77,29 @@ public final class WeightTable {
   /** A copy of {@link #averaged}, which scores to the same bits faster. */
   public StoredWeights frozen() {
     RowTable copy = new RowTable(RowTable.Use.SERVING, rows.stride());
-    float[] table = rows.floats();
     int[] used = new int[rows.stride()];
     rows.forEach(
         (key, row) -> {
+          float[] table = rows.page(row);
           float decay = decay(row);
           int count = rows.usedCells(row, decay == 0 ? 1 : 2, used);
           int averaged = copy.add(key, count, 1);
           for (int i = 0; i != count; i++) {
-            int cell = Row.findOrAddCell(copy.floats(), averaged, Row.label(table, row, used[i]));
-            copy.floats()[averaged + cell] = Row.average(table, row, used[i], decay);
+            int at = Row.weightAt(copy.page(averaged), averaged, Row.label(table, row, used[i]));
+            copy.page(averaged)[at] = Row.average(table, row, used[i], decay);
           }
-          copy.expect(rows.size());
         });
-    return new RowWeights(copy.trim());
+    return new RowWeights(copy);
   }
 
   /** Updates one row by {@code factor} times the deltas, as part of the current step. */
   public void update(long key, float factor, SparseVector deltas, Optimiser optimiser) {
     int row = rowForUpdate(key, deltas, optimiser);
-    float[] table = rows.floats();
+    float[] table = rows.page(row);
     int capacity = Row.capacity(table, row);
     int newCells = 0;
     for (int i = 0; i != deltas.size(); i++) {
-      int at = row + Row.findOrAddCell(table, row, deltas.labels()[i]);
+      int at = Row.weightAt(table, row, deltas.labels()[i]);
       newCells += table[at] == 0 ? 1 : 0;
       float weight = optimiser.next(table, at, capacity, deltas.amounts()[i] * factor, steps + 1);
       table[at + capacity] += weight - table[at];
@@ -111,7 +111,6 @@ public final class WeightTable {
   /** The same for so many rows, and quicker than one by one. */
   public void update(
       IntToLongFunction keys, int count, float factor, SparseVector deltas, Optimiser optimiser) {
-
     boolean whole =
         optimiser.stepsWholeRows() && rows.stride() <= MAX_CELLS_PER_DELTA * deltas.size();
     float[] padded = new float[whole ? rows.stride() : 0];
@@ -124,7 +123,7 @@ public final class WeightTable {
       int row = rows.find(key);
       if (whole && row != Row.ABSENT && Row.isDense(row)) {
         countNewCells(row, deltas, optimiser);
-        optimiser.nextForAll(rows.floats(), row, touch(key, row), padded, 0, factor);
+        optimiser.nextForAll(rows.page(row), row, touch(key, row), padded, 0, factor);
       } else {
         update(key, factor, deltas, optimiser);
       }
@@ -134,7 +133,7 @@ public final class WeightTable {
   private void countNewCells(int denseRow, SparseVector deltas, Optimiser optimiser) {
     int newCells = 0;
     for (int i = 0; i != deltas.size(); i++) {
-      newCells += rows.floats()[denseRow + deltas.labels()[i]] == 0 ? 1 : 0;
+      newCells += rows.page(denseRow)[Pages.offset(denseRow) + deltas.labels()[i]] == 0 ? 1 : 0;
     }
     bytesAtMost += (long) newCells * RowSizes.cellBytesAtMost(optimiser.planes());
   }
@@ -156,7 +155,7 @@ public final class WeightTable {
         row = rows.put(key, rows, row, used -> rows.stride());
       }
       optimiser.nextForAll(
-          rows.floats(), row, touch(key, row), deltas.floats(), deltas.rows()[i], factor);
+          rows.page(row), row, touch(key, row), deltas.arrays()[i], deltas.rows()[i], factor);
     }
   }
 
@@ -176,10 +175,10 @@ public final class WeightTable {
   public void shiftAverage(
       long key, float factor, SparseVector deltas, Optimiser optimiser, float permanentShare) {
     int row = rowForUpdate(key, deltas, optimiser);
-    float[] table = rows.floats();
+    float[] table = rows.page(row);
     int capacity = Row.capacity(table, row);
     for (int i = 0; i < deltas.size(); i++) {
-      int at = row + Row.findOrAddCell(table, row, deltas.labels()[i]);
+      int at = Row.weightAt(table, row, deltas.labels()[i]);
       bytesAtMost += table[at] == 0 ? RowSizes.cellBytesAtMost(optimiser.planes()) : 0;
       float amount = deltas.amounts()[i] * factor * optimiser.correctionRate(table, at, capacity);
       table[at + capacity] -= (1 - permanentShare) * amount;
@@ -199,14 +198,14 @@ public final class WeightTable {
     }
     float decay = touch(key, row);
     if (decay != 1) {
-      Row.decayDistance(rows.floats(), row, decay);
+      Row.decayDistance(rows.page(row), row, decay);
     }
     return row;
   }
 
   private int addRow(long key, int cells, Optimiser optimiser) {
     int row = rows.add(key, cells, optimiser.planes());
-    Row.setLastUpdate(rows.floats(), row, steps);
+    Row.setLastUpdate(rows.page(row), row, steps);
     bytesAtMost += rows.sizes().bytesAtMost(0, optimiser.planes());
     if (tracksChanges()) {
       changed.add(key);
@@ -219,9 +218,9 @@ public final class WeightTable {
     boolean fits = true;
     int lacking = 0;
     for (int label : labels) {
-      int cell = Row.findOrAddCell(rows.floats(), row, label);
+      int cell = Row.findOrAddCell(rows.page(row), row, label);
       // A copy drops the cells that hold nothing, so those need room in it too.
-      lacking += cell < 0 || rows.floats()[row + cell] == 0 ? 1 : 0;
+      lacking += cell < 0 || rows.page(row)[Pages.offset(row) + cell] == 0 ? 1 : 0;
       fits &= cell >= 0;
     }
     int added = lacking;
@@ -232,11 +231,11 @@ public final class WeightTable {
 
   /** Notes that a row changes in this step, and returns the decay that its distances are due. */
   private float touch(long key, int row) {
-    long lastUpdate = Row.lastUpdate(rows.floats(), row);
+    long lastUpdate = Row.lastUpdate(rows.page(row), row);
     if (lastUpdate < publishedAt) {
       changed.add(key);
     }
-    Row.setLastUpdate(rows.floats(), row, steps);
+    Row.setLastUpdate(rows.page(row), row, steps);
     return lastUpdate < steps ? averaging.decay(lastUpdate, steps) : 1;
   }
 
@@ -244,7 +243,7 @@ public final class WeightTable {
   public void completeStep() {
     steps++;
     if (rows.hasManyGaps()) {
-      rows = rows.copy(rows.stride());
+      rows = rows.moveRows(rows.stride());
     }
   }
 
@@ -273,9 +272,9 @@ public final class WeightTable {
 
   /** Sets both a weight and its average. The weight must have been updated before. */
   public void overwrite(long key, int label, float weight, Optimiser optimiser) {
-    float[] table = rows.floats();
     int row = rows.find(key);
-    int at = row + Row.findOrAddCell(table, row, label);
+    float[] table = rows.page(row);
+    int at = Row.weightAt(table, row, label);
     table[at] = weight;
     table[at + Row.capacity(table, row)] = 0;
     optimiser.restartFromWeight(table, at, Row.capacity(table, row), steps);
@@ -330,14 +329,13 @@ public final class WeightTable {
     RowTable rows = new RowTable(RowTable.Use.LEARNING, labels);
     while (stored.next(in)) {
       stored.addTo(rows);
-      rows.expect(stored.size());
     }
-    WeightTable table = new WeightTable(averaging, rows.trim(), stored.steps());
+    WeightTable table = new WeightTable(averaging, rows, stored.steps());
     table.bytesAtMost = stored.bytesAtMost();
     return table;
   }
 
   private float decay(int row) {
-    return averaging.decay(Row.lastUpdate(rows.floats(), row), steps);
+    return averaging.decay(Row.lastUpdate(rows.page(row), row), steps);
   }
 }

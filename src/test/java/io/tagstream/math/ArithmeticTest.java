@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -96,7 +97,10 @@ class ArithmeticTest {
       int stride = VectorMath.pad(width);
       int length = VectorMath.pad(5);
       Matrix matrix =
-          new Matrix(floats(random, 9 * stride, 0), new int[] {stride, 0, 7 * stride, 3, 0}, width);
+          new Matrix(
+              Collections.nCopies(5, floats(random, 9 * stride, 0)).toArray(float[][]::new),
+              new int[] {stride, 0, 7 * stride, 3, 0},
+              width);
       float[] vectors = floats(random, 4 * length, 0);
       float[] expected = floats(random, 4 * stride, 0);
       float[] actual = expected.clone();
@@ -169,7 +173,10 @@ class ArithmeticTest {
   /** Adds two rows, and stops at an odd position. */
   private static void addRows(Arithmetic arithmetic, float[] to, int width, boolean decayed) {
     int stride = VectorMath.pad(width);
-    float[] table = floats(new Random(width), 4 * stride + 4, 0);
+    Pages table = new Pages();
+    int length = 4 * stride + 4;
+    table.allocate(0, length, false, 0);
+    System.arraycopy(floats(new Random(width), length, 0), 0, table.page(0), 0, length);
     int[] rows = {1, 2 * stride + 2, 0, 3, 0};
     float[] decays = {0, 0.7f, 0, 0, 0};
     float[] padded = to.clone();

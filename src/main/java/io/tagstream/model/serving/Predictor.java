@@ -191,6 +191,9 @@ public final class Predictor {
     if (input.size() == 0) {
       return Prediction.empty(request, tagged);
     }
+    if (request.spansOnly() && classifies && !SpanLabel.markSpans(labels.names())) {
+      throw new Refusal("spansOnly asks for spans, but the model gives a class to the whole text");
+    }
     if (hasOnlyRules()) {
       return new RuleOverlay(rules.match(input), labels).applyTo(RuleOverlay.untaught(request), 0);
     }

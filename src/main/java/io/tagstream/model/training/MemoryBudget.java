@@ -13,8 +13,8 @@ record MemoryBudget(long bytes) {
   private static final double FULL = 0.9;
   private static final double KEPT = 0.7;
 
-  /** A table is one array of at most 8 GB, and up to a quarter of it is gaps. */
-  private static final long MAX_MEGABYTES = 6_000;
+  /** A table holds at most 8 GiB, with its gaps and what one step adds. */
+  private static final long MAX_MEGABYTES = 7_000;
 
   static MemoryBudget of(ModelSettings settings) {
     return new MemoryBudget(Math.min(settings.integer("memory"), MAX_MEGABYTES) << 20);

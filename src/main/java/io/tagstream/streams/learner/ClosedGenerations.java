@@ -13,7 +13,6 @@ import java.util.stream.Stream;
 
 /** The generations before the open one, oldest first, and the retention that deletes them. */
 final class ClosedGenerations {
-
   private static final ChecksummedCodec<Generation> CODEC =
       new ChecksummedCodec<>(Generation::new, "record of a snapshot");
 

@@ -29,8 +29,11 @@ class RowTableTest {
             .toArray();
     for (int i = 0; i < 20_000; i++) {
       long key = keys[random.nextInt(keys.length - 1_000)];
-      int row = table.add(key, 1 + random.nextInt(200), 4);
-      table.page(row)[Row.weightAt(table.page(row), row, 7)] = i + 1;
+      int cells = 1 + random.nextInt(60);
+      int row = table.add(key, cells, 4);
+      for (int label = 7; label < 7 + cells; label++) {
+        table.page(row)[Row.weightAt(table.page(row), row, label)] = i + 1;
+      }
       expected.put(RowTable.storedKey(key), i + 1f);
       table =
           table.hasManyGaps() ? table.moveRows(table.stride() + i % 2 * VectorMath.BLOCK) : table;

@@ -7,9 +7,9 @@ import java.util.Arrays;
  * a page's number and then an offset in that page, and has the parity of its offset.
  */
 public final class Pages {
-  private static final int OFFSET_BITS = 20;
+  private static final int OFFSET_BITS = 16;
 
-  /** With its header a page takes no more than 4 MiB, which collectors can place without waste. */
+  /** With its header a page takes under 256 KiB. G1 would not move one of twice that size. */
   private static final int PAGE_FLOATS = (1 << OFFSET_BITS) - VectorMath.BLOCK;
 
   private static final int MAX_PAGES = 1 << Integer.SIZE - 1 - OFFSET_BITS;

@@ -1,7 +1,7 @@
 package io.tagstream.weights;
 
 import io.tagstream.math.Pages;
-import java.util.stream.LongStream;
+import java.util.Arrays;
 
 /** Prunes a table that has outgrown its budget, dropping the rows of least L1 norm. */
 final class Pruning {
@@ -13,18 +13,24 @@ final class Pruning {
    * The best rows that fit in so many bytes. The choice does not depend on their layout or order.
    */
   static RowTable keep(RowTable rows, long bytes) {
-    LongStream.Builder ranked = LongStream.builder();
+    long threshold = highestDropped(rows, bytes);
+    return rows.moveRows(rows.stride(), (key, row) -> rank(rows.page(row), key, row) > threshold);
+  }
+
+  /** The rank of the best row that does not fit, or -1. */
+  private static long highestDropped(RowTable rows, long bytes) {
+    long[] sorted = new long[rows.size()];
+    int[] count = {0};
     rows.forEach(
         (key, row) ->
-            ranked.add(
-                (long) rank(rows.page(row), key, row) << Integer.SIZE | rows.bytesAtMost(row)));
-    long[] sorted = ranked.build().sorted().toArray();
+            sorted[count[0]++] =
+                (long) rank(rows.page(row), key, row) << Integer.SIZE | rows.bytesAtMost(row));
+    Arrays.sort(sorted);
     int last = sorted.length - 1;
     for (long bytesLeft = bytes; last >= 0 && bytesLeft >= (int) sorted[last]; last--) {
       bytesLeft -= (int) sorted[last];
     }
-    long threshold = last < 0 ? -1 : sorted[last] >> Integer.SIZE;
-    return rows.moveRows(rows.stride(), (key, row) -> rank(rows.page(row), key, row) > threshold);
+    return last < 0 ? -1 : sorted[last] >> Integer.SIZE;
   }
 
   /** A row's approximate L1 norm, with bits of its key to break ties. */

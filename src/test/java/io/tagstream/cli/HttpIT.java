@@ -183,8 +183,8 @@ class HttpIT {
                 post(
                     "lines",
                     "tag",
-                    "{\n{'id':'1','text':'to Oslo'}\r\n \n{'id':'2','text':3}\n{'id':'3','text':'a','spansOnly':true}")))
-        .containsExactly(" error", "1 ok", "2 error", "3 ok");
+                    "{'id':'1','text':'to Oslo'}\r\n{\n \n{'id':'2','text':3}\n{'id':'3','text':'a','spansOnly':true}")))
+        .containsExactly("1 ok", " error", "2 error", "3 ok");
     assertThat(replies(post("absent", "tag", good + good)))
         .containsExactly(" no_model", " no_model");
     assertThat(

@@ -63,7 +63,7 @@ class RowTableTest {
                 .map(row -> table.page(row).length * Float.BYTES)
                 .max()
                 .orElseThrow())
-        .isLessThan(4 << 20);
+        .isLessThan(256 << 10);
     RowTable moved = table.moveRows(1_000);
     assertThat(moved.size()).isEqualTo(rows.length);
     assertThat(table.page(rows[0])).isEmpty();

@@ -56,7 +56,7 @@ public final class EmbeddedBroker implements Closeable {
               : listener;
       address = config.has("advertise") ? hostAndPort(config.text("advertise"), port) : reachable;
       formatLogDir();
-      Properties properties = properties(listener);
+      Properties properties = properties(listener, port);
       customiser.accept(properties);
       node = new KraftNode(KafkaConfig.fromProps(properties, false));
       node.start();
@@ -126,9 +126,14 @@ public final class EmbeddedBroker implements Closeable {
     Files.move(fresh, logDir, StandardCopyOption.ATOMIC_MOVE);
   }
 
-  private Properties properties(String listener) throws IOException {
+  private Properties properties(String listener, int port) throws IOException {
     InetAddress loopback = InetAddress.getLoopbackAddress();
-    String controller = hostAndPort(loopback.getHostAddress(), freePort(loopback, 0));
+    int controllerPort = port;
+    // The broker's own port is still free, and so may be offered again.
+    while (controllerPort == port) {
+      controllerPort = freePort(loopback, 0);
+    }
+    String controller = hostAndPort(loopback.getHostAddress(), controllerPort);
     Properties properties = new Properties();
     try (InputStream fixed = EmbeddedBroker.class.getResourceAsStream("broker.properties")) {
       properties.load(fixed);

@@ -3,7 +3,6 @@ package io.tagstream;
 import io.tagstream.avro.PredictionRecord;
 import io.tagstream.avro.RequestRecord;
 import io.tagstream.data.Refusal;
-import io.tagstream.data.Request;
 import io.tagstream.io.Predictions;
 import io.tagstream.io.Records;
 import io.tagstream.model.serving.Predictor;
@@ -29,11 +28,7 @@ public final class SequenceTagger {
    */
   public static SequenceTagger load(Path file) throws IOException {
     Predictor predictor = Trainer.read(file).predictor();
-    return new SequenceTagger(
-        record -> {
-          Request request = Records.request(record);
-          return Predictions.of(request, predictor.predict(request));
-        });
+    return new SequenceTagger(record -> Predictions.answer(record, predictor::predict));
   }
 
   /** Tokenises raw text, and tags it. */

@@ -4,7 +4,6 @@ import io.tagstream.avro.ExampleRecord;
 import io.tagstream.data.Refusal;
 import io.tagstream.io.AtomicFile;
 import io.tagstream.io.Predictions;
-import io.tagstream.io.Records;
 import io.tagstream.model.VectorTables;
 import io.tagstream.model.serving.Replica;
 import io.tagstream.model.settings.ModelSettings;
@@ -109,7 +108,7 @@ public final class Trainer {
       model.stopTrackingChanges();
       Replica copy = new Replica(new ByteArrayInputStream(weights.toByteArray()), 0);
       return new SequenceTagger(
-          request -> Predictions.of(copy.predict(Records.request(request)).value()));
+          record -> Predictions.answer(record, request -> copy.predict(request).value()));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tagstream.avro.PredictionRecord;
+import io.tagstream.avro.RequestRecord;
 import io.tagstream.io.Records;
 import io.tagstream.model.settings.ModelSettings;
 import io.tagstream.model.training.Model;
@@ -87,5 +88,21 @@ class LibraryTest {
         .isInstanceOf(IOException.class)
         .hasMessageContaining("not a tagstream model");
     assertThat(trainer.tagger().tag(TEXT).getError()).contains("not learned any label");
+  }
+
+  @Test
+  void aTrainersTaggerGivesSpansAloneWithoutMadeUpConfidences() {
+    Trainer trainer = Trainer.create();
+    trainer.learn(List.of("to", "Oslo"), List.of("O", "B-CITY"));
+    RequestRecord request = new RequestRecord();
+    request.setText("to Oslo");
+    request.setSpansOnly(true);
+
+    PredictionRecord reply = trainer.tagger().tag(request);
+
+    assertThat(reply.getConfidence()).isNull();
+    assertThat(reply.getLabels()).isNull();
+    assertThat(reply.getSpans()).hasSize(1);
+    assertThat(reply.getSpans().get(0).getConfidence()).isNaN();
   }
 }

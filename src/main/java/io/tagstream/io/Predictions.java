@@ -4,6 +4,7 @@ import io.tagstream.avro.FeatureContribution;
 import io.tagstream.avro.ItemExplanation;
 import io.tagstream.avro.PredictedSpan;
 import io.tagstream.avro.PredictionRecord;
+import io.tagstream.avro.RequestRecord;
 import io.tagstream.avro.ScoredLabels;
 import io.tagstream.data.Input;
 import io.tagstream.data.Prediction;
@@ -32,6 +33,12 @@ public final class Predictions {
     record.setStatus(status);
     record.setError(cause);
     return record;
+  }
+
+  /** The reply to a request's record. An invalid one is refused. */
+  public static PredictionRecord answer(RequestRecord record, Function<Request, Prediction> model) {
+    Request request = Records.request(record);
+    return of(request, model.apply(request));
   }
 
   /** The reply to a request, with no more than that asks for. */

@@ -3,9 +3,7 @@ package io.tagstream.service.client;
 import io.tagstream.avro.PredictionRecord;
 import io.tagstream.avro.RequestRecord;
 import io.tagstream.data.Refusal;
-import io.tagstream.data.Request;
 import io.tagstream.io.Predictions;
-import io.tagstream.io.Records;
 import io.tagstream.io.corpus.common.Entry;
 import io.tagstream.model.serving.Predictor;
 import java.util.ArrayList;
@@ -47,8 +45,7 @@ public interface PredictionClient extends AutoCloseable {
   private static PredictionRecord answer(Predictor predictor, RequestRecord request) {
     PredictionRecord reply;
     try {
-      Request asked = Records.request(request);
-      reply = Predictions.of(asked, predictor.predict(asked));
+      reply = Predictions.answer(request, predictor::predict);
     } catch (Refusal refusal) {
       reply = Predictions.failed(Predictions.ERROR, refusal.reason());
     }

@@ -18,7 +18,7 @@ final class PrincipalComponents {
   private final float[] mean;
 
   /** A padded row of components for each dimension of the input. */
-  private final float[] axes;
+  private final Matrix axes;
 
   private final int components;
 
@@ -46,13 +46,14 @@ final class PrincipalComponents {
     if (!(eigen.getEigenvalue(strongest.get(0)).real > MIN_VARIANCE)) {
       throw new Refusal("all the vectors are alike");
     }
-    axes = new float[dimensions * VectorMath.pad(components)];
+    float[] rows = new float[dimensions * VectorMath.pad(components)];
     for (int component = 0; component < components; component++) {
       DMatrixRMaj axis = eigen.getEigenVector(strongest.get(component));
       for (int i = 0; i < dimensions; i++) {
-        axes[i * VectorMath.pad(components) + component] = (float) axis.get(i);
+        rows[i * VectorMath.pad(components) + component] = (float) axis.get(i);
       }
     }
+    axes = Matrix.of(rows, dimensions, components);
   }
 
   private DMatrixRMaj covariance(List<float[]> sample) {
@@ -88,8 +89,7 @@ final class PrincipalComponents {
   /** A padded row. */
   float[] project(float[] vector) {
     float[] projected = new float[VectorMath.pad(components)];
-    VectorMath.addProducts(
-        projected, 0, centred(vector), 0, 1, Matrix.of(axes, mean.length, components));
+    VectorMath.addProducts(projected, 0, centred(vector), 0, 1, axes);
     return projected;
   }
 }

@@ -38,6 +38,7 @@ final class Explainer {
   private final Weights weights;
   private final Structure structure;
   private final float[] row;
+  private final Scratch scratch = new Scratch();
   private final Map<Integer, List<Integer>> featuresByItem;
   private final Map<Integer, List<Integer>> edgesByItem = new HashMap<>();
   private final Map<StatePair, List<Reason>> sharedReasons = new HashMap<>();
@@ -133,7 +134,7 @@ final class Explainer {
       int start = block.start(item, features.items());
       if (start >= 0) {
         Arrays.fill(row, 0);
-        Scratch scratch = new Scratch();
+
         int vector = start / VectorMath.pad(block.kind().dimensions());
         block.addProducts(
             weights.matrix(block.kind(), structure.states(), scratch), vector, 1, row, 0, scratch);

@@ -5,6 +5,7 @@ import static jdk.incubator.vector.FloatVector.fromArray;
 import jdk.incubator.vector.ByteVector;
 import jdk.incubator.vector.FloatVector;
 import jdk.incubator.vector.IntVector;
+import jdk.incubator.vector.VectorMask;
 import jdk.incubator.vector.VectorOperators;
 import jdk.incubator.vector.VectorSpecies;
 
@@ -192,6 +193,9 @@ final class VectorArithmetic implements Arithmetic {
   public void exp(float[] to, int at, float[] from, int start, float shift, int width) {
     for (int i = 0; i != (width + LANES - 1 & -LANES); i += LANES) {
       FloatVector x = fromArray(SPECIES, from, start + i).sub(shift);
+      VectorMask<Float> tiny = x.lt(VectorMath.EXP_FLOOR);
+      // Or these lanes would pass through subnormal numbers, which are very slow.
+      x = x.blend(0f, tiny);
       FloatVector rounded = x.mul(LOG2_E).add(ROUNDER);
       FloatVector k = rounded.sub(ROUNDER);
       FloatVector r = x.sub(k.mul(LN2_HIGH)).sub(k.mul(LN2_LOW));
@@ -203,7 +207,7 @@ final class VectorArithmetic implements Arithmetic {
               .add(127)
               .lanewise(VectorOperators.LSHL, 23)
               .reinterpretAsFloats();
-      series.mul(power).blend(0f, x.lt(VectorMath.EXP_FLOOR)).intoArray(to, at + i);
+      series.mul(power).blend(0f, tiny).intoArray(to, at + i);
     }
   }
 

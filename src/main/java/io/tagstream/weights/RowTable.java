@@ -9,7 +9,8 @@ import java.util.function.IntUnaryOperator;
  * Rows of weights by key: flat {@link Pages} of {@link Row}s, and a {@link RowIndex}. Scoring waits
  * for memory, so nothing lies between a key and its weights but one entry of an index.
  *
- * <p>Rows are added at the end. One that is replaced leaves a gap, until {@link #moveRows}.
+ * <p>Rows are added at the end, or in the place of an outgrown one. Other gaps last until {@link
+ * #moveRows}.
  */
 final class RowTable {
   /** Rows this narrow are summed quicker than a sparse one is told from a dense one. */
@@ -52,6 +53,12 @@ final class RowTable {
   private final int[] used;
 
   private final Pages pages;
+
+  /**
+   * By capacity, the last sparse row that was outgrown. Its last update names the one before it.
+   */
+  private final int[] outgrown;
+
   private long gaps;
   private int size;
 
@@ -73,6 +80,7 @@ final class RowTable {
     this.stride = VectorMath.pad(labels);
     this.sizes = RowSizes.of(labels);
     this.used = new int[stride];
+    this.outgrown = new int[stride + 1];
     this.index = index;
     this.pages = pages;
   }
@@ -122,7 +130,10 @@ final class RowTable {
   }
 
   private int add(long key, boolean dense, int capacity, int planes) {
-    int row = pages.allocate(lead(dense, capacity), capacity * planes, !dense, use.spareShare);
+    int row = dense ? Row.ABSENT : reuse(capacity, planes);
+    if (row == Row.ABSENT) {
+      row = pages.allocate(lead(dense, capacity), capacity * planes, !dense, use.spareShare);
+    }
     if (!dense || use == Use.LEARNING) {
       Row.start(page(row), row, capacity, planes);
     }
@@ -130,10 +141,33 @@ final class RowTable {
     if (replaced == Row.ABSENT) {
       size++;
     } else {
-      gaps +=
-          lead(Row.isDense(replaced), capacity(replaced)) + capacity(replaced) * planes(replaced);
+      gaps += floats(replaced);
     }
     return row;
+  }
+
+  /** An outgrown row of this shape, set to zeros, or {@link Row#ABSENT}. */
+  private int reuse(int capacity, int planes) {
+    int row = outgrown[capacity];
+    if (row == Row.ABSENT || planes(row) != planes) {
+      return Row.ABSENT;
+    }
+    outgrown[capacity] = (int) Row.lastUpdate(page(row), row);
+    gaps -= floats(row);
+    Arrays.fill(page(row), Pages.offset(row), Pages.offset(row) + capacity * planes, 0);
+    return row;
+  }
+
+  private int floats(int row) {
+    return lead(Row.isDense(row), capacity(row)) + capacity(row) * planes(row);
+  }
+
+  /** Replaces a learner's sparse row by a larger copy. A later row will take its place. */
+  int grow(long key, int row, IntUnaryOperator cellsForUsed) {
+    int copy = put(key, this, row, cellsForUsed);
+    Row.setLastUpdate(page(row), row, outgrown[capacity(row)]);
+    outgrown[capacity(row)] = row;
+    return copy;
   }
 
   /** The floats that come before a row's first weight. */
@@ -157,7 +191,7 @@ final class RowTable {
   /**
    * Gives the key a copy of a table's row, in the shape for so many cells. It may be this table.
    */
-  int put(long key, RowTable from, int row, IntUnaryOperator cellsForUsed) {
+  private int put(long key, RowTable from, int row, IntUnaryOperator cellsForUsed) {
     float[] source = from.page(row);
     int planes = from.planes(row);
     int count = from.usedCells(row, planes, used);

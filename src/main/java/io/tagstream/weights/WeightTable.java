@@ -196,7 +196,7 @@ public final class WeightTable {
         bytesAtMost += rows.sizes().bytesAtMost(rows.sizes().width(), optimiser.planes());
         row = addRow(key, rows.stride(), optimiser);
       } else if (!Row.isDense(row)) {
-        row = rows.put(key, rows, row, used -> rows.stride());
+        row = rows.grow(key, row, used -> rows.stride());
       }
       optimiser.nextForAll(
           rows.page(row), row, touch(key, row), deltas.arrays()[i], deltas.rows()[i], factor);
@@ -274,7 +274,7 @@ public final class WeightTable {
     int added = lacking;
     return fits
         ? row
-        : rows.put(key, rows, row, used -> Math.max(RowSizes.withSpare(used), used + added));
+        : rows.grow(key, row, used -> Math.max(RowSizes.withSpare(used), used + added));
   }
 
   /** Notes that a row changes in this step, and returns the decay that its distances are due. */

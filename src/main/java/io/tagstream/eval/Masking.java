@@ -24,6 +24,12 @@ public final class Masking {
   private final long[] chars;
   private final long[] spanChars;
 
+  /**
+   * For each item with a label: its letters and digits, the masks that hide it, and whether it is
+   * in a span.
+   */
+  private record Items(int[] chars, int[] masks, boolean[] inSpan) {}
+
   public Masking() {
     this(1);
   }
@@ -66,26 +72,19 @@ public final class Masking {
    */
   void addMasks(Example gold, IntUnaryOperator hiddenBy) {
     List<Example> chains = gold.chains();
-    List<String> tokens = chains.isEmpty() ? List.of() : gold.input().tokens();
-    BitSet known = new BitSet();
-    BitSet inSpans = new BitSet();
+    int size = chains.isEmpty() ? 0 : gold.input().tokens().size();
+    Items items = new Items(new int[size], new int[size], new boolean[size]);
     for (Example chain : chains) {
-      addSpans(chain, hiddenBy, known, inSpans);
+      addSpans(chain, hiddenBy, items);
     }
-    known.stream()
-        .forEach(
-            item -> {
-              int count = lettersAndDigits(tokens.get(item));
-              int masks = hiddenBy.applyAsInt(item);
-              chars[masks] += count;
-              spanChars[masks] += inSpans.get(item) ? count : 0;
-            });
+    for (int item = 0; item < size; item++) {
+      chars[items.masks[item]] += items.chars[item];
+      spanChars[items.masks[item]] += items.inSpan[item] ? items.chars[item] : 0;
+    }
   }
 
-  /**
-   * Counts one chain's spans, and marks its items that have a label and those that are in spans.
-   */
-  private void addSpans(Example gold, IntUnaryOperator hiddenBy, BitSet known, BitSet inSpans) {
+  /** Counts one chain's spans, and fills in its items that have a label. */
+  private void addSpans(Example gold, IntUnaryOperator hiddenBy, Items items) {
     List<String> tokens = gold.input().tokens();
     int all = spans.length - 1;
     int spanHiddenBy = all;
@@ -98,11 +97,12 @@ public final class Masking {
         spanHiddenBy = all;
       }
       if (name != null) {
-        known.set(item);
+        items.chars[item] = lettersAndDigits(tokens.get(item));
+        items.masks[item] = hiddenBy.applyAsInt(item);
       }
-      if (!label.isOutside() && lettersAndDigits(tokens.get(item)) > 0) {
-        inSpans.set(item);
-        spanHiddenBy = Math.min(spanHiddenBy, hiddenBy.applyAsInt(item));
+      if (!label.isOutside() && items.chars[item] > 0) {
+        items.inSpan[item] = true;
+        spanHiddenBy = Math.min(spanHiddenBy, items.masks[item]);
       }
       previous = label;
     }

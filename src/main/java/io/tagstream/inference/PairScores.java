@@ -1,5 +1,6 @@
 package io.tagstream.inference;
 
+import io.tagstream.math.Exponentials;
 import io.tagstream.math.Scratch;
 import io.tagstream.math.VectorMath;
 import org.jspecify.annotations.Nullable;
@@ -20,9 +21,6 @@ public final class PairScores {
   private volatile float @Nullable [] transposed;
   private int steps;
 
-  /** {@code exp(score - shift)} by previous label, and its transpose. */
-  public record Exponentials(float[] forward, float[] backward, float shift) {}
-
   public PairScores(float[] scores, int labels, Scratch scratch) {
     this.scores = scores;
     this.labels = labels;
@@ -38,18 +36,19 @@ public final class PairScores {
   public float[] transposed() {
     float[] made = transposed;
     if (made == null) {
-      made = transpose(scores, new float[labels * stride]);
+      made = transpose();
       transposed = made;
     }
     return made;
   }
 
-  private float[] transpose(float[] rows, float[] into) {
+  private float[] transpose() {
+    float[] into = new float[labels * stride];
     for (int label = 0; label < labels; label++) {
       for (int to = label * stride, end = to + labels, from = label;
           to < end;
           to++, from += stride) {
-        into[to] = rows[from];
+        into[to] = scores[from];
       }
     }
     return into;
@@ -95,16 +94,7 @@ public final class PairScores {
 
   private synchronized Exponentials exponentiate() {
     if (exponentials == null) {
-      float shift = VectorMath.max(scores, 0, labels * stride);
-      // Any shift would do, but the bits that stored models learn depend on this one.
-      shift = labels % 16 == 0 ? shift : Math.max(shift, 0);
-      float[] forward = scratch.floats(labels * stride);
-      VectorMath.exp(forward, 0, scores, 0, shift, labels * stride);
-      float[] backward =
-          transpose(
-              forward,
-              labels == stride ? scratch.floats(labels * stride) : scratch.zeros(labels * stride));
-      exponentials = new Exponentials(forward, backward, shift);
+      exponentials = scratch.exponentials(scores, labels);
     }
     return exponentials;
   }

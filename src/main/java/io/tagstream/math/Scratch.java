@@ -1,6 +1,7 @@
 package io.tagstream.math;
 
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** Work arrays for one learn or predict call at a time, reused so that they stay in cache. */
 public final class Scratch {
@@ -11,6 +12,8 @@ public final class Scratch {
   private float[] temporary = {};
   private final int[][] ints = new int[2][0];
   private int used;
+  private @Nullable Exponentials exponentials;
+  private boolean exponentialsInUse;
   private CostMeter meter = CostMeter.NONE;
 
   /** The most that is kept when many arrays of this size are asked for. */
@@ -21,6 +24,7 @@ public final class Scratch {
   /** Makes every array available for reuse. */
   public Scratch reset() {
     used = 0;
+    exponentialsInUse = false;
     meter = CostMeter.NONE;
     return this;
   }
@@ -76,5 +80,18 @@ public final class Scratch {
     float[] floats = floats(length);
     System.arraycopy(values, 0, floats, 0, length);
     return floats;
+  }
+
+  /** The exponentials of a square matrix. The first after a reset build on those from before it. */
+  public Exponentials exponentials(float[] matrix, int size) {
+    int length = size * VectorMath.pad(size);
+    if (exponentialsInUse || length > MAX_POOLED) {
+      return new Exponentials(floats(length), floats(length), new float[0]).update(matrix, size);
+    }
+    if (exponentials == null || exponentials.forward().length < length) {
+      exponentials = new Exponentials(new float[length], new float[length], new float[length]);
+    }
+    exponentialsInUse = true;
+    return exponentials.update(matrix, size);
   }
 }

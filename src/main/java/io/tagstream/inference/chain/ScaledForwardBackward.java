@@ -1,6 +1,6 @@
 package io.tagstream.inference.chain;
 
-import io.tagstream.inference.PairScores;
+import io.tagstream.math.Exponentials;
 import io.tagstream.math.VectorMath;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -48,7 +48,7 @@ final class ScaledForwardBackward extends ChainPosterior {
       if (item == 0) {
         System.arraycopy(ahead, 0, alpha, 0, chain.stride);
       } else {
-        PairScores.Exponentials step = chain.transitions.into(item).exponentials();
+        Exponentials step = chain.transitions.into(item).exponentials();
         shifts += step.shift();
         VectorMath.sumProduct(alpha, at, alpha, at - chain.stride, step.forward(), labels);
         VectorMath.multiply(alpha, at, ahead, at, labels);

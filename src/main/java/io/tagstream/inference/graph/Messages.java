@@ -1,7 +1,7 @@
 package io.tagstream.inference.graph;
 
 import io.tagstream.inference.Links;
-import io.tagstream.inference.PairScores;
+import io.tagstream.math.Exponentials;
 import io.tagstream.math.VectorMath;
 import java.util.function.ToIntFunction;
 
@@ -91,7 +91,7 @@ final class Messages {
       VectorMath.maxPlus(row, 0, scores, 0, graph.scores(arc), labels);
       return;
     }
-    PairScores.Exponentials table = graph.table(arc >> 1).exponentials();
+    Exponentials table = graph.table(arc >> 1).exponentials();
     float top = VectorMath.max(scores, 0, labels);
     VectorMath.exp(weights, 0, scores, 0, top, labels);
     VectorMath.sumProduct(

@@ -10,6 +10,7 @@ import io.tagstream.data.Layer;
 import io.tagstream.data.Layers;
 import io.tagstream.data.Text;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -45,20 +46,21 @@ public final class PackedExample {
   }
 
   public static Example unpack(byte[] bytes, Labels labels) {
-    return Binary.read(
-        bytes,
-        in -> {
-          Input input = readInput(in);
-          List<@Nullable String> names = new ArrayList<>(input.size());
-          for (int item = 0; item < input.size(); item++) {
-            int number = in.readInt();
-            names.add(number < 0 ? null : labels.name(number));
-          }
-          boolean partly = in.readBoolean();
-          List<String> covers = Binary.readStrings(in);
-          Example chain = new Example(input, names, partly ? covers : null, in.readDouble());
-          return in.isEnd() ? chain : readStructure(in, chain, labels);
-        });
+    ArrayDecoder in = new ArrayDecoder(bytes, 0, bytes.length);
+    try {
+      Input input = readInput(in);
+      List<@Nullable String> names = new ArrayList<>(input.size());
+      for (int item = 0; item < input.size(); item++) {
+        int number = in.readInt();
+        names.add(number < 0 ? null : labels.name(number));
+      }
+      boolean partly = in.readBoolean();
+      List<String> covers = in.readStrings();
+      Example chain = new Example(input, names, partly ? covers : null, in.readDouble());
+      return in.isEnd() ? chain : readStructure(in, chain, labels);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /** Follows the rest, and is left out for a chain. */
@@ -167,12 +169,12 @@ public final class PackedExample {
     Binary.writeMap(out, input.context());
   }
 
-  private static Input readInput(Decoder in) throws IOException {
-    List<String> text = Binary.readStrings(in);
-    List<String> tokens = Binary.readStrings(in);
+  private static Input readInput(ArrayDecoder in) throws IOException {
+    List<String> text = in.readStrings();
+    List<String> tokens = in.readStrings();
     List<List<String>> columns = new ArrayList<>();
     for (int left = in.readInt(); left > 0; left--) {
-      columns.add(Binary.readStrings(in));
+      columns.add(in.readStrings());
     }
     List<Map<String, Double>> features = new ArrayList<>();
     for (int items = in.readInt(); items > 0; items--) {

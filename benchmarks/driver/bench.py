@@ -17,7 +17,7 @@ ROOT = HERE.parent
 MEASUREMENTS = ROOT / "docs/measurements"
 # What the launcher gives the JVM for speed, for workers that do not go through it.
 LAUNCHER_JVM = ["-XX:CompileCommand=quiet", "-XX:CompileCommand=dontinline,*.VectorArithmetic::*",
-                "-XX:+IgnoreUnrecognizedVMOptions", "-XX:+UseTransparentHugePages"]
+                "-XX:ProfileMaturityPercentage=0", "-XX:+IgnoreUnrecognizedVMOptions", "-XX:+UseTransparentHugePages"]
 PATIENCE_SECONDS = 600
 RELEASED_COMMIT = "597003e"
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tagstream.data.Hashing;
 import io.tagstream.features.GroupKey;
+import io.tagstream.math.Pages;
 import io.tagstream.math.VectorMath;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -68,5 +69,32 @@ class RowTableTest {
     assertThat(moved.size()).isEqualTo(rows.length);
     assertThat(table.page(rows[0])).isEmpty();
     assertThat(table.page(rows[500])).isEmpty();
+  }
+
+  @Test
+  void aNewRowTakesThePlaceOfAnOutgrownOneAndNothingThatItHeld() {
+    RowTable table = new RowTable(RowTable.Use.LEARNING, 22);
+    int[] outgrown = {table.add(1, 2, 3), table.add(2, 2, 3)};
+    for (int key = 1; key <= 2; key++) {
+      int row = outgrown[key - 1];
+      Row.weightAt(table.page(row), row, 7);
+      Row.weightAt(table.page(row), row, 9);
+      Arrays.fill(table.page(row), Pages.offset(row), Pages.offset(row) + 2 * 3, key);
+      table.grow(key, row, used -> 22);
+    }
+
+    int otherShape = table.add(3, 3, 3);
+    int[] added = {table.add(4, 2, 3), table.add(5, 2, 3)};
+
+    assertThat(outgrown)
+        .containsExactlyInAnyOrder(added)
+        .doesNotContain(otherShape, table.add(6, 2, 3));
+    assertThat(table.hasManyGaps()).isFalse();
+    for (int row : added) {
+      assertThat(Row.cells(table.page(row), row)).isZero();
+      assertThat(Arrays.copyOfRange(table.page(row), Pages.offset(row), Pages.offset(row) + 2 * 3))
+          .containsOnly(0f);
+    }
+    assertThat(table.page(table.find(2))[Pages.offset(table.find(2)) + 9]).isEqualTo(2);
   }
 }

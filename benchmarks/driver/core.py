@@ -26,8 +26,9 @@ weights, or live: by a tagger's copy, built from a base and then a version for e
 ready-made integers and tags from attribute strings already in its memory, labels only."""
 CACHE_NOTE = """ Each of tagstream's passes over the test set is by a new version, whose cache has seen only the \
 training set."""
-JVM_NOTE = """ Tribuo and OpenNLP tag from ready-made attributes too. Their learning is one cold run divided by its \
-epochs, without building the data set."""
+PEERS_NOTE = """ The prototype is a perceptron for this template alone, with dense blocks in one array of fixed size. \
+Tribuo and OpenNLP tag from ready-made attributes too. Their learning is one cold run divided by its epochs, without \
+building the data set."""
 RELEASED_NOTE = f"""Thousands of tokens/s on `snips` with every default, from the same rounds as the last table. The \
 released commit, {RELEASED_COMMIT}, has no word vectors, and gives its confidences from fixed weights, where \
 tagstream's are a live tagger's. Each of tagstream's passes over the test set is by a new version. Its cache is \
@@ -77,8 +78,14 @@ def worker_side(bench, task, stack, name, settings, options=(), home=None, root=
     return Side(name + (f" ({call('platform')})" if options or home else ""), call, task, WORKS, **arguments)
 
 
+def prototype_side(bench, task, stack):
+    command = java("bench.Prototype", bench.write(task.train), bench.write(task.test),
+                   options=[*JVM, "-XX:CompileCommand=dontinline,*.BarePerceptron::sumRows"])
+    return Side("Bare prototype, perceptron", stack.enter_context(bench.worker(command)), task, ["learn", "labels"])
+
+
 def our_sides(bench, task, stack):
-    """The perceptron, the default learner, and then the perceptron's variants."""
+    """The perceptron, the default learner, and then the perceptron's variants and its prototype."""
     def side(name, *arguments):
         return worker_side(bench, task, stack, f"tagstream, {name}", *arguments)
 
@@ -86,7 +93,7 @@ def our_sides(bench, task, stack):
     if not task.template:
         return sides + [side("perceptron, CRFsuite's features", PERCEPTRON | {"features": "basic", "vectors": "none"})]
     if bench.peers:
-        sides.append(side("perceptron", PERCEPTRON, ["-Dtagstream.scalar=true"]))
+        sides += [side("perceptron", PERCEPTRON, ["-Dtagstream.scalar=true"]), prototype_side(bench, task, stack)]
     return sides + [side("perceptron", PERCEPTRON, [], home) for home in bench.jdks]
 
 
@@ -158,7 +165,7 @@ def against_crfsuite(result, corpus, ours, peers, note):
             rows[-1] += [spread(side.speeds[work], 1e-3),
                          NOTHING if side in peers[:1] else result.ratio(side.speeds[work], base, plotted)]
     header = ["System", "F1", *(cell for title in WORKS.values() for cell in (title, "×"))]
-    result.table(f"core-{corpus}", header, rows, note + (JVM_NOTE if peers[1:] else ""))
+    result.table(f"core-{corpus}", header, rows, note + (PEERS_NOTE if peers[1:] else ""))
 
 
 def against_released(result, warm, cold, released):

@@ -79,8 +79,8 @@ def worker_side(bench, task, stack, name, settings, options=(), home=None, root=
 
 
 def prototype_side(bench, task, stack):
-    command = java("bench.Prototype", bench.write(task.train), bench.write(task.test),
-                   options=[*JVM, "-XX:CompileCommand=dontinline,*.BarePerceptron::sumRows"])
+    kernels = [f"-XX:CompileCommand=dontinline,*.BarePerceptron::{name}" for name in ("sumRows", "viterbiStep")]
+    command = java("bench.Prototype", bench.write(task.train), bench.write(task.test), options=[*JVM, *kernels])
     return Side("Bare prototype, perceptron", stack.enter_context(bench.worker(command)), task, ["learn", "labels"])
 
 

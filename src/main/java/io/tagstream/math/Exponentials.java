@@ -35,7 +35,7 @@ public final class Exponentials {
     size = newSize;
     shift = newShift;
     for (int row = 0, at = 0; row < size; row++, at += stride) {
-      if (!comparable || !Arrays.equals(matrix, at, at + size, scores, at, at + size)) {
+      if (!comparable || !Arrays.equals(matrix, at, at + stride, scores, at, at + stride)) {
         updateRow(matrix, row, stride);
       }
     }
@@ -45,7 +45,7 @@ public final class Exponentials {
   private void updateRow(float[] matrix, int row, int stride) {
     int at = row * stride;
     if (scores.length > 0) {
-      System.arraycopy(matrix, at, scores, at, size);
+      System.arraycopy(matrix, at, scores, at, stride);
     }
     VectorMath.exp(forward, at, matrix, at, shift, stride);
     for (int column = 0; column < size; column++) {

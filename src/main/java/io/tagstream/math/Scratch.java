@@ -82,7 +82,10 @@ public final class Scratch {
     return floats;
   }
 
-  /** The exponentials of a square matrix. The first after a reset build on those from before it. */
+  /**
+   * The exponentials of a square matrix. The first after a reset build on those from before it, for
+   * which up to 3 MiB are kept.
+   */
   public Exponentials exponentials(float[] matrix, int size) {
     int length = size * VectorMath.pad(size);
     if (exponentialsInUse || length > MAX_POOLED) {

@@ -55,7 +55,8 @@ final class RowTable {
   private final Pages pages;
 
   /**
-   * By capacity, the last sparse row that was outgrown. Its last update names the one before it.
+   * For each capacity, the head of a list of outgrown sparse rows. Each holds the position of the
+   * next in place of its last update.
    */
   private final int[] outgrown;
 
@@ -153,6 +154,7 @@ final class RowTable {
       return Row.ABSENT;
     }
     outgrown[capacity] = (int) Row.lastUpdate(page(row), row);
+    Row.setLastUpdate(page(row), row, 0);
     gaps -= floats(row);
     Arrays.fill(page(row), Pages.offset(row), Pages.offset(row) + capacity * planes, 0);
     return row;

@@ -3,6 +3,7 @@ package io.tagstream.math;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import java.util.Arrays;
 import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -24,8 +25,9 @@ class ExponentialsTest {
 
         Exponentials expected = new Scratch().exponentials(matrix, size);
         assertThat(actual.shift()).isEqualTo(expected.shift());
-        assertThat(cells(actual.forward(), size)).isEqualTo(cells(expected.forward(), size));
-        assertThat(cells(actual.backward(), size)).isEqualTo(cells(expected.backward(), size));
+        assertThat(matrixIn(actual.forward(), size)).isEqualTo(matrixIn(expected.forward(), size));
+        assertThat(matrixIn(actual.backward(), size))
+            .isEqualTo(matrixIn(expected.backward(), size));
       }
     }
   }
@@ -66,11 +68,7 @@ class ExponentialsTest {
             : (float) random.nextGaussian(0, 3);
   }
 
-  private static float[] cells(float[] padded, int size) {
-    float[] cells = new float[size * size];
-    for (int row = 0; row < size; row++) {
-      System.arraycopy(padded, row * VectorMath.pad(size), cells, row * size, size);
-    }
-    return cells;
+  private static float[] matrixIn(float[] padded, int size) {
+    return Arrays.copyOf(padded, size * VectorMath.pad(size));
   }
 }

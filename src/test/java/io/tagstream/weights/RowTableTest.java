@@ -83,18 +83,30 @@ class RowTableTest {
       table.grow(key, row, used -> 22);
     }
 
-    int otherShape = table.add(3, 3, 3);
+    int otherCapacity = table.add(3, 3, 3);
+    int otherPlanes = table.add(7, 2, 4);
     int[] added = {table.add(4, 2, 3), table.add(5, 2, 3)};
 
     assertThat(outgrown)
         .containsExactlyInAnyOrder(added)
-        .doesNotContain(otherShape, table.add(6, 2, 3));
-    assertThat(table.hasManyGaps()).isFalse();
+        .doesNotContain(otherCapacity, otherPlanes, table.add(6, 2, 3));
+
     for (int row : added) {
       assertThat(Row.cells(table.page(row), row)).isZero();
       assertThat(Arrays.copyOfRange(table.page(row), Pages.offset(row), Pages.offset(row) + 2 * 3))
           .containsOnly(0f);
     }
     assertThat(table.page(table.find(2))[Pages.offset(table.find(2)) + 9]).isEqualTo(2);
+  }
+
+  @Test
+  void rowsThatGrowLeaveNoGapsWhileNewOnesKeepComing() {
+    RowTable table = new RowTable(RowTable.Use.LEARNING, 22);
+
+    for (int key = 0; key < 1_000; key++) {
+      table.grow(Hashing.row(1, key), table.add(Hashing.row(1, key), 2, 3), used -> 4);
+    }
+
+    assertThat(table.hasManyGaps()).isFalse();
   }
 }

@@ -30,8 +30,10 @@ final class BarePerceptron {
 
   private static final int GROUPS = MEMBERS.length;
   private static final int TEMPLATES = Arrays.stream(MEMBERS).sum();
+  private static final int TRANSITIONS = MEMBERS[0] * STRIDE;
   private static final int INDEX_BITS = 18;
-  private static final int OFFSET_MASK = (1 << 24) - 1;
+  private static final int OFFSET_BITS = 24;
+  private static final int OFFSET_MASK = (1 << OFFSET_BITS) - 1;
 
   /**
    * For each template: its group's key, counted from the item's first, and its row in the block.
@@ -49,8 +51,7 @@ final class BarePerceptron {
   /** The sum of each weight's updates times their steps. */
   private final float[] timed = new float[weights.length];
 
-  private final int transitions = MEMBERS[0] * STRIDE;
-  private int end = transitions + STRIDE * STRIDE;
+  private int end = TRANSITIONS + STRIDE * STRIDE;
   private int steps;
 
   private final Map<String, Integer> numbers = new HashMap<>();
@@ -62,7 +63,6 @@ final class BarePerceptron {
   private final int[] collided = new int[MAX_ITEMS * GROUPS];
   private final float[] scores = new float[MAX_ITEMS * STRIDE];
   private final float[] prefixes = new float[MAX_ITEMS * STRIDE];
-  private final float[] matrix = new float[STRIDE * STRIDE];
 
   BarePerceptron() {
     for (int group = 0, template = 0; group < GROUPS; group++) {
@@ -88,8 +88,8 @@ final class BarePerceptron {
     for (int item = 0, before = 0; item < path.length; item++) {
       int gold = number(example.labels().get(item));
       if (item > 0 && (gold != path[item] || before != path[item - 1])) {
-        update(transitions + before * STRIDE + gold, 1);
-        update(transitions + path[item - 1] * STRIDE + path[item], -1);
+        update(TRANSITIONS + before * STRIDE + gold, 1);
+        update(TRANSITIONS + path[item - 1] * STRIDE + path[item], -1);
       }
       for (int template = 0; gold != path[item] && template < TEMPLATES; template++) {
         int row = blockForUpdate(item * GROUPS + keyOf[template]) + rowOf[template];
@@ -134,9 +134,13 @@ final class BarePerceptron {
     return blocks[key];
   }
 
+  private static int home(long key) {
+    return (int) (key >>> Long.SIZE - INDEX_BITS);
+  }
+
   private int slot(long key) {
-    int slot = (int) (key >>> -INDEX_BITS);
-    while (index[slot] != 0 && (index[slot] ^ key) >>> 24 != 0) {
+    int slot = home(key);
+    while (index[slot] != 0 && (index[slot] ^ key) >>> OFFSET_BITS != 0) {
       slot = slot + 1 & index.length - 1;
     }
     return slot;
@@ -175,10 +179,12 @@ final class BarePerceptron {
     // Without a branch, so that the cache misses overlap.
     int count = 0;
     for (int key = 0; key < places * GROUPS; key++) {
-      long entry = index[(int) (keys[key] >>> -INDEX_BITS)];
+      long entry = index[home(keys[key])];
       blocks[key] = (int) entry & OFFSET_MASK;
       collided[count] = key;
-      count += (int) ((-((entry ^ keys[key]) >>> 24) & -(entry & OFFSET_MASK)) >>> 63);
+      long difference = (entry ^ keys[key]) >>> OFFSET_BITS;
+      // One if the entry is in use, and by another key.
+      count += (int) ((-difference & -(entry & OFFSET_MASK)) >>> 63);
     }
     for (int i = 0; i < count; i++) {
       blocks[collided[i]] = (int) index[slot(keys[collided[i]])] & OFFSET_MASK;
@@ -200,13 +206,30 @@ final class BarePerceptron {
     third.intoArray(scores, item * STRIDE + 2 * LANES);
   }
 
+  private void viterbiStep(int at, int labels) {
+    FloatVector first = FloatVector.broadcast(SPECIES_256, Float.NEGATIVE_INFINITY);
+    FloatVector second = FloatVector.broadcast(SPECIES_256, Float.NEGATIVE_INFINITY);
+    FloatVector third = FloatVector.broadcast(SPECIES_256, Float.NEGATIVE_INFINITY);
+    for (int previous = 0; previous != labels; previous++) {
+      int row = TRANSITIONS + previous * STRIDE;
+      FloatVector prefix = FloatVector.broadcast(SPECIES_256, prefixes[at - STRIDE + previous]);
+      FloatVector sum = fromArray(SPECIES_256, weights, row).add(prefix);
+      first = first.blend(sum, first.lt(sum));
+      sum = fromArray(SPECIES_256, weights, row + LANES).add(prefix);
+      second = second.blend(sum, second.lt(sum));
+      sum = fromArray(SPECIES_256, weights, row + 2 * LANES).add(prefix);
+      third = third.blend(sum, third.lt(sum));
+    }
+    first.add(fromArray(SPECIES_256, scores, at)).intoArray(prefixes, at);
+    second.add(fromArray(SPECIES_256, scores, at + LANES)).intoArray(prefixes, at + LANES);
+    third.add(fromArray(SPECIES_256, scores, at + 2 * LANES)).intoArray(prefixes, at + 2 * LANES);
+  }
+
   private int[] viterbi(int size) {
-    int labels = Math.max(2 * LANES + 1, names.size());
-    System.arraycopy(weights, transitions, matrix, 0, matrix.length);
+    int labels = Math.max(1, names.size());
     System.arraycopy(scores, 0, prefixes, 0, STRIDE);
     for (int at = STRIDE; at < size * STRIDE; at += STRIDE) {
-      VectorMath.maxPlus(prefixes, at, prefixes, at - STRIDE, matrix, labels);
-      VectorMath.add(prefixes, at, scores, at, 1, labels);
+      viterbiStep(at, labels);
     }
     int[] path = new int[size];
     float best = VectorMath.max(prefixes, (size - 1) * STRIDE, labels);
@@ -216,7 +239,7 @@ final class BarePerceptron {
     for (int item = size - 1, at = item * STRIDE; item > 0; item--, at -= STRIDE) {
       int label = path[item];
       int previous = 0;
-      while (matrix[previous * STRIDE + label]
+      while (weights[TRANSITIONS + previous * STRIDE + label]
               + prefixes[at - STRIDE + previous]
               + scores[at + label]
           < prefixes[at + label]) {

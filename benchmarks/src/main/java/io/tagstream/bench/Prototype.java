@@ -28,11 +28,13 @@ final class Prototype {
 
   private Cost learn() throws Exception {
     List<Example> examples = train.fresh();
-    model = new BarePerceptron();
     System.gc();
-    Cost cost = Cost.of(() -> examples.forEach(model::learn));
-    model.average();
-    return cost;
+    return Cost.of(
+        () -> {
+          model = new BarePerceptron();
+          examples.forEach(model::learn);
+          model.average();
+        });
   }
 
   private Cost labels() throws Exception {

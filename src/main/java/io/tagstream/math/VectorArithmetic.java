@@ -17,6 +17,8 @@ import jdk.incubator.vector.VectorSpecies;
  *       another, which would box it.
  *   <li>Sums keep three vectors in registers, as each addition waits for the one before it. At
  *       fixed offsets, the three share one bounds check.
+ *   <li>A running sum is the argument of {@code add}, and not its receiver. The JIT knows the class
+ *       of a term, but that of a sum only from a profile, without which it boxes every vector.
  *   <li>Loops end on {@code !=} the width rounded up, which keeps the JIT from splitting them in
  *       three for an unrolling that rows this short never repay.
  *   <li>Maxima are taken on the raw bits. Among floats that are not NaN, the greatest is the one
@@ -76,9 +78,9 @@ final class VectorArithmetic implements Arithmetic {
       for (i = from; i != end && (rows[i] & 1) == 0; i++) {
         float[] page = pages[Pages.number(rows[i])];
         int cell = Pages.offset(rows[i]) + low;
-        first = first.add(fromArray(SPECIES, page, cell));
-        second = second.add(fromArray(SPECIES, page, cell + LANES));
-        third = third.add(fromArray(SPECIES, page, cell + 2 * LANES));
+        first = fromArray(SPECIES, page, cell).add(first);
+        second = fromArray(SPECIES, page, cell + LANES).add(second);
+        third = fromArray(SPECIES, page, cell + 2 * LANES).add(third);
       }
       first.intoArray(to, at + low);
       second.intoArray(to, at + low + LANES);
@@ -89,7 +91,7 @@ final class VectorArithmetic implements Arithmetic {
       for (i = from; i != end && (rows[i] & 1) == 0; i++) {
         float[] page = pages[Pages.number(rows[i])];
         int cell = Pages.offset(rows[i]) + low;
-        sum = sum.add(fromArray(SPECIES, page, cell));
+        sum = fromArray(SPECIES, page, cell).add(sum);
       }
       sum.intoArray(to, at + low);
     }
@@ -113,16 +115,17 @@ final class VectorArithmetic implements Arithmetic {
         int other = cell + plane;
         FloatVector decay = FloatVector.broadcast(SPECIES, decays[i]);
         first =
-            first.add(
-                fromArray(SPECIES, page, cell).sub(fromArray(SPECIES, page, other).mul(decay)));
+            fromArray(SPECIES, page, cell)
+                .sub(fromArray(SPECIES, page, other).mul(decay))
+                .add(first);
         second =
-            second.add(
-                fromArray(SPECIES, page, cell + LANES)
-                    .sub(fromArray(SPECIES, page, other + LANES).mul(decay)));
+            fromArray(SPECIES, page, cell + LANES)
+                .sub(fromArray(SPECIES, page, other + LANES).mul(decay))
+                .add(second);
         third =
-            third.add(
-                fromArray(SPECIES, page, cell + 2 * LANES)
-                    .sub(fromArray(SPECIES, page, other + 2 * LANES).mul(decay)));
+            fromArray(SPECIES, page, cell + 2 * LANES)
+                .sub(fromArray(SPECIES, page, other + 2 * LANES).mul(decay))
+                .add(third);
       }
       first.intoArray(to, at + low);
       second.intoArray(to, at + low + LANES);
@@ -134,7 +137,7 @@ final class VectorArithmetic implements Arithmetic {
         float[] page = pages[Pages.number(rows[i])];
         int cell = Pages.offset(rows[i]) + low;
         FloatVector distance = fromArray(SPECIES, page, cell + plane).mul(decays[i]);
-        sum = sum.add(fromArray(SPECIES, page, cell).sub(distance));
+        sum = fromArray(SPECIES, page, cell).sub(distance).add(sum);
       }
       sum.intoArray(to, at + low);
     }
@@ -270,9 +273,9 @@ final class VectorArithmetic implements Arithmetic {
       FloatVector third = FloatVector.zero(SPECIES);
       for (int row = 0, cell = low; row != size; row++, cell += stride) {
         FloatVector factor = FloatVector.broadcast(SPECIES, vector[start + row]);
-        first = first.add(fromArray(SPECIES, matrix, cell).mul(factor));
-        second = second.add(fromArray(SPECIES, matrix, cell + LANES).mul(factor));
-        third = third.add(fromArray(SPECIES, matrix, cell + 2 * LANES).mul(factor));
+        first = fromArray(SPECIES, matrix, cell).mul(factor).add(first);
+        second = fromArray(SPECIES, matrix, cell + LANES).mul(factor).add(second);
+        third = fromArray(SPECIES, matrix, cell + 2 * LANES).mul(factor).add(third);
       }
       first.intoArray(to, at + low);
       second.intoArray(to, at + low + LANES);
@@ -282,7 +285,7 @@ final class VectorArithmetic implements Arithmetic {
       FloatVector sum = FloatVector.zero(SPECIES);
       for (int row = 0, cell = low; row != size; row++, cell += stride) {
         FloatVector factor = FloatVector.broadcast(SPECIES, vector[start + row]);
-        sum = sum.add(fromArray(SPECIES, matrix, cell).mul(factor));
+        sum = fromArray(SPECIES, matrix, cell).mul(factor).add(sum);
       }
       sum.intoArray(to, at + low);
     }
@@ -300,9 +303,9 @@ final class VectorArithmetic implements Arithmetic {
       for (int row = 0; row < rows.length; row++) {
         int cell = rows[row] + low;
         FloatVector factor = FloatVector.broadcast(SPECIES, vector[start + row]);
-        first = first.add(fromArray(SPECIES, arrays[row], cell).mul(factor));
-        second = second.add(fromArray(SPECIES, arrays[row], cell + LANES).mul(factor));
-        third = third.add(fromArray(SPECIES, arrays[row], cell + 2 * LANES).mul(factor));
+        first = fromArray(SPECIES, arrays[row], cell).mul(factor).add(first);
+        second = fromArray(SPECIES, arrays[row], cell + LANES).mul(factor).add(second);
+        third = fromArray(SPECIES, arrays[row], cell + 2 * LANES).mul(factor).add(third);
       }
       first.intoArray(to, at + low);
       second.intoArray(to, at + low + LANES);
@@ -313,7 +316,7 @@ final class VectorArithmetic implements Arithmetic {
       for (int row = 0; row < rows.length; row++) {
         int cell = rows[row] + low;
         FloatVector factor = FloatVector.broadcast(SPECIES, vector[start + row]);
-        sum = sum.add(fromArray(SPECIES, arrays[row], cell).mul(factor));
+        sum = fromArray(SPECIES, arrays[row], cell).mul(factor).add(sum);
       }
       sum.intoArray(to, at + low);
     }
@@ -344,17 +347,17 @@ final class VectorArithmetic implements Arithmetic {
         FloatVector middle = fromArray(SPECIES, arrays[row], cell + LANES);
         FloatVector high = fromArray(SPECIES, arrays[row], cell + 2 * LANES);
         FloatVector factor = FloatVector.broadcast(SPECIES, vectors[start + row]);
-        firstLow = firstLow.add(low.mul(factor));
-        firstMiddle = firstMiddle.add(middle.mul(factor));
-        firstHigh = firstHigh.add(high.mul(factor));
+        firstLow = low.mul(factor).add(firstLow);
+        firstMiddle = middle.mul(factor).add(firstMiddle);
+        firstHigh = high.mul(factor).add(firstHigh);
         factor = FloatVector.broadcast(SPECIES, vectors[start + length + row]);
-        secondLow = secondLow.add(low.mul(factor));
-        secondMiddle = secondMiddle.add(middle.mul(factor));
-        secondHigh = secondHigh.add(high.mul(factor));
+        secondLow = low.mul(factor).add(secondLow);
+        secondMiddle = middle.mul(factor).add(secondMiddle);
+        secondHigh = high.mul(factor).add(secondHigh);
         factor = FloatVector.broadcast(SPECIES, vectors[start + 2 * length + row]);
-        thirdLow = thirdLow.add(low.mul(factor));
-        thirdMiddle = thirdMiddle.add(middle.mul(factor));
-        thirdHigh = thirdHigh.add(high.mul(factor));
+        thirdLow = low.mul(factor).add(thirdLow);
+        thirdMiddle = middle.mul(factor).add(thirdMiddle);
+        thirdHigh = high.mul(factor).add(thirdHigh);
       }
       firstLow.intoArray(to, out);
       firstMiddle.intoArray(to, out + LANES);
@@ -373,9 +376,9 @@ final class VectorArithmetic implements Arithmetic {
       FloatVector third = fromArray(SPECIES, to, out + 2 * stride);
       for (int row = 0; row < rows.length; row++) {
         FloatVector cells = fromArray(SPECIES, arrays[row], rows[row] + column);
-        first = first.add(cells.mul(vectors[start + row]));
-        second = second.add(cells.mul(vectors[start + length + row]));
-        third = third.add(cells.mul(vectors[start + 2 * length + row]));
+        first = cells.mul(vectors[start + row]).add(first);
+        second = cells.mul(vectors[start + length + row]).add(second);
+        third = cells.mul(vectors[start + 2 * length + row]).add(third);
       }
       first.intoArray(to, out);
       second.intoArray(to, out + stride);

@@ -6,7 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.tagstream.service.client.Connection;
 import io.tagstream.service.client.ModelAdminClient;
+import io.tagstream.service.config.Config;
 import io.tagstream.service.runtime.Service;
 import java.io.InputStream;
 import java.nio.file.Path;
@@ -158,7 +160,8 @@ class StatusIT extends BrokerCase {
   }
 
   private void runHealthily() throws Exception {
-    try (Service service = new Service(instance("one", "all").load(yaml))) {
+    Config config = instance("one", "all").load(yaml);
+    try (Service service = new Service(config)) {
       service.start();
       command("send", corpus(List.of(OSLO)), "--wait").ok();
       assertThat(problems()).contains("Pipeline idle waits", "there is no model absent");
@@ -187,7 +190,19 @@ class StatusIT extends BrokerCase {
       try (ModelAdminClient models = new ModelAdminClient(service.connection())) {
         models.delete(List.of("absent"));
       }
+      // The deletion goes on through the feedback topic. Left unread, it would count as lost.
+      Await.until("every input is read", () -> isAllRead(service.connection(), config));
     }
+  }
+
+  private static boolean isAllRead(Connection connection, Config config) {
+    return INPUTS.entrySet().stream()
+        .allMatch(
+            input ->
+                connection
+                        .cluster()
+                        .consumerLag(config.applicationId(input.getKey()), input.getValue())
+                    == 0);
   }
 
   private void loseRecordsWhileStopped() throws Exception {

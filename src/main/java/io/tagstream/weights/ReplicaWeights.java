@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * A tagger's copy of the weights, without the optimiser's state. It changes only by taking the rows
  * of a later version. Threads may read together while it does not.
  *
- * <p>The table holds only averages, so scoring reads nothing else. The rows whose averages still
+ * <p>The table holds only averages, so scoring reads nothing else. The cells whose averages still
  * move are also kept as they were published, and each version averages them anew.
  */
 public final class ReplicaWeights {
@@ -32,13 +32,14 @@ public final class ReplicaWeights {
     PublishedRows moving = new PublishedRows(labels, stored.steps());
     ReplicaWeights weights =
         new ReplicaWeights(averaging, new RowTable(RowTable.Use.SERVING, labels), moving);
+    PublishedRows latest = new PublishedRows(labels, stored.steps());
     while (stored.next(in)) {
-      int row = moving.add(stored);
-      moving.setServedAt(row, weights.rows.add(stored.key(), stored.cells(), 1));
-      if (!weights.average(moving, row, stored.steps())) {
-        moving.truncate(row);
-      }
+      int row = latest.add(stored);
+      latest.setServedAt(row, weights.rows.add(stored.key(), stored.cells(), 1));
+      weights.serve(latest);
+      latest.clear();
     }
+    moving.trim();
     weights.hidden = hiddenUnits == 0 ? null : read(in, averaging, hiddenUnits, 0);
     return weights;
   }
@@ -61,43 +62,51 @@ public final class ReplicaWeights {
       replaced.set(before / Row.HEADER);
       changes.setServedAt(row, rows.renew(changes.key(row), before, changes.cells(row)));
     }
-    int end = moving.end();
-    moving.truncate(0);
-    for (int row = 0, next; row != end; row = next) {
-      next = moving.next(row);
-      if (!replaced.get(moving.servedAt(row) / Row.HEADER)
-          && average(moving, row, changes.steps())) {
-        moving.add(moving, row);
-      }
-    }
-    for (int row = 0; row != changes.end(); row = changes.next(row)) {
-      if (average(changes, row, changes.steps())) {
-        moving.add(changes, row);
-      }
-    }
+    moving.retain(
+        row ->
+            !replaced.get(moving.servedAt(row) / Row.HEADER)
+                && average(moving, row, changes.steps()));
+    serve(changes);
     moving.trim();
     if (hidden != null) {
       hidden.apply(changes.hidden());
     }
   }
 
-  /**
-   * Moves the rows to a new table. That drops the cells that are zero for now, which moving rows
-   * need again.
-   */
+  /** Writes rows to the places that they have been given, and keeps what will move. */
+  private void serve(PublishedRows published) {
+    for (int row = 0; row != published.end(); row = published.next(row)) {
+      if (average(published, row, published.steps())) {
+        moving.addMovingCells(published, row);
+      }
+    }
+  }
+
+  /** Moves the rows to a new table. The moving ones must then be averaged anew. */
   private void layOut(int labels) {
+    for (int row = 0; row != moving.end(); row = moving.next(row)) {
+      // The new table would have no place for a cell whose average is zero for now.
+      int served = moving.servedAt(row);
+      moving.forEachCell(row, (label, weight, distance) -> set(served, label, 1));
+    }
     rows = rows.moveRows(labels);
     for (int row = 0; row != moving.end(); row = moving.next(row)) {
-      moving.setServedAt(
-          row, rows.renew(moving.key(row), rows.find(moving.key(row)), moving.cells(row)));
+      moving.setServedAt(row, rows.find(moving.key(row)));
     }
   }
 
   /** Serves a row's average as of a step, and returns whether that still moves. */
   private boolean average(PublishedRows published, int row, long steps) {
     float decay = averaging.decay(published.lastUpdate(row), steps);
-    published.writeAverage(row, decay, rows.page(published.servedAt(row)));
+    int served = published.servedAt(row);
+    published.forEachCell(
+        row, (label, weight, distance) -> set(served, label, weight - distance * decay));
     return decay != 0;
+  }
+
+  private void set(int served, int label, float weight) {
+    float[] page = rows.page(served);
+    page[Row.weightAt(page, served, label)] = weight;
   }
 
   /** The weights that are served, valid until the next {@link #apply}. */

@@ -151,6 +151,26 @@ class WeightTableTest {
     }
   }
 
+  @Test
+  void aCellWhoseAverageIsZeroForNowMovesOnInAWiderReplica() {
+    WeightTable table = new WeightTable(Averaging.UNIFORM, 3);
+    table.update(key(0), 1, new SparseVector(new int[] {0, 2}, new float[] {1, 3}), PLAIN);
+    table.completeStep();
+    table.update(key(0), 1, new SparseVector(new int[] {0}, new float[] {-2}), PLAIN);
+    table.completeStep();
+    ReplicaWeights served = replica(table, WriteScope.SERVING, Mean.UNIFORM);
+    assertThat(cells(served.averaged())[0]).isZero();
+
+    table.markPublished();
+    while (known(table) < LABELS) {
+      table.completeStep();
+    }
+    served.apply(changes(table));
+
+    assertThat(cells(served.averaged())[0]).isNegative();
+    assertArrayEquals(cells(table.averaged()), cells(served.averaged()));
+  }
+
   @ParameterizedTest
   @ValueSource(ints = {3, 22, LABELS})
   void updatingManyRowsAtOnceEqualsUpdatingEach(int labels) {

@@ -7,7 +7,6 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
-import java.util.List;
 import org.apache.avro.io.Decoder;
 import org.apache.avro.util.Utf8;
 import org.jspecify.annotations.Nullable;
@@ -89,15 +88,6 @@ final class ArrayDecoder extends Decoder {
   public String readString() throws IOException {
     int start = take(readLong());
     return new String(bytes, start, position - start, UTF_8);
-  }
-
-  /** What {@link Binary#writeStrings} wrote. */
-  List<String> readStrings() throws IOException {
-    String[] strings = new String[withinRest(readLong())];
-    for (int i = 0; i < strings.length; i++) {
-      strings[i] = readString();
-    }
-    return Arrays.asList(strings);
   }
 
   @Override

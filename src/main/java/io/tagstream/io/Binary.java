@@ -23,6 +23,8 @@ public final class Binary {
 
   private static final int FIRST_BYTES = 1 << 16;
 
+  private static final int SHORT = 64;
+
   private Binary() {}
 
   public static byte[] bytes(Writing writing) {
@@ -49,7 +51,11 @@ public final class Binary {
 
   /** Takes memory for the bytes that are there, and not for a length that is only claimed. */
   public static byte[] readBytes(Decoder in) throws IOException {
-    int length = Objects.checkIndex(in.readInt(), Integer.MAX_VALUE);
+    return readBytes(in, in.readInt());
+  }
+
+  private static byte[] readBytes(Decoder in, int length) throws IOException {
+    Objects.checkIndex(length, Integer.MAX_VALUE);
     byte[] bytes = new byte[0];
     while (bytes.length < length) {
       int done = bytes.length;
@@ -71,9 +77,18 @@ public final class Binary {
   }
 
   public static List<String> readStrings(Decoder in) throws IOException {
-    List<String> strings = new ArrayList<>();
-    for (int left = in.readInt(); left > 0; left--) {
-      strings.add(readString(in));
+    int count = in.readInt();
+    // The count may be damaged, so little room is made in advance.
+    List<String> strings = new ArrayList<>(Math.max(0, Math.min(count, SHORT)));
+    byte[] buffer = new byte[SHORT];
+    for (int left = count; left > 0; left--) {
+      int length = in.readInt();
+      if (length >= 0 && length <= SHORT) {
+        in.readFixed(buffer, 0, length);
+        strings.add(new String(buffer, 0, length, UTF_8));
+      } else {
+        strings.add(new String(readBytes(in, length), UTF_8));
+      }
     }
     return strings;
   }

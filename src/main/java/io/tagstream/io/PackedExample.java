@@ -10,7 +10,6 @@ import io.tagstream.data.Layer;
 import io.tagstream.data.Layers;
 import io.tagstream.data.Text;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -46,21 +45,20 @@ public final class PackedExample {
   }
 
   public static Example unpack(byte[] bytes, Labels labels) {
-    ArrayDecoder in = new ArrayDecoder(bytes, 0, bytes.length);
-    try {
-      Input input = readInput(in);
-      List<@Nullable String> names = new ArrayList<>(input.size());
-      for (int item = 0; item < input.size(); item++) {
-        int number = in.readInt();
-        names.add(number < 0 ? null : labels.name(number));
-      }
-      boolean partly = in.readBoolean();
-      List<String> covers = in.readStrings();
-      Example chain = new Example(input, names, partly ? covers : null, in.readDouble());
-      return in.isEnd() ? chain : readStructure(in, chain, labels);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return Binary.read(
+        bytes,
+        in -> {
+          Input input = readInput(in);
+          List<@Nullable String> names = new ArrayList<>(input.size());
+          for (int item = 0; item < input.size(); item++) {
+            int number = in.readInt();
+            names.add(number < 0 ? null : labels.name(number));
+          }
+          boolean partly = in.readBoolean();
+          List<String> covers = Binary.readStrings(in);
+          Example chain = new Example(input, names, partly ? covers : null, in.readDouble());
+          return in.isEnd() ? chain : readStructure(in, chain, labels);
+        });
   }
 
   /** Follows the rest, and is left out for a chain. */
@@ -169,12 +167,12 @@ public final class PackedExample {
     Binary.writeMap(out, input.context());
   }
 
-  private static Input readInput(ArrayDecoder in) throws IOException {
-    List<String> text = in.readStrings();
-    List<String> tokens = in.readStrings();
+  private static Input readInput(Decoder in) throws IOException {
+    List<String> text = Binary.readStrings(in);
+    List<String> tokens = Binary.readStrings(in);
     List<List<String>> columns = new ArrayList<>();
     for (int left = in.readInt(); left > 0; left--) {
-      columns.add(in.readStrings());
+      columns.add(Binary.readStrings(in));
     }
     List<Map<String, Double>> features = new ArrayList<>();
     for (int items = in.readInt(); items > 0; items--) {

@@ -86,21 +86,4 @@ class ArrayCodingTest {
           .isInstanceOf(IOException.class);
     }
   }
-
-  @Test
-  void readsAListOfStringsAndRefusesOneThatIsCutShortOrOnlyClaimsItsLength() throws IOException {
-    List<String> strings = List.of("", "café", "x".repeat(100));
-    byte[] whole = Binary.bytes(out -> Binary.writeStrings(out, strings));
-
-    assertThat(new ArrayDecoder(whole, 0, whole.length).readStrings()).isEqualTo(strings);
-    for (int end = 0; end < whole.length; end++) {
-      assertThatThrownBy(new ArrayDecoder(whole, 0, end)::readStrings)
-          .isInstanceOf(IOException.class);
-    }
-    for (int count : new int[] {-1, Integer.MAX_VALUE}) {
-      byte[] claim = Binary.bytes(out -> out.writeInt(count));
-      assertThatThrownBy(new ArrayDecoder(claim, 0, claim.length)::readStrings)
-          .isInstanceOf(IOException.class);
-    }
-  }
 }

@@ -40,7 +40,8 @@ class PackagingIT extends CommandCase {
     ProcessBuilder process =
         new ProcessBuilder(Outcome.words(command).toList()).directory(where.toFile());
     Launched.isolate(
-        process.environment(), "-Djava.io.tmpdir=" + Files.createDirectories(dir.resolve("tmp")));
+        process.environment(),
+        Launched.AS_SHIPPED + "-Djava.io.tmpdir=" + Files.createDirectories(dir.resolve("tmp")));
     process.environment().put("MAVEN_OPTS", "-XX:TieredStopAtLevel=1");
     return Outcome.of(process, dir);
   }

@@ -36,7 +36,9 @@ final class TopicLog {
             "auto.offset.reset",
             "earliest",
             "fetch.max.wait.ms",
-            10);
+            10,
+            "max.poll.records",
+            Integer.MAX_VALUE);
     try (KafkaConsumer<byte[], byte[]> consumer =
         new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer())) {
       consumer.assign(

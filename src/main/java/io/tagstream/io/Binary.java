@@ -23,7 +23,8 @@ public final class Binary {
 
   private static final int FIRST_BYTES = 1 << 16;
 
-  private static final int SHORT = 64;
+  private static final int FIRST_STRINGS = 64;
+  private static final int SHORT_STRING_BYTES = 64;
 
   private Binary() {}
 
@@ -79,11 +80,11 @@ public final class Binary {
   public static List<String> readStrings(Decoder in) throws IOException {
     int count = in.readInt();
     // The count may be damaged, so little room is made in advance.
-    List<String> strings = new ArrayList<>(Math.max(0, Math.min(count, SHORT)));
-    byte[] buffer = new byte[SHORT];
+    List<String> strings = new ArrayList<>(Math.max(0, Math.min(count, FIRST_STRINGS)));
+    byte[] buffer = new byte[SHORT_STRING_BYTES];
     for (int left = count; left > 0; left--) {
       int length = in.readInt();
-      if (length >= 0 && length <= SHORT) {
+      if (length >= 0 && length <= SHORT_STRING_BYTES) {
         in.readFixed(buffer, 0, length);
         strings.add(new String(buffer, 0, length, UTF_8));
       } else {

@@ -164,7 +164,7 @@ public final class PublishedRows {
       lastRun = append(1);
       ints[lastRun] = label << RUN_LABELS;
     }
-    ints[lastRun] |= 1 << label - (ints[lastRun] >>> RUN_LABELS);
+    ints[lastRun] |= 1 << (label - (ints[lastRun] >>> RUN_LABELS));
     int cell = append(CELL);
     ints[cell] = floatToRawIntBits(weight);
     ints[cell + 1] = floatToRawIntBits(distance);

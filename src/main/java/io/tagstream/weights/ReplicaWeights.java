@@ -85,7 +85,7 @@ public final class ReplicaWeights {
   /** Moves the rows to a new table. The moving ones must then be averaged anew. */
   private void layOut(int labels) {
     for (int row = 0; row != moving.end(); row = moving.next(row)) {
-      // The new table would have no place for a cell whose average is zero for now.
+      // A placeholder, as the new table would drop a cell whose average is zero for now.
       int served = moving.servedAt(row);
       moving.forEachCell(row, (label, weight, distance) -> set(served, label, 1));
     }

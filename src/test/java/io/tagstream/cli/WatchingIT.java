@@ -29,6 +29,8 @@ class WatchingIT extends DashboardCase {
           .map(line -> line.replaceAll("\"label\": ?\"[^\"]*\"", "\"label\":\"wrong\""))
           .toList();
 
+  private static final List<String> WITHOUT_SPANS = Samples.emptied(snips(250, 350));
+
   private Path dir;
   private EmbeddedBroker broker;
   private Server learner;
@@ -111,7 +113,18 @@ class WatchingIT extends DashboardCase {
             .lines()
             .findFirst()
             .orElseThrow();
-    return String.format(Locale.ROOT, "%.1f%%", 100 * Double.parseDouble(value));
+    return percent(Double.parseDouble(value));
+  }
+
+  private String scoreOf(String model, long version) throws Exception {
+    Outcome listed =
+        command(
+            "model", "versions", "--model", model, "--before", version + 1, "--last", 1, "--json");
+    return percent(listed.json().at("/0/score").asDouble());
+  }
+
+  private static String percent(double share) {
+    return String.format(Locale.ROOT, "%.1f%%", 100 * share);
   }
 
   private void awaitTile(String id, String value) throws Exception {
@@ -185,8 +198,10 @@ class WatchingIT extends DashboardCase {
 
   @Test
   void theGateGivesItsReasonAndItsVersionsCanBeDiscardedOnAPhone() throws Exception {
-    long good = send("gated", GOOD);
-    String score = runningScore("gated");
+    send("gated", GOOD);
+    // Versions are cut by the clock, so the gate may still serve one with the first few of these.
+    long good = send("gated", WITHOUT_SPANS);
+    String score = scoreOf("gated", good);
     send("gated", BAD);
     visit("#gated");
     browser.awaitText("#held", "version " + good + " is served", "below the best of");

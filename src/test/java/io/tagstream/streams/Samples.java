@@ -49,6 +49,13 @@ public final class Samples {
         .toList();
   }
 
+  /** The same texts, without any span. */
+  public static List<String> emptied(List<String> records) {
+    return records.stream()
+        .map(record -> record.replaceFirst("\"spans\":.*", "\"spans\":[]}"))
+        .toList();
+  }
+
   /** JSON from a format that has single quotes for double ones. */
   public static String json(String format, Object... values) {
     return format.formatted(values).replace('\'', '"');

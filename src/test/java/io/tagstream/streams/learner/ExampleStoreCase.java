@@ -34,13 +34,6 @@ abstract class ExampleStoreCase extends LearnerAndTaggerCase {
     return all;
   }
 
-  /** The same texts, without any span. */
-  static List<String> emptied(List<String> records) {
-    return records.stream()
-        .map(record -> record.replaceFirst("\"spans\":.*", "\"spans\":[]}"))
-        .toList();
-  }
-
   static Model offlineWith(Map<String, String> settings, List<String> examples) {
     return Samples.learn(new Model(ModelSettings.of(settings)), examples);
   }

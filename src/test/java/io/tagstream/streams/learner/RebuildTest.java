@@ -1,5 +1,6 @@
 package io.tagstream.streams.learner;
 
+import static io.tagstream.streams.Samples.emptied;
 import static io.tagstream.streams.Samples.json;
 import static io.tagstream.streams.Samples.offline;
 import static io.tagstream.streams.Samples.snips;

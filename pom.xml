@@ -29,7 +29,7 @@
     <short.jvm>--add-modules=jdk.incubator.vector -XX:CompileCommand=quiet -XX:CompileCommand=dontinline,${kernels} -XX:CompileCommand=CompileThresholdScaling,${kernels},0.1 -XX:ProfileMaturityPercentage=0 -XX:Tier4InvocationThreshold=30000 -XX:Tier4MinInvocationThreshold=4000 -XX:Tier4CompileThreshold=60000 -XX:Tier4BackEdgeThreshold=400000 -XX:InlineSmallCode=800 -XX:FreqInlineSize=100</short.jvm>
     <test.jvm>${short.jvm} -Xmx1g</test.jvm>
     <!-- How many test classes run at once, each in a JVM of its own. -->
-    <test.forks>2</test.forks>
+    <test.forks>3</test.forks>
   </properties>
 
   <dependencyManagement>
